@@ -1,0 +1,78 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockblame::agent {
+
+// Values of one filter are alternatives, and an exclusion wins.
+template <class Value>
+struct Choice {
+  std::vector<Value> include;
+  std::vector<Value> exclude;
+};
+
+// A kind and mode as events spell them. An empty mode means any.
+struct LockKind {
+  std::string kind;
+  std::string mode;
+
+  bool operator==(const LockKind&) const = default;
+};
+
+struct Filters {
+  Choice<std::string> cgroups;
+  Choice<std::uint64_t> cgroup_ids;
+  Choice<std::string> containers;
+  Choice<std::string> pods;
+  Choice<std::string> pod_uids;
+  Choice<std::string> namespaces;
+  Choice<std::string> units;
+  std::vector<LockKind> kinds;
+  std::vector<std::string> locks;
+  std::vector<std::uint32_t> pids;
+  std::vector<std::uint32_t> tids;
+  std::vector<std::uint32_t> cpus;
+};
+
+struct Split {
+  bool thread = false;
+  bool instance = false;
+  bool caller = false;
+};
+
+struct Hide {
+  bool instance = false;
+  bool stack = false;
+  bool process = false;
+  bool holder = false;
+};
+
+// What decides the events of a trace, wherever they then go.
+struct TraceOptions {
+  std::chrono::nanoseconds interval = std::chrono::seconds(10);
+  std::chrono::nanoseconds stall = std::chrono::milliseconds(100);  // 0 is no stall events
+  std::chrono::nanoseconds min_wait = std::chrono::milliseconds(10);
+  std::size_t max_rows = 50;
+  std::size_t max_stack = 16;
+  Split split;
+  Filters filters;
+  std::filesystem::path host_root = "/";
+  std::map<std::string, std::filesystem::path> runtime_roots;
+  std::string host_name;  // empty is this host's
+  std::vector<std::string> labels;
+  Hide hide;
+  bool show_addresses = false;
+};
+
+struct RunOptions {
+  TraceOptions trace;
+  std::optional<std::chrono::nanoseconds> duration;
+};
+
+}  // namespace lockblame::agent

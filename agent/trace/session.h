@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "agent/options/run_options.h"
+#include "output/event/event.h"
+
+namespace lockblame::agent {
+
+// A live trace: the probes, the names and the pipeline, driven by the caller's loop.
+class Session {
+ public:
+  struct Listener {
+    std::function<void(const event::Event&)> on_event;
+    // Optional: each window's rows before folding.
+    std::function<void(std::span<const event::Contention>)> on_rows;
+    // Optional: how many events the sinks have dropped, for `status`.
+    std::function<std::uint64_t()> lost_events;
+  };
+
+  // Attaches the probes and sends the `started` status. Throws std::invalid_argument for a bad
+  // option, and bpf::CannotTrace where the host does not allow tracing.
+  Session(const TraceOptions& options, Listener listener);
+  ~Session();
+
+  // Sends what is due, without blocking. Returns when to call it again.
+  std::chrono::steady_clock::time_point poll();
+
+  // Sends the last window and the `stopped` status.
+  void finish();
+
+  [[nodiscard]] event::Losses losses() const;
+  [[nodiscard]] std::size_t ongoing_stalls() const;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace lockblame::agent

@@ -1,0 +1,160 @@
+// The events that lockblame writes, as docs/events.md describes them.
+// An empty string or list, like an empty optional, is an unknown value and is left out of the JSON.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace lockblame::event {
+
+using Nanos = std::chrono::nanoseconds;
+using Time = std::chrono::sys_time<std::chrono::milliseconds>;
+
+inline constexpr int kSchema = 1;
+
+struct Workload {
+  std::string name;
+  std::string role;
+  std::string cgroup_id;
+  std::string cgroup_path;
+  std::string container_id;
+  std::string container_name;
+  std::string image;
+  std::string runtime;
+  std::string outer_id;
+  std::string k8s_namespace;
+  std::string pod_name;
+  std::string pod_uid;
+  std::string pod_qos;
+  std::string k8s_container;
+  std::string unit;
+  std::map<std::string, std::string> labels;
+
+  bool operator==(const Workload&) const = default;
+};
+
+struct Process {
+  std::uint32_t pid = 0;
+  std::string name;
+  std::uint32_t thread_id = 0;
+  std::string thread_name;
+
+  bool operator==(const Process&) const = default;
+};
+
+struct Lock {
+  std::string name;
+  std::string name_source;
+  std::string kind;
+  std::string mode;
+  std::string slab;
+  std::string instance;
+  std::string address;
+
+  bool operator==(const Lock&) const = default;
+};
+
+// A waiter, holder, suspect or root cause: a workload and what it was doing.
+struct Party {
+  Workload workload;
+  std::optional<Process> process;
+  std::string context;
+  std::string evidence;
+  std::string state;
+  std::string syscall;
+  std::string caller;
+  std::vector<std::string> stack;
+  std::optional<Lock> lock;  // what a root cause holds
+
+  bool operator==(const Party&) const = default;
+};
+
+struct Wait {
+  std::uint64_t count = 0;
+  Nanos total{};
+  Nanos min{};  // min and max are unknown while count is 0
+  Nanos max{};
+  std::array<std::uint64_t, 5> over{};  // 10 us, 100 us, 1 ms, 10 ms, 100 ms
+
+  Wait& operator+=(const Wait& other);
+  bool operator==(const Wait&) const = default;
+};
+
+struct Contention {
+  Nanos interval{};
+  std::string relation;
+  bool folded = false;
+  std::optional<Lock> lock;
+  Wait wait;
+  std::optional<Party> waiter;
+  std::optional<Party> holder;
+
+  bool operator==(const Contention&) const = default;
+};
+
+struct Stall {
+  std::string id;
+  bool ongoing = false;
+  Nanos duration{};
+  std::uint32_t waiters = 0;
+  bool deadlock = false;
+  std::string relation;
+  Lock lock;
+  Party waiter;
+  std::optional<Party> holder;
+  std::optional<Party> suspect;
+  std::optional<Party> root_cause;
+
+  bool operator==(const Stall&) const = default;
+};
+
+struct Losses {
+  std::uint64_t waits = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t stacks = 0;
+  std::uint64_t stalls = 0;
+  std::uint64_t events = 0;
+
+  bool operator==(const Losses&) const = default;
+};
+
+struct Status {
+  std::string phase;
+  std::string version;
+  std::vector<std::string> features;  // these three lists are written even when empty
+  std::vector<std::string> missing;
+  std::vector<std::string> blind_spots;
+  std::vector<std::string> unmatched;  // selectors that match no workload
+  Nanos cpu{};
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t workloads_known = 0;
+  std::uint64_t workloads_matched = 0;
+  std::uint64_t workloads_unnamed = 0;
+  Losses lost;
+
+  bool operator==(const Status&) const = default;
+};
+
+using Body = std::variant<Contention, Stall, Status>;
+
+struct Event {
+  Time timestamp;
+  bool warning = false;
+  std::string run_id;
+  std::uint64_t seq = 0;  // set by each sink
+  std::string host_name;
+  std::string kernel;
+  std::string message;
+  bool truncated = false;
+  Body body;
+
+  bool operator==(const Event&) const = default;
+};
+
+}  // namespace lockblame::event
