@@ -9,4 +9,7 @@ namespace lockblame::event {
 // The one sentence for people: who waited, how long, on what, held by whom.
 std::string describe(const Body& body);
 
+// "3 waits and 1 stack", or nothing if nothing was lost.
+std::string describe(const Losses& lost);
+
 }  // namespace lockblame::event

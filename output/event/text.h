@@ -9,4 +9,7 @@ namespace lockblame::event {
 // become the text \xNN. Applying it twice changes nothing.
 std::string as_text(std::string_view bytes);
 
+// Cuts valid UTF-8 to at most `bytes` bytes, between characters, and marks the cut with "...".
+std::string shorten(std::string text, std::size_t bytes);
+
 }  // namespace lockblame::event

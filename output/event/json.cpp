@@ -1,0 +1,78 @@
+#include "output/event/json.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "output/event/json_writer.h"
+
+namespace lockblame::event {
+namespace {
+
+using Json = JsonWriter::Json;
+
+// Ever tighter. The last fits even if every string of the largest event is all quotation marks.
+constexpr std::array<Allowance, 9> kAllowances{
+    {{}, {1024}, {512, 64}, {256, 32}, {256, 8}, {128, 4}, {64, 2}, {32, 0}, {16, 0}}};
+
+// More than a line can hold.
+constexpr std::size_t kMostFrames = kMaxEventBytes / 2;
+
+std::string dump(const Event& event, const Allowance& allowance) {
+  Json object{{"@timestamp", nullptr}, {"schema", kSchema}, {"type", type_name(event)}};
+  JsonWriter writer(object, allowance);
+  layout(writer, event);
+  return object.dump();
+}
+
+bool fits(const std::string& line) {
+  return line.size() < kMaxEventBytes;
+}
+
+// Text is cut only if dropping every frame is not enough, and frames then fill the room left.
+std::string dump_truncated(Event event) {
+  event.truncated = true;
+  const auto fits_with = [&event](const Allowance& limit, std::size_t frames) {
+    return fits(dump(event, {limit.text_bytes, limit.items, frames}));
+  };
+  const auto* limit = std::find_if(kAllowances.begin(), &kAllowances.back(),
+                                   [&](const Allowance& each) { return fits_with(each, 0); });
+  const auto depths = std::views::iota(std::size_t{1}, kMostFrames);
+  const auto too_deep = std::ranges::partition_point(
+      depths, [&](std::size_t frames) { return fits_with(*limit, frames); });
+  return dump(event, {limit->text_bytes, limit->items, *too_deep - 1});
+}
+
+std::string dump_part(const auto& part) {
+  Json object = Json::object();
+  JsonWriter writer(object, {});
+  layout(writer, part);
+  return object.dump();
+}
+
+}  // namespace
+
+std::string_view type_name(const Event& event) {
+  constexpr std::array<std::string_view, std::variant_size_v<Body>> kNames{"contention", "stall",
+                                                                           "status"};
+  return kNames.at(event.body.index());
+}
+
+std::string to_json(const Event& event) {
+  std::string line = dump(event, {});
+  return fits(line) ? line : dump_truncated(event);
+}
+
+std::string to_json(const Workload& workload) {
+  return dump_part(workload);
+}
+
+std::string to_json(const Wait& wait) {
+  return dump_part(wait);
+}
+
+std::string quote(std::string_view bytes) {
+  return Json(as_text(bytes)).dump();
+}
+
+}  // namespace lockblame::event

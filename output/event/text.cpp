@@ -1,0 +1,53 @@
+#include "output/event/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/nowide/utf/utf.hpp>
+
+namespace lockblame::event {
+namespace {
+
+namespace utf = boost::nowide::utf;
+
+bool is_plain_ascii(char byte) {
+  return byte >= ' ' && byte <= '~';
+}
+
+bool is_safe(utf::code_point point) {
+  const auto within = [point](char32_t first, char32_t last) {
+    return point >= first && point <= last;
+  };
+  const bool control = point < ' ' || within(0x7f, 0x9f);
+  const bool reorders_or_breaks_lines = within(0x2028, 0x202e) || within(0x2066, 0x2069);
+  // Loki extracts a string that holds the replacement character as empty.
+  return utf::is_valid_codepoint(point) && !control && !reorders_or_breaks_lines && point != 0xfffd;
+}
+
+}  // namespace
+
+std::string as_text(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, is_plain_ascii)) return std::string(bytes);
+  std::string text;
+  for (const auto* at = bytes.begin(); at != bytes.end();) {
+    const auto* next = at;
+    if (is_safe(utf::utf_traits<char>::decode(next, bytes.end()))) {
+      text.append(at, next);
+      at = next;
+    } else {
+      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(*at++));
+    }
+  }
+  return text;
+}
+
+std::string shorten(std::string text, std::size_t bytes) {
+  if (text.size() <= bytes) return text;
+  const std::string_view mark = std::string_view("...").substr(0, bytes);
+  std::size_t end = bytes - mark.size();
+  while (end > 0 && utf::utf_traits<char>::is_trail(text[end])) --end;
+  text.resize(end);
+  return text.append(mark);
+}
+
+}  // namespace lockblame::event

@@ -1,0 +1,28 @@
+// Times and counts as people read them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "output/event/event.h"
+
+namespace lockblame::event {
+
+// Three significant digits: "806 ms", "1.25 s", "12.0 min".
+std::string format_duration(Nanos duration);
+
+// "1 wait", "12,400 waits".
+std::string format_count(std::uint64_t count, std::string_view noun);
+
+// "12,400".
+std::string format_count(std::uint64_t count);
+
+// RFC 3339 in UTC, to the millisecond.
+std::string format_time(Time time);
+
+// RFC 3339 with any offset and any number of decimals.
+std::optional<Time> parse_time(std::string_view text);
+
+}  // namespace lockblame::event
