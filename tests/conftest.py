@@ -1,0 +1,40 @@
+"""Guests for every suite. Tests are grouped by kernel, so each kernel boots once."""
+import pytest
+
+from lab import kernels
+from lab.guest import KERNEL_COMPLAINT, Guest
+
+TWO_NUMA_NODES = [
+    "-object", "memory-backend-ram,id=m0,size=1G", "-numa", "node,cpus=0-1,memdev=m0",
+    "-object", "memory-backend-ram,id=m1,size=1G", "-numa", "node,cpus=2-3,memdev=m1",
+]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "kernels(*names): run on these kernels only")
+
+
+def pytest_collection_modifyitems(items):
+    def kernel(item):
+        return item.callspec.params.get("booted", "") if hasattr(item, "callspec") else ""
+
+    def wanted(item):
+        only = item.get_closest_marker("kernels")
+        return not only or kernel(item) in only.args
+
+    items[:] = sorted(filter(wanted, items), key=kernel)
+
+
+@pytest.fixture(scope="session", params=kernels.SUPPORTED, ids=lambda name: f"linux{name}")
+def booted(request):
+    with Guest(kernels.fetch(request.param), qemu=TWO_NUMA_NODES) as guest:
+        yield guest
+
+
+@pytest.fixture
+def guest(booted):
+    """A guest of each kernel, or of those in @pytest.mark.kernels. Its log must stay clean."""
+    before = len(booted.console)
+    yield booted
+    log = booted.console[before:]
+    assert not KERNEL_COMPLAINT.search(log), log

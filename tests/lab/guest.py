@@ -1,0 +1,177 @@
+"""A QEMU guest under software emulation that runs shell scripts on request."""
+import itertools
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable, Sequence, TypeVar
+
+from lab import initramfs
+from lab.kernels import Kernel
+from lab.paths import BUILD, LOCKBLAME, WORKLOADS
+
+Value = TypeVar("Value")
+PATIENCE_S = 180.0
+CGROUPS = "/sys/fs/cgroup"
+KERNEL_COMPLAINT = re.compile(r"BUG:|WARNING:|Oops|Kernel panic|general protection|detected stall")
+
+
+def wait_for(probe: Callable[[], Value | None], what: str, timeout: float = PATIENCE_S) -> Value:
+    """Polls until `probe` gives something true."""
+    deadline = time.monotonic() + timeout
+    while not (value := probe()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.05)
+    return value
+
+
+def _text(file: Path) -> str:
+    return file.read_text(errors="backslashreplace") if file.exists() else ""
+
+
+class Job:
+    """A script in the guest. Start it with `exec` where signals must reach the program."""
+
+    def __init__(self, guest: "Guest", files: Path, script: str):
+        self.guest = guest
+        self.script = script
+        self._files = files
+
+    def _read(self, suffix: str) -> str:
+        return _text(self._files.with_suffix(suffix))
+
+    @property
+    def stdout(self) -> str:
+        return self._read(".out")
+
+    @property
+    def stderr(self) -> str:
+        return self._read(".err")
+
+    @property
+    def pid(self) -> int:
+        return int(wait_for(lambda: self._read(".pid"), f"the start of: {self.script}"))
+
+    @property
+    def done(self) -> bool:
+        self.guest.assert_alive()
+        return self._read(".status") != ""
+
+    def signal(self, name: str) -> None:
+        self.guest.run(f"kill -{name} {self.pid}")
+
+    def wait(self, timeout: float = PATIENCE_S) -> int:
+        wait_for(lambda: self.done, f"the end of: {self.script}", timeout)
+        return int(self._read(".status"))
+
+    def result(self, timeout: float = PATIENCE_S) -> str:
+        """Its standard output, once it has succeeded."""
+        status = self.wait(timeout)
+        if status != 0:
+            raise RuntimeError(f"exit {status} from: {self.script}\n{self.stderr}")
+        return self.stdout
+
+
+class Guest:
+    """Boots on entry. The folder `shared` is the guest's /lab; lockblame and the workloads are on
+    its PATH, and the incidents are in /run/lab/incidents."""
+
+    def __init__(self, kernel: Kernel, cpus: int = 4, memory_mb: int = 2048,
+                 qemu: Sequence[str] = (), append: str = ""):
+        self.kernel = kernel
+        self.folder = Path(tempfile.mkdtemp(prefix="lockblame-guest-"))
+        self.shared = self.folder / "lab"
+        self._options = ["-smp", str(cpus), "-m", str(memory_mb), *qemu]
+        self._append = append
+        self._numbers = itertools.count()
+
+    def boot_options(self) -> list[str]:
+        """QEMU's options for a root file system that ends up running /lab/serve.sh."""
+        return ["-initrd", str(initramfs.build(self.kernel, self.folder)),
+                *self.share("root", Path("/"), writable=False),
+                *self.share("modules", self.kernel.modules.parent, writable=False)]
+
+    @staticmethod
+    def share(tag: str, folder: Path, writable: bool) -> list[str]:
+        return ["-virtfs", f"local,path={folder},mount_tag={tag},security_model=none,"
+                f"multidevs=remap,readonly={'off' if writable else 'on'}"]
+
+    def _fill_shared_folder(self) -> None:
+        (self.shared / "jobs").mkdir(parents=True)
+        (self.shared / "bin").mkdir()
+        for program in [LOCKBLAME, *(BUILD / source.stem for source in WORKLOADS.glob("*.c"))]:
+            shutil.copy(program, self.shared / "bin")
+        shutil.copytree(WORKLOADS / "incidents", self.shared / "incidents")
+        shutil.copy(Path(__file__).with_name("serve.sh"), self.shared)
+
+    def __enter__(self) -> "Guest":
+        self._fill_shared_folder()
+        control = self.folder / "control"
+        # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
+        self._qemu = subprocess.Popen([
+            "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
+            "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
+            "-append", f"console=ttyS0 loglevel=5 panic=-1 mitigations=off {self._append}",
+            "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
+            *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options,
+        ], stdin=subprocess.DEVNULL)
+        self._control = socket.socket(socket.AF_UNIX)
+        try:
+            wait_for(self._booted, f"Linux {self.kernel.name} to boot", timeout=600)
+            self._control.connect(str(control))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._control.close()
+        self._qemu.kill()
+        self._qemu.wait()
+        shutil.rmtree(self.folder)
+
+    def _booted(self) -> bool:
+        self.assert_alive()
+        return (self.shared / "ready").exists()
+
+    @property
+    def console(self) -> str:
+        return _text(self.folder / "console")
+
+    def assert_alive(self) -> None:
+        if self._qemu.poll() is not None:
+            raise RuntimeError(f"the guest died:\n{self.console[-4000:]}")
+
+    def start(self, script: str) -> Job:
+        number = next(self._numbers)
+        files = self.shared / "jobs" / str(number)
+        files.with_suffix(".sh").write_text(f"echo $$ > /lab/jobs/{number}.pid\n{script}\n")
+        self._control.sendall(f"{number}\n".encode())
+        return Job(self, files, script)
+
+    def run(self, script: str, timeout: float = PATIENCE_S) -> str:
+        """Runs a script under `bash -eu -o pipefail` and gives its standard output."""
+        return self.start(script).result(timeout)
+
+    def cgroup(self, name: str) -> "Cgroup":
+        """A new cgroup at the root, with a number after its name so that tests never share one."""
+        return Cgroup(self, f"/{name}{next(self._numbers)}")
+
+
+class Cgroup:
+    """A cgroup made in the guest. As text it is its directory."""
+
+    def __init__(self, guest: Guest, path: str):
+        self.guest = guest
+        self.path = path
+        self.id = guest.run(f"mkdir '{self}'; stat -c %i '{self}'").strip()
+
+    def __str__(self) -> str:
+        return CGROUPS + self.path
+
+    def child(self, name: str) -> "Cgroup":
+        return Cgroup(self.guest, f"{self.path}/{name}")

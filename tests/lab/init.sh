@@ -1,0 +1,28 @@
+#!/busybox sh
+# shellcheck shell=dash
+# The guest's first process: a writable overlay on the builder's root, then the job server.
+set -e
+/busybox mkdir -p /bin /host /rw /new
+/busybox --install -s /bin
+for module in /modules/*; do insmod "$module"; done
+
+share() { mount -t 9p -o "trans=virtio,version=9p2000.L,msize=512000,$3" "$1" "$2"; }
+share root /host ro,cache=loose
+mount -t tmpfs rw /rw
+mkdir /rw/upper /rw/work
+mount -t overlay -o lowerdir=/host,upperdir=/rw/upper,workdir=/rw/work root /new
+
+mkdir -p /new/lab /new/usr/lib/modules
+share lab /new/lab cache=none
+share modules /new/usr/lib/modules ro,cache=loose
+mount -t proc proc /new/proc
+mount -t sysfs sysfs /new/sys
+mount -t devtmpfs dev /new/dev
+mkdir /new/dev/pts /new/dev/shm
+mount -t devpts pts /new/dev/pts
+for folder in tmp run dev/shm; do mount -t tmpfs tmp "/new/$folder"; done
+ln -s /proc/self/fd /new/dev/fd
+mount -t cgroup2 cgroup2 /new/sys/fs/cgroup
+echo '+cpu +memory +pids' > /new/sys/fs/cgroup/cgroup.subtree_control
+hostname guest
+exec switch_root /new /bin/bash /lab/serve.sh

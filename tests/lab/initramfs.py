@@ -1,0 +1,32 @@
+"""A busybox initramfs that mounts the builder's root and starts the job server."""
+import lzma
+import shutil
+import subprocess
+from pathlib import Path
+
+from lab.kernels import Kernel
+
+MODULES = ["virtio_pci", "9pnet_virtio", "9p", "overlay"]
+
+
+def _module_files(kernel: Kernel) -> list[Path]:
+    plan = subprocess.run(
+        ["/sbin/modprobe", "-d", kernel.root, "-S", kernel.release, "--show-depends", "-a",
+         *MODULES], check=True, text=True, stdout=subprocess.PIPE).stdout
+    files = [line.split()[1] for line in plan.splitlines() if line.startswith("insmod")]
+    return [Path(file) for file in dict.fromkeys(files)]
+
+
+def build(kernel: Kernel, folder: Path) -> Path:
+    tree = folder / "initramfs"
+    (tree / "modules").mkdir(parents=True)
+    shutil.copy("/bin/busybox", tree)
+    shutil.copy(Path(__file__).with_name("init.sh"), tree / "init")
+    for order, module in enumerate(_module_files(kernel)):
+        read = lzma.open if module.suffix == ".xz" else open
+        with read(module, "rb") as source:
+            (tree / "modules" / f"{order:02}.ko").write_bytes(source.read())
+    archive = folder / "initramfs.cpio"
+    subprocess.run(f"find . | cpio --quiet -o -H newc > '{archive}'", shell=True, cwd=tree,
+                   check=True)
+    return archive

@@ -1,0 +1,27 @@
+"""Where the lab finds the project, and where it keeps what it downloads."""
+import fcntl
+import os
+import shutil
+from pathlib import Path
+from typing import Callable
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+LOCKBLAME = BUILD / "lockblame"
+WORKLOADS = ROOT / "tests" / "workloads"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "lockblame"
+
+
+def cached(name: str, make: Callable[[Path], None]) -> Path:
+    """The cache folder `name`, filled by `make` on first use. A failed attempt leaves nothing."""
+    folder = CACHE / name
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            partial = CACHE / f"{name}.partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            make(partial)
+            partial.rename(folder)
+    return folder

@@ -1,0 +1,19 @@
+#!/bin/bash
+# Runs in the guest: reads job numbers from the second serial port and runs /lab/jobs/NUMBER.sh.
+export PATH=/run/lab/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C.UTF-8
+mkdir -p /run/lab
+cp -r /lab/bin /lab/incidents /run/lab
+cd /tmp || exit
+exec 3<> /dev/ttyS1
+stty raw -echo <&3
+set -m # without job control, background jobs would ignore SIGINT
+
+run_job() {
+  bash -eu -o pipefail "$1.sh" < /dev/null > "$1.out" 2> "$1.err" 3<&-
+  echo $? > "$1.status"
+}
+
+echo ready > /lab/ready
+while read -r number <&3; do
+  run_job "/lab/jobs/$number" &
+done

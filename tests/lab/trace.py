@@ -1,0 +1,53 @@
+"""The agent, running in a guest."""
+import shlex
+from typing import Any
+
+from lab import events
+from lab.events import Event
+from lab.guest import Guest, wait_for
+
+UNFOLDED = ("--min-wait", "0", "--max-rows", "0")
+
+
+class Trace:
+    """`lockblame run` for the length of a `with` block. Its events are read from stdout.
+
+    `prefix` is a command that runs the agent, such as `setpriv ...`.
+    """
+
+    def __init__(self, guest: Guest, *options: object, prefix: str = ""):
+        self.job = guest.start(f"exec {prefix} lockblame run {shlex.join(map(str, options))}")
+
+    def __enter__(self) -> "Trace":
+        self.wait_for({"lockblame.phase": "started"})
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self.job.done:
+            self.job.signal("TERM")
+        self.job.result()
+
+    @property
+    def events(self) -> list[Event]:
+        return events.parse(self.job.stdout)
+
+    def wait_for(self, where: dict[str, Any]) -> Event:
+        def first() -> Event | None:
+            ended = self.job.done
+            found = events.select(self.events, where)
+            if ended and not found:
+                raise RuntimeError(f"the agent ended without {where}: {self.job.stderr}")
+            return found[0] if found else None
+        return wait_for(first, f"an event with {where}")
+
+    def rows(self, where: dict[str, Any] | None = None) -> list[Event]:
+        return events.select(self.events, {"type": "contention", **(where or {})})
+
+    def stalls(self, where: dict[str, Any] | None = None) -> list[Event]:
+        return events.select(self.events, {"type": "stall", **(where or {})})
+
+    @property
+    def status(self) -> Event:
+        """The `lockblame` object of the latest status."""
+        latest: Event = events.select(self.events, {"type": "status"})[-1]["lockblame"]
+        return latest
