@@ -1,6 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
 lockblame_library(lockblame_agent)
-target_link_libraries(lockblame_agent PUBLIC lockblame_bpf lockblame_cgroup lockblame_output)
-target_compile_definitions(lockblame_agent PRIVATE LOCKBLAME_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lockblame_agent
+  PUBLIC lockblame_bpf lockblame_cgroup lockblame_output
+  PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
+target_compile_definitions(lockblame_agent PUBLIC LOCKBLAME_VERSION="${PROJECT_VERSION}")
 
 add_executable(lockblame main.cpp)
 target_link_libraries(lockblame PRIVATE lockblame_agent)

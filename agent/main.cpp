@@ -1,1 +1,78 @@
-int main() {}
+#include <algorithm>
+#include <iostream>
+#include <stdexcept>
+
+#include "agent/commands/command.h"
+#include "agent/options/command_line.h"
+#include "agent/options/help.h"
+#include "agent/options/nearest.h"
+#include "bpf/tracer/host_check.h"
+#include "output/event/text.h"
+
+namespace lockblame::agent {
+namespace {
+
+enum ExitStatus { kDone, kFailed, kBadUsage, kCannotTrace };
+
+void complain(std::string_view text) {
+  std::cerr << "lockblame: " + event::as_text(text) + "\n";
+}
+
+int print(const std::string& text) {
+  if (std::cout << text << std::flush) return kDone;
+  throw std::runtime_error("cannot write to standard output");
+}
+
+const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto& command : commands) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  if (name.starts_with('-')) {
+    throw std::invalid_argument("a command must come before " + name + "; see lockblame --help");
+  }
+  throw std::invalid_argument("unknown command '" + name + "'; the nearest is " +
+                              nearest(name, names));
+}
+
+int execute(const Command& command, const std::vector<std::string>& arguments) {
+  const auto line = parse_command_line(command, arguments);
+  if (line.wants_help) return print(command_help(command));
+  if (command.takes_config)
+    std::ranges::for_each(misspelt_variables(options_of(command)), complain);
+  configure(command, line.flags);
+  return command.run(line.operands);
+}
+
+int dispatch(const std::vector<std::string>& arguments) {
+  const auto commands = all_commands();
+  const auto first = arguments.empty() ? "help" : arguments[0];
+  if (first == "--version") return print("lockblame " LOCKBLAME_VERSION "\n");
+  if (first == "help" || first == "--help" || first == "-h") {
+    return print(arguments.size() > 1 ? command_help(find_command(commands, arguments[1]))
+                                      : program_help(commands));
+  }
+  return execute(find_command(commands, first), {arguments.begin() + 1, arguments.end()});
+}
+
+int fail(const std::exception& error, ExitStatus status) {
+  complain(error.what());
+  return status;
+}
+
+}  // namespace
+}  // namespace lockblame::agent
+
+int main(int argc, char** argv) {
+  using namespace lockblame::agent;
+  try {
+    return dispatch({argv + 1, argv + argc});
+  } catch (const std::invalid_argument& error) {
+    return fail(error, kBadUsage);
+  } catch (const lockblame::bpf::CannotTrace& error) {
+    return fail(error, kCannotTrace);
+  } catch (const std::exception& error) {
+    return fail(error, kFailed);
+  }
+}

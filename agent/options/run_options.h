@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "output/sink/spec.h"
+
 namespace lockblame::agent {
 
 // Values of one filter are alternatives, and an exclusion wins.
@@ -70,9 +72,20 @@ struct TraceOptions {
   bool show_addresses = false;
 };
 
+struct Endpoint {
+  std::string address;  // numeric
+  std::uint16_t port = 0;
+
+  bool operator==(const Endpoint&) const = default;
+};
+
 struct RunOptions {
   TraceOptions trace;
   std::optional<std::chrono::nanoseconds> duration;
+  std::vector<sink::Spec> outputs;  // empty is stdout
+  std::optional<Endpoint> metrics;
+  std::size_t metrics_max_series = 2000;
+  bool check_config = false;
 };
 
 }  // namespace lockblame::agent

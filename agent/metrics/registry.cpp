@@ -1,0 +1,95 @@
+#include "agent/metrics/registry.h"
+
+#include <fmt/format.h>
+
+namespace lockblame::agent {
+namespace {
+
+constexpr double kNanosPerSecond = 1e9;
+
+Counter waiter_counter(std::string name, std::string help, double unit, std::size_t max_series) {
+  return {std::move(name),
+          std::move(help),
+          {"waiter", "waiter_namespace", "waiter_pod", "kind", "relation"},
+          unit,
+          max_series};
+}
+
+Counter::Labels waiter_labels(const event::Workload& waiter, const std::string& kind,
+                              const std::string& relation) {
+  return {waiter.name, waiter.k8s_namespace, waiter.pod_name, kind, relation};
+}
+
+std::string render_losses(const event::Losses& lost) {
+  auto text = metric_header("lockblame_lost_total", "counter", "What the agent failed to record.");
+  for (const auto& [reason, count] : {std::pair{"waits", lost.waits},
+                                      {"rows", lost.rows},
+                                      {"stacks", lost.stacks},
+                                      {"stalls", lost.stalls},
+                                      {"events", lost.events}}) {
+    text += fmt::format("lockblame_lost_total{{reason=\"{}\"}} {}\n", reason, count);
+  }
+  return text;
+}
+
+}  // namespace
+
+Registry::Registry(std::size_t max_series)
+    : wait_seconds_(waiter_counter("lockblame_wait_seconds_total",
+                                   "Thread time spent waiting for kernel locks.", kNanosPerSecond,
+                                   max_series)),
+      waits_(waiter_counter("lockblame_waits_total", "Waits that have ended.", 1, max_series)),
+      stalls_(waiter_counter("lockblame_stalls_total", "Stalls that have begun.", 1, max_series)),
+      blame_seconds_("lockblame_blame_seconds_total", "Wait time whose holder is known.",
+                     {"holder", "waiter", "lock"}, kNanosPerSecond, max_series) {}
+
+void Registry::count(std::span<const event::Contention> rows, Time now) {
+  static const event::Workload kNobody;
+  static const event::Lock kNoLock;
+  expire(now);
+  for (const auto& row : rows) {
+    const auto& waiter = row.waiter ? row.waiter->workload : kNobody;
+    const auto& lock = row.lock ? *row.lock : kNoLock;
+    const auto labels = waiter_labels(waiter, lock.kind, row.relation);
+    const auto nanos = row.wait.total.count();
+    wait_seconds_.add(labels, nanos, now);
+    waits_.add(labels, row.wait.count, now);
+    if (row.holder) {
+      blame_seconds_.add({row.holder->workload.name, waiter.name, lock.name}, nanos, now);
+    }
+  }
+}
+
+void Registry::count(const event::Event& event, Time now) {
+  kernel_ = event.kernel;
+  if (const auto* stall = std::get_if<event::Stall>(&event.body)) count_stall(*stall, now);
+}
+
+// A stall has several events, and counts at its first.
+void Registry::count_stall(const event::Stall& stall, Time now) {
+  if (open_stalls_.insert_or_assign(stall.id, now).second) {
+    stalls_.add(waiter_labels(stall.waiter.workload, stall.lock.kind, stall.relation), 1, now);
+  }
+  if (!stall.ongoing) open_stalls_.erase(stall.id);
+}
+
+void Registry::expire(Time now) {
+  for (auto* counter : {&wait_seconds_, &waits_, &stalls_, &blame_seconds_}) counter->expire(now);
+  std::erase_if(open_stalls_,
+                [&](const auto& stall) { return now - stall.second > std::chrono::hours(24); });
+}
+
+std::string Registry::render(const event::Losses& lost, std::size_t ongoing_stalls, Time now) {
+  expire(now);
+  std::string page;
+  for (auto* counter : {&wait_seconds_, &waits_, &stalls_, &blame_seconds_}) counter->render(page);
+  page += metric_header("lockblame_stalls_ongoing", "gauge", "Stalls that have not ended.");
+  page += fmt::format("lockblame_stalls_ongoing {}\n", ongoing_stalls);
+  page += render_losses(lost);
+  page += metric_header("lockblame_build_info", "gauge", "The agent's version and the kernel's.");
+  return page + fmt::format("lockblame_build_info{{{},{}}} 1\n",
+                            metric_label("version", LOCKBLAME_VERSION),
+                            metric_label("kernel", kernel_));
+}
+
+}  // namespace lockblame::agent

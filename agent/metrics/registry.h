@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <string>
+
+#include "agent/metrics/counter.h"
+#include "output/event/event.h"
+
+namespace lockblame::agent {
+
+// The agent's metrics, counted from rows before folding and from stalls.
+class Registry {
+ public:
+  using Time = Counter::Time;
+
+  explicit Registry(std::size_t max_series);
+
+  void count(std::span<const event::Contention> rows, Time now);
+  void count(const event::Event& event, Time now);
+
+  // In Prometheus's text format.
+  std::string render(const event::Losses& lost, std::size_t ongoing_stalls, Time now);
+
+ private:
+  void count_stall(const event::Stall& stall, Time now);
+  void expire(Time now);
+
+  Counter wait_seconds_;
+  Counter waits_;
+  Counter stalls_;
+  Counter blame_seconds_;
+  std::map<std::string, Time> open_stalls_;  // by id, with when each was last heard of
+  std::string kernel_;
+};
+
+}  // namespace lockblame::agent

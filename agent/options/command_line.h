@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agent/commands/command.h"
+#include "agent/options/settings.h"
+
+namespace lockblame::agent {
+
+struct CommandLine {
+  bool wants_help = false;
+  Settings flags;
+  Operands operands;
+};
+
+// The command's own options, and --config where it takes that.
+OptionTable options_of(const Command& command);
+
+// `arguments` are those after the command's name. Throws std::invalid_argument.
+CommandLine parse_command_line(const Command& command, std::vector<std::string> arguments);
+
+// Sets the command's options. A flag beats a variable, which beats the config file.
+void configure(const Command& command, Settings flags);
+
+}  // namespace lockblame::agent

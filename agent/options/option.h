@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace lockblame::agent {
+
+// One row of the table that drives flags, variables, the config file, --help, the man page and
+// shell completion.
+struct Option {
+  enum class Form {
+    kSingle,   // the last value counts
+    kSwitch,   // `set` gets "true" or "false"
+    kRepeats,  // `set` gets each value
+    kList,     // as kRepeats, and commas separate values
+  };
+
+  std::string name;   // without the dashes
+  std::string value;  // what the help calls the value, as in DURATION
+  std::string help;
+  // Stores one value, or throws std::invalid_argument. The caller adds the option's name.
+  std::function<void(const std::string&)> set;
+  Form form = Form::kSingle;
+  std::string shown_default;
+  std::vector<std::string> choices;  // if there are any, other values are refused
+  bool has_variable = false;         // LOCKBLAME_NAME sets it too
+};
+
+using OptionTable = std::vector<Option>;
+
+Option switch_option(std::string name, std::string help, bool& target);
+
+// The tables in order, as one.
+OptionTable join(std::initializer_list<OptionTable> tables);
+
+// The same options, each with its variable.
+OptionTable with_variables(OptionTable table);
+
+// LOCKBLAME_MIN_WAIT for min-wait.
+std::string variable_name(const Option& option);
+
+// The help, with the choices and the default.
+std::string full_help(const Option& option);
+
+}  // namespace lockblame::agent

@@ -1,0 +1,31 @@
+// Parsers of options' values. Each throws std::invalid_argument, which quotes the text.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agent/options/run_options.h"
+
+namespace lockblame::agent {
+
+// 250us, 10ms, 1.5s, 2m, 1h30m, 7d or 0; at most ten years.
+std::chrono::nanoseconds parse_duration(std::string_view text);
+
+std::uint64_t parse_number(std::string_view text, std::uint64_t least, std::uint64_t most);
+
+// true, yes, on or 1, and their opposites.
+bool parse_switch(std::string_view text);
+
+// 3 or 0-3.
+std::vector<std::uint32_t> parse_cpu_range(std::string_view text);
+
+// rwsem or rwsem:write, in the events' spelling or in perf's.
+LockKind parse_lock_kind(std::string_view text);
+
+// 127.0.0.1:9464, [::1]:9464, localhost:9464, or :9464 for every IPv4 address.
+Endpoint parse_endpoint(std::string_view text);
+
+}  // namespace lockblame::agent

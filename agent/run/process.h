@@ -1,0 +1,32 @@
+// What the agent needs of the process that it runs in, and of systemd if that started it.
+#pragma once
+
+#include <chrono>
+
+namespace lockblame::agent {
+
+// Returns a descriptor from which SIGTERM, SIGINT and SIGHUP are read; they interrupt no thread.
+// Turns SIGPIPE and SIGXFSZ into errors. Call it before any thread starts.
+int take_over_signals();
+
+// Else a socket could get the number of a closed standard stream, and what is written to that.
+void occupy_closed_standard_streams();
+
+// The sd_notify(3) protocol. Does nothing outside a unit of Type=notify.
+class ServiceManager {
+ public:
+  using Time = std::chrono::steady_clock::time_point;
+
+  ServiceManager();
+  static void ready();
+  static void stopping();
+
+  // Feeds the watchdog if that is due. Returns when it is due next.
+  Time alive(Time now);
+
+ private:
+  std::chrono::microseconds period_{};
+  Time due_ = Time::max();
+};
+
+}  // namespace lockblame::agent

@@ -1,0 +1,142 @@
+#include "output/sink/background_writer.h"
+
+#include <condition_variable>
+#include <mutex>
+
+#include "output/sink/backlog.h"
+#include "output/sink/backoff.h"
+
+namespace lockblame::sink {
+
+// The mutex is never held across a call to the destination.
+class BackgroundWriter::Worker {
+ public:
+  Worker(std::unique_ptr<Destination> destination, std::size_t limit, Notify notify)
+      : destination_(std::move(destination)), notify_(std::move(notify)), backlog_(limit) {}
+
+  void offer(Record record) {
+    const std::scoped_lock lock(mutex_);
+    if (closed_ || !backlog_.push(std::move(record))) ++dropped_;
+    changed_.notify_one();
+  }
+
+  void reopen() {
+    const std::scoped_lock lock(mutex_);
+    must_reopen_ = true;
+    changed_.notify_one();
+  }
+
+  Tally tally() {
+    const std::scoped_lock lock(mutex_);
+    return {backlog_.size(), dropped_, closed_};
+  }
+
+  // Returns whether the thread is sure to end promptly.
+  bool stop() {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+    changed_.notify_one();
+    return !in_destination_;
+  }
+
+  void run() {
+    std::unique_lock lock(mutex_);
+    while (!closed_) {
+      changed_.wait(lock, [&] { return stopping_ || must_reopen_ || !backlog_.empty(); });
+      if (stopping_) return;
+      if (step(lock)) continue;
+      changed_.wait_for(lock, backoff_.next(), [&] { return stopping_ || must_reopen_; });
+    }
+    for (; !backlog_.empty(); backlog_.pop()) ++dropped_;
+  }
+
+ private:
+  enum class Outcome { kDone, kFailed, kClosed };
+
+  // Reopens, or writes one record. False if it is to be tried again.
+  bool step(std::unique_lock<std::mutex>& lock) {
+    const auto record = std::exchange(must_reopen_, false) ? nullptr : backlog_.front();
+    in_destination_ = true;
+    lock.unlock();
+    const auto outcome = attempt(record);
+    lock.lock();
+    in_destination_ = false;
+    closed_ = outcome == Outcome::kClosed;
+    if (outcome == Outcome::kDone && record) backlog_.pop();
+    return outcome != Outcome::kFailed;
+  }
+
+  Outcome attempt(const Record& record) {
+    try {
+      record ? destination_->write(*record) : destination_->reopen();
+    } catch (const Destination::Closed& error) {
+      notify_(error.what());
+      return Outcome::kClosed;
+    } catch (const std::runtime_error& error) {
+      if (!std::exchange(failing_, true)) notify_(std::string(error.what()) + "; will keep trying");
+      return Outcome::kFailed;
+    }
+    if (record && std::exchange(failing_, false)) notify_("writing again");
+    backoff_.reset();
+    return Outcome::kDone;
+  }
+
+  // The thread's alone.
+  std::unique_ptr<Destination> destination_;
+  Notify notify_;
+  Backoff backoff_;
+  bool failing_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Backlog backlog_;
+  std::uint64_t dropped_ = 0;
+  bool must_reopen_ = false;
+  bool in_destination_ = false;
+  bool stopping_ = false;
+  bool closed_ = false;
+};
+
+BackgroundWriter::BackgroundWriter(std::unique_ptr<Destination> destination, std::size_t limit,
+                                   Notify notify)
+    : worker_(std::make_shared<Worker>(std::move(destination), limit, std::move(notify))),
+      thread_(&Worker::run, worker_) {}
+
+BackgroundWriter::~BackgroundWriter() {
+  worker_->stop() ? thread_.join() : thread_.detach();
+}
+
+void BackgroundWriter::offer(std::string record) {
+  record.shrink_to_fit();
+  worker_->offer(std::make_shared<const std::string>(std::move(record)));
+}
+
+void BackgroundWriter::reopen() {
+  worker_->reopen();
+}
+
+Tally BackgroundWriter::tally() const {
+  return worker_->tally();
+}
+
+std::unique_ptr<Sink> background_sink(std::unique_ptr<Destination> destination, const Spec& spec,
+                                      Notify notify,
+                                      std::function<std::string(const event::Event&)> encode) {
+  using Encode = decltype(encode);
+  class BackgroundSink : public Sink {
+   public:
+    BackgroundSink(std::unique_ptr<Destination> to, std::size_t limit, Notify tell, Encode as)
+        : writer_(std::move(to), limit, std::move(tell)), encode_(std::move(as)) {}
+    void write(const event::Event& event) override { writer_.offer(encode_(event)); }
+    void reopen() override { writer_.reopen(); }
+    [[nodiscard]] Tally tally() const override { return writer_.tally(); }
+
+   private:
+    BackgroundWriter writer_;
+    Encode encode_;
+  };
+  return std::make_unique<BackgroundSink>(std::move(destination), spec.buffer_bytes,
+                                          std::move(notify), std::move(encode));
+}
+
+}  // namespace lockblame::sink

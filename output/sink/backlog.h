@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+
+namespace lockblame::sink {
+
+// Shared, so that many readers of one socket cost one copy.
+using Record = std::shared_ptr<const std::string>;
+
+// Whole records that wait for a receiver, up to a limit in bytes.
+class Backlog {
+ public:
+  explicit Backlog(std::size_t limit) : limit_(limit) {}
+
+  // False if there is no room. An empty backlog has room for any one record.
+  [[nodiscard]] bool push(Record record) {
+    if (!records_.empty() && bytes_ + record->size() > limit_) return false;
+    bytes_ += record->size();
+    records_.push_back(std::move(record));
+    return true;
+  }
+
+  void pop() {
+    bytes_ -= records_.front()->size();
+    records_.pop_front();
+  }
+
+  [[nodiscard]] const Record& front() const { return records_.front(); }
+  [[nodiscard]] bool empty() const { return records_.empty(); }
+  [[nodiscard]] std::size_t size() const { return records_.size(); }
+
+ private:
+  std::size_t limit_;
+  std::size_t bytes_ = 0;
+  std::deque<Record> records_;
+};
+
+}  // namespace lockblame::sink

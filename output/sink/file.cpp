@@ -1,0 +1,77 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "output/sink/lines.h"
+
+namespace lockblame::sink {
+namespace {
+
+// As a crash or a power cut can leave it.
+bool ends_within_a_line(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::ifstream file(path, std::ios::binary);
+  char last = '\n';
+  file.seekg(-1, std::ios::end).get(last);
+  return last != '\n';
+}
+
+class File : public Destination {
+ public:
+  explicit File(std::filesystem::path path) : path_(std::move(path)) {
+    try {
+      open();
+    } catch (const std::system_error& error) {
+      const bool awaits_reader = error.code().value() == ENXIO && std::filesystem::is_fifo(path_);
+      if (!awaits_reader) throw;
+    }
+  }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() override { close(); }
+
+  // Closing after a failure lets go of a full file that was deleted to make room.
+  void write(const std::string& line) override {
+    if (descriptor_ < 0) open();
+    try {
+      write_line(descriptor_, needs_newline_ ? '\n' + line : line);
+      needs_newline_ = false;
+    } catch (const std::system_error&) {
+      close();
+      throw;
+    }
+  }
+
+  void reopen() override {
+    close();
+    open();
+  }
+
+ private:
+  void open() {
+    constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    descriptor_ = ::open(path_.c_str(), kFlags, 0640);
+    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot open");
+    needs_newline_ = ends_within_a_line(path_);
+  }
+
+  void close() {
+    if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  }
+
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+  bool needs_newline_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> open_file(const Spec& spec, Notify notify) {
+  return background_sink(std::make_unique<File>(spec.path), spec, std::move(notify), json_line);
+}
+
+}  // namespace lockblame::sink

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "output/event/event.h"
+#include "output/sink/spec.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace lockblame::sink {
+
+// Tells the operator of trouble, and of its end. Any thread may call it, also after its sink is
+// gone, and it must not block.
+using Notify = std::function<void(const std::string&)>;
+
+// Counts of events.
+struct Tally {
+  std::uint64_t queued = 0;
+  std::uint64_t dropped = 0;
+  bool closed = false;  // nothing will ever be delivered again
+};
+
+// Somewhere that events go. No call blocks.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void write(const event::Event& event) = 0;
+  virtual void reopen() {}
+  [[nodiscard]] virtual Tally tally() const = 0;
+};
+
+// Each throws std::runtime_error for a place that it cannot use. A receiver that is merely absent
+// is waited for. The caller ignores SIGPIPE and SIGXFSZ.
+std::unique_ptr<Sink> open_stdout(const Spec& spec, Notify notify);
+std::unique_ptr<Sink> open_file(const Spec& spec, Notify notify);
+std::unique_ptr<Sink> open_journald(const Spec& spec, Notify notify);
+std::unique_ptr<Sink> open_unix_listen(boost::asio::io_context& loop, const Spec& spec,
+                                       Notify notify);
+std::unique_ptr<Sink> open_unix_connect(boost::asio::io_context& loop, const Spec& spec,
+                                        Notify notify);
+
+}  // namespace lockblame::sink

@@ -1,0 +1,81 @@
+#include "output/sink/sinks.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "output/event/json.h"
+#include "output/sink/places.h"
+
+namespace lockblame::sink {
+namespace {
+
+std::unique_ptr<Sink> open(boost::asio::io_context& loop, const Spec& spec, const Notify& notify) {
+  try {
+    switch (spec.kind) {
+      case Spec::Kind::kFile:
+        return open_file(spec, notify);
+      case Spec::Kind::kJournald:
+        return open_journald(spec, notify);
+      case Spec::Kind::kUnixListen:
+        return open_unix_listen(loop, spec, notify);
+      case Spec::Kind::kUnixConnect:
+        return open_unix_connect(loop, spec, notify);
+      case Spec::Kind::kStdout:
+        break;
+    }
+    return open_stdout(spec, notify);
+  } catch (const std::runtime_error& error) {
+    throw std::invalid_argument(name_of(spec) + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+Sinks::Sinks(boost::asio::io_context& loop, const std::vector<Spec>& specs, const Notify& notify) {
+  check_places(specs);
+  for (const auto& spec : specs) {
+    const Notify named = [notify, name = name_of(spec)](const std::string& text) {
+      notify(name + ": " + text);
+    };
+    outlets_.push_back({spec, named, open(loop, spec, named)});
+  }
+}
+
+void Sinks::Outlet::offer(event::Event& event) {
+  if (!spec.types.empty() && !spec.types.contains(event::type_name(event))) return;
+  event.seq = ++seq;
+  const auto before = sink->tally();
+  sink->write(event);
+  const auto now = std::chrono::steady_clock::now();
+  if (before.closed || sink->tally().dropped == before.dropped || now < quiet_until) return;
+  quiet_until = now + std::chrono::minutes(10);
+  notify("the buffer is full, so events are being dropped");
+}
+
+void Sinks::publish(event::Event event) {
+  for (auto& outlet : outlets_) outlet.offer(event);
+}
+
+void Sinks::reopen() {
+  for (const auto& outlet : outlets_) outlet.sink->reopen();
+}
+
+Tally Sinks::tally() const {
+  Tally sum{.closed = true};
+  for (const auto& outlet : outlets_) {
+    const auto tally = outlet.sink->tally();
+    sum = {sum.queued + tally.queued, sum.dropped + tally.dropped, sum.closed && tally.closed};
+  }
+  return sum;
+}
+
+void Sinks::report_losses() const {
+  for (const auto& outlet : outlets_) {
+    const auto tally = outlet.sink->tally();
+    const auto lost = tally.queued + tally.dropped;
+    if (lost > 0 && !tally.closed) outlet.notify(fmt::format("events not delivered: {}", lost));
+  }
+}
+
+}  // namespace lockblame::sink

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockblame::sink {
+
+inline constexpr std::string_view kDefaultSocket = "/run/lockblame/events.sock";
+
+// One sink, as --output describes it.
+struct Spec {
+  enum class Kind { kStdout, kFile, kJournald, kUnixListen, kUnixConnect };
+
+  Kind kind = Kind::kStdout;
+  std::filesystem::path path;
+  std::set<std::string, std::less<>> types;  // empty is all
+  std::size_t buffer_bytes = 1024UL * 1024;
+  unsigned mode = 0660;
+  std::string group;
+  std::size_t readers = 16;
+  bool json_message = false;
+
+  bool operator==(const Spec&) const = default;
+};
+
+// SINK[,KEY=VALUE...], one or several with commas between. Throws std::invalid_argument.
+std::vector<Spec> parse_specs(std::string_view text);
+
+// The sink without its keys, as in file:/var/log/locks.jsonl.
+std::string name_of(const Spec& spec);
+
+}  // namespace lockblame::sink
