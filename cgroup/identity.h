@@ -2,12 +2,15 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 
 namespace lockblame::cgroup {
 
 // The inode number of a cgroup v2 directory.
 using Id = std::uint64_t;
+
+inline constexpr Id kRootId = 1;
 
 // The workload behind a cgroup. What is unknown is empty.
 struct Identity {
@@ -28,7 +31,16 @@ struct Identity {
   std::string unit;
   std::map<std::string, std::string> labels;
 
-  bool operator==(const Identity&) const = default;
+  // Equal for the cgroups of one workload, and of one pod. Unlike ids and names, a tenant cannot
+  // forge them. The first is empty where unrelated tenants may share the cgroup.
+  std::string workload_key;
+  std::string pod_key;
+
+  // The host's workload that made this one below itself, and so could have made its ids up.
+  std::shared_ptr<const Identity> maker;
+
+  // Its path or its runtime's files have yet to be read, so names may follow in a moment.
+  bool pending = false;
 };
 
 }  // namespace lockblame::cgroup

@@ -1,0 +1,89 @@
+#include "cgroup/directory.h"
+
+#include <pthread.h>
+
+#include <csignal>
+#include <unordered_set>
+
+#include "cgroup/mount.h"
+#include "cgroup/tree/surveyor.h"
+
+namespace lockblame::cgroup {
+namespace {
+
+constexpr auto kTimeToStop = std::chrono::milliseconds(200);
+
+std::shared_ptr<Surveyor> make_surveyor(const Directory::Options& options) {
+  Sources sources{options.host_root, options.runtime_roots, options.labels};
+  check(sources);
+  return std::make_shared<Surveyor>(
+      std::move(sources), options.mount.empty() ? find_mount(options.host_root) : options.mount,
+      Table::Limits{.keep_dead = options.keep_dead});
+}
+
+// A signal given to a thread that is stuck in a file would never be handled.
+void survey(const std::shared_ptr<Surveyor>& surveyor) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  pthread_setname_np(pthread_self(), "lockblame-names");
+  surveyor->run();
+}
+
+std::string_view key_of(const Identity& identity) {
+  if (!identity.workload_key.empty()) return identity.workload_key;
+  return identity.name;
+}
+
+}  // namespace
+
+Directory::Directory(const Options& options)
+    : surveyor_(make_surveyor(options)), thread_(survey, surveyor_) {}
+
+// A thread that is stuck in a file is left behind, with its own share of the Surveyor.
+Directory::~Directory() {
+  surveyor_->stop(kTimeToStop) ? thread_.join() : thread_.detach();
+}
+
+void Directory::created(Id id, std::string_view path) {
+  surveyor_->created(id, path);
+}
+
+void Directory::removed(Id id) {
+  surveyor_->with_table([&](Table& table, Table::Time now) { table.remove(id, now); });
+}
+
+void Directory::rescan() {
+  surveyor_->rescan();
+}
+
+std::shared_ptr<const Identity> Directory::find(Id id) {
+  return surveyor_->with_table([&](Table& table, Table::Time now) { return table.find(id, now); });
+}
+
+bool Directory::contains(Id id) const {
+  return surveyor_->with_table([&](Table& table, Table::Time) { return table.contains(id); });
+}
+
+Directory::Census Directory::census(const Selector& selector) const {
+  const auto rows = surveyor_->with_table([](Table& table, Table::Time) { return table.rows(); });
+  std::vector<std::shared_ptr<const Identity>> all;
+  std::unordered_set<std::string_view> known;
+  std::unordered_set<std::string_view> matched;
+  std::unordered_set<std::string_view> unnamed;
+  for (const Table::Row& row : rows) {
+    const Identity& identity = *all.emplace_back(row.identity);
+    if (row.dead || identity.role == "group") continue;
+    known.insert(key_of(identity));
+    if (selector.matches(identity)) matched.insert(key_of(identity));
+    if (row.unnamed || identity.path.empty()) unnamed.insert(key_of(identity));
+  }
+  return {known.size(), matched.size(), unnamed.size(), selector.unmatched(all),
+          surveyor_->blind_spot()};
+}
+
+bool Directory::wait_until_settled(std::chrono::nanoseconds timeout) {
+  return surveyor_->wait_until_settled(timeout);
+}
+
+}  // namespace lockblame::cgroup

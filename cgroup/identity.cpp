@@ -1,1 +1,0 @@
-#include "cgroup/identity.h"

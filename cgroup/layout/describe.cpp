@@ -1,0 +1,50 @@
+#include "cgroup/layout/placement.h"
+#include "cgroup/layout/words.h"
+
+namespace lockblame::cgroup {
+namespace {
+
+constexpr std::size_t kShortIdDigits = 12;
+
+std::string own_name(const Identity& workload, const std::string& otherwise) {
+  if (!workload.k8s_namespace.empty() && !workload.pod_name.empty()) {
+    const std::string pod = workload.k8s_namespace + '/' + workload.pod_name;
+    return workload.k8s_container.empty() ? pod : pod + '/' + workload.k8s_container;
+  }
+  if (!workload.container_name.empty()) return workload.container_name;
+  const std::string& id = workload.container_id;
+  if (!id.empty()) return is_container_id(id) ? id.substr(0, kShortIdDigits) : id;
+  return workload.unit.empty() ? otherwise : workload.unit;
+}
+
+// Its ids stay, for whoever looks inside the maker, but it takes no name of its own choosing.
+Identity made_by(Identity maker, Identity made) {
+  made.unit.clear();
+  made.name = maker.name + '/' + own_name(made, made.role);
+  made.container_name.clear();
+  made.unit = maker.unit;
+  made.labels = maker.labels;
+  made.outer_id = maker.container_id.empty() ? maker.container_name : maker.container_id;
+  if (made.pod_key == maker.pod_key) {
+    made.k8s_namespace = maker.k8s_namespace;
+    made.pod_name = maker.pod_name;
+  }
+  made.maker = maker.maker ? maker.maker : std::make_shared<const Identity>(std::move(maker));
+  return made;
+}
+
+}  // namespace
+
+Identity describe(Placement placement) {
+  Identity identity = std::move(placement.workload);
+  identity.name = own_name(identity, placement.path);
+  if (placement.delegate) {
+    placement.delegate->name = placement.delegate->unit;
+    identity = made_by(std::move(*placement.delegate), std::move(identity));
+  }
+  if (placement.inner) identity = made_by(std::move(identity), std::move(*placement.inner));
+  identity.path = std::move(placement.path);
+  return identity;
+}
+
+}  // namespace lockblame::cgroup

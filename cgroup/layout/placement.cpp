@@ -1,0 +1,135 @@
+#include "cgroup/layout/placement.h"
+
+#include "cgroup/layout/marks.h"
+#include "cgroup/layout/words.h"
+
+namespace lockblame::cgroup {
+namespace {
+
+// Reads a path from the root down. Past a user's manager, a unit or a container, the names are
+// that tenant's own choice: they can add a container, but never replace what was read above.
+class Walk {
+ public:
+  explicit Walk(std::string_view known_container) : known_container_(known_container) {}
+
+  void descend(std::string_view name) {
+    step_ = {name, step_.name, step_.parent};
+    walked_.append("/").append(name);
+    if (const auto pod = pod_mark(step_)) enter_pod(*pod);
+    if (const auto container = mark()) {
+      enter_container(*container);
+    } else if (in_container()) {
+      note_supervisor();
+    } else if (!in_unit_ && pod_.pod_key.empty()) {
+      enter_host_cgroup();
+    }
+  }
+
+  Placement finish(std::string_view path) && {
+    found_.path = path;
+    return std::move(found_);
+  }
+
+ private:
+  bool in_container() const { return !found_.container_path.empty(); }
+
+  // No cgroup's name has a newline, so no other tenant's path gives the same key.
+  std::string key(std::string_view id) const { return tenant_ + '\n' + std::string(id); }
+
+  std::optional<ContainerMark> mark() const {
+    if (walked_ == known_container_) return ContainerMark{"container", "containerd", step_.name};
+    if (auto container = container_mark(step_)) return container;
+    return machine_mark(step_);
+  }
+
+  void enter_pod(const PodMark& mark) {
+    const std::string_view id = mark.uid.empty() ? mark.podman_id : mark.uid;
+    if (id.empty() && !pod_.pod_key.empty()) return;
+    pod_ = {.role = id.empty() ? "group" : "pod",
+            .pod_uid = mark.uid,
+            .pod_qos = std::string(mark.qos),
+            .workload_key = walked_,
+            .pod_key = id.empty() ? "" : key(id)};
+    if (!mark.uid.empty() && found_.user && !in_unit_ && !in_container()) in_unit_ = true;
+    if (!in_container() && !in_unit_) found_.workload = pod_;
+  }
+
+  void enter_container(const ContainerMark& mark) {
+    Identity container = pod_.pod_key.empty() ? Identity{} : pod_;
+    container.role = mark.role;
+    container.runtime = mark.runtime;
+    container.container_id = mark.id;
+    container.container_name = mark.name;
+    container.workload_key = mark.id.empty() ? walked_ : key(mark.id);
+    // Podman's cgroupfs driver puts the monitors of all containers in one cgroup.
+    if (mark.role == "monitor" && mark.id.empty() && mark.name.empty()) container.workload_key = "";
+    if (in_container()) {
+      found_.inner = std::move(container);
+    } else {
+      enter_outermost(std::move(container));
+    }
+    tenant_ = walked_;
+  }
+
+  void enter_outermost(Identity container) {
+    if (in_unit_) {
+      container.unit = found_.workload.unit;
+      found_.delegate = std::move(found_.workload);
+    } else if (!container.container_name.empty()) {
+      container.unit = unit_mark(step_.name).value_or("");
+    }
+    found_.workload = std::move(container);
+    found_.container_path = walked_;
+  }
+
+  // systemd-nspawn keeps itself beside the machine's payload.
+  void note_supervisor() {
+    Identity& machine = found_.workload;
+    if (step_.name == "supervisor" && machine.unit == step_.parent && !found_.inner &&
+        machine.container_id.empty()) {
+      machine.role = "monitor";
+    }
+  }
+
+  void enter_host_cgroup() {
+    Identity& host = found_.workload;
+    if (const auto unit = unit_mark(step_.name); unit && !in_daemon_) {
+      enter_unit(*unit);
+    } else if (host.unit.empty()) {
+      host.role = is_group(step_) || !host.pod_qos.empty() ? "group" : "host";
+      host.workload_key = walked_;
+    } else if (!in_daemon_) {
+      host.role = is_group(step_) ? "group" : "host";
+    }
+  }
+
+  void enter_unit(std::string_view unit) {
+    found_.workload = {.role = "host", .unit = std::string(unit), .workload_key = walked_};
+    in_daemon_ = !found_.user && is_runtime_daemon(unit);
+    if (in_daemon_) return;
+    tenant_ = walked_;
+    if (!found_.user && (found_.user = manager_of(unit))) return;
+    in_unit_ = true;
+  }
+
+  std::string_view known_container_;
+  Placement found_{.workload = {.role = "host", .workload_key = "/"}};
+  Step step_;
+  std::string walked_;
+  std::string tenant_;  // the path of whoever chooses the next name; empty for the host
+  Identity pod_;
+  bool in_unit_ = false;
+  bool in_daemon_ = false;
+};
+
+}  // namespace
+
+Placement place(std::string_view path, std::string_view known_container) {
+  Walk walk(known_container);
+  for (const std::string_view name : split(path, '/')) {
+    if (!name.empty() && name != ".") walk.descend(name);
+  }
+  return std::move(walk).finish(path);
+}
+
+}  // namespace lockblame::cgroup

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "cgroup/identity.h"
+
+namespace lockblame::cgroup {
+
+// The host's cgroup2 mount, else any that this process sees. Empty on a host with only cgroup v1,
+// where every task is in kRootId.
+std::filesystem::path find_mount(const std::filesystem::path& host_root);
+
+// Whether the mount is only a branch of the host's tree, as in a private cgroup namespace.
+bool is_branch(const std::filesystem::path& mount);
+
+// Whether a container may sit in the root cgroup, as on a host that still uses cgroup v1.
+bool root_is_shared(const std::filesystem::path& mount);
+
+// Why some workloads cannot be named through this mount, with the remedy. Empty if all can.
+std::string blind_spot(const std::filesystem::path& mount);
+
+// The id of a cgroup given from the tree's root, or by its full path under the mount.
+// Throws std::invalid_argument if there is none.
+Id resolve(const std::filesystem::path& mount, std::string_view path);
+
+}  // namespace lockblame::cgroup

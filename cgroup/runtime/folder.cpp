@@ -1,0 +1,92 @@
+#include "cgroup/runtime/folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <utility>
+
+namespace lockblame::cgroup {
+
+namespace fs = std::filesystem;
+
+class Folder::Descriptor {
+ public:
+  explicit Descriptor(long number) : number_(static_cast<int>(number)) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  int get() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
+
+  std::optional<struct stat> status() const {
+    struct stat info{};
+    if (number_ < 0 || fstat(number_, &info) != 0) return {};
+    return info;
+  }
+
+ private:
+  int number_;
+};
+
+std::optional<Folder> Folder::root(const fs::path& path) {
+  Descriptor directory(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (directory.get() < 0) return {};
+  Folder folder;
+  folder.root_ = std::make_shared<Descriptor>(std::move(directory));
+  return folder;
+}
+
+Folder::Descriptor Folder::open(const fs::path& path, int flags) const {
+  open_how how{.flags = static_cast<unsigned>(flags | O_CLOEXEC), .resolve = RESOLVE_IN_ROOT};
+  how.resolve |= owner_ ? RESOLVE_NO_SYMLINKS : RESOLVE_NO_MAGICLINKS;
+  const fs::path full = prefix_ / path.relative_path();
+  return Descriptor(syscall(SYS_openat2, root_->get(), full.c_str(), &how, sizeof how));
+}
+
+std::optional<Folder> Folder::below(const fs::path& path) const {
+  if (open(path, O_PATH | O_DIRECTORY).get() < 0) return {};
+  Folder folder = *this;
+  folder.prefix_ /= path.relative_path();
+  return folder;
+}
+
+std::optional<Folder> Folder::home(const fs::path& path) const {
+  Descriptor directory = open(path, O_PATH | O_DIRECTORY);
+  const auto info = directory.status();
+  if (!info) return {};
+  Folder folder;
+  folder.root_ = std::make_shared<Descriptor>(std::move(directory));
+  folder.owner_ = info->st_uid;
+  return folder;
+}
+
+std::optional<std::string> Folder::read(const fs::path& path) const {
+  const Descriptor file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+  const auto info = file.status();
+  if (!info || !S_ISREG(info->st_mode) || (owner_ && info->st_uid != *owner_)) return {};
+  if (std::cmp_greater(info->st_size, owner_ ? kMaxUserFileBytes : kMaxFileBytes)) return {};
+  std::string text(info->st_size, '\0');
+  if (::read(file.get(), text.data(), text.size()) != info->st_size) return {};
+  return text;
+}
+
+std::vector<std::string> Folder::list(const fs::path& path) const {
+  Descriptor directory = open(path, O_RDONLY | O_DIRECTORY);
+  if (directory.get() < 0) return {};
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries(fdopendir(directory.get()), closedir);
+  if (!entries) return {};
+  directory.release();
+  std::vector<std::string> names;
+  while (const dirent* entry = readdir(entries.get())) {
+    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
+  }
+  return names;
+}
+
+}  // namespace lockblame::cgroup

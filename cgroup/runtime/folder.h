@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockblame::cgroup {
+
+// An open directory whose contents are not trusted. Links resolve as they do on the host, never
+// out of its root. Nothing here throws or waits on a FIFO: what cannot be read is absent.
+class Folder {
+ public:
+  static constexpr std::size_t kMaxFileBytes = 8 << 20;
+  static constexpr std::size_t kMaxUserFileBytes = 1 << 20;
+
+  static std::optional<Folder> root(const std::filesystem::path& path);
+
+  std::optional<Folder> below(const std::filesystem::path& path) const;
+
+  // A folder that its owner can change at will: no link is followed below it, and only that
+  // owner's files are read.
+  std::optional<Folder> home(const std::filesystem::path& path) const;
+
+  std::optional<std::string> read(const std::filesystem::path& path) const;
+  std::vector<std::string> list(const std::filesystem::path& path) const;
+
+ private:
+  class Descriptor;
+
+  Descriptor open(const std::filesystem::path& path, int flags) const;
+
+  std::shared_ptr<const Descriptor> root_;
+  std::filesystem::path prefix_ = ".";
+  std::optional<uid_t> owner_;
+};
+
+}  // namespace lockblame::cgroup

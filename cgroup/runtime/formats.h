@@ -1,0 +1,61 @@
+// One parser for each runtime's file. Each takes named keys only: the rest holds secrets.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockblame::cgroup {
+
+struct Names {
+  std::string runtime;
+  std::string container;
+  std::string image;
+  std::string k8s_namespace;
+  std::string pod;
+  std::string pod_uid;
+  std::string k8s_container;
+  bool sandbox = false;
+  std::string cgroup;  // where the runtime asked for the container to be put
+  std::map<std::string, std::string> labels;
+};
+
+using NamesById = std::map<std::string, Names, std::less<>>;
+
+// The keys of the labels to keep.
+using Labels = std::span<const std::string>;
+
+// Docker's config.v2.json.
+std::optional<Names> parse_docker(std::string_view json, Labels labels);
+
+// Podman's containers.json, and the config.json of one container, which has no name.
+NamesById parse_podman_list(std::string_view json);
+std::optional<Names> parse_podman_spec(std::string_view json, Labels labels);
+
+// The config.json of a container's bundle.
+std::optional<Names> parse_containerd(std::string_view json, Labels labels);
+std::optional<Names> parse_crio(std::string_view json, Labels labels);
+
+// The file names in the kubelet's log folders: by container id, and by pod uid.
+NamesById parse_container_logs(const std::vector<std::string>& files);
+NamesById parse_pod_logs(const std::vector<std::string>& files);
+
+inline constexpr std::size_t kMaxValueBytes = 512;
+
+inline std::string_view clipped(std::string_view value) {
+  return value.substr(0, kMaxValueBytes);
+}
+
+inline void keep_label(Names& names, Labels labels, const std::string& key,
+                       std::string_view value) {
+  if (std::ranges::find(labels, key) != labels.end()) names.labels[key] = clipped(value);
+}
+
+// The labels that the kubelet gives each container, as cri-dockerd and CRI-O store them.
+void read_kubelet_label(Names& names, std::string_view key, std::string_view value);
+
+}  // namespace lockblame::cgroup

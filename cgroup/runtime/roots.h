@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cgroup/runtime/folder.h"
+#include "cgroup/sources.h"
+
+namespace lockblame::cgroup {
+
+// The data roots that exist of the host's runtime, and of a user's rootless one.
+std::vector<Folder> open_roots(const Sources& sources, const std::string& runtime);
+std::vector<Folder> open_user_roots(const Sources& sources, const std::string& runtime,
+                                    std::uint32_t user);
+
+}  // namespace lockblame::cgroup

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cgroup/runtime/folder.h"
+#include "cgroup/runtime/formats.h"
+#include "cgroup/sources.h"
+
+namespace lockblame::cgroup {
+
+// The runtimes' files of the host, or of one user, at about one moment: what lists many
+// containers is read once.
+class Stores {
+ public:
+  Stores(const Sources& sources, std::optional<std::uint32_t> user);
+
+  std::optional<Names> docker(const std::string& id);
+  std::optional<Names> podman(const std::string& id);
+  std::optional<Names> containerd(const std::string& id);
+  std::optional<Names> containerd_task(const std::string& space, const std::string& id);
+  std::optional<Names> crio(const std::string& id);
+  std::optional<Names> kubelet_container(const std::string& id);
+  std::optional<Names> kubelet_pod(const std::string& uid);
+
+ private:
+  struct PodmanStore {
+    Folder folder;
+    NamesById containers;
+  };
+
+  const std::vector<Folder>& roots(const std::string& runtime);
+  const std::vector<PodmanStore>& podman_stores();
+  std::vector<std::string> kubelet_logs(const char* folder);
+
+  const Sources& sources_;
+  std::optional<std::uint32_t> user_;
+  std::map<std::string, std::vector<Folder>> roots_;
+  std::optional<std::vector<PodmanStore>> podman_;
+  std::optional<NamesById> container_logs_;
+  std::optional<NamesById> pod_logs_;
+};
+
+}  // namespace lockblame::cgroup

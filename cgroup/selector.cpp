@@ -1,0 +1,95 @@
+#include "cgroup/selector.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace lockblame::cgroup {
+namespace {
+
+// Any shorter, and a name such as "db" would choose one container in 256 by its id.
+constexpr std::size_t kShortestIdPrefix = 4;
+
+// A backslash is itself, since unit names are full of them.
+bool fits(const std::string& glob, const std::string& text) {
+  return !text.empty() && fnmatch(glob.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+}
+
+const Identity& vouched(const Identity& identity) {
+  return identity.maker ? *identity.maker : identity;
+}
+
+bool fits_id(std::string_view prefix, const std::string& id) {
+  if (prefix == "*") return !id.empty();
+  if (prefix.ends_with('*')) prefix.remove_suffix(1);
+  return prefix.size() >= kShortestIdPrefix && id.starts_with(prefix);
+}
+
+bool fits_container(const std::string& glob, const Identity& identity) {
+  // Names with a slash are "namespace/pod/container" and "maker/container".
+  const bool qualified = identity.maker || !identity.k8s_container.empty();
+  if (qualified && glob.find('/') != std::string::npos && fits(glob, identity.name)) return true;
+  const Identity& host = vouched(identity);
+  // containerd takes any word for an id, and "web" must not choose "web-2".
+  const bool id_is_name = host.container_id == host.container_name;
+  return fits(glob, host.container_name) || fits(glob, host.k8s_container) ||
+         (!id_is_name && fits_id(glob, host.container_id));
+}
+
+bool fits_pod(const std::string& glob, const Identity& identity) {
+  const Identity& host = vouched(identity);
+  if (glob.find('/') == std::string::npos) return fits(glob, host.pod_name);
+  return !host.pod_name.empty() && fits(glob, host.k8s_namespace + '/' + host.pod_name);
+}
+
+bool fits_pod_uid(const std::string& glob, const Identity& identity) {
+  return fits(glob, vouched(identity).pod_uid);
+}
+
+bool fits_namespace(const std::string& glob, const Identity& identity) {
+  return fits(glob, vouched(identity).k8s_namespace);
+}
+
+// As for systemctl, "backup" means backup.service.
+bool fits_unit(const std::string& glob, const Identity& identity) {
+  const std::string& unit = vouched(identity).unit;
+  return fits(glob, unit) || fits(glob + ".service", unit);
+}
+
+}  // namespace
+
+Selector::Selector(const Fields& fields)
+    : rules_{{"container", fits_container, fields.containers},
+             {"pod", fits_pod, fields.pods},
+             {"pod-uid", fits_pod_uid, fields.pod_uids},
+             {"namespace", fits_namespace, fields.namespaces},
+             {"unit", fits_unit, fields.units}} {
+  std::erase_if(rules_, [](const Rule& rule) {
+    return rule.globs.include.empty() && rule.globs.exclude.empty();
+  });
+}
+
+bool Selector::matches(const Identity& identity) const {
+  return std::ranges::all_of(rules_, [&](const Rule& rule) {
+    const auto fit = [&](const std::string& glob) { return rule.fits(glob, identity); };
+    return (rule.globs.include.empty() || std::ranges::any_of(rule.globs.include, fit)) &&
+           std::ranges::none_of(rule.globs.exclude, fit);
+  });
+}
+
+std::vector<std::string> Selector::unmatched(
+    std::span<const std::shared_ptr<const Identity>> known) const {
+  std::vector<std::string> idle;
+  for (const Rule& rule : rules_) {
+    const auto check = [&](const std::string& dashes, const std::string& glob) {
+      if (std::ranges::none_of(known, [&](const auto& one) { return rule.fits(glob, *one); })) {
+        idle.push_back(dashes + rule.option + ' ' + glob);
+      }
+    };
+    for (const std::string& glob : rule.globs.include) check("--", glob);
+    for (const std::string& glob : rule.globs.exclude) check("--exclude-", glob);
+  }
+  return idle;
+}
+
+}  // namespace lockblame::cgroup

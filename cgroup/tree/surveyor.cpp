@@ -1,0 +1,135 @@
+#include "cgroup/tree/surveyor.h"
+
+#include "cgroup/mount.h"
+
+namespace lockblame::cgroup {
+namespace {
+
+using namespace std::chrono_literals;
+using Time = Table::Time;
+
+// An unknown id has usually just outrun the report of its creation.
+constexpr auto kStrangerGrace = 250ms;
+// Scans stay a second apart, and under 1% of a core however large the tree.
+constexpr auto kShortestScanGap = 1s;
+constexpr auto kLongestScanGap = 30s;
+constexpr int kRestPerScan = 100;
+
+}  // namespace
+
+Surveyor::Surveyor(Sources sources, std::filesystem::path mount, const Table::Limits& limits)
+    : sources_(std::move(sources)), mount_(std::move(mount)), table_(limits) {}
+
+void Surveyor::run() {
+  in_branch_ = is_branch(mount_);
+  const std::string blind_spot = cgroup::blind_spot(mount_);
+  with_table([&](Table&, Time) { blind_spot_ = blind_spot; });
+  for (Work work = wait_for_work(); work != Work::kNone; work = wait_for_work()) {
+    work == Work::kScan ? scan_tree() : name_due();
+  }
+}
+
+bool Surveyor::stop(Clock::duration timeout) {
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  work_.notify_one();
+  return rest_.wait_for(lock, timeout, [&] { return stopped_; });
+}
+
+void Surveyor::created(Id id, std::string_view path) {
+  add(id, path, in_branch_);
+}
+
+void Surveyor::rescan() {
+  with_table([&](Table&, Time) { scan_wanted_ = true; });
+}
+
+bool Surveyor::wait_until_settled(Clock::duration timeout) {
+  std::unique_lock lock(mutex_);
+  ++waiting_to_settle_;
+  wake_if_needed();
+  const bool settled = rest_.wait_for(lock, timeout, [&] {
+    return asleep_until_ != Time::min() && next_scan() == Time::max() &&
+           table_.next_due() > Clock::now();
+  });
+  --waiting_to_settle_;
+  return settled;
+}
+
+std::string Surveyor::blind_spot() {
+  return with_table([&](Table&, Time) { return blind_spot_; });
+}
+
+// Names come before scans: a short container's file is soon gone.
+Surveyor::Work Surveyor::wait_for_work() {
+  std::unique_lock lock(mutex_);
+  while (!stopping_) {
+    const Time now = Clock::now();
+    asleep_until_ = Time::min();
+    table_.forget_dead(now);
+    if (table_.next_due() <= now) return Work::kName;
+    if (next_scan() <= now) return Work::kScan;
+    asleep_until_ = next_work();
+    rest_.notify_all();
+    work_.wait_until(lock, Time(asleep_until_));
+  }
+  stopped_ = true;
+  rest_.notify_all();
+  return Work::kNone;
+}
+
+void Surveyor::wake_if_needed() {
+  strangers_since_ =
+      table_.has_strangers() ? std::min(strangers_since_, Clock::now()) : Time::max();
+  if (next_work() < asleep_until_) work_.notify_one();
+}
+
+Time Surveyor::next_scan() const {
+  if (!scan_wanted_ && !table_.has_strangers()) return Time::max();
+  if (waiting_to_settle_ > 0) return {};
+  return scan_wanted_ ? earliest_scan_
+                      : std::max(earliest_scan_, strangers_since_ + kStrangerGrace);
+}
+
+Time Surveyor::next_work() const {
+  return std::min({table_.next_due(), table_.next_expiry(), next_scan()});
+}
+
+void Surveyor::add(Id id, std::string_view path, bool relocate) {
+  Identity identity = identify_path(path);
+  identity.id = id;
+  identity.pending |= relocate;
+  if (id == kRootId && root_is_shared(mount_)) identity.workload_key.clear();
+  with_table([&](Table& table, Time now) { table.add(std::move(identity), now); });
+}
+
+void Surveyor::scan_tree() {
+  const Time start = with_table([&](Table&, Time now) {
+    scan_wanted_ = false;
+    return now;
+  });
+  std::vector<Sighting> tree = scan(mount_);
+  if (tree.empty()) tree.push_back({kRootId, "/"});
+  for (const Sighting& seen : tree) {
+    const bool known = with_table([&](Table& table, Time now) { return table.confirm(seen, now); });
+    if (!known) add(seen.id, seen.path, false);
+  }
+  with_table([&](Table& table, Time now) {
+    table.remove_unseen(start, now);
+    earliest_scan_ = now + std::clamp<Clock::duration>((now - start) * kRestPerScan,
+                                                       kShortestScanGap, kLongestScanGap);
+  });
+}
+
+void Surveyor::name_due() {
+  Namer namer(sources_);
+  for (const Sighting& due :
+       with_table([](Table& table, Time now) { return table.take_due(now); })) {
+    if (stopping_) return;
+    const auto moved = in_branch_ ? path_in_branch(mount_, due) : std::nullopt;
+    Naming naming = namer.name(moved.value_or(due.path));
+    with_table([&](Table& table, Time now) { table.set_names(due.id, std::move(naming), now); });
+  }
+}
+
+}  // namespace lockblame::cgroup

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <filesystem>
+#include <mutex>
+#include <string>
+
+#include "cgroup/sources.h"
+#include "cgroup/tree/table.h"
+
+namespace lockblame::cgroup {
+
+// Keeps a Table true to the tree and the runtimes' files. Its lock is never held over a file.
+class Surveyor {
+ public:
+  using Clock = Table::Clock;
+
+  Surveyor(Sources sources, std::filesystem::path mount, const Table::Limits& limits);
+
+  // Works until stop(), asleep while nothing is due.
+  void run();
+  // Whether run() ended in time.
+  bool stop(Clock::duration timeout);
+
+  void created(Id id, std::string_view path);
+  void rescan();
+  bool wait_until_settled(Clock::duration timeout);
+  std::string blind_spot();
+
+  // Calls `use(table, now)` under the lock, and wakes the thread if that gave it work.
+  template <class Use>
+  auto with_table(Use use) {
+    const Visit visit(*this);
+    return use(table_, Clock::now());
+  }
+
+ private:
+  struct Visit {
+    explicit Visit(Surveyor& visited) : surveyor(visited), lock(visited.mutex_) {}
+    ~Visit() { surveyor.wake_if_needed(); }
+    Surveyor& surveyor;
+    std::lock_guard<std::mutex> lock;
+  };
+
+  enum class Work { kNone, kScan, kName };
+
+  Work wait_for_work();
+  void wake_if_needed();
+  Table::Time next_scan() const;
+  Table::Time next_work() const;
+  void add(Id id, std::string_view path, bool relocate);
+  void scan_tree();
+  void name_due();
+
+  const Sources sources_;
+  const std::filesystem::path mount_;
+  std::atomic<bool> in_branch_ = false;
+  std::atomic<bool> stopping_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable work_;
+  std::condition_variable rest_;
+  Table table_;
+  std::string blind_spot_;
+  bool scan_wanted_ = true;
+  Table::Time earliest_scan_;
+  Table::Time strangers_since_ = Table::Time::max();
+  Table::Time asleep_until_ = Table::Time::min();  // min() while awake
+  int waiting_to_settle_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace lockblame::cgroup

@@ -1,0 +1,142 @@
+#include "cgroup/tree/table.h"
+
+namespace lockblame::cgroup {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A missing name is tried again at doubling gaps for 13 s. From then on, like a name that a rename
+// may have changed, it is read again only when it is used, so an idle host costs nothing.
+constexpr auto kFirstRetry = 100ms;
+constexpr int kTimedRetries = 7;
+constexpr auto kFreshFor = 10s;
+
+std::shared_ptr<const Identity> only_id(Id id, bool pending) {
+  return std::make_shared<const Identity>(
+      Identity{.id = id, .name = "cgroup:" + std::to_string(id), .pending = pending});
+}
+
+}  // namespace
+
+void Table::add(Identity identity, Time now) {
+  const Id id = identity.id;
+  if (entries_.size() - dead_.size() >= limits_.max_cgroups && !entries_.contains(id)) return;
+  Entry& entry = entries_[id];
+  entry.seen = now;
+  if (entry.identity && entry.identity->path == identity.path) return;
+  if (identity.pending) schedule(id, entry, now);
+  entry.identity = std::make_shared<const Identity>(std::move(identity));
+  entry.source = Source::kPath;
+  strangers_.erase(id);
+}
+
+// An unknown id is buried too, since a scan under way may be about to report it.
+void Table::remove(Id id, Time now) {
+  Entry& entry = entries_[id];
+  if (entry.dead) return;
+  if (!entry.identity || strangers_.erase(id) != 0) entry.identity = only_id(id, false);
+  entry.dead = true;
+  dead_.emplace_back(now + limits_.keep_dead, id);
+  forget_dead(now);
+}
+
+std::shared_ptr<const Identity> Table::find(Id id, Time now) {
+  const auto found = entries_.find(id);
+  if (found == entries_.end()) {
+    const bool worth_a_scan = id != 0 && strangers_.size() < limits_.max_dead;
+    return worth_a_scan ? stranger(id, now).identity : only_id(id, false);
+  }
+  Entry& entry = found->second;
+  if (now >= entry.stale && !entry.due) schedule(id, entry, now);
+  return entry.identity;
+}
+
+bool Table::confirm(const Sighting& seen, Time now) {
+  const auto found = entries_.find(seen.id);
+  if (found == entries_.end()) return false;
+  found->second.seen = now;
+  return found->second.identity->path == seen.path;
+}
+
+void Table::remove_unseen(Time scan_start, Time now) {
+  std::vector<Id> gone;
+  for (const auto& [id, entry] : entries_) {
+    if (!entry.dead && entry.seen < scan_start) gone.push_back(id);
+  }
+  for (const Id id : gone) remove(id, now);
+}
+
+std::vector<Sighting> Table::take_due(Time now) {
+  std::vector<Sighting> batch;
+  for (; next_due() <= now; due_.erase(due_.begin())) {
+    Entry& entry = entries_.at(due_.begin()->second);
+    entry.due.reset();
+    entry.stale = Time::max();
+    batch.push_back({entry.identity->id, entry.identity->path});
+  }
+  return batch;
+}
+
+void Table::set_names(Id id, Naming naming, Time now) {
+  const auto found = entries_.find(id);
+  if (found == entries_.end()) return;
+  Entry& entry = found->second;
+  entry.stale = now + kFreshFor;
+  // A runtime deletes its file as the container ends, which must not cost it its name.
+  if (naming.source < entry.source) return;
+  naming.identity.id = id;
+  entry.identity = std::make_shared<const Identity>(std::move(naming.identity));
+  entry.source = naming.source;
+  entry.unnamed = naming.unnamed;
+  if (entry.unnamed && entry.failures < kTimedRetries) {
+    schedule(id, entry, now + kFirstRetry * (1 << entry.failures++));
+  }
+}
+
+void Table::forget_dead(Time now) {
+  for (; dead_.size() > limits_.max_dead || next_expiry() <= now; dead_.pop_front()) {
+    erase(dead_.front().second);
+  }
+}
+
+bool Table::contains(Id id) const {
+  const auto found = entries_.find(id);
+  return found != entries_.end() && !found->second.dead && !strangers_.contains(id);
+}
+
+Table::Time Table::next_due() const {
+  return due_.empty() ? Time::max() : due_.begin()->first;
+}
+
+Table::Time Table::next_expiry() const {
+  return dead_.empty() ? Time::max() : dead_.front().first;
+}
+
+std::vector<Table::Row> Table::rows() const {
+  std::vector<Row> rows;
+  rows.reserve(entries_.size());
+  for (const auto& [id, entry] : entries_) rows.push_back(static_cast<const Row&>(entry));
+  return rows;
+}
+
+Table::Entry& Table::stranger(Id id, Time now) {
+  strangers_.insert(id);
+  Entry& entry = entries_[id];
+  entry.identity = only_id(id, true);
+  entry.seen = now;
+  return entry;
+}
+
+void Table::schedule(Id id, Entry& entry, Time when) {
+  if (entry.due) due_.erase({*entry.due, id});
+  entry.due = when;
+  due_.emplace(when, id);
+}
+
+void Table::erase(Id id) {
+  const auto found = entries_.find(id);
+  if (found->second.due) due_.erase({*found->second.due, id});
+  entries_.erase(found);
+}
+
+}  // namespace lockblame::cgroup
