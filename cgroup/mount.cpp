@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <stdexcept>
@@ -36,8 +37,8 @@ fs::path first_own_mount() {
 // A sidecar's user may write the mount as the host has it, or as the sidecar does.
 fs::path from_tree_root(const fs::path& mount, const fs::path& path) {
   for (const fs::path& prefix : {mount, {"/sys/fs/cgroup/unified"}, {"/sys/fs/cgroup"}}) {
-    fs::path rest = path.lexically_relative(prefix);
-    if (!rest.empty() && *rest.begin() != "..") return rest;
+    const bool under = std::ranges::mismatch(prefix, path).in1 == prefix.end();
+    if (under && !prefix.empty()) return path.lexically_relative(prefix);
   }
   return path.relative_path();
 }
@@ -76,17 +77,21 @@ std::string blind_spot(const fs::path& mount) {
   return {};
 }
 
+std::string tree_path(const fs::path& mount, std::string_view path) {
+  std::string below = from_tree_root(mount, path).lexically_normal();
+  if (below.ends_with('/')) below.pop_back();
+  return below == "." ? "/" : '/' + below;
+}
+
 Id resolve(const fs::path& mount, std::string_view path) {
   const auto refuse = [&](const std::string& why) {
     return std::invalid_argument("cgroup '" + std::string(path) + "': " + why);
   };
   if (mount.empty()) throw refuse("no cgroup v2 tree is mounted");
-  const fs::path below = from_tree_root(mount, fs::path(path).lexically_normal());
-  if (path.empty() || (!below.empty() && *below.begin() == "..")) {
-    throw refuse("not below " + mount.string());
-  }
+  const std::string below = tree_path(mount, path);
+  if (path.empty() || leaves_tree(below)) throw refuse("not below " + mount.string());
   struct stat info{};
-  if (stat((mount / below).c_str(), &info) != 0) {
+  if (stat((mount.native() + below).c_str(), &info) != 0) {
     throw refuse(std::generic_category().message(errno) + " below " + mount.string());
   }
   if (!S_ISDIR(info.st_mode)) throw refuse("a file, not a cgroup");

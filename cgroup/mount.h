@@ -21,8 +21,15 @@ bool root_is_shared(const std::filesystem::path& mount);
 // Why some workloads cannot be named through this mount, with the remedy. Empty if all can.
 std::string blind_spot(const std::filesystem::path& mount);
 
-// The id of a cgroup given from the tree's root, or by its full path under the mount.
-// Throws std::invalid_argument if there is none.
+// A cgroup's path as the kernel writes it, given from the tree's root or in full under the mount.
+std::string tree_path(const std::filesystem::path& mount, std::string_view path);
+
+// Whether such a path was read in a private cgroup namespace, and leads out of it.
+inline bool leaves_tree(std::string_view path) {
+  return path == "/.." || path.starts_with("/../");
+}
+
+// The id of the cgroup at a path given either way. Throws std::invalid_argument if there is none.
 Id resolve(const std::filesystem::path& mount, std::string_view path);
 
 }  // namespace lockblame::cgroup

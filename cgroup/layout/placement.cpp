@@ -50,7 +50,8 @@ class Walk {
             .pod_qos = std::string(mark.qos),
             .workload_key = walked_,
             .pod_key = id.empty() ? "" : key(id)};
-    if (!mark.uid.empty() && found_.user && !in_unit_ && !in_container()) in_unit_ = true;
+    // The host's kubelet puts no pod below a user's manager.
+    if (found_.user && mark.podman_id.empty()) in_unit_ = true;
     if (!in_container() && !in_unit_) found_.workload = pod_;
   }
 

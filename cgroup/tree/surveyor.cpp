@@ -10,10 +10,10 @@ using Time = Table::Time;
 
 // An unknown id has usually just outrun the report of its creation.
 constexpr auto kStrangerGrace = 250ms;
-// Scans stay a second apart, and under 1% of a core however large the tree.
+// The larger the tree, the longer the rest between scans.
 constexpr auto kShortestScanGap = 1s;
-constexpr auto kLongestScanGap = 30s;
-constexpr int kRestPerScan = 100;
+constexpr auto kLongestScanGap = 10s;
+constexpr int kRestPerScan = 50;
 
 }  // namespace
 

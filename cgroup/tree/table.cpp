@@ -9,7 +9,8 @@ using namespace std::chrono_literals;
 // may have changed, it is read again only when it is used, so an idle host costs nothing.
 constexpr auto kFirstRetry = 100ms;
 constexpr int kTimedRetries = 7;
-constexpr auto kFreshFor = 10s;
+constexpr auto kMissingFreshFor = 5s;
+constexpr auto kFreshFor = 60s;
 
 std::shared_ptr<const Identity> only_id(Id id, bool pending) {
   return std::make_shared<const Identity>(
@@ -81,7 +82,7 @@ void Table::set_names(Id id, Naming naming, Time now) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) return;
   Entry& entry = found->second;
-  entry.stale = now + kFreshFor;
+  entry.stale = now + (naming.unnamed ? kMissingFreshFor : kFreshFor);
   // A runtime deletes its file as the container ends, which must not cost it its name.
   if (naming.source < entry.source) return;
   naming.identity.id = id;
