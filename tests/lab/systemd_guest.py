@@ -1,0 +1,101 @@
+"""A guest that boots Debian 12 with systemd, and runs real container runtimes on request."""
+import json
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from lab import container_image, initramfs, systemd_image
+from lab.guest import Guest
+from lab.paths import BUILD
+
+IMAGE = "localhost/lab:1"  # busybox and lockload
+SLOW_S = 600.0
+AS_ALICE = "runuser -u alice -- env XDG_RUNTIME_DIR=/run/user/1000"
+
+CONTAINERD_CONFIG = f"""\
+version = 2
+[plugins."io.containerd.grpc.v1.cri"]
+sandbox_image = "{IMAGE}"
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+runtime_type = "io.containerd.runc.v2"
+options = {{ SystemdCgroup = true }}
+"""
+
+KUBELET_CONFIG = {
+    "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
+    "enableServer": False, "healthzPort": 0,
+    "authentication": {"webhook": {"enabled": False}}, "authorization": {"mode": "AlwaysAllow"},
+    "cgroupDriver": "systemd", "containerRuntimeEndpoint": "unix:///run/containerd/containerd.sock",
+    "staticPodPath": "/etc/kubernetes/manifests", "fileCheckFrequency": "2s", "resolvConf": "",
+    "makeIPTablesUtilChains": False,
+}
+
+
+class SystemdGuest(Guest):
+    """Its disk is thrown away at exit. No runtime runs until its `use_` method is called; each
+    leaves IMAGE loaded, and does nothing the second time. Containers get no network."""
+
+    def boot_options(self) -> list[str]:
+        drive = f"file={systemd_image.disk()},format=raw,if=virtio,snapshot=on"
+        return ["-initrd", str(self._initramfs()), "-drive", drive,
+                *self.share("modules", self.kernel.modules.parent, writable=False)]
+
+    def _initramfs(self) -> Path:
+        """The plain guest's, followed by an archive that replaces its first process."""
+        archive = initramfs.build(self.kernel, self.folder)
+        shutil.copy(Path(__file__).with_name("systemd_init.sh"), self.folder / "init")
+        with archive.open("ab") as end:
+            subprocess.run(["cpio", "--quiet", "-o", "-H", "newc"], input=b"init\n", stdout=end,
+                           cwd=self.folder, check=True)
+        return archive
+
+    def write(self, path: str, text: str) -> None:
+        (self.shared / "upload").write_text(text)
+        self.run(f"install -D -m 644 /lab/upload '{path}'")
+
+    def image_archive(self, name: str, *programs: Path) -> str:
+        """The guest's path of a new image of busybox and `programs`, ready to be loaded."""
+        file = name.replace("/", "_").replace(":", "_") + ".tar"
+        container_image.write(self.shared / file, name, programs)
+        return f"/lab/{file}"
+
+    def _once(self, name: str, script: str) -> None:
+        done = self.shared / f"{name}.ready"
+        if not done.exists():
+            archive = self.image_archive(IMAGE, BUILD / "lockload")
+            self.run(f"archive={archive}\n{script}", SLOW_S)
+            done.touch()
+
+    def use_containerd(self) -> None:
+        self.write("/etc/containerd/config.toml", CONTAINERD_CONFIG)
+        self._once("containerd", "systemctl start containerd; ctr images import $archive")
+
+    def use_docker(self) -> None:
+        self.use_containerd()
+        self._once("docker", "systemctl start docker; docker load < $archive")
+
+    def use_podman(self) -> None:
+        self._once("podman", "podman load < $archive")
+
+    def use_rootless_podman(self) -> None:
+        """For commands that start with AS_ALICE."""
+        self._once("rootless", f"""
+            systemctl start systemd-logind user@1000
+            cp $archive /tmp/alice.tar
+            {AS_ALICE} podman load -i /tmp/alice.tar""")
+
+    def use_kubelet(self) -> None:
+        """A kubelet with no API server, for `add_static_pod`. Needs `micromamba`."""
+        self.use_containerd()
+        shutil.copy(systemd_image.kubelet(), self.shared)
+        self.write("/etc/kubernetes/kubelet.json", json.dumps(KUBELET_CONFIG))
+        self._once("kubelet", """
+            ctr --namespace k8s.io images import $archive
+            install /lab/kubelet /usr/bin
+            mkdir -p /etc/kubernetes/manifests
+            systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json""")
+
+    def add_static_pod(self, pod: dict[str, Any]) -> None:
+        """The pod needs `hostNetwork`, and the kubelet puts "-guest" after its name."""
+        self.write(f"/etc/kubernetes/manifests/{pod['metadata']['name']}.json", json.dumps(pod))
