@@ -46,17 +46,16 @@ std::string state_of(const Party& party) {
   return party.state == "blocked" ? "blocked on another lock" : party.state;
 }
 
-std::string which_is(const std::optional<Party>& party) {
-  return party && !party->state.empty() ? ", which is " + state_of(*party) : "";
+std::string which_is(const std::optional<Party>& party, bool now) {
+  if (!party || party->state.empty()) return "";
+  return fmt::format(", which {} {}", now ? "is" : "was", state_of(*party));
 }
 
 std::string root_cause_of(const Stall& stall) {
   if (!stall.root_cause) return "";
   const Party& root = *stall.root_cause;
-  const std::string intro = "; the root cause is " + name_of(root);
-  if (!root.lock) return intro + which_is(root);
-  const std::string state = root.state.empty() ? "" : " and is " + state_of(root);
-  return fmt::format("{}, which holds {}{}", intro, name_of(*root.lock), state);
+  const std::string lock = root.lock ? name_of(*root.lock) + " held by " : "";
+  return "; root cause: " + lock + name_of(root) + which_is(root, stall.ongoing);
 }
 
 std::string sentence(const Contention& row) {
@@ -76,13 +75,12 @@ std::string sentence(const Stall& stall) {
       fmt::format("{}{} {} for {} on {}", stall.deadlock ? "deadlock: " : "", name_of(stall.waiter),
                   stall.ongoing ? "has been stuck" : "was stuck", format_duration(stall.duration),
                   name_of(stall.lock));
-  if (stall.ongoing && stall.waiters > 1)
-    text += ", one of " + format_count(stall.waiters, "waiter");
+  if (stall.waiters > 1) text += ", one of " + format_count(stall.waiters, "waiter");
   if (stall.suspect && !stall.holder) {
-    text += ", held by readers, perhaps " + name_of(*stall.suspect) + which_is(stall.suspect);
+    text += ", held by readers, perhaps " + name_of(*stall.suspect) +
+            which_is(stall.suspect, stall.ongoing);
   } else {
-    text += ", " + held_by(stall.holder, stall.relation);
-    if (stall.ongoing) text += which_is(stall.holder);
+    text += ", " + held_by(stall.holder, stall.relation) + which_is(stall.holder, stall.ongoing);
   }
   return text + root_cause_of(stall);
 }

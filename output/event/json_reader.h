@@ -1,0 +1,118 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <limits>
+#include <string_view>
+#include <utility>
+
+#include "output/event/layout.h"
+#include "output/event/text.h"
+#include "output/event/units.h"
+
+namespace lockblame::event {
+
+// The Io of layout.h that fills a struct from a JSON object.
+class JsonReader {
+ public:
+  using Json = boost::json::value;
+
+  explicit JsonReader(const Json& object) : object_(object), sound_(object.is_object()) {}
+
+  // False once a field had the wrong type or range, or an essential one was absent.
+  [[nodiscard]] bool sound() const { return sound_; }
+
+  void optional(std::string_view path, auto& value) {
+    if (const Json* json = find(path)) sound_ &= decode(*json, value);
+  }
+
+  void essential(std::string_view path, auto& value) {
+    const Json* json = find(path);
+    sound_ &= json != nullptr && decode(*json, value);
+  }
+
+  void always(std::string_view path, auto& value) { optional(path, value); }
+  void stack(std::string_view path, std::vector<std::string>& frames) { optional(path, frames); }
+
+  void either(std::string_view path, bool& flag, const char* /*unset*/, const char* set) {
+    std::string word;
+    optional(path, word);
+    flag = word == set;
+  }
+
+ private:
+  // Log stores and jq write null for what was absent.
+  [[nodiscard]] const Json* find(std::string_view path) const {
+    for (const Json* at = &object_; at != nullptr && at->is_object();) {
+      const std::size_t dot = path.find('.');
+      at = at->get_object().if_contains(path.substr(0, dot));
+      if (dot == std::string_view::npos) return at != nullptr && at->is_null() ? nullptr : at;
+      path.remove_prefix(dot + 1);
+    }
+    return nullptr;
+  }
+
+  static bool decode(const Json& json, bool& flag) {
+    flag = json.is_bool() && json.get_bool();
+    return json.is_bool();
+  }
+
+  static bool decode(const Json& json, std::string& text) {
+    if (json.is_string()) text = as_text(json.get_string());
+    return json.is_string();
+  }
+
+  static bool decode(const Json& json, Nanos& duration) {
+    Nanos::rep count = 0;
+    const bool valid = decode(json, count);
+    duration = Nanos(count);
+    return valid && count >= 0;
+  }
+
+  // The range is that of a count of nanoseconds, so that differences cannot overflow.
+  static bool decode(const Json& json, Time& time) {
+    constexpr Time kLatest(std::chrono::floor<Time::duration>(Nanos::max()));
+    const auto parsed = json.is_string() ? parse_time(json.get_string()) : std::nullopt;
+    time = parsed.value_or(Time{});
+    return parsed && time >= Time{} && time <= kLatest;
+  }
+
+  static bool decode(const Json& json, std::vector<std::string>& list) {
+    if (!json.is_array()) return false;
+    list.reserve(json.get_array().size());
+    for (const Json& item : json.get_array()) {
+      if (!decode(item, list.emplace_back())) return false;
+    }
+    return true;
+  }
+
+  static bool decode(const Json& json, std::map<std::string, std::string>& labels) {
+    if (!json.is_object()) return false;
+    for (const auto& label : json.get_object()) {
+      if (!decode(label.value(), labels[as_text(label.key())])) return false;
+    }
+    return true;
+  }
+
+  template <class Value>
+  static bool decode(const Json& json, std::optional<Value>& value) {
+    return decode(json, value.emplace());
+  }
+
+  template <class Value>
+  static bool decode(const Json& json, Value& value) {
+    if constexpr (std::integral<Value>) {
+      boost::json::error_code error;
+      value = json.to_number<Value>(error);
+      return !error;
+    } else {
+      JsonReader inner(json);
+      layout(inner, value);
+      return inner.sound();
+    }
+  }
+
+  const Json& object_;
+  bool sound_;
+};
+
+}  // namespace lockblame::event
