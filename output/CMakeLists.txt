@@ -1,4 +1,11 @@
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET GLOBAL libsystemd)
+pkg_check_modules(ncurses REQUIRED ncursesw)
+
+include(view/page/template.cmake)
+write_page_template(page_template.cpp)
 
 lockblame_library(lockblame_output)
-target_link_libraries(lockblame_output PUBLIC nlohmann_json::nlohmann_json PkgConfig::systemd)
+target_sources(lockblame_output PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
+target_link_libraries(lockblame_output
+  PUBLIC nlohmann_json::nlohmann_json PkgConfig::systemd
+  PRIVATE ${ncurses_LINK_LIBRARIES})

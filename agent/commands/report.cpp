@@ -1,0 +1,121 @@
+#include "agent/commands/report.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+
+#include "agent/console/console.h"
+#include "agent/report/notes.h"
+#include "agent/report/render.h"
+#include "agent/source/live.h"
+#include "agent/source/saved.h"
+#include "output/view/summary/caveats.h"
+
+namespace lockblame::agent {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+constexpr std::size_t kTableRows = 20;
+
+void require(bool holds, const char* complaint) {
+  if (!holds) throw std::invalid_argument(complaint);
+}
+
+void check_usage(const ReportOptions& options, const Operands& operands, bool live) {
+  const bool saved = options.journal || !operands.plain.empty();
+  require(!(live && saved), "give saved events or a live trace, not both");
+  require(live || saved || isatty(STDIN_FILENO) == 0,
+          "give event files, --journal, --duration 10s or -- COMMAND");
+  require(options.period.from <= options.period.to, "--since is later than --until");
+  require(options.baseline.empty() || (options.format != "html" && options.format != "folded"),
+          "--baseline works with the formats table, csv and json");
+  require(options.format != "html" || isatty(STDOUT_FILENO) == 0,
+          "send the page to a file: add > report.html");
+}
+
+Receiver into(Collector& collector) {
+  return [&collector](event::Event event) { collector.add(std::move(event)); };
+}
+
+[[noreturn]] void refuse_empty(const std::vector<EventLines>& inputs, bool journal) {
+  throw std::invalid_argument(fmt::format(
+      "no lockblame events in {}: {}", inputs.size() == 1 ? inputs[0].name() : "any input",
+      journal ? "the agent writes them there with --output journald, and reading them takes root "
+                "or the group systemd-journal"
+              : "expected one JSON event a line, or the output of journalctl -o json, in UTF-8 "
+                "and not compressed"));
+}
+
+// Returns what was skipped, having said it.
+Strings read_saved(const Strings& files, std::optional<event::Time> journal_since, Collector& to) {
+  std::vector<EventLines> inputs;
+  if (journal_since) inputs.push_back(read_journal(*journal_since, into(to)));
+  for (const std::string& file : files) inputs.push_back(read_file(file, into(to)));
+  if (inputs.empty()) inputs.push_back(read_file("-", into(to)));
+  const bool none = std::ranges::none_of(inputs, &EventLines::events);
+  Strings complaints;
+  for (const EventLines& input : inputs) {
+    std::ranges::move(input.complaints(), std::back_inserter(complaints));
+    if (input.events() == 0 && !none) complaints.push_back(input.name() + ": no events");
+  }
+  std::ranges::for_each(complaints, remark);
+  if (none) refuse_empty(inputs, journal_since.has_value());
+  return complaints;
+}
+
+// A table and a page hold their caveats. The formats for programs leave them to standard error.
+void write_report(const ReportOptions& options, const Collector& input, const Collector* baseline,
+                  Strings notes) {
+  view::Presentation how = options.presentation;
+  how.top = options.top.value_or(options.format == "table" ? kTableRows : 0);
+  how.terminal = output_terminal();
+  how.notes = std::move(notes);
+  write_output(render(options.format, input, baseline, how));
+  if (options.format == "table" || options.format == "html") return;
+  std::ranges::for_each(how.notes, remark);
+  std::ranges::for_each(view::warnings(input.summary().runs()), remark);
+}
+
+int report(ReportOptions& options, const Operands& operands) {
+  const bool live = options.duration || !operands.after_dashes.empty();
+  check_usage(options, operands, live);
+  if (options.by.empty()) options.by = view::blame_keys();
+  if (live) split_as_needed(options);
+
+  std::unique_ptr<Collector> baseline;
+  if (!options.baseline.empty()) {
+    baseline = std::make_unique<Collector>(options, options.trace.filters, view::Period{});
+    read_saved({options.baseline}, std::nullopt, *baseline);
+  }
+  Collector input(options, live ? Filters{} : options.trace.filters, options.period);
+  std::optional<std::string> failure;
+  Strings skipped;
+  if (live) {
+    failure = trace_live(options.trace, options.duration, operands.after_dashes, into(input));
+  } else {
+    const auto since = options.journal ? std::optional(options.period.from) : std::nullopt;
+    skipped = read_saved(operands.plain, since, input);
+  }
+  Strings notes = precision_notes(options, input, live);
+  if (options.format == "html") notes.insert(notes.end(), skipped.begin(), skipped.end());
+  write_report(options, input, baseline.get(), std::move(notes));
+  if (failure) throw std::runtime_error(*failure);
+  return 0;
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto options = std::make_shared<ReportOptions>();
+  return {.name = "report",
+          .summary = "Sum saved events or a short trace into a table or a page",
+          .operands = "[FILE... | -- COMMAND]",
+          .options = report_options(*options),
+          .run = [options](const Operands& operands) { return report(*options, operands); }};
+}
+
+}  // namespace lockblame::agent

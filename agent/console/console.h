@@ -1,0 +1,19 @@
+// The standard streams, as the commands for people use them.
+#pragma once
+
+#include <string_view>
+
+#include "output/view/terminal/line.h"
+
+namespace lockblame::agent {
+
+// The width and colour of standard output, minding COLUMNS and NO_COLOR.
+view::Terminal output_terminal();
+
+// Throws std::system_error if standard output does not take it all.
+void write_output(std::string_view text);
+
+// One line on standard error.
+void remark(std::string_view text);
+
+}  // namespace lockblame::agent

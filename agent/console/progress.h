@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <string_view>
+
+namespace lockblame::agent {
+
+// Shows on standard error how far a long job is: in place on a terminal, else a line now and then.
+class Progress {
+ public:
+  Progress();
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  [[nodiscard]] bool due() const { return std::chrono::steady_clock::now() >= due_; }
+  void show(std::string_view text);
+
+ private:
+  bool in_place_;
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point due_;
+};
+
+}  // namespace lockblame::agent

@@ -1,0 +1,50 @@
+#include "agent/report/collector.h"
+
+#include <algorithm>
+
+namespace lockblame::agent {
+namespace {
+
+// Folded stacks are rows whose last keys are the stacks.
+std::vector<view::Key> keys_of(const ReportOptions& options) {
+  std::vector<view::Key> keys = options.by;
+  if (options.format != "folded") return keys;
+  const view::Presentation& how = options.presentation;
+  if (how.waiter_stacks || !how.holder_stacks) keys.push_back(view::Key::kStack);
+  if (how.holder_stacks) keys.push_back(view::Key::kHolderStack);
+  return keys;
+}
+
+void trim_stack(std::optional<event::Party>& party, std::size_t depth) {
+  if (party && party->stack.size() > depth) party->stack.resize(depth);
+}
+
+}  // namespace
+
+Collector::Collector(const ReportOptions& options, const Filters& filters, view::Period period)
+    : filter_(filters, options.holders, options.frames),
+      period_(period),
+      depth_(options.trace.max_stack),
+      summary_(keys_of(options)) {
+  if (options.format == "html") page_.emplace();
+}
+
+void Collector::add(event::Event event) {
+  if (event.timestamp < period_.from) summary_.runs().add_earlier(event);
+  if (!period_.contains(event.timestamp)) return summary_.pass_over();
+  summary_.runs().add(event);
+  auto* row = std::get_if<event::Contention>(&event.body);
+  const EventFilter::Verdict verdict = filter_.judge(event.body);
+  if (verdict == EventFilter::Verdict::kCannotTell && row != nullptr) {
+    undecided_ += std::min(row->wait.total, event::Nanos::max() - undecided_);
+  }
+  if (verdict != EventFilter::Verdict::kKeep) return summary_.pass_over();
+  if (row != nullptr) {
+    trim_stack(row->waiter, depth_);
+    trim_stack(row->holder, depth_);
+  }
+  summary_.add(event);
+  if (page_) page_->add(event);
+}
+
+}  // namespace lockblame::agent

@@ -1,0 +1,115 @@
+#include "agent/report/event_filter.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "agent/pipeline/workload.h"
+#include "output/event/text.h"
+#include "output/view/summary/keys.h"
+
+namespace lockblame::agent {
+namespace {
+
+// An empty filter allows everything.
+bool allows(const auto& values, auto matches) {
+  return values.empty() || std::ranges::any_of(values, matches);
+}
+
+bool fits(const std::string& glob, const std::string& text) {
+  return glob == text || (!text.empty() && fnmatch(glob.c_str(), text.c_str(), FNM_NOESCAPE) == 0);
+}
+
+// "/a/b/" for any way to write it, so that a prefix is a subtree. The cgroup need not exist here.
+std::string subtree_of(const std::string& typed) {
+  std::string path = (std::filesystem::path("/") / typed / "").lexically_normal();
+  for (const std::string_view mount : {"/sys/fs/cgroup/unified/", "/sys/fs/cgroup/"}) {
+    if (path.starts_with(mount)) return event::as_text(path.substr(mount.size() - 1));
+  }
+  return event::as_text(path);
+}
+
+}  // namespace
+
+EventFilter::EventFilter(Filters filters, std::vector<std::string> holders,
+                         std::vector<std::string> frames)
+    : filters_(std::move(filters)),
+      selector_(to_selector(filters_)),
+      holders_(std::move(holders)),
+      frames_(std::move(frames)) {
+  if (!filters_.cpus.empty()) {
+    throw std::invalid_argument("--cpu needs a live trace: events do not record the CPU");
+  }
+  for (std::string& path : filters_.cgroups.include) path = subtree_of(path);
+  for (std::string& path : filters_.cgroups.exclude) path = subtree_of(path);
+}
+
+EventFilter::Verdict EventFilter::judge(const event::Body& body) const {
+  if (const auto* row = std::get_if<event::Contention>(&body)) return judge(*row);
+  const auto* stall = std::get_if<event::Stall>(&body);
+  if (stall == nullptr) return Verdict::kKeep;
+  return judge(event::Contention{.relation = stall->relation,
+                                 .lock = stall->lock,
+                                 .waiter = stall->waiter,
+                                 .holder = stall->holder});
+}
+
+EventFilter::Verdict EventFilter::judge(const event::Contention& row) const {
+  static const event::Party kNobody;
+  static const event::Lock kNoLock;
+  const event::Party& waiter = row.waiter ? *row.waiter : kNobody;
+  const bool workload_kept = keeps_workload(waiter.workload);
+  if (workload_kept && keeps_task(waiter) && keeps_lock(row.lock ? *row.lock : kNoLock) &&
+      keeps_holder(row)) {
+    return Verdict::kKeep;
+  }
+  return row.folded && (workload_kept || !row.waiter) ? Verdict::kCannotTell : Verdict::kDrop;
+}
+
+bool EventFilter::keeps_workload(const event::Workload& workload) const {
+  const auto holds_it = [&](const std::string& subtree) {
+    return !workload.cgroup_path.empty() && (workload.cgroup_path + '/').starts_with(subtree);
+  };
+  const auto is_it = [&](std::uint64_t id) { return std::to_string(id) == workload.cgroup_id; };
+  const auto& paths = filters_.cgroups;
+  const auto& ids = filters_.cgroup_ids;
+  return allows(paths.include, holds_it) && std::ranges::none_of(paths.exclude, holds_it) &&
+         allows(ids.include, is_it) && std::ranges::none_of(ids.exclude, is_it) &&
+         (selector_.empty() || selector_.matches(to_identity(workload)));
+}
+
+bool EventFilter::keeps_task(const event::Party& waiter) const {
+  const auto in_stack = [&](const std::string& glob) {
+    return fits(glob, waiter.caller) || std::ranges::any_of(waiter.stack, [&](const auto& frame) {
+             return fits(glob, std::string(view::function_of(frame)));
+           });
+  };
+  const auto& task = waiter.process;
+  return allows(filters_.pids, [&](std::uint32_t pid) { return task && task->pid == pid; }) &&
+         allows(filters_.tids, [&](std::uint32_t tid) { return task && task->thread_id == tid; }) &&
+         allows(frames_, in_stack);
+}
+
+bool EventFilter::keeps_lock(const event::Lock& lock) const {
+  const auto is_kind = [&](const LockKind& wanted) {
+    return wanted.kind == lock.kind && (wanted.mode.empty() || wanted.mode == lock.mode);
+  };
+  const auto is_named = [&](const auto& glob) {
+    return fits(glob, lock.name) || fits(glob, lock.slab);
+  };
+  return allows(filters_.kinds, is_kind) && allows(filters_.locks, is_named);
+}
+
+bool EventFilter::keeps_holder(const event::Contention& row) const {
+  return allows(holders_, [&](const std::string& glob) {
+    if (fits(glob, view::cell(view::Key::kHolder, row))) return true;
+    if (!row.holder) return false;
+    const event::Workload& holder = row.holder->workload;
+    return fits(glob, holder.container_name) || fits(glob, holder.k8s_container) ||
+           fits(glob, holder.pod_name) || fits(glob, holder.cgroup_path) ||
+           fits(glob, holder.unit) || fits(glob + ".service", holder.unit);
+  });
+}
+
+}  // namespace lockblame::agent

@@ -1,0 +1,74 @@
+#include "agent/report/moment.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+#include <optional>
+#include <stdexcept>
+
+#include "agent/options/values.h"
+#include "output/event/units.h"
+
+namespace lockblame::agent {
+namespace {
+
+using event::Time;
+using std::chrono::seconds;
+
+bool strip_suffix(std::string& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.resize(text.size() - suffix.size());
+  return true;
+}
+
+std::optional<Time> parse_as(const char* format, const std::string& text, bool utc, Time now) {
+  const std::time_t present = now.time_since_epoch() / seconds(1);
+  std::tm fields{};
+  (utc ? gmtime_r : localtime_r)(&present, &fields);
+  fields.tm_hour = fields.tm_min = fields.tm_sec = 0;
+  const char* rest = strptime(text.c_str(), format, &fields);
+  if (rest == nullptr || *rest != '\0') return std::nullopt;
+  const auto days_back = [&](int days) {
+    std::tm day = fields;
+    day.tm_mday -= days;
+    day.tm_isdst = -1;
+    return Time(seconds(utc ? timegm(&day) : std::mktime(&day)));
+  };
+  const bool has_date = std::string_view(format).starts_with("%F");
+  return days_back(!has_date && days_back(0) > now ? 1 : 0);
+}
+
+std::optional<Time> parse_clock_time(std::string text, Time now) {
+  const bool utc = strip_suffix(text, " UTC") || strip_suffix(text, "Z");
+  std::ranges::replace(text, 'T', ' ');
+  for (const char* format : {"%F %T", "%F %R", "%F", "%T", "%R"}) {
+    if (const auto time = parse_as(format, text, utc, now)) return time;
+  }
+  return std::nullopt;
+}
+
+std::optional<Time> parse_ago(std::string text, Time now) {
+  if (text == "now") return now;
+  strip_suffix(text, " ago");
+  if (text.starts_with('-')) text.erase(0, 1);
+  try {
+    return std::chrono::floor<Time::duration>(now - parse_duration(text));
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Time parse_moment(const std::string& text, Time now) {
+  if (const auto time = event::parse_time(text)) return *time;
+  if (const auto time = parse_clock_time(text, now)) return *time;
+  if (const auto time = parse_ago(text, now)) return *time;
+  throw std::invalid_argument(
+      fmt::format("'{}' is not a time: give one such as 10m (ago), 10:15, '2026-01-09 10:15' or "
+                  "2026-01-09T10:15:00Z",
+                  text));
+}
+
+}  // namespace lockblame::agent

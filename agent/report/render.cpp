@@ -1,0 +1,24 @@
+#include "agent/report/render.h"
+
+#include "output/view/report/comparison.h"
+#include "output/view/report/records.h"
+#include "output/view/report/table.h"
+
+namespace lockblame::agent {
+
+std::string render(const std::string& format, const Collector& input, const Collector* baseline,
+                   const view::Presentation& presentation) {
+  const view::Summary& summary = input.summary();
+  if (baseline != nullptr) {
+    const view::Comparison comparison(baseline->summary(), summary, presentation);
+    if (format == "csv") return comparison.csv();
+    return format == "json" ? comparison.json_lines() : comparison.table();
+  }
+  if (format == "csv") return view::csv(summary.rows(), presentation);
+  if (format == "json") return view::json_lines(summary.rows(), presentation);
+  if (format == "folded") return view::folded(summary.rows(), presentation);
+  if (format == "html") return input.page().html(summary, presentation.notes);
+  return view::table(summary, presentation);
+}
+
+}  // namespace lockblame::agent

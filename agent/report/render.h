@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "agent/report/collector.h"
+
+namespace lockblame::agent {
+
+// `baseline` may be null.
+std::string render(const std::string& format, const Collector& input, const Collector* baseline,
+                   const view::Presentation& presentation);
+
+}  // namespace lockblame::agent

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/options/option.h"
+#include "agent/options/run_options.h"
+#include "output/view/report/presentation.h"
+#include "output/view/summary/runs.h"
+
+namespace lockblame::agent {
+
+struct ReportOptions {
+  // A short trace can afford what an agent cannot: fine windows, every row and whole stacks.
+  TraceOptions trace{
+      .interval = std::chrono::seconds(1), .min_wait = {}, .max_rows = 0, .max_stack = 48};
+  bool journal = false;
+  std::optional<std::chrono::nanoseconds> duration;
+  view::Period period;
+  std::vector<std::string> holders;
+  std::vector<std::string> frames;
+  std::vector<view::Key> by;  // empty is the default
+  std::string format = "table";
+  std::optional<std::size_t> top;
+  view::Presentation presentation;
+  std::string baseline;
+};
+
+OptionTable report_options(ReportOptions& options);
+
+}  // namespace lockblame::agent

@@ -1,0 +1,52 @@
+#include "agent/source/agent_socket.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+namespace lockblame::agent {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kRetryGap{500};
+constexpr int kMostReads = 64;  // at once, so that a flood cannot starve the keyboard
+
+}  // namespace
+
+AgentSocket::AgentSocket(std::string path, Receiver receiver)
+    : path_(std::move(path)), receiver_(std::move(receiver)) {}
+
+std::error_code AgentSocket::connect() {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path_.copy(address.sun_path, sizeof address.sun_path - 1) < path_.size()) {
+    return std::make_error_code(std::errc::filename_too_long);
+  }
+  lines_.emplace(path_, receiver_);
+  descriptor_ = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (::connect(descriptor_, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) return {};
+  const std::error_code error(errno, std::generic_category());
+  disconnect();
+  return error;
+}
+
+void AgentSocket::pump() {
+  if (!connected() && Clock::now() >= retry_) connect();
+  std::array<char, 65536> buffer;
+  for (int reads = 0; connected() && reads < kMostReads; ++reads) {
+    const ssize_t size = read(descriptor_, buffer.data(), buffer.size());
+    if (size < 0 && errno == EAGAIN) return;
+    if (size <= 0) return disconnect();
+    lines_->feed({buffer.data(), static_cast<std::size_t>(size)});
+  }
+}
+
+void AgentSocket::disconnect() {
+  if (connected()) close(std::exchange(descriptor_, -1));
+  retry_ = Clock::now() + kRetryGap;
+}
+
+}  // namespace lockblame::agent

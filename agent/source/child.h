@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockblame::agent {
+
+// A command that runs during a trace. Its output goes to standard error, since standard output
+// is the report's. It gets SIGTERM if the trace ends first.
+class Child {
+ public:
+  // Throws std::invalid_argument if it cannot be started.
+  explicit Child(std::vector<std::string> command);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  bool ended();
+
+  // "make exited with status 2", once it has ended badly.
+  [[nodiscard]] std::optional<std::string> failure() const;
+
+ private:
+  std::string name_;
+  pid_t pid_ = 0;
+  std::optional<int> status_;
+};
+
+}  // namespace lockblame::agent

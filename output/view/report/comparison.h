@@ -1,0 +1,46 @@
+// Before and after, as waiting per second watched, so that periods of any length compare.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/view/report/presentation.h"
+#include "output/view/summary/summary.h"
+
+namespace lockblame::view {
+
+class Comparison {
+ public:
+  // Both have the same keys, and outlive this.
+  // Throws std::invalid_argument if either covers no time.
+  Comparison(const Summary& before, const Summary& after, Presentation presentation);
+
+  [[nodiscard]] std::string table() const;
+  [[nodiscard]] std::string csv() const;
+  [[nodiscard]] std::string json_lines() const;
+
+ private:
+  struct Change {
+    const Row* row;
+    event::Wait before;
+    event::Wait after;
+  };
+
+  struct Rates {
+    double before;  // nanoseconds a second
+    double after;
+  };
+
+  [[nodiscard]] Rates rates(const Change& change) const;
+  [[nodiscard]] std::vector<Span> number_cells(const Change& change) const;
+  [[nodiscard]] std::string headline() const;
+
+  const Summary& before_;
+  const Summary& after_;
+  Presentation presentation_;
+  double seconds_before_;
+  double seconds_after_;
+  std::vector<Change> changes_;  // the largest first
+};
+
+}  // namespace lockblame::view

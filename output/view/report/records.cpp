@@ -1,0 +1,120 @@
+#include "output/view/report/records.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "output/event/json.h"
+
+namespace lockblame::view {
+namespace {
+
+using boost::replace_all_copy;
+
+std::vector<const Row*> top_rows(const Tally& tally, const Presentation& presentation) {
+  std::vector<const Row*> rows = tally.ranked(presentation.sort);
+  rows.resize(presentation.shown_of(rows.size()));
+  return rows;
+}
+
+std::string field_name(Key key) {
+  return replace_all_copy(std::string(name_of(key)), "-", "_");
+}
+
+// A spreadsheet runs a cell that starts like a formula, even a quoted one, but not after a `'`.
+// In some locales it also ends a cell at a semicolon, which quoting prevents.
+std::string csv_field(std::string text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  if (first != std::string::npos && text.find_first_of("=+-@") == first) text.insert(0, 1, '\'');
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  return '"' + replace_all_copy(text, "\"", "\"\"") + '"';
+}
+
+std::string csv_numbers(const event::Wait& wait) {
+  const std::string sums = fmt::format("{},{}", wait.count, wait.total.count());
+  if (wait.count == 0) return sums + ",,,";
+  return fmt::format("{},{},{},{}", sums, average(wait).count(), wait.max.count(),
+                     wait.min.count());
+}
+
+std::vector<std::string> csv_stacks(const Sample& sample, const Presentation& presentation) {
+  std::vector<std::string> fields;
+  const auto add = [&fields](const Activity& activity) {
+    fields.push_back(',' + csv_field(fmt::to_string(fmt::join(activity.frames(), " "))));
+  };
+  if (presentation.waiter_stacks) add(sample.waiter);
+  if (presentation.holder_stacks) add(sample.holder);
+  return fields;
+}
+
+}  // namespace
+
+std::string csv_titles(const std::vector<Key>& keys) {
+  std::string text;
+  for (const Key key : keys) text += field_name(key) + ',';
+  return text;
+}
+
+std::string csv_cells(const std::vector<std::string>& cells) {
+  std::string text;
+  for (const std::string& each : cells) text += csv_field(each) + ',';
+  return text;
+}
+
+std::string json_cells(const std::vector<Key>& keys, const std::vector<std::string>& cells) {
+  std::string text;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    text += fmt::format("\"{}\":{},", field_name(keys[i]), event::quote(cells[i]));
+  }
+  return text;
+}
+
+std::string json_list(const std::vector<std::string>& strings) {
+  std::string text;
+  for (const std::string& each : strings)
+    text.append(text.empty() ? "" : ",").append(event::quote(each));
+  return fmt::format("[{}]", text);
+}
+
+std::string csv(const Tally& tally, const Presentation& presentation) {
+  std::string out =
+      fmt::format("{}count,total_ns,avg_ns,max_ns,min_ns{}{}\n", csv_titles(tally.keys()),
+                  presentation.waiter_stacks ? ",waiter_stack" : "",
+                  presentation.holder_stacks ? ",holder_stack" : "");
+  for (const Row* row : top_rows(tally, presentation)) {
+    out += fmt::format("{}{}{}\n", csv_cells(row->cells), csv_numbers(row->wait),
+                       fmt::join(csv_stacks(row->heaviest, presentation), ""));
+  }
+  return out;
+}
+
+std::string json_lines(const Tally& tally, const Presentation& presentation) {
+  std::string out;
+  const auto add_stack = [&out](std::string_view role, const Activity& activity) {
+    if (activity.stack.empty()) return;
+    out += fmt::format(",\"{}_stack\":{}", role, json_list(activity.frames()));
+  };
+  for (const Row* row : top_rows(tally, presentation)) {
+    out += '{' + json_cells(tally.keys(), row->cells) + "\"wait\":" + event::to_json(row->wait);
+    if (presentation.waiter_stacks) add_stack("waiter", row->heaviest.waiter);
+    if (presentation.holder_stacks) add_stack("holder", row->heaviest.holder);
+    out += "}\n";
+  }
+  return out;
+}
+
+std::string folded(const Tally& tally, const Presentation& presentation) {
+  std::string out;
+  for (const Row* row : top_rows(tally, presentation)) {
+    std::vector<std::string> frames;
+    for (std::size_t i = 0; i < row->cells.size(); ++i) {
+      const Key key = tally.keys()[i];
+      const bool is_stack = key == Key::kStack || key == Key::kHolderStack;
+      frames.push_back(is_stack ? row->cells[i] : replace_all_copy(row->cells[i], ";", "\\x3b"));
+    }
+    out += fmt::format("{} {}\n", fmt::join(frames, ";"), row->wait.total.count());
+  }
+  return out;
+}
+
+}  // namespace lockblame::view

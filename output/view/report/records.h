@@ -1,0 +1,26 @@
+// The formats for programs: a row a line, in exact nanoseconds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/view/report/presentation.h"
+#include "output/view/summary/tally.h"
+
+namespace lockblame::view {
+
+std::string csv(const Tally& tally, const Presentation& presentation);
+std::string json_lines(const Tally& tally, const Presentation& presentation);
+
+// For flame-graph tools: the cells as frames. Stacks are cells, of Key::kStack or kHolderStack.
+std::string folded(const Tally& tally, const Presentation& presentation);
+
+// The parts of a record that name its row. Each ends with its separator.
+std::string csv_titles(const std::vector<Key>& keys);
+std::string csv_cells(const std::vector<std::string>& cells);
+std::string json_cells(const std::vector<Key>& keys, const std::vector<std::string>& cells);
+
+// An array of strings.
+std::string json_list(const std::vector<std::string>& strings);
+
+}  // namespace lockblame::view

@@ -1,0 +1,79 @@
+#include "output/view/report/table.h"
+
+#include <fmt/format.h>
+
+#include "output/event/units.h"
+#include "output/view/summary/caveats.h"
+#include "output/view/summary/findings.h"
+#include "output/view/terminal/row_grid.h"
+
+namespace lockblame::view {
+namespace {
+
+Row labelled_row(std::string label, std::size_t keys, const event::Wait& wait) {
+  Row row{.cells = std::vector<std::string>(keys), .wait = wait};
+  row.cells.front() = std::move(label);
+  return row;
+}
+
+Row remainder(std::span<const Row* const> rows, std::size_t keys) {
+  event::Wait sum;
+  for (const Row* row : rows) sum += row->wait;
+  return labelled_row(fmt::format("({} more)", event::format_count(rows.size())), keys, sum);
+}
+
+Lines stack_lines(std::string_view role, const Activity& activity) {
+  if (activity.stack.empty()) return {};
+  Lines lines{{{{fmt::format("    {}: {}", role, activity.doing())}}}};
+  for (const std::string& frame : activity.frames()) {
+    lines.push_back({{{"        " + frame, Style::kFaint}}});
+  }
+  return lines;
+}
+
+Lines row_lines(const Summary& summary, const Presentation& how) {
+  const auto& keys = summary.rows().keys();
+  std::vector<const Row*> rows = summary.rows().ranked(how.sort);
+  const std::size_t shown = how.shown_of(rows.size());
+  const Row rest = remainder(std::span(rows).subspan(shown), keys.size());
+  const Row total = labelled_row("Total", keys.size(), summary.total());
+  if (shown < rows.size()) {
+    rows.resize(shown);
+    rows.push_back(&rest);
+  }
+  rows.push_back(&total);
+  Grid grid = row_grid(keys, rows, summary.total().total, how.sort);
+  for (Span& cell : grid.rows.back()) cell.style = Style::kStrong;
+  const Lines laid_out = lay_out(grid, how.terminal.width);
+  Lines lines{laid_out.front()};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    lines.push_back(laid_out[i + 1]);
+    if (how.waiter_stacks) append(lines, stack_lines("waiter", rows[i]->heaviest.waiter));
+    if (how.holder_stacks) append(lines, stack_lines("holder", rows[i]->heaviest.holder));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string table(const Summary& summary, const Presentation& presentation) {
+  Lines lines;
+  const auto say = [&](const std::string& text, Style style) {
+    append(lines, wrap({text, style}, presentation.terminal.width));
+  };
+  for (const auto& text : findings(summary))
+    say(text, lines.empty() ? Style::kStrong : Style::kPlain);
+  lines.emplace_back();
+  if (summary.total() == event::Wait{}) {
+    say(std::string(kNeverSeen), Style::kFaint);
+  } else {
+    append(lines, row_lines(summary, presentation));
+    lines.emplace_back();
+  }
+  say(scope_sentence(summary.runs()), Style::kFaint);
+  for (const std::string& note : presentation.notes) say(note, Style::kWarning);
+  say(closing_line(summary), warnings(summary.runs()).empty() ? Style::kFaint : Style::kWarning);
+  return print(lines, presentation.terminal);
+}
+
+}  // namespace lockblame::view

@@ -1,0 +1,87 @@
+#include "output/view/summary/caveats.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "output/event/message.h"
+#include "output/event/units.h"
+
+namespace lockblame::view {
+namespace {
+
+using event::format_count;
+
+std::tm utc(event::Time time) {
+  return fmt::gmtime(std::time_t{time.time_since_epoch() / std::chrono::seconds(1)});
+}
+
+std::string format_period(const Period& period) {
+  const auto day = [](event::Time time) { return std::chrono::floor<std::chrono::days>(time); };
+  const std::string_view end = day(period.from) == day(period.to) ? "{:%T}" : "{:%F %T}";
+  return fmt::format("{:%F %T} to {} UTC", utc(period.from),
+                     fmt::format(fmt::runtime(end), utc(period.to)));
+}
+
+}  // namespace
+
+std::string format_share(event::Nanos part, event::Nanos whole) {
+  if (part == event::Nanos{}) return "0%";
+  if (part >= whole) return "100%";
+  const double percent = 100 * (std::chrono::duration<double>(part) / whole);
+  return percent < 1 ? "<1%" : fmt::format("{}%", std::min(std::lround(percent), 99L));
+}
+
+std::string scope_sentence(const Runs& runs) {
+  const auto period = runs.period();
+  if (!period) return "No events in this period.";
+  const auto& hosts = runs.hosts();
+  return fmt::format("Watched {} for {}, from {}.",
+                     hosts.size() == 1 ? *hosts.begin() : format_count(hosts.size(), "host"),
+                     event::format_duration(runs.watched()), format_period(*period));
+}
+
+std::string coverage_sentence(const Summary& summary) {
+  const event::Nanos total = summary.total().total;
+  if (total == event::Nanos{}) return "Coverage: no waiting to explain.";
+  const Coverage& coverage = summary.coverage();
+  std::string text = fmt::format("Coverage: {} of the time has a named lock, {} a named holder",
+                                 format_share(coverage.named_lock, total),
+                                 format_share(coverage.named_holder, total));
+  if (coverage.folded == event::Nanos{}) return text + ".";
+  return fmt::format("{}; {} is in folded rows.", text, format_share(coverage.folded, total));
+}
+
+std::vector<std::string> warnings(const Runs& runs) {
+  std::vector<std::string> found;
+  const auto add = [&found](bool applies, std::string sentence) {
+    if (applies) found.push_back(std::move(sentence));
+  };
+  const event::Losses lost = runs.lost().value_or(event::Losses{});
+  add(lost != event::Losses{}, "The agent lost " + event::describe(lost) + ".");
+  add(runs.missing_events() > 0,
+      "By seq, the input lacks " + format_count(runs.missing_events(), "event") + ".");
+  add(runs.repeated_events() > 0, "By seq, the input repeats " +
+                                      format_count(runs.repeated_events(), "event") +
+                                      ", and each copy is counted.");
+  add(!runs.unmatched().empty(),
+      fmt::format("Nothing matched {}.", fmt::join(runs.unmatched(), ", ")));
+  add(!runs.blind_spots().empty(),
+      fmt::format("Blind spots: {}.", fmt::join(runs.blind_spots(), "; ")));
+  return found;
+}
+
+std::string closing_line(const Summary& summary) {
+  const Runs& runs = summary.runs();
+  std::vector<std::string> sentences{coverage_sentence(summary)};
+  if (!runs.lost()) sentences.emplace_back("Losses are unknown without a status event.");
+  if (runs.lost() == event::Losses{} && runs.missing_events() == 0) {
+    sentences.emplace_back("Nothing was lost.");
+  }
+  std::ranges::move(warnings(runs), std::back_inserter(sentences));
+  return fmt::to_string(fmt::join(sentences, " "));
+}
+
+}  // namespace lockblame::view

@@ -1,0 +1,120 @@
+#include "output/view/summary/keys.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+
+#include "output/event/text.h"
+
+namespace lockblame::view {
+namespace {
+
+using event::Contention;
+using event::Party;
+
+std::string workload_name(const Party& party) {
+  if (!party.context.empty() && party.context != "task") return "(" + party.context + ")";
+  if (!party.workload.name.empty()) return party.workload.name;
+  return party.workload.cgroup_id.empty() ? "" : "cgroup:" + party.workload.cgroup_id;
+}
+
+// Folding and `--hide holder` leave only the relation.
+std::string holder_name(const Contention& row) {
+  if (row.relation == "kernel") return "(kernel)";
+  if (row.holder) return workload_name(*row.holder);
+  if (row.relation == "self" && row.waiter) return workload_name(*row.waiter);
+  return row.relation.empty() ? "" : "(" + row.relation + ")";
+}
+
+std::string lock_name(const event::Lock& lock) {
+  return lock.name.empty() && !lock.kind.empty() ? "(unnamed " + lock.kind + ")" : lock.name;
+}
+
+std::string kind_and_mode(const event::Lock& lock) {
+  return lock.mode.empty() ? lock.kind : lock.kind + ":" + lock.mode;
+}
+
+std::string thread_name(const Party& party) {
+  if (!party.process) return "";
+  const event::Process& task = *party.process;
+  return fmt::format("{}[{}]", task.thread_name.empty() ? task.name : task.thread_name,
+                     task.thread_id != 0 ? task.thread_id : task.pid);
+}
+
+std::string joined_frames(const Party& party) {
+  std::string joined;
+  for (const std::string& frame : std::views::reverse(party.stack)) {
+    if (!joined.empty()) joined += ';';
+    const std::size_t start = joined.size();
+    joined += function_of(frame);
+    std::replace(joined.begin() + static_cast<std::ptrdiff_t>(start), joined.end(), ';', ':');
+  }
+  return joined;
+}
+
+std::string cgroup_path(const Party& party) {
+  return party.workload.cgroup_path;
+}
+
+std::string value(Key key, const Contention& row, std::string_view host) {
+  const auto of = [](const auto& part, auto field) {
+    return part ? std::string(std::invoke(field, *part)) : std::string();
+  };
+  // clang-format off
+  switch (key) {
+    case Key::kWaiter: return of(row.waiter, workload_name);
+    case Key::kHolder: return holder_name(row);
+    case Key::kLock: return of(row.lock, lock_name);
+    case Key::kKind: return of(row.lock, kind_and_mode);
+    case Key::kInstance: return of(row.lock, &event::Lock::instance);
+    case Key::kAddress: return of(row.lock, &event::Lock::address);
+    case Key::kCaller: return of(row.waiter, &Party::caller);
+    case Key::kSyscall: return of(row.waiter, &Party::syscall);
+    case Key::kThread: return of(row.waiter, thread_name);
+    case Key::kCgroup: return of(row.waiter, cgroup_path);
+    case Key::kHolderCaller: return of(row.holder, &Party::caller);
+    case Key::kHolderThread: return of(row.holder, thread_name);
+    case Key::kRelation: return row.relation;
+    case Key::kHost: return std::string(host);
+    case Key::kStack: return of(row.waiter, joined_frames);
+    case Key::kHolderStack: return of(row.holder, joined_frames);
+  }
+  // clang-format on
+  return "";
+}
+
+}  // namespace
+
+// In the order of Key. Stacks are chosen by `--stacks`, not by `--by`.
+const std::vector<std::string>& key_names() {
+  static const std::vector<std::string> kNames{
+      "waiter",  "holder", "lock",   "kind",          "instance",      "address",  "caller",
+      "syscall", "thread", "cgroup", "holder-caller", "holder-thread", "relation", "host"};
+  return kNames;
+}
+
+std::string_view name_of(Key key) {
+  return key_names().at(static_cast<std::size_t>(key));
+}
+
+Key parse_key(std::string_view name) {
+  return static_cast<Key>(std::ranges::find(key_names(), name) - key_names().begin());
+}
+
+std::string cell(Key key, const Contention& row, std::string_view host) {
+  const std::string found = value(key, row, host);
+  if (found.empty()) return std::string(row.folded ? kFolded : kUnknown);
+  return event::as_text(found);
+}
+
+bool is_placeholder(std::string_view cell) {
+  return cell.starts_with('(') && cell.ends_with(')');
+}
+
+std::string_view function_of(std::string_view frame) {
+  return frame.substr(0, frame.find("+0x"));
+}
+
+}  // namespace lockblame::view

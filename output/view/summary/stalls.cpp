@@ -1,0 +1,55 @@
+#include "output/view/summary/stalls.h"
+
+#include <algorithm>
+
+namespace lockblame::view {
+namespace {
+
+// Bounds memory where the ends are missing, as in a file that was filtered.
+constexpr std::size_t kMostOpen = 2000;
+
+// Only an ongoing stall tells why its holder is slow, so that is carried over to its end.
+event::Stall merge(const event::Stall& earlier, event::Stall later) {
+  later.duration = std::max(later.duration, earlier.duration);
+  later.waiters = std::max(later.waiters, earlier.waiters);
+  if (later.ongoing) return later;
+  later.deadlock |= earlier.deadlock;
+  if (!later.holder && !later.suspect) later.suspect = earlier.suspect;
+  const bool same_holder = later.holder && earlier.holder &&
+                           later.holder->workload.cgroup_id == earlier.holder->workload.cgroup_id;
+  if (same_holder && later.holder->state.empty()) later.holder->state = earlier.holder->state;
+  if (same_holder && !later.root_cause) later.root_cause = earlier.root_cause;
+  return later;
+}
+
+}  // namespace
+
+void Stalls::add(const event::Event& event, const event::Stall& stall) {
+  const auto [record, is_new] = open_.try_emplace(event.run_id + '\n' + stall.id);
+  if (is_new) ++count_;
+  record->second = {event.timestamp, merge(record->second.stall, stall)};
+  if (!stall.ongoing) close(record);
+  if (open_.size() > kMostOpen) {
+    close(std::ranges::min_element(open_, {}, [](auto& each) { return each.second.last_seen; }));
+  }
+}
+
+void Stalls::close(Open::iterator record) {
+  closed_.emplace(record->second.stall.duration, std::move(record->second));
+  open_.erase(record);
+  if (closed_.size() > kKept) closed_.erase(closed_.begin());
+}
+
+std::vector<const StallRecord*> Stalls::longest() const {
+  std::vector<const StallRecord*> records;
+  records.reserve(open_.size() + closed_.size());
+  for (const auto& [id, record] : open_) records.push_back(&record);
+  for (const auto& [duration, record] : closed_) records.push_back(&record);
+  std::ranges::sort(records, std::greater(), [](const StallRecord* record) {
+    return std::pair(record->stall.duration, record->last_seen);
+  });
+  records.resize(std::min(records.size(), kKept));
+  return records;
+}
+
+}  // namespace lockblame::view

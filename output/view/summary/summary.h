@@ -1,0 +1,63 @@
+// The one summary behind every view. It does no input or output and reads no clock.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "output/event/event.h"
+#include "output/view/summary/runs.h"
+#include "output/view/summary/stalls.h"
+#include "output/view/summary/tally.h"
+
+namespace lockblame::view {
+
+// The keys of Summary::blame(), and the index of each in a row's cells.
+inline std::vector<Key> blame_keys() {
+  return {Key::kWaiter, Key::kLock, Key::kHolder};
+}
+enum BlameCell : std::size_t { kWaiterCell, kLockCell, kHolderCell };
+
+// How much of the waiting is explained.
+struct Coverage {
+  event::Nanos named_lock{};
+  event::Nanos named_holder{};
+  event::Nanos folded{};
+  std::map<std::string, event::Nanos> by_relation;
+};
+
+class Summary {
+ public:
+  explicit Summary(std::vector<Key> by = blame_keys());
+
+  // Counts a contention or stall event. A stall adds no time: rows count it already.
+  // Throws std::invalid_argument if the total no longer fits its integer.
+  void add(const event::Event& event);
+
+  // Notes an event that a filter kept out, so that an empty summary does not read as a quiet host.
+  void pass_over() { filtered_ = true; }
+  [[nodiscard]] bool filtered() const { return filtered_; }
+
+  // Takes every event of the period, whether or not it is counted.
+  Runs& runs() { return runs_; }
+  [[nodiscard]] const Runs& runs() const { return runs_; }
+
+  [[nodiscard]] const Tally& rows() const { return rows_ ? *rows_ : blame_; }
+  [[nodiscard]] const Tally& blame() const { return blame_; }
+  [[nodiscard]] const event::Wait& total() const { return total_; }
+  [[nodiscard]] const Coverage& coverage() const { return coverage_; }
+  [[nodiscard]] const Stalls& stalls() const { return stalls_; }
+
+ private:
+  void add(const event::Contention& row, std::string_view host);
+
+  Tally blame_{blame_keys()};
+  std::optional<Tally> rows_;  // unless the keys are those of blame_
+  event::Wait total_;
+  Coverage coverage_;
+  Stalls stalls_;
+  Runs runs_;
+  bool filtered_ = false;
+};
+
+}  // namespace lockblame::view

@@ -1,0 +1,69 @@
+#include "output/view/summary/tally.h"
+
+#include <algorithm>
+
+namespace lockblame::view {
+namespace {
+
+// Cells are text, so none holds a newline.
+std::string identity(const std::vector<std::string>& cells) {
+  std::string joined;
+  for (const std::string& each : cells) joined.append(each).push_back('\n');
+  return joined;
+}
+
+std::uint64_t measure(const event::Wait& wait, Sort sort) {
+  if (sort == Sort::kCount) return wait.count;
+  if (sort == Sort::kAvg) return average(wait).count();
+  if (sort == Sort::kMax) return wait.max.count();
+  return sort == Sort::kMin ? wait.min.count() : wait.total.count();
+}
+
+}  // namespace
+
+// In the order of Sort.
+const std::vector<std::string>& sort_names() {
+  static const std::vector<std::string> kNames{"total", "count", "avg", "max", "min"};
+  return kNames;
+}
+
+std::string_view name_of(Sort sort) {
+  return sort_names().at(static_cast<std::size_t>(sort));
+}
+
+Sort parse_sort(std::string_view name) {
+  return static_cast<Sort>(std::ranges::find(sort_names(), name) - sort_names().begin());
+}
+
+event::Nanos average(const event::Wait& wait) {
+  return event::Nanos(wait.count == 0 ? 0 : wait.total.count() / wait.count);
+}
+
+const Row& Tally::add(const event::Contention& row, std::string_view host) {
+  cells_.clear();
+  for (const Key key : keys_) cells_.push_back(cell(key, row, host));
+  Row& sum = rows_[identity(cells_)];
+  if (sum.cells.empty()) sum.cells = cells_;
+  sum.wait += row.wait;
+  if (row.wait.total > sum.heaviest.weight) sum.heaviest = sample_of(row);
+  return sum;
+}
+
+const Row* Tally::find(const std::vector<std::string>& cells) const {
+  const auto found = rows_.find(identity(cells));
+  return found == rows_.end() ? nullptr : &found->second;
+}
+
+std::vector<const Row*> Tally::ranked(Sort sort) const {
+  std::vector<const Row*> rows;
+  rows.reserve(rows_.size());
+  for (const auto& [key, row] : rows_) rows.push_back(&row);
+  std::ranges::sort(rows, [sort](const Row* a, const Row* b) {
+    const std::pair first(measure(a->wait, sort), a->wait.total);
+    const std::pair second(measure(b->wait, sort), b->wait.total);
+    return first != second ? first > second : a->cells < b->cells;
+  });
+  return rows;
+}
+
+}  // namespace lockblame::view

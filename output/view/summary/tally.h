@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "output/event/event.h"
+#include "output/view/summary/keys.h"
+#include "output/view/summary/sample.h"
+
+namespace lockblame::view {
+
+enum class Sort { kTotal, kCount, kAvg, kMax, kMin };
+
+std::string_view name_of(Sort sort);
+
+const std::vector<std::string>& sort_names();
+
+// Takes one of sort_names().
+Sort parse_sort(std::string_view name);
+
+// Zero while nothing is counted.
+event::Nanos average(const event::Wait& wait);
+
+struct Row {
+  std::vector<std::string> cells;  // one for each key
+  event::Wait wait;
+  Sample heaviest;
+};
+
+// Sums contention rows by some keys. Its memory follows the number of distinct rows.
+class Tally {
+ public:
+  explicit Tally(std::vector<Key> keys) : keys_(std::move(keys)) {}
+
+  // The row stays at its address for as long as the tally lives.
+  const Row& add(const event::Contention& row, std::string_view host);
+
+  [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
+  [[nodiscard]] const Row* find(const std::vector<std::string>& cells) const;
+
+  // Largest first. Ties fall to the total and then the names, so the order of input never shows.
+  [[nodiscard]] std::vector<const Row*> ranked(Sort sort = Sort::kTotal) const;
+
+ private:
+  std::vector<Key> keys_;
+  std::unordered_map<std::string, Row> rows_;
+  std::vector<std::string> cells_;  // reused by add()
+};
+
+}  // namespace lockblame::view

@@ -1,0 +1,50 @@
+// Styled lines of text, measured in terminal columns.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockblame::view {
+
+enum class Style { kPlain, kStrong, kFaint, kWaiter, kLock, kCulprit, kAlarm, kWarning, kGood };
+
+struct Span {
+  std::string text;
+  Style style = Style::kPlain;
+};
+
+struct Line {
+  std::vector<Span> spans;
+  bool inverse = false;
+};
+
+using Lines = std::vector<Line>;
+
+inline constexpr std::size_t kAnyWidth = std::numeric_limits<std::size_t>::max();
+
+struct Terminal {
+  std::size_t width = kAnyWidth;
+  bool colour = false;
+};
+
+std::size_t width_of(std::string_view text);
+std::size_t width_of(const Line& line);
+
+// Cuts the middle out, since names tend to differ at both ends.
+std::string elide(std::string_view text, std::size_t width);
+
+// Cuts the end off.
+Line clip(Line line, std::size_t width);
+
+// Breaks at spaces where it can. Every line starts with `indent` spaces.
+Lines wrap(const Span& span, std::size_t width, std::size_t indent = 0);
+
+void append(Lines& lines, Lines more);
+
+// The lines, clipped and with their newlines. Escape sequences only if the terminal has colour.
+std::string print(const Lines& lines, const Terminal& terminal);
+
+}  // namespace lockblame::view

@@ -1,0 +1,77 @@
+#include "output/view/terminal/row_grid.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "output/event/units.h"
+#include "output/view/summary/caveats.h"
+
+namespace lockblame::view {
+namespace {
+
+bool has(const std::vector<Key>& keys, Key key) {
+  return std::ranges::count(keys, key) > 0;
+}
+
+Span key_cell(Key key, const std::string& text, const Row& row, bool beside_waiter) {
+  if (key == Key::kHolder && beside_waiter && row.heaviest.relation == "self") {
+    return {"(itself)", Style::kFaint};
+  }
+  if (is_placeholder(text)) return {text, Style::kFaint};
+  if (key == Key::kHolder) return {text, Style::kCulprit};
+  if (key == Key::kWaiter) return {text, Style::kWaiter};
+  return {text, key == Key::kLock ? Style::kLock : Style::kPlain};
+}
+
+std::vector<Span> number_cells(const event::Wait& wait, event::Nanos total) {
+  const auto if_counted = [&wait](event::Nanos time) {
+    return Span{wait.count > 0 ? event::format_duration(time) : "-"};
+  };
+  return {{event::format_duration(wait.total), Style::kStrong},
+          {format_share(wait.total, total)},
+          {event::format_count(wait.count)},
+          if_counted(average(wait)),
+          if_counted(wait.max),
+          if_counted(wait.min)};
+}
+
+std::vector<Column> number_columns(Sort sort) {
+  const auto unless = [sort](Sort kept, int dispensable) { return sort == kept ? 0 : dispensable; };
+  return {{"TOTAL", true, unless(Sort::kTotal, 1)}, {"SHARE", true, 5},
+          {"COUNT", true, unless(Sort::kCount, 3)}, {"AVG", true, unless(Sort::kAvg, 4)},
+          {"MAX", true, unless(Sort::kMax, 2)},     {"MIN", true, unless(Sort::kMin, 6)}};
+}
+
+}  // namespace
+
+std::vector<Column> key_columns(const std::vector<Key>& keys) {
+  std::vector<Column> columns;
+  columns.reserve(keys.size());
+  for (const Key key : keys) columns.push_back({boost::to_upper_copy(std::string(name_of(key)))});
+  return columns;
+}
+
+std::vector<Span> key_cells(const std::vector<Key>& keys, const Row& row) {
+  std::vector<Span> cells;
+  cells.reserve(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    cells.push_back(key_cell(keys[i], row.cells[i], row, has(keys, Key::kWaiter)));
+  }
+  return cells;
+}
+
+Grid row_grid(const std::vector<Key>& keys, std::span<const Row* const> rows, event::Nanos total,
+              Sort sort) {
+  const bool with_kind = has(keys, Key::kLock) && !has(keys, Key::kKind);
+  Grid grid{key_columns(keys)};
+  if (with_kind) grid.columns.push_back({"KIND", false, 7});
+  std::ranges::move(number_columns(sort), std::back_inserter(grid.columns));
+  for (const Row* row : rows) {
+    auto& cells = grid.rows.emplace_back(key_cells(keys, *row));
+    if (with_kind) cells.push_back({row->heaviest.kind, Style::kFaint});
+    std::ranges::move(number_cells(row->wait, total), std::back_inserter(cells));
+  }
+  return grid;
+}
+
+}  // namespace lockblame::view

@@ -1,0 +1,120 @@
+#include "output/view/top/listing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
+#include <functional>
+
+#include "output/event/message.h"
+#include "output/event/units.h"
+#include "output/view/terminal/row_grid.h"
+
+namespace lockblame::view {
+namespace {
+
+constexpr std::size_t kBarWidth = 12;
+
+bool mentions(const event::Contention& row, const std::string& text) {
+  return std::ranges::any_of(blame_keys(),
+                             [&](Key key) { return boost::icontains(cell(key, row), text); });
+}
+
+bool mentions(const event::Stall& stall, const std::string& text) {
+  return boost::icontains(event::describe(stall), text);
+}
+
+bool mentions(const event::Status& /*status*/, const std::string& /*text*/) {
+  return false;
+}
+
+// The first of `room` entries to show, a page at a time.
+std::size_t page_start(std::size_t cursor, std::size_t entries, std::size_t room) {
+  return cursor < entries ? cursor - cursor % room : 0;
+}
+
+Span bar(const Row& row, event::Nanos total) {
+  const double share =
+      std::chrono::duration<double>(row.wait.total) / std::max(total, event::Nanos(1));
+  Span span{.style = is_foreign(row.heaviest.relation) ? Style::kCulprit : Style::kFaint};
+  for (long i = std::lround(share * kBarWidth); i > 0; --i) span.text += "■";
+  return span;
+}
+
+}  // namespace
+
+Listing::Listing(const Recent& recent, const Controls& controls)
+    : sort_(controls.sort), summary_(tabs().at(controls.tab).keys), stalls_(recent.ongoing()) {
+  const auto matches = [&controls](const auto& body) {
+    return controls.filter.empty() || mentions(body, controls.filter);
+  };
+  for (const auto& [time, event, wanted] : recent.events()) {
+    summary_.runs().add(*event);
+    if (wanted && std::visit(matches, event->body)) summary_.add(*event);
+  }
+  std::erase_if(stalls_, std::not_fn(matches));
+  rows_ = summary_.rows().ranked(sort_);
+}
+
+std::vector<std::string> Listing::identity(std::size_t index) const {
+  if (index < stalls_.size()) return {"", stalls_[index].id};  // no cell is empty
+  return rows_.at(index - stalls_.size())->cells;
+}
+
+std::optional<std::size_t> Listing::find(const std::vector<std::string>& identity) const {
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (this->identity(index) == identity) return index;
+  }
+  return std::nullopt;
+}
+
+Detail Listing::detail(std::size_t index) const {
+  if (index < stalls_.size()) return detail_of(stalls_[index]);
+  return detail_of(*rows_.at(index - stalls_.size()));
+}
+
+Lines Listing::lines(std::size_t cursor, Size size) const {
+  Lines lines = stall_lines(cursor, size);
+  append(lines, row_lines(cursor, {size.width, size.height - std::min(size.height, lines.size())}));
+  return lines;
+}
+
+// The sentence that ends in the culprit matters most, so each stall gets two lines for it.
+Lines Listing::stall_lines(std::size_t cursor, Size size) const {
+  if (stalls_.empty()) return {};
+  const std::size_t room = std::max<std::size_t>(size.height / 6, 1);
+  const std::size_t first = page_start(cursor, stalls_.size(), room);
+  const std::size_t end = std::min(first + room, stalls_.size());
+  std::string title = "STUCK NOW";
+  if (stalls_.size() > room) title += fmt::format("  {}-{} of {}", first + 1, end, stalls_.size());
+  Lines lines{{{{title, Style::kAlarm}}}};
+  for (std::size_t i = first; i < end; ++i) {
+    Lines sentence = wrap({event::describe(stalls_[i])}, size.width, 2);
+    sentence.resize(std::min<std::size_t>(sentence.size(), 2));
+    sentence.front().spans.front().text.erase(0, 2);
+    sentence.front().spans.insert(sentence.front().spans.begin(), {"● ", Style::kAlarm});
+    for (Line& line : sentence) line.inverse = i == cursor;
+    append(lines, std::move(sentence));
+  }
+  lines.emplace_back();
+  return lines;
+}
+
+Lines Listing::row_lines(std::size_t cursor, Size size) const {
+  if (rows_.empty() || size.height < 2) return {};
+  const std::size_t chosen = cursor - stalls_.size();  // wraps to no row while a stall is chosen
+  const std::size_t first = page_start(chosen, rows_.size(), size.height - 1);
+  const auto shown =
+      std::span(rows_).subspan(first, std::min(size.height - 1, rows_.size() - first));
+  Grid grid = row_grid(summary_.rows().keys(), shown, summary_.total().total, sort_);
+  grid.columns.push_back({std::string(kBarWidth, ' '), false, 8});
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    grid.rows[i].push_back(bar(*shown[i], summary_.total().total));
+  }
+  Lines lines = lay_out(grid, size.width);
+  if (chosen < rows_.size()) lines[chosen - first + 1].inverse = true;
+  return lines;
+}
+
+}  // namespace lockblame::view

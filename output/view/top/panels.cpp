@@ -1,0 +1,149 @@
+#include "output/view/top/panels.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <span>
+
+#include "output/event/message.h"
+#include "output/event/units.h"
+#include "output/view/summary/caveats.h"
+
+namespace lockblame::view {
+namespace {
+
+constexpr std::size_t kNarrowestSide = 38;
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kKeys{{
+    {"↑ ↓", "Choose a stall or a row. Also j, k, PgUp, PgDn, Home and End"},
+    {"Enter", "Open it: the waiter's stack beside the holder's"},
+    {"1-5", "Rank by blame, waiter, lock, holder or caller. Also Tab, ← and →"},
+    {"s", "Sort by total, count, average, longest or shortest wait"},
+    {"/", "Show only what has this text in its waiter, lock or holder"},
+    {"Esc", "Go back, or clear the filter"},
+    {"p", "Pause the screen; events are still collected. Also Space"},
+    {"?", "This help"},
+    {"q", "Quit"},
+}};
+
+constexpr std::array<std::string_view, 4> kGlossary{
+    "Times are thread time over the last minute: ten tasks stuck for a second make ten seconds.",
+    "A holder is named only on evidence; otherwise it is (unknown). (folded) sums rows that were "
+    "too small to name.",
+    "A row's process and stacks are those of its heaviest wait.", kNeverSeen};
+
+Lines side_lines(const Detail::Side& side, std::size_t width) {
+  const Activity& activity = side.activity;
+  if (activity.name.empty() && activity.stack.empty() && activity.process.empty()) {
+    return {{{{side.role + " ", Style::kStrong}, {"not known", Style::kFaint}}}};
+  }
+  const std::size_t room = width - std::min(width, side.role.size() + 1);
+  Lines lines{{{{side.role + " ", Style::kStrong}, {elide(activity.name, room), side.style}}}};
+  for (const auto& [label, value] :
+       {std::pair("cgroup", &activity.cgroup), std::pair("image", &activity.image),
+        std::pair("process", &activity.process), std::pair("syscall", &activity.syscall),
+        std::pair("state", &activity.state), std::pair("evidence", &activity.evidence)}) {
+    if (value->empty()) continue;
+    const std::string text = elide(*value, std::max<std::size_t>(width, 20) - 9);
+    lines.push_back({{{fmt::format("{:<9}", label), Style::kFaint}, {text}}});
+  }
+  return lines;
+}
+
+Lines stack_lines(const Activity& activity) {
+  Lines lines;
+  for (const std::string& frame : activity.frames()) {
+    const bool is_caller = function_of(frame) == activity.caller;
+    lines.push_back({{{"  " + frame, is_caller ? Style::kLock : Style::kPlain}}});
+  }
+  if (lines.empty() && !activity.name.empty()) lines.push_back({{{"  no stack", Style::kFaint}}});
+  return lines;
+}
+
+Lines side_by_side(const std::vector<Lines>& columns, std::size_t width) {
+  Lines lines;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    lines.resize(std::max(lines.size(), columns[column].size()));
+    for (std::size_t i = 0; i < columns[column].size(); ++i) {
+      lines[i].spans.push_back({std::string(column * width - width_of(lines[i]), ' ')});
+      std::ranges::move(clip(columns[column][i], width - 1).spans,
+                        std::back_inserter(lines[i].spans));
+    }
+  }
+  return lines;
+}
+
+Lines sides_lines(std::span<const Detail::Side> sides, std::size_t width) {
+  const std::size_t each = width / sides.size();
+  std::vector<Lines> facts;
+  std::vector<Lines> stacks;
+  for (const Detail::Side& side : sides) {
+    facts.push_back(side_lines(side, each - 1));
+    stacks.push_back(stack_lines(side.activity));
+  }
+  Lines lines(1);
+  append(lines, side_by_side(facts, each));
+  lines.emplace_back();
+  append(lines, side_by_side(stacks, each));
+  return lines;
+}
+
+}  // namespace
+
+Detail detail_of(const Row& row) {
+  const Sample& sample = row.heaviest;
+  const event::Wait& wait = row.wait;
+  std::string numbers = event::format_duration(wait.total) + " of waiting";
+  if (wait.count > 0) {
+    numbers += fmt::format(", in {} of up to {}", event::format_count(wait.count, "wait"),
+                           event::format_duration(wait.max));
+  }
+  if (!sample.kind.empty()) numbers += ". Lock: " + sample.kind;
+  if (!sample.instance.empty()) numbers += " of " + sample.instance;
+  return {{fmt::to_string(fmt::join(row.cells, "  ·  ")), numbers + ". Its heaviest wait:"},
+          {{"WAITER", Style::kWaiter, sample.waiter}, {"HOLDER", Style::kCulprit, sample.holder}}};
+}
+
+Detail detail_of(const event::Stall& stall) {
+  Detail detail{{event::describe(stall)}, {{"WAITER", Style::kWaiter, activity_of(stall.waiter)}}};
+  if (stall.suspect && !stall.holder) {
+    detail.sides.push_back({"SUSPECT", Style::kWarning, activity_of(stall.suspect)});
+  } else {
+    detail.sides.push_back({"HOLDER", Style::kCulprit, activity_of(stall.holder)});
+  }
+  if (stall.root_cause) {
+    detail.sides.push_back({"ROOT CAUSE", Style::kCulprit, activity_of(stall.root_cause)});
+  }
+  return detail;
+}
+
+Lines detail_lines(const Detail& detail, std::size_t width) {
+  Lines lines;
+  for (const std::string& sentence : detail.sentences) {
+    append(lines, wrap({sentence, lines.empty() ? Style::kStrong : Style::kPlain}, width));
+  }
+  const std::size_t abreast = std::max<std::size_t>(width / kNarrowestSide, 1);
+  for (std::span rest(detail.sides); !rest.empty();) {
+    const std::size_t count = std::min(abreast, rest.size());
+    append(lines, sides_lines(rest.first(count), width));
+    rest = rest.subspan(count);
+  }
+  return lines;
+}
+
+Lines help_lines(std::size_t width) {
+  constexpr std::size_t kIndent = 8;
+  Lines lines;
+  for (const auto& [keys, action] : kKeys) {
+    Lines entry = wrap({std::string(action)}, width, kIndent);
+    auto& first = entry.front().spans;
+    first.front().text.erase(0, width_of(keys));
+    first.insert(first.begin(), {std::string(keys), Style::kStrong});
+    append(lines, std::move(entry));
+  }
+  lines.emplace_back();
+  for (const auto text : kGlossary) append(lines, wrap({std::string(text), Style::kFaint}, width));
+  return lines;
+}
+
+}  // namespace lockblame::view

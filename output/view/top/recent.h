@@ -1,0 +1,61 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "output/event/event.h"
+
+namespace lockblame::view {
+
+// The last minute of events, and the stalls that have not ended. Age goes by arrival, so an agent
+// with another clock is no trouble. A copy is cheap: it shares the events.
+class Recent {
+ public:
+  using Instant = std::chrono::steady_clock::time_point;
+
+  static constexpr std::chrono::seconds kSpan{60};
+  static constexpr std::size_t kMostEvents = 10'000;
+
+  struct Arrival {
+    Instant time;
+    std::shared_ptr<const event::Event> event;
+    bool wanted;
+  };
+
+  explicit Recent(Instant now) : since_(now), now_(now) {}
+
+  // One that is not wanted only keeps `seq` free of gaps.
+  void add(event::Event event, bool wanted = true);
+  void advance(Instant now);
+
+  // For when their ends can no longer arrive.
+  void forget_stalls() { ongoing_.clear(); }
+
+  [[nodiscard]] const std::deque<Arrival>& events() const { return events_; }
+
+  // Longest first, with their durations as of now.
+  [[nodiscard]] std::vector<event::Stall> ongoing() const;
+
+  // How far back the events reach.
+  [[nodiscard]] std::chrono::seconds span() const;
+
+  [[nodiscard]] const std::optional<event::Status>& status() const { return status_; }
+  [[nodiscard]] const std::string& host() const { return host_; }
+
+ private:
+  Instant since_;
+  Instant now_;
+  event::Nanos interval_{};
+  std::string run_id_;
+  std::string host_;
+  std::deque<Arrival> events_;
+  std::map<std::string, Arrival> ongoing_;
+  std::optional<event::Status> status_;
+};
+
+}  // namespace lockblame::view

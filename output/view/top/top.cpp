@@ -1,0 +1,123 @@
+#include "output/view/top/top.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "output/view/summary/caveats.h"
+#include "output/view/summary/findings.h"
+#include "output/view/top/bars.h"
+
+namespace lockblame::view {
+namespace {
+
+using Mode = Controls::Mode;
+
+constexpr std::size_t kRoomy = 16;  // lines; a lower screen keeps to its rows
+
+Lines at_most(Lines lines, std::size_t count) {
+  lines.resize(std::min(lines.size(), count));
+  return lines;
+}
+
+}  // namespace
+
+Top::Top(Recent::Instant now, std::vector<std::string> blind_spots)
+    : recent_(now), blind_spots_(std::move(blind_spots)) {}
+
+void Top::advance(Recent::Instant now, Link link) {
+  link_ = std::move(link);
+  recent_.advance(now);
+  if (!link_.trouble.empty()) recent_.forget_stalls();
+}
+
+void Top::press(char32_t key) {
+  const Controls before = controls_;
+  controls_.press(key, page_);
+  if (controls_.cursor != before.cursor) chosen_.clear();
+  if (controls_.mode == Mode::kDetail && !at_cursor_) controls_.mode = Mode::kList;
+  if (controls_.paused && !paused_) paused_ = recent_;
+  if (!controls_.paused) paused_.reset();
+}
+
+Lines Top::draw(Size size) {
+  const bool is_panel = controls_.mode == Mode::kDetail || controls_.mode == Mode::kHelp;
+  const Size inner{std::max<std::size_t>(size.width, 2), std::max<std::size_t>(size.height, 3) - 2};
+  page_ = std::max<std::size_t>(inner.height / 2, 1);
+  Lines lines{title_bar(shown(), link_, controls_.paused, size.width)};
+  append(lines, is_panel ? panel_screen(inner) : list_screen(inner));
+  lines.resize(inner.height + 1);
+  lines.push_back(key_bar(controls_, size.width));
+  lines.resize(size.height);
+  for (Line& line : lines) line = clip(std::move(line), size.width);
+  return lines;
+}
+
+Lines Top::panel_screen(Size size) {
+  Lines lines(1);
+  append(lines, controls_.mode == Mode::kHelp ? help_lines(size.width)
+                                              : detail_lines(*at_cursor_, size.width));
+  controls_.scroll = std::min(controls_.scroll, lines.size() - std::min(lines.size(), size.height));
+  lines.erase(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(controls_.scroll));
+  return lines;
+}
+
+std::vector<std::string> Top::cautions(const Listing& listing) const {
+  Runs runs = listing.summary().runs();
+  if (runs.lost()) return warnings(runs);
+  // No status is among the recent events, so the last that is known stands in.
+  runs.add({.body = shown().status().value_or(event::Status{.blind_spots = blind_spots_})});
+  return warnings(runs);
+}
+
+Lines Top::quiet_lines(std::size_t width) const {
+  if (!controls_.filter.empty()) return wrap({"Nothing matches the filter. Esc clears it."}, width);
+  if (!link_.trouble.empty()) return {};
+  Lines lines = wrap({fmt::format("Quiet: no waits on kernel locks were reported in the last {} s.",
+                                  shown().span().count()),
+                      Style::kGood},
+                     width);
+  append(lines, wrap({"Stalls show at once, other waits when the agent's window ends."}, width));
+  lines.emplace_back();
+  append(lines, wrap({std::string(kNeverSeen), Style::kFaint}, width));
+  return lines;
+}
+
+void Top::settle_cursor(const Listing& listing) {
+  // At the very top the cursor stays put, on whatever is worst.
+  if (controls_.cursor > 0) controls_.cursor = listing.find(chosen_).value_or(controls_.cursor);
+  controls_.cursor = std::min(controls_.cursor, std::max<std::size_t>(listing.size(), 1) - 1);
+  at_cursor_.reset();
+  if (listing.size() > 0) {
+    chosen_ = listing.identity(controls_.cursor);
+    at_cursor_ = listing.detail(controls_.cursor);
+  }
+}
+
+Lines Top::list_screen(Size size) {
+  const Listing listing(shown(), controls_);
+  const Summary& summary = listing.summary();
+  settle_cursor(listing);
+  const bool roomy = size.height >= kRoomy;
+  Lines lines = at_most(wrap({link_.trouble, Style::kAlarm}, size.width), 2);
+  if (roomy && lead_row(summary) != nullptr) {
+    append(lines, at_most(wrap({findings(summary).front(), Style::kStrong}, size.width), 2));
+  }
+  if (roomy) lines.emplace_back();
+  lines.push_back(tab_bar(controls_, size.width));
+  if (roomy) lines.emplace_back();
+
+  Lines foot =
+      wrap({fmt::to_string(fmt::join(cautions(listing), " ")), Style::kWarning}, size.width);
+  foot = at_most(std::move(foot), size.height / 6);
+  if (roomy && listing.size() > 0) foot.push_back({{{coverage_sentence(summary), Style::kFaint}}});
+
+  const std::size_t room = size.height - std::min(size.height, lines.size() + foot.size());
+  append(lines, listing.size() > 0 ? listing.lines(controls_.cursor, {size.width, room})
+                                   : quiet_lines(size.width));
+  lines.resize(size.height - foot.size());
+  append(lines, std::move(foot));
+  return lines;
+}
+
+}  // namespace lockblame::view

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "output/view/top/controls.h"
+#include "output/view/top/listing.h"
+#include "output/view/top/panels.h"
+#include "output/view/top/recent.h"
+
+namespace lockblame::view {
+
+// Where the events come from.
+struct Link {
+  std::string source;   // "agent at /run/lockblame/events.sock"
+  std::string trouble;  // empty while events can arrive
+};
+
+// All of `top` but the terminal: events and keys go in, and the lines of a screen come out.
+class Top {
+ public:
+  // `blind_spots` stand in until the agent has told its own.
+  Top(Recent::Instant now, std::vector<std::string> blind_spots);
+
+  void advance(Recent::Instant now, Link link);
+  void add(event::Event event, bool wanted = true) { recent_.add(std::move(event), wanted); }
+  void press(char32_t key);
+
+  [[nodiscard]] bool done() const { return controls_.quit; }
+
+  // Exactly `size.height` lines, none wider than `size.width`.
+  Lines draw(Size size);
+
+ private:
+  [[nodiscard]] const Recent& shown() const { return paused_ ? *paused_ : recent_; }
+  [[nodiscard]] std::vector<std::string> cautions(const Listing& listing) const;
+  [[nodiscard]] Lines quiet_lines(std::size_t width) const;
+  void settle_cursor(const Listing& listing);
+  Lines list_screen(Size size);
+  Lines panel_screen(Size size);
+
+  Recent recent_;
+  std::optional<Recent> paused_;
+  std::vector<std::string> blind_spots_;
+  Link link_;
+  Controls controls_;
+  std::size_t page_ = 1;
+  std::vector<std::string> chosen_;  // the entry that the cursor follows as ranks change
+  std::optional<Detail> at_cursor_;  // as last drawn, so Enter opens what the person saw
+};
+
+}  // namespace lockblame::view
