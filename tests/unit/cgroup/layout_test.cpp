@@ -1,0 +1,80 @@
+// paths.jsonl has the shapes of public runtimes and bug reports, with made-up ids and names. Its
+// expected values are model-labelled: null is absent, and a key not listed is free.
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/unit/cgroup/fake_host.h"
+
+namespace lockblame::cgroup {
+namespace {
+
+const std::map<std::string, std::string Identity::*> kFields = {
+    {"name", &Identity::name},
+    {"role", &Identity::role},
+    {"unit", &Identity::unit},
+    {"container.id", &Identity::container_id},
+    {"container.runtime", &Identity::runtime},
+    {"container.outer_id", &Identity::outer_id},
+    {"k8s.pod.uid", &Identity::pod_uid},
+    {"k8s.pod.qos", &Identity::pod_qos},
+};
+
+std::vector<nlohmann::json> cases() {
+  std::vector<nlohmann::json> all;
+  std::ifstream file(TESTS_DIR "/unit/cgroup/paths.jsonl");
+  for (std::string line; std::getline(file, line);) all.push_back(nlohmann::json::parse(line));
+  return all;
+}
+
+TEST(Layout, ReadsEveryKnownShape) {
+  ASSERT_GT(cases().size(), 80);
+  for (const auto& one : cases()) {
+    const Identity identity = identify_path(one["path"].get<std::string>());
+    for (const auto& [key, value] : one["expect"].items()) {
+      EXPECT_EQ(identity.*kFields.at(key), value.is_null() ? "" : value.get<std::string>())
+          << key << " of " << identity.path;
+    }
+  }
+}
+
+// Whatever shape a tenant copies below its own cgroup, the result still leads back to the tenant.
+TEST(Layout, NoShapeLetsATenantPassAsAnother) {
+  for (const std::string& home : {docker_scope(kA), kPod + '/' + kA, std::string("/lxc/orchard"),
+                                  std::string("/system.slice/runner.service")}) {
+    const Identity tenant = identify_path(home);
+    for (const auto& one : cases()) {
+      const Identity forged = identify_path(home + one["path"].get<std::string>());
+      const Identity& owner = forged.maker ? *forged.maker : forged;
+      EXPECT_TRUE(forged.name == tenant.name || forged.name.starts_with(tenant.name + '/'))
+          << forged.path;
+      EXPECT_EQ(owner.workload_key, tenant.workload_key) << forged.path;
+      EXPECT_EQ(owner.pod_uid, tenant.pod_uid) << forged.path;
+      EXPECT_EQ(forged.unit, tenant.unit) << forged.path;
+    }
+  }
+}
+
+TEST(Layout, NamesByShortIdThenUnitThenPath) {
+  EXPECT_EQ(identify_path(docker_scope(kA)).name, "aaaaaaaaaaaa");
+  EXPECT_EQ(identify_path("/system.slice/backup.service/worker").name, "backup.service");
+  EXPECT_EQ(identify_path("/batch/nightly").name, "/batch/nightly");
+  EXPECT_EQ(identify_path("/").name, "/");
+}
+
+TEST(Layout, KeepsTheOutermostOfThreeContainers) {
+  const Identity inner = identify_path("/docker/" + kA + "/docker/" + kB + "/docker/" + kC);
+  EXPECT_EQ(inner.container_id, kC);
+  EXPECT_EQ(inner.outer_id, kA);
+  EXPECT_EQ(inner.name, "aaaaaaaaaaaa/cccccccccccc");
+}
+
+TEST(Layout, TakesOnlyWholeIds) {
+  for (const std::string& id : {kA.substr(1), kA + 'a', std::string(64, 'A'), kA + "-init"}) {
+    EXPECT_EQ(identify_path("/docker/" + id).container_id, "");
+    EXPECT_EQ(identify_path(docker_scope(id)).container_id, "");
+  }
+}
+
+}  // namespace
+}  // namespace lockblame::cgroup
