@@ -5,6 +5,7 @@
 #include "agent/commands/command.h"
 #include "agent/options/command_line.h"
 #include "agent/options/help.h"
+#include "agent/options/manual.h"
 #include "agent/options/nearest.h"
 #include "bpf/tracer/host_check.h"
 #include "output/event/text.h"
@@ -45,13 +46,18 @@ int execute(const Command& command, const std::vector<std::string>& arguments) {
   return command.run(line.operands);
 }
 
+std::string help_on(const std::vector<Command>& commands, const std::string& topic) {
+  if (topic == "--man") return man_page(commands);
+  if (topic == "--bash-completion") return bash_completion(commands);
+  return command_help(find_command(commands, topic));
+}
+
 int dispatch(const std::vector<std::string>& arguments) {
   const auto commands = all_commands();
   const auto first = arguments.empty() ? "help" : arguments[0];
   if (first == "--version") return print("lockblame " LOCKBLAME_VERSION "\n");
   if (first == "help" || first == "--help" || first == "-h") {
-    return print(arguments.size() > 1 ? command_help(find_command(commands, arguments[1]))
-                                      : program_help(commands));
+    return print(arguments.size() > 1 ? help_on(commands, arguments[1]) : program_help(commands));
   }
   return execute(find_command(commands, first), {arguments.begin() + 1, arguments.end()});
 }

@@ -10,7 +10,7 @@ namespace lockblame::agent {
 namespace {
 
 constexpr std::size_t kWidth = 80;
-constexpr std::size_t kHelpColumn = 29;
+constexpr std::size_t kHelpColumn = 30;
 
 std::string entry(const std::string& term, const std::string& help) {
   std::string text;

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "agent/options/values.h"
+#include "cgroup/sources.h"
 
 namespace lockblame::agent {
 namespace {
@@ -57,6 +58,7 @@ void add_runtime_root(TraceOptions& trace, const std::string& text) {
         fmt::format("'{}' is not RUNTIME=DIR, as in docker=/data/docker", text));
   }
   trace.runtime_roots[text.substr(0, equals)] = text.substr(equals + 1);
+  cgroup::check({.runtime_roots = trace.runtime_roots});
 }
 
 OptionTable agent_options(RunOptions& run) {

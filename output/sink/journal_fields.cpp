@@ -29,8 +29,10 @@ void add_workload(Fields& fields, const std::string& prefix, const event::Worklo
 // The short id is what the runtimes' own entries carry. Never CONTAINER_ID_FULL: `docker logs` and
 // `podman logs` would take the entry for the container's own output.
 void add_waiter(Fields& fields, const event::Workload& waiter) {
+  // A container within a container chose its own id, which must not pass for one of the host's.
+  const auto& id = waiter.outer_id.empty() ? waiter.container_id : waiter.outer_id;
+  add(fields, "CONTAINER_ID", id.substr(0, 12));
   add(fields, "CONTAINER_NAME", waiter.container_name);
-  add(fields, "CONTAINER_ID", waiter.container_id.substr(0, 12));
   add_workload(fields, "LOCKBLAME_WAITER", waiter);
 }
 

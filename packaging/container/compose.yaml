@@ -1,0 +1,17 @@
+# docker load -i build/lockblame-image.tar && docker compose up -d && docker compose logs -f
+services:
+  lockblame:
+    image: localhost/lockblame:0.1.0
+    command: [run, --host-root=/host, --output=stdout, --output=unix-listen]
+    restart: unless-stopped
+    uts: host  # for the host's name in events
+    network_mode: none
+    read_only: true
+    mem_limit: 512m
+    cap_drop: [ALL]
+    cap_add: [BPF, PERFMON, SYSLOG]
+    security_opt: ["no-new-privileges:true"]
+    tmpfs: [/run/lockblame]  # for `docker compose exec lockblame lockblame top`
+    volumes:
+      - /sys/fs/cgroup:/host/sys/fs/cgroup:ro
+      - /var/lib/docker/containers:/host/var/lib/docker/containers:ro
