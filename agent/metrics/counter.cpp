@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "output/event/text.h"
 
 namespace lockblame::agent {
@@ -19,18 +21,23 @@ Counter::Counter(std::string name, std::string help, Labels names, double unit,
       unit_(unit),
       max_series_(max_series) {}
 
-void Counter::add(const Labels& values, std::uint64_t steps, Time now) {
+void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now) {
   // Made text before it is a key, so that no two series can be written alike.
   Labels key;
   for (const auto& value : values) key.push_back(event::as_text(value.substr(0, kLongestLabel)));
   if (series_.size() >= max_series_ && !series_.contains(key)) key.assign(key.size(), "(other)");
   auto& series = series_[key];
   series.steps += steps;
-  series.touched = now;
+  series.cgroups = cgroups;
+  series.last_seen = now;
 }
 
-void Counter::expire(Time now) {
-  std::erase_if(series_, [&](const auto& entry) { return now - entry.second.touched > kLifetime; });
+void Counter::expire(const IsAlive& is_alive, Time now) {
+  for (auto& [labels, series] : series_) {
+    if (std::ranges::all_of(series.cgroups, is_alive)) series.last_seen = now;
+  }
+  std::erase_if(series_,
+                [&](const auto& entry) { return now - entry.second.last_seen > kAfterlife; });
 }
 
 void Counter::render(std::string& page) const {

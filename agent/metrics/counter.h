@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -14,23 +16,27 @@ class Counter {
   using Time = std::chrono::steady_clock::time_point;
   using Labels = std::vector<std::string>;
 
-  static constexpr std::chrono::minutes kLifetime{15};
+  using Cgroups = std::vector<std::uint64_t>;
+  using IsAlive = std::function<bool(std::uint64_t cgroup)>;
+
+  static constexpr std::chrono::minutes kAfterlife{10};
 
   // `unit` is how many of the counted steps make one of the metric: 1e9 for nanoseconds as seconds.
   Counter(std::string name, std::string help, Labels names, double unit, std::size_t max_series);
 
   // Past the cap, a new series counts as the one whose labels are all `(other)`.
-  void add(const Labels& values, std::uint64_t steps, Time now);
+  void add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now);
 
-  // Forgets the series that have not been added to for kLifetime.
-  void expire(Time now);
+  // Forgets each series that has been quiet, with one of its cgroups gone, for kAfterlife.
+  void expire(const IsAlive& is_alive, Time now);
 
   void render(std::string& page) const;
 
  private:
   struct Series {
     std::uint64_t steps = 0;
-    Time touched;
+    Cgroups cgroups;
+    Time last_seen;
   };
 
   std::string name_;

@@ -20,6 +20,10 @@ Counter::Labels waiter_labels(const event::Workload& waiter, const std::string& 
   return {waiter.name, waiter.k8s_namespace, waiter.pod_name, kind, relation};
 }
 
+std::uint64_t cgroup_of(const event::Workload& workload) {
+  return std::strtoull(workload.cgroup_id.c_str(), nullptr, 10);
+}
+
 std::string render_losses(const event::Losses& lost) {
   auto text = metric_header("lockblame_lost_total", "counter", "What the agent failed to record.");
   for (const auto& [reason, count] : {std::pair{"waits", lost.waits},
@@ -34,8 +38,9 @@ std::string render_losses(const event::Losses& lost) {
 
 }  // namespace
 
-Registry::Registry(std::size_t max_series)
-    : wait_seconds_(waiter_counter("lockblame_wait_seconds_total",
+Registry::Registry(std::size_t max_series, Counter::IsAlive is_alive)
+    : is_alive_(std::move(is_alive)),
+      wait_seconds_(waiter_counter("lockblame_wait_seconds_total",
                                    "Thread time spent waiting for kernel locks.", kNanosPerSecond,
                                    max_series)),
       waits_(waiter_counter("lockblame_waits_total", "Waits that have ended.", 1, max_series)),
@@ -52,10 +57,12 @@ void Registry::count(std::span<const event::Contention> rows, Time now) {
     const auto& lock = row.lock ? *row.lock : kNoLock;
     const auto labels = waiter_labels(waiter, lock.kind, row.relation);
     const auto nanos = row.wait.total.count();
-    wait_seconds_.add(labels, nanos, now);
-    waits_.add(labels, row.wait.count, now);
+    wait_seconds_.add(labels, {cgroup_of(waiter)}, nanos, now);
+    waits_.add(labels, {cgroup_of(waiter)}, row.wait.count, now);
     if (row.holder) {
-      blame_seconds_.add({row.holder->workload.name, waiter.name, lock.name}, nanos, now);
+      const auto& holder = row.holder->workload;
+      blame_seconds_.add({holder.name, waiter.name, lock.name},
+                         {cgroup_of(holder), cgroup_of(waiter)}, nanos, now);
     }
   }
 }
@@ -68,13 +75,18 @@ void Registry::count(const event::Event& event, Time now) {
 // A stall has several events, and counts at its first.
 void Registry::count_stall(const event::Stall& stall, Time now) {
   if (open_stalls_.insert_or_assign(stall.id, now).second) {
-    stalls_.add(waiter_labels(stall.waiter.workload, stall.lock.kind, stall.relation), 1, now);
+    const auto& waiter = stall.waiter.workload;
+    stalls_.add(waiter_labels(waiter, stall.lock.kind, stall.relation), {cgroup_of(waiter)}, 1,
+                now);
   }
   if (!stall.ongoing) open_stalls_.erase(stall.id);
 }
 
 void Registry::expire(Time now) {
-  for (auto* counter : {&wait_seconds_, &waits_, &stalls_, &blame_seconds_}) counter->expire(now);
+  if (now < next_expiry_) return;
+  next_expiry_ = now + std::chrono::minutes(1);
+  for (auto* counter : {&wait_seconds_, &waits_, &stalls_, &blame_seconds_})
+    counter->expire(is_alive_, now);
   std::erase_if(open_stalls_,
                 [&](const auto& stall) { return now - stall.second > std::chrono::hours(24); });
 }

@@ -14,7 +14,7 @@ class Registry {
  public:
   using Time = Counter::Time;
 
-  explicit Registry(std::size_t max_series);
+  Registry(std::size_t max_series, Counter::IsAlive is_alive);
 
   void count(std::span<const event::Contention> rows, Time now);
   void count(const event::Event& event, Time now);
@@ -26,6 +26,8 @@ class Registry {
   void count_stall(const event::Stall& stall, Time now);
   void expire(Time now);
 
+  Counter::IsAlive is_alive_;
+  Time next_expiry_;
   Counter wait_seconds_;
   Counter waits_;
   Counter stalls_;

@@ -26,12 +26,19 @@ void add_workload(Fields& fields, const std::string& prefix, const event::Worklo
   add(fields, prefix + "_UNIT", workload.unit);
 }
 
+// A container that a container or a user's session made below itself chose its own id, which must
+// not pass for one of the host's.
+std::string host_container_id(const event::Workload& workload) {
+  if (!workload.outer_id.empty()) return workload.outer_id;
+  const bool below_a_unit =
+      !workload.unit.empty() && workload.name.starts_with(workload.unit + '/');
+  return below_a_unit ? "" : workload.container_id;
+}
+
 // The short id is what the runtimes' own entries carry. Never CONTAINER_ID_FULL: `docker logs` and
 // `podman logs` would take the entry for the container's own output.
 void add_waiter(Fields& fields, const event::Workload& waiter) {
-  // A container within a container chose its own id, which must not pass for one of the host's.
-  const auto& id = waiter.outer_id.empty() ? waiter.container_id : waiter.outer_id;
-  add(fields, "CONTAINER_ID", id.substr(0, 12));
+  add(fields, "CONTAINER_ID", host_container_id(waiter).substr(0, 12));
   add(fields, "CONTAINER_NAME", waiter.container_name);
   add_workload(fields, "LOCKBLAME_WAITER", waiter);
 }
