@@ -1,0 +1,65 @@
+rule_files: [../../packaging/prometheus/alerts.yaml]
+tests:
+  - name: only time lost to neighbours counts, and only much of it
+    interval: 1m
+    input_series:
+      - series: lockblame_wait_seconds_total{instance="a", waiter="web", relation="neighbour"}
+        values: 0+15x30
+      - series: lockblame_wait_seconds_total{instance="a", waiter="db", relation="self"}
+        values: 0+600x30
+      - series: lockblame_wait_seconds_total{instance="a", waiter="db", relation="neighbour"}
+        values: 0+1x30
+    alert_rule_test:
+      - {eval_time: 9m, alertname: LockblameNoisyNeighbour}
+      - eval_time: 20m
+        alertname: LockblameNoisyNeighbour
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, waiter: web}
+            exp_annotations:
+              summary: web waits 250ms a second on its neighbours' kernel locks
+              description: lockblame_blame_seconds_total names the holder and the lock.
+
+  - name: a passing stall wakes nobody
+    interval: 1m
+    input_series:
+      - {series: 'lockblame_stalls_ongoing{instance="a"}', values: 0 1 1 0 2 2 2 2}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: LockblameStalled}
+      - eval_time: 7m
+        alertname: LockblameStalled
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: Tasks on a have been stuck on kernel locks for two minutes
+              description: The stall events, or lockblame top, name the holder and say why it is slow.
+
+  - name: only losses that lower the totals count
+    interval: 1m
+    input_series:
+      - {series: 'lockblame_lost_total{instance="a", reason="events"}', values: 0+5x30}
+      - {series: 'lockblame_lost_total{instance="a", reason="stacks"}', values: 0+5x30}
+      - {series: 'lockblame_lost_total{instance="a", reason="waits"}', values: 7+0x30}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: LockblameLosingData
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, reason: events}
+            exp_annotations:
+              summary: lockblame on a keeps losing events
+              description: Totals are too low until this stops.
+
+  - name: an agent that is down is told from other targets
+    interval: 1m
+    input_series:
+      - {series: 'lockblame_build_info{job="pods", instance="a"}', values: 1 1 stale}
+      - {series: 'up{job="pods", instance="a"}', values: 1 1 0+0x30}
+      - {series: 'up{job="pods", instance="other"}', values: 0+0x30}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: LockblameDown}
+      - eval_time: 20m
+        alertname: LockblameDown
+        exp_alerts:
+          - exp_labels: {severity: warning, job: pods, instance: a}
+            exp_annotations:
+              summary: lockblame on a does not answer
+              description: Lock contention on this host is not being recorded.

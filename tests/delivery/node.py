@@ -1,0 +1,74 @@
+"""The systemd guest as an operator's machine."""
+import json
+import shlex
+import shutil
+from typing import Any
+
+from delivery.programs import free_port
+from lab import events
+from lab.events import Event
+from lab.guest import CGROUPS, wait_for
+from lab.kernels import Kernel
+from lab.paths import BUILD, ROOT
+from lab.systemd_guest import SLOW_S, SystemdGuest
+
+PACKAGING = ROOT / "packaging"
+CONFIG = "/etc/lockblame/lockblame.toml"
+# On a network of QEMU's that leads nowhere but to the two forwarded ports.
+METRICS_ADDRESS = "10.0.2.15:9464"
+STORE_HOST = "10.0.2.100"
+
+
+class Node(SystemdGuest):
+    """This machine's `metrics_port` leads to METRICS_ADDRESS, and STORE_HOST:9200 to its
+    `store_port`. The package is /lab/lockblame.deb and the image /lab/lockblame-image.tar."""
+
+    def __init__(self, kernel: Kernel):
+        self.metrics_port, self.store_port = free_port(), free_port()
+        super().__init__(kernel, memory_mb=3072, qemu=["-nic", ",".join([
+            "user,model=virtio-net-pci,restrict=on",
+            f"hostfwd=tcp:127.0.0.1:{self.metrics_port}-{METRICS_ADDRESS}",
+            f"guestfwd=tcp:{STORE_HOST}:9200-cmd:socat - TCP:127.0.0.1:{self.store_port}"])])
+
+    def set_up(self) -> None:
+        package = max(BUILD.glob("lockblame_*.deb"), key=lambda file: file.stat().st_mtime)
+        shutil.copy(package, self.shared / "lockblame.deb")
+        shutil.copy(BUILD / "lockblame-image.tar", self.shared)
+        self.run("""rm /run/lab/bin/lockblame  # only what was packaged may run
+                    modprobe virtio_net
+                    link=$(ls /sys/class/net | grep ^e)
+                    ip address add 10.0.2.15/24 dev $link; ip link set $link up""")
+
+    def configure(self, **options: Any) -> None:
+        """Restarts the service with these keys as its whole configuration."""
+        self.write(CONFIG, "".join(f"{key.replace('_', '-')} = {json.dumps(value)}\n"
+                                   for key, value in options.items()))
+        self.run("systemctl reset-failed; systemctl restart lockblame")
+
+    def journal(self, *matches: str) -> list[Event]:
+        return events.parse(self.run(
+            f"journalctl -ao cat --output-fields=LOCKBLAME_JSON {shlex.join(matches)}"))
+
+    def cgroup_of(self, container_id: str) -> str:
+        return self.run(f"find {CGROUPS} -name '*{container_id}.scope' ! -name '*conmon*'").strip()
+
+    def docker_container(self, name: str, options: str = "") -> str:
+        """The cgroup of a new container that sleeps."""
+        self.use_docker()
+        return self.cgroup_of(self.run(
+            f"docker run -d --network none --name {name} {options} localhost/lab:1 sleep 9999",
+            SLOW_S).strip())
+
+    def await_pod_log(self, pod: str, container: str) -> str:
+        """The kubelet's link to the container's log, whose name ends in the container's id."""
+        return wait_for(lambda: self.run(
+            f"ls /var/log/containers/{pod}-guest_*_{container}-*.log 2> /dev/null || true").strip(),
+            f"the container {container} of {pod}", SLOW_S)
+
+    def pod_events(self, pod: str) -> list[Event]:
+        log = self.await_pod_log(pod, "lockblame")
+        return events.parse(self.run(f"sed -n 's/^[^ ]* stdout F //p' {log}"))
+
+    def known_wait(self, holder: str, waiter: str, kind: str = "pipe") -> int:
+        """One cgroup keeps a lock from the other for about a second. Gives the wait in ns."""
+        return int(self.run(f"lockload hold {kind} 1000 {holder} {waiter}"))

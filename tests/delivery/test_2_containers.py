@@ -1,0 +1,96 @@
+"""The image, under Compose, Podman and the kubelet, with the files as they are shipped."""
+import re
+import shutil
+
+import pytest
+import yaml
+
+from delivery.node import METRICS_ADDRESS, PACKAGING
+from delivery.programs import fetch, from_conda_forge
+from lab import events
+from lab.guest import wait_for
+from lab.paths import ROOT
+from lab.systemd_guest import SLOW_S
+
+
+def await_start(read_events):
+    started = wait_for(lambda: events.select(read_events(), {"lockblame.phase": "started"}),
+                       "the agent's start", SLOW_S)[0]
+    print("features:", started["lockblame"]["features"], "missing:", started["lockblame"]["missing"])
+    return started
+
+
+def await_known_wait(read_events, waited, names):
+    """The rows of the wait, once they add up to it."""
+    def rows():
+        found = events.select(read_events(), {"type": "contention", "lock.kind": "mutex", **names})
+        return found if events.total_ns(found) == pytest.approx(waited, rel=0.1) else None
+    return wait_for(rows, f"{waited} ns of rows with {names}", 90)
+
+
+def test_the_files_name_this_version():
+    version = re.search(r"lockblame VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
+    files = [*PACKAGING.glob("*/*.yaml"), ROOT / "docs/deployment.md"]
+    assert {tag for file in files
+            for tag in re.findall(r"localhost/lockblame:([\d.]+)", file.read_text())} == {version}
+
+
+def test_compose_reports_a_known_wait(node, backup):
+    shutil.copy(next(from_conda_forge("docker-compose", "2").rglob("docker-compose")), node.shared)
+    shutil.copy(PACKAGING / "container/compose.yaml", node.shared)
+    compose = "/lab/docker-compose --file /lab/compose.yaml"
+    node.run(f"docker load -i /lab/lockblame-image.tar; {compose} up -d", SLOW_S)
+
+    def read_events():
+        return events.parse(node.run("docker logs lab-lockblame-1"))
+    assert await_start(read_events)["host"]["name"] == "guest"
+    waited = node.known_wait(backup, node.docker_container("api"))
+    rows = await_known_wait(read_events, waited, {"waiter.name": "api", "holder.name": "backup"})
+    assert events.heaviest(rows)["waiter"]["stack"]
+    node.run("docker stop lab-lockblame-1")
+    assert read_events()[-1]["lockblame"]["phase"] == "stopped"
+    node.run(f"{compose} down")
+
+
+def test_the_manuals_podman_command_reports_a_known_wait(node):
+    command = re.search(r"(?ms)^sudo (podman run .*?)^```", (ROOT / "docs/deployment.md").read_text())
+    node.use_podman()
+    node.run(f"podman load -i /lab/lockblame-image.tar; {command[1]}", SLOW_S)
+
+    def read_events():
+        return events.parse(node.run("podman logs lockblame"))
+    await_start(read_events)
+    victim = node.run("podman run -d --network none --name db localhost/lab:1 sleep 9999").strip()
+    holder = node.cgroup("holder")
+    waited = node.known_wait(holder, node.cgroup_of(victim) + "/container")
+    await_known_wait(read_events, waited, {"waiter.name": "db", "holder.name": holder.path})
+    node.run("podman rm --force --time 0 lockblame db")
+
+
+def test_the_sidecar_reports_its_own_pod_alone(kubelet, web_pod):
+    await_start(lambda: kubelet.pod_events("web"))
+    holder = kubelet.cgroup("holder")
+    kubelet.known_wait(holder, kubelet.cgroup("stranger"))
+    waited = kubelet.known_wait(holder, web_pod)
+    await_known_wait(lambda: kubelet.pod_events("web"), waited,
+                     {"waiter.name": "shop/web-guest/app", "holder.name": holder.path})
+    waiters = [event["waiter"] for event in kubelet.pod_events("web") if "waiter" in event]
+    assert len({events.field(waiter, "k8s.pod.uid") for waiter in waiters}) == 1
+
+
+def test_the_daemonsets_pod_reports_a_known_wait(kubelet, web_pod):
+    _, daemonset = yaml.safe_load_all((PACKAGING / "kubernetes/daemonset.yaml").read_text())
+    spec = {**daemonset["spec"]["template"]["spec"], "hostNetwork": True}
+    assert METRICS_ADDRESS.endswith(f":{spec['containers'][0]['ports'][0]['containerPort']}")
+    kubelet.add_static_pod({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "agent"},
+                            "spec": spec})
+    assert await_start(lambda: kubelet.pod_events("agent"))["host"]["name"] == "guest"
+    for probe in ["readinessProbe", "livenessProbe"]:
+        assert fetch(kubelet.metrics_port, spec["containers"][0][probe]["httpGet"]["path"]) == "ok\n"
+    holder = kubelet.cgroup("holder")
+    waited = kubelet.known_wait(holder, web_pod)
+    await_known_wait(lambda: kubelet.pod_events("agent"), waited,
+                     {"waiter.name": "shop/web-guest/app", "holder.name": holder.path,
+                      "waiter.container.image.name": "localhost/lab:1"})
+    kubelet.run("""rm /etc/kubernetes/manifests/agent.json
+                   while ss -ltn | grep -q :9464; do sleep 1; done""")

@@ -1,0 +1,181 @@
+"""The sinks and signals, with real receivers. The kernel does not matter to them."""
+import json
+
+import pytest
+
+from lab import events
+from lab.guest import wait_for
+from lab.trace import UNFOLDED, Trace
+
+pytestmark = pytest.mark.kernels("6.12")
+
+JOURNAL_SOCKET = "/run/systemd/journal/socket"
+MANY_ROWS = ("--interval=100ms", "--split=thread", "--stall=0", *UNFOLDED)
+
+
+class Place:
+    """A folder that the guest writes and the test reads."""
+
+    def __init__(self, guest, name):
+        self.here = guest.shared / name
+        self.here.mkdir()
+
+    def __str__(self):
+        return f"/lab/{self.here.name}"
+
+    def text(self, file):
+        return (self.here / file).read_text() if (self.here / file).exists() else ""
+
+    def events(self, file):
+        return events.parse(self.text(file))
+
+    def await_lines(self, file, count):
+        wait_for(lambda: self.text(file).count("\n") >= count, f"{count} lines in {file}")
+
+
+@pytest.fixture
+def place(guest, request):
+    return Place(guest, request.node.originalname)
+
+
+@pytest.fixture
+def background(guest):
+    """Starts programs that are killed after the test."""
+    jobs = []
+
+    def start(command):
+        jobs.append(guest.start(f"exec {command}"))
+        return jobs[-1]
+    yield start
+    for job in jobs:
+        if not job.done:
+            guest.run(f"kill -KILL {job.pid} || true")
+        job.wait()
+
+
+@pytest.fixture
+def journald(guest, background):
+    """Debian's journald with an empty journal, and the queue length that systemd gives it."""
+    guest.run("""rm -rf /run/log/journal /run/systemd/journal
+                 mkdir -p /run/log/journal
+                 echo 0123456789abcdef0123456789abcdef > /etc/machine-id
+                 echo 512 > /proc/sys/net/unix/max_dgram_qlen""")
+    job = background("/lib/systemd/systemd-journald")
+    await_socket(guest, JOURNAL_SOCKET)
+    return job
+
+
+def await_socket(guest, path):
+    guest.run(f"until [ -S {path} ]; do sleep 0.1; done")
+
+
+def journal(guest, *matches):
+    """The agent's entries, once its last has been stored."""
+    def entries(*where):
+        text = guest.run(f"journalctl -D /run/log/journal -ao json {' '.join(where)} || true")
+        return [json.loads(line) for line in text.splitlines()]
+    wait_for(lambda: '"stopped"' in "".join(
+        entry["LOCKBLAME_JSON"] for entry in entries("LOCKBLAME_TYPE=status")), "the last entry")
+    return entries("SYSLOG_IDENTIFIER=lockblame", *matches)
+
+
+def numbers(stream):
+    return [event["seq"] for event in stream]
+
+
+def rows(stream):
+    return events.select(stream, {"type": "contention"})
+
+
+def test_every_sink_gives_the_same_total(guest, place, background, journald):
+    holder, waiter = guest.cgroup("holder"), guest.cgroup("waiter")
+    shipper = background(f"socat -u UNIX-LISTEN:/run/shipper.sock CREATE:{place}/shipped")
+    reader = background("socat -u UNIX-CONNECT:/run/lockblame/events.sock,forever,interval=0.1 "
+                        f"CREATE:{place}/read")
+    outputs = f"stdout,file:{place}/file,unix-listen,unix-connect:/run/shipper.sock,journald"
+    # Filtered, so that nothing can be counted before the reader has connected.
+    with Trace(guest, "--output", outputs, "--cgroup", waiter, "--interval=300ms") as trace:
+        wait_for(lambda: (place.here / "read").exists(), "the reader")
+        waited = int(guest.run(f"lockload hold pipe 400 {holder} {waiter}"))
+    assert (reader.wait(), shipper.wait()) == (0, 0)
+
+    total = events.total_ns(trace.rows())
+    assert total > waited / 2
+    for file in ["file", "read", "shipped"]:
+        assert events.total_ns(rows(place.events(file))) == total, file
+    entries = journal(guest, "LOCKBLAME_TYPE=contention")
+    assert sum(int(entry["LOCKBLAME_WAIT_NS"]) for entry in entries) == total
+    assert [json.loads(entry["LOCKBLAME_JSON"]) for entry in entries] == trace.rows()
+    assert journal(guest, f"LOCKBLAME_HOLDER={holder.path}", f"LOCKBLAME_WAITER={waiter.path}")
+
+
+def test_stuck_sinks_drop_and_count_while_a_file_has_no_gap(guest, place, background, journald):
+    guest.run("mkfifo /tmp/stdout; mkdir /tmp/disk; mount -t tmpfs -o size=64k disk /tmp/disk")
+    outputs = [f"file:{place}/file,buffer=64M", "journald,buffer=16K", "stdout,buffer=16K",
+               "unix-listen:/run/stuck.sock,buffer=16K", "unix-connect:/run/late.sock,buffer=16K",
+               "file:/tmp/disk/events,buffer=16K"]
+    piped = background(f"cat /tmp/stdout > {place}/piped")
+    agent = background(f"lockblame run --output {','.join(outputs)} {' '.join(MANY_ROWS)} "
+                       "> /tmp/stdout")
+    place.await_lines("file", 1)
+    reader = background(f"socat -u UNIX-CONNECT:/run/stuck.sock CREATE:{place}/read")
+    storm = background("lockload storm pipe 600 16")
+    place.await_lines("read", 1)
+    stuck = f"{journald.pid} {reader.pid} {piped.pid}"
+
+    guest.run(f"kill -STOP {stuck}")
+    place.await_lines("file", place.text("file").count("\n") + 600)
+    # More were offered than journald's queue holds, yet there is room in it for other programs.
+    guest.run(f"echo MESSAGE=other | timeout 60 socat -u - UNIX-SENDTO:{JOURNAL_SOCKET}")
+    storm.signal("KILL")
+
+    guest.run(f"kill -CONT {stuck}; mount -o remount,size=64m /tmp/disk")
+    shipper = background(f"socat -u UNIX-LISTEN:/run/late.sock CREATE:{place}/shipped")
+    wait_for(lambda: "writing again" in agent.stderr and place.text("shipped"), "the recovery")
+    agent.signal("TERM")
+    assert [job.wait() for job in (agent, piped, reader, shipper)] == [0] * 4
+    guest.run(f"cp /tmp/disk/events {place}/squeezed; umount /tmp/disk")
+
+    whole = place.events("file")
+    assert numbers(whole) == list(range(1, len(whole) + 1))
+    streams = {name: place.events(name) for name in ["piped", "read", "shipped", "squeezed"]}
+    streams["journal"] = [json.loads(entry["LOCKBLAME_JSON"]) for entry in journal(guest)]
+    last = whole[-1]
+    missing = 0
+    for name, stream in streams.items():
+        assert all(event == whole[event["seq"] - 1] for event in stream), name
+        gaps = set(range(stream[0]["seq"], last["seq"])) - set(numbers(stream))
+        assert gaps and max(numbers(stream)) > min(gaps), f"{name} must drop, then recover"
+        missing += len(gaps)
+    assert last["lockblame"]["lost"]["events"] == missing
+
+
+def test_it_stops_with_every_receiver_stuck(guest, place, background, journald):
+    journald.signal("STOP")
+    # Standard output and standard error share a pipe that is full from the start.
+    agent = guest.start(f"""
+        mkfifo /tmp/full; exec 4<> /tmp/full; head -c 65536 /dev/zero >&4
+        exec lockblame run --output stdout,journald,unix-connect:/absent,file:{place}/file >&4 2>&4""")
+    place.await_lines("file", 1)
+    agent.signal("INT")
+    assert agent.wait() == 0
+    assert place.events("file")[-1]["lockblame"]["phase"] == "stopped"
+
+
+def test_sighup_follows_a_rotation_and_a_killed_agents_socket_is_replaced(guest, place, background):
+    command = f"lockblame run --output file:{place}/file,unix-listen:/run/left.sock"
+    agent = background(command)
+    place.await_lines("file", 1)
+    guest.run(f"mv {place}/file {place}/file.1; kill -HUP {agent.pid}")
+    wait_for(lambda: (place.here / "file").exists(), "the new file")
+    assert guest.start(f"{command} --duration=0").wait() == 2
+    agent.signal("KILL")
+    agent.wait()
+    guest.run(f"test -S /run/left.sock; {command} --duration=100ms; test ! -e /run/left.sock")
+    assert place.events("file.1")[0]["lockblame"]["phase"] == "started"
+    assert place.events("file")[-1]["lockblame"]["phase"] == "stopped"
+
+
+def test_it_ends_when_its_only_reader_has(guest, background):
+    background("lockload storm pipe 600")
+    assert len(events.parse(guest.run("lockblame run --interval=100ms | head -n 1"))) == 1
