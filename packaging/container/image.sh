@@ -11,19 +11,20 @@ root=$work/root
 
 mkdir "$root"
 dpkg-deb --fsys-tarfile "$package" |
-  tar -C "$root" -x ./usr/bin/lockblame ./usr/share/doc/lockblame/copyright
+  tar -C "$root" -x ./usr/bin/lockblame ./usr/share/doc/lockblame/{copyright,third_party}
 
 # Each library goes with its licence. dpkg knows a file by its path with /usr or without.
 for library in $(ldd "$root/usr/bin/lockblame" | grep -o '/[^ ]*'); do
-  owner=$(dpkg-query -S "*/${library##*/}" | sed -n '/^diversion/!{s/:.*//p}' | sort | sed -n 1p)
+  owner=$(dpkg-query -S "*${library#/usr}" | sed -n '/diversion/!s/:.*//p')
   cp --dereference --parents "$library" "/usr/share/doc/$owner/copyright" "$root"
 done
-cp --recursive --dereference --parents /lib/terminfo "$root"  # for `lockblame top`
+cp --recursive --dereference --parents /lib/terminfo /usr/lib/locale/C.utf8 "$root"  # for `top`
 
 tar -C "$root" --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -cf "$work/layer.tar" .
 cat > "$work/config.json" <<JSON
 {"os": "linux", "architecture": "$(dpkg-deb --field "$package" Architecture)",
- "config": {"Entrypoint": ["/usr/bin/lockblame"], "Cmd": ["run"], "Env": ["PATH=/usr/bin"]},
+ "config": {"Entrypoint": ["/usr/bin/lockblame"], "Cmd": ["run"],
+            "Env": ["PATH=/usr/bin", "LANG=C.UTF-8"]},
  "history": [{"created_by": "packaging/container/image.sh"}],
  "rootfs": {"type": "layers", "diff_ids": ["sha256:$(sha256sum < "$work/layer.tar" | cut -c-64)"]}}
 JSON
