@@ -12,7 +12,7 @@
 namespace lockblame::agent {
 namespace {
 
-constexpr std::size_t kMostBytes = 64UL * 1024;
+constexpr std::size_t kMostBytes = 32UL * 1024;  // also keeps toml++'s recursion within the stack
 
 const Option& option_for(const OptionTable& table, std::string_view key, const std::string& place) {
   std::vector<std::string> keys;
@@ -78,7 +78,7 @@ Settings read_config(const OptionTable& table, const std::filesystem::path& file
   in.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!in.eof()) {
     throw std::invalid_argument(fmt::format("cannot read the config file {}: {}", file.string(),
-                                            in ? "it is over 64 KiB" : std::strerror(errno)));
+                                            in ? "it is over 32 KiB" : std::strerror(errno)));
   }
   text.resize(in.gcount());
   return parse_config(table, text, file);

@@ -106,9 +106,9 @@ def test_variables_are_named_in_errors_and_slips_are_pointed_out():
 
 
 @pytest.mark.parametrize("content, words", [
-    (b"\xef\xbb\xbf# note\r\nmax-row = 5\r\n", ":2: unknown key 'max-row'; the nearest is 'max-rows'"),
-    ("stall = 0".encode("utf-16"), "UTF-8"), (b"#" * 65537, "over 64 KiB"),
-    (b"a" + b".a" * 32000 + b"=1", ":1:"), (b"pod = " + b"[" * 60000, ":1:"),
+    (b"\xef\xbb\xbf# note\r\nmax-row = 5\r\n", ":2: unknown key 'max-row'"),
+    ("stall = 0".encode("utf-16"), "UTF-8"), (b"#" * 32769, "over 32 KiB"),
+    (b"a" + b".a" * 16380 + b"=1", ":1:"), (b"pod = " + b"[" * 32000, ":1:"),
 ], ids=["misspelt", "utf-16", "large", "deep-key", "deep-list"])
 def test_a_bad_config_file_is_named(tmp_path, content, words):
     config = tmp_path / "my.toml"

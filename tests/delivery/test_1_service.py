@@ -42,8 +42,8 @@ def test_max_rows_bounds_a_storm(service):
     text = service.run("""
         for i in $(seq 120); do
           mkdir /sys/fs/cgroup/storm$i
-          (echo 0 > /sys/fs/cgroup/storm$i/cgroup.procs; exec lockload storm pipe 30 3) > /dev/null &
-        done
+          (echo 0 > /sys/fs/cgroup/storm$i/cgroup.procs; exec lockload storm pipe 30 3) &
+        done > /dev/null
         wait; rmdir /sys/fs/cgroup/storm*; cat /run/lockblame/storm""", 600)
     rows, sizes = Counter(), Counter()
     for line, event in zip(text.split("\n"), events.parse(text)):
@@ -129,7 +129,8 @@ def test_an_upgrade_keeps_the_config_and_a_purge_leaves_nothing(service):
 def test_journalctl_names_a_known_waits_culprit(service, backup):
     waited = service.known_wait(backup, service.docker_container("web"), "file")
     service.run("systemctl stop lockblame")
-    recipe = ["LOCKBLAME_HOLDER_CONTAINER=backup", "CONTAINER_NAME=web", "LOCKBLAME_TYPE=contention"]
+    recipe = ["LOCKBLAME_HOLDER_CONTAINER=backup", "CONTAINER_NAME=web",
+              "LOCKBLAME_TYPE=contention"]
     rows = wait_for(lambda: service.journal(*recipe, "LOCKBLAME_LOCK=inode.i_rwsem"), "the entry")
     assert events.total_ns(rows) == pytest.approx(waited, rel=0.1)
     assert rows[0]["waiter"]["stack"] and rows[0]["relation"] == "neighbour"

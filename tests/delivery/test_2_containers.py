@@ -12,11 +12,13 @@ from lab.guest import wait_for
 from lab.paths import ROOT
 from lab.systemd_guest import SLOW_S
 
+MANUAL = ROOT / "docs/deployment.md"
+
 
 def await_start(read_events):
     started = wait_for(lambda: events.select(read_events(), {"lockblame.phase": "started"}),
                        "the agent's start", SLOW_S)[0]
-    print("features:", started["lockblame"]["features"], "missing:", started["lockblame"]["missing"])
+    print({key: started["lockblame"][key] for key in ["features", "missing"]})
     return started
 
 
@@ -30,13 +32,13 @@ def await_known_wait(read_events, waited, names):
 
 def test_the_files_name_this_version():
     version = re.search(r"lockblame VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
-    files = [*PACKAGING.glob("*/*.yaml"), ROOT / "docs/deployment.md"]
+    files = [*PACKAGING.glob("*/*.yaml"), MANUAL]
     assert {tag for file in files
             for tag in re.findall(r"localhost/lockblame:([\d.]+)", file.read_text())} == {version}
 
 
 def test_compose_reports_a_known_wait(node, backup):
-    shutil.copy(next(from_conda_forge("docker-compose", "2").rglob("docker-compose")), node.shared)
+    shutil.copy(from_conda_forge("docker-compose", "2") / "bin/docker-compose", node.shared)
     shutil.copy(PACKAGING / "container/compose.yaml", node.shared)
     compose = "/lab/docker-compose --file /lab/compose.yaml"
     node.run(f"docker load -i /lab/lockblame-image.tar; {compose} up -d", SLOW_S)
@@ -53,7 +55,7 @@ def test_compose_reports_a_known_wait(node, backup):
 
 
 def test_the_manuals_podman_command_reports_a_known_wait(node):
-    command = re.search(r"(?ms)^sudo (podman run .*?)^```", (ROOT / "docs/deployment.md").read_text())
+    command = re.search(r"(?ms)^sudo (podman run .*?)^```", MANUAL.read_text())
     node.use_podman()
     node.run(f"podman load -i /lab/lockblame-image.tar; {command[1]}", SLOW_S)
 
@@ -86,7 +88,8 @@ def test_the_daemonsets_pod_reports_a_known_wait(kubelet, web_pod):
                             "spec": spec})
     assert await_start(lambda: kubelet.pod_events("agent"))["host"]["name"] == "guest"
     for probe in ["readinessProbe", "livenessProbe"]:
-        assert fetch(kubelet.metrics_port, spec["containers"][0][probe]["httpGet"]["path"]) == "ok\n"
+        path = spec["containers"][0][probe]["httpGet"]["path"]
+        assert fetch(kubelet.metrics_port, path) == "ok\n"
     holder = kubelet.cgroup("holder")
     waited = kubelet.known_wait(holder, web_pod)
     await_known_wait(lambda: kubelet.pod_events("agent"), waited,

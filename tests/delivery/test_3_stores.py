@@ -32,9 +32,9 @@ def opensearch(node):
     """It refuses to run as root, and writes into its own folder, so it runs from a copy."""
     prefix = from_conda_forge("opensearch", "3")
     with tempfile.TemporaryDirectory() as folder:
-        home, java = Path(folder, "home"), Path(folder, "java")
-        shutil.copytree(next(prefix.rglob("opensearch.yml")).parents[1], home)
-        shutil.copytree(prefix / "lib/jvm", java, ignore_dangling_symlinks=True)
+        home, java = Path(folder, "home"), Path(folder, "lib/jvm")
+        shutil.copytree(prefix / "libexec/opensearch", home)
+        shutil.copytree(prefix / "lib", java.parent, symlinks=True)
         user = "nobody" if os.geteuid() == 0 else None
         if user:
             subprocess.run(["chown", "-R", user, folder], check=True)
@@ -53,7 +53,8 @@ def shipped(name):
     return json.loads((PACKAGING / "opensearch" / name).read_text().replace('"web"', '"web-guest"'))
 
 
-def sums(result, aggregation):
+def sums(opensearch, query, aggregation):
+    result = opensearch("/lockblame-*/_search", shipped(query))
     assert result["_shards"]["failed"] == 0
     return {bucket["key"]: bucket["wait_ns"]["value"]
             for bucket in result["aggregations"][aggregation]["buckets"]}
@@ -62,8 +63,8 @@ def sums(result, aggregation):
 def test_rsyslog_delivers_every_event_and_the_queries_add_up(service, backup, web_pod, opensearch):
     opensearch("/_index_template/lockblame", shipped("index-template.json"), "PUT")
     shutil.copytree(rsyslog_packages(), service.shared / "rsyslog")
-    service.write("/etc/rsyslog.d/lockblame.conf",
-                  (PACKAGING / "shippers/rsyslog.conf").read_text().replace("127.0.0.1", STORE_HOST))
+    config = (PACKAGING / "shippers/rsyslog.conf").read_text()
+    service.write("/etc/rsyslog.d/lockblame.conf", config.replace("127.0.0.1", STORE_HOST))
     service.run("dpkg --install /lab/rsyslog/*.deb")
     service.configure(output=["unix-connect:/run/lockblame-shipper.sock", f"file:{EVENTS_FILE}"],
                       label=["a", "a.b"], interval="2s", show_addresses=True, max_stack=48)
@@ -82,11 +83,11 @@ def test_rsyslog_delivers_every_event_and_the_queries_add_up(service, backup, we
     assert "a_b" not in json.dumps(opensearch("/lockblame-*/_mapping"))
 
     rows = events.select(sent, {"type": "contention"})
-    holders = sums(opensearch("/lockblame-*/_search", shipped("who-hurts-this-pod.json")), "holders")
+    holders = sums(opensearch, "who-hurts-this-pod.json", "holders")
     of_pod = events.select(rows, {"waiter.k8s.pod.name": "web-guest"})
     assert holders["backup"] == events.time_by(of_pod, "holder.name")["backup"]
     assert holders["backup"] == pytest.approx(waited, rel=0.1)
-    locks = sums(opensearch("/lockblame-*/_search", shipped("worst-locks.json")), "locks")
+    locks = sums(opensearch, "worst-locks.json", "locks")
     assert locks == {name or "(folded)": total
                      for name, total in events.time_by(rows, "lock.name").most_common(10)}
     print(f"{len(sent)} events stored; {holders['backup']:.0f} ns blamed of {waited} waited")
@@ -118,7 +119,8 @@ def test_prometheus_scrapes_the_agent(service, backup, tmp_path):
         assert query('count(lockblame_waits_total{waiter=~"/bad.*"})')
         dashboard = json.loads((PACKAGING / "grafana/dashboard.json").read_text())
         for panel in dashboard["panels"]:
-            expression = re.sub(r"\$\w+", ".*", re.sub(r"\$__\w+", "5m", panel["targets"][0]["expr"]))
+            expression = re.sub(r"\$__\w+", "5m", panel["targets"][0]["expr"])
+            expression = re.sub(r"\$\w+", ".*", expression)
             wait_for(lambda: query(expression), f"data in the panel {panel['title']}", 60)
     subprocess.run(["promtool", "check", "metrics"], check=True, text=True,
                    input=fetch(service.metrics_port, "/metrics"))

@@ -154,8 +154,8 @@ def test_it_stops_with_every_receiver_stuck(guest, place, background, journald):
     journald.signal("STOP")
     # Standard output and standard error share a pipe that is full from the start.
     agent = guest.start(f"""
-        mkfifo /tmp/full; exec 4<> /tmp/full; head -c 65536 /dev/zero >&4
-        exec lockblame run --output stdout,journald,unix-connect:/absent,file:{place}/file >&4 2>&4""")
+        mkfifo /tmp/full; exec 4<> /tmp/full; head -c 65536 /dev/zero >&4; exec >&4 2>&4
+        exec lockblame run --output stdout,journald,unix-connect:/absent,file:{place}/file""")
     place.await_lines("file", 1)
     agent.signal("INT")
     assert agent.wait() == 0
