@@ -35,6 +35,13 @@ std::string_view key_of(const Identity& identity) {
   return identity.name;
 }
 
+// Those still pending count too, so that a hung thread shows in the status.
+bool lacks_name(const Table::Row& row) {
+  const Identity& identity = *row.identity;
+  return row.unnamed || identity.path.empty() ||
+         (identity.pending && !identity.container_id.empty());
+}
+
 }  // namespace
 
 Directory::Directory(const Options& options)
@@ -76,7 +83,7 @@ Directory::Census Directory::census(const Selector& selector) const {
     if (row.dead || identity.role == "group") continue;
     known.insert(key_of(identity));
     if (selector.matches(identity)) matched.insert(key_of(identity));
-    if (row.unnamed || identity.path.empty()) unnamed.insert(key_of(identity));
+    if (lacks_name(row)) unnamed.insert(key_of(identity));
   }
   return {known.size(), matched.size(), unnamed.size(), selector.unmatched(all),
           surveyor_->blind_spot()};

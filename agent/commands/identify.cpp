@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <chrono>
 #include <iostream>
 #include <memory>
@@ -36,7 +35,7 @@ std::string_view path_in(std::string_view text) {
 
 std::string_view trimmed(std::string_view line) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  constexpr std::string_view kBlanks = " \t\r\n";
+  constexpr std::string_view kBlanks = " \t";
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   line.remove_prefix(std::min(line.size(), line.find_first_not_of(kBlanks)));
   return line.substr(0, line.find_last_not_of(kBlanks) + 1);
@@ -82,13 +81,21 @@ class Identifier {
   Clock::time_point namer_expiry_;
 };
 
+// Stops early in a line that is too long, so that endless input is refused at once.
+std::string read_line() {
+  std::string line;
+  char next = 0;
+  while (line.size() <= kMaxPathBytes && std::cin.get(next) && next != '\n' && next != '\r') {
+    line += next;
+  }
+  if (next == '\r' && std::cin.peek() == '\n') std::cin.ignore();
+  return line;
+}
+
 void identify_lines(Identifier& identifier) {
-  std::array<char, 2 * kMaxPathBytes> buffer{};
   for (std::size_t number = 1; std::cin.good(); ++number) {
-    std::cin.getline(buffer.data(), buffer.size());
-    const std::string_view line(buffer.data(), std::cin.gcount() - (std::cin.good() ? 1 : 0));
-    const bool cut_short = std::cin.fail() && !std::cin.eof();
-    const std::string_view text = cut_short ? line : trimmed(line);
+    const std::string line = read_line();
+    const std::string_view text = line.size() > kMaxPathBytes ? line : trimmed(line);
     if (!text.empty()) identifier.print(text, fmt::format("line {} of standard input", number));
   }
   if (std::ferror(stdin) != 0) throw std::invalid_argument("cannot read standard input");

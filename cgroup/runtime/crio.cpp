@@ -5,12 +5,20 @@ namespace lockblame::cgroup {
 
 std::optional<Names> parse_crio(std::string_view json, Labels labels) {
   Names names{.runtime = "cri-o"};
+  const auto read_label = [&](Keys keys, std::string_view value) {
+    if (keys.empty()) return;
+    read_kubelet_label(names, keys.back(), value);
+    keep_label(names, labels, keys.back(), value);
+  };
+  std::string kubelet_labels;
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (!is_in(keys, {"annotations"})) return;
     if (keys.back() == "io.kubernetes.cri-o.ImageName") names.image = clipped(value);
-    read_kubelet_label(names, keys.back(), value);
-    keep_label(names, labels, keys.back(), value);
+    if (keys.back() == "io.kubernetes.cri-o.Labels") kubelet_labels = value;
+    read_label(keys, value);
   });
+  // A pod's own annotations stand among the others, so the kubelet's have the last word.
+  visit_strings(kubelet_labels, read_label);
   if (!whole || names.pod.empty()) return {};
   return names;
 }

@@ -75,7 +75,7 @@ def test_each_way_of_writing_a_path(text):
 
 
 def test_arguments_and_standard_input_keep_their_order():
-    found = identify("/a", "-", "/d", stdin=b"/b\n/c\n")
+    found = identify("/a", "-", "/d", stdin=b"/b\r/c\n")
     assert [workload["name"] for workload in found] == ["/a", "/b", "/c", "/d"]
 
 
@@ -101,7 +101,7 @@ def test_needs_no_privilege():
     (["--host-root", "/absent", "/"], b"", "/absent"),
     (["--runtime-root", "rkt=/data", "/"], b"", "rkt"),
     ([""], b"", "path 1 is empty"),
-    ([], b"\n" + b"/a" * 100_000, "line 2 of standard input is over 4096 bytes"),
+    ([], b"\r\n" + b"/a" * 100_000, "line 2 of standard input is over 4096 bytes"),
     ([], "/a\n".encode("utf-16"), "UTF-8"),
 ], ids=["host root", "runtime", "empty", "long", "UTF-16"])
 def test_bad_input_is_named(arguments, stdin, cause):

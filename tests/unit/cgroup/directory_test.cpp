@@ -124,12 +124,13 @@ TEST_F(Directories, InABranchOfTheTreeReportedPathsAreShortened) {
 
 TEST_F(Directories, NothingWaitsForAHungThread) {
   directory_.emplace(Directory::Options{.mount = tree()});
+  settle();
   directory_->created(7, kAlice + "/user.slice/libpod-" + kA + ".scope");
   ASSERT_TRUE(eventually([] { return user_lookup == kHung; }));
   directory_->created(8, "/system.slice/backup.service");
   EXPECT_EQ(name(8), "backup.service");
   EXPECT_TRUE(directory_->find(7)->pending);
-  EXPECT_GT(directory_->census({}).known, 0);
+  EXPECT_EQ(directory_->census({}).unnamed, 1);
   EXPECT_FALSE(directory_->wait_until_settled(10ms));
   directory_.reset();
   user_lookup = kReleased;

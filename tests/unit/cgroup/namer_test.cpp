@@ -96,6 +96,14 @@ TEST_F(Runtimes, Crio) {
   EXPECT_EQ(identify(kPod + "/crio-conmon-" + kA).role, "monitor");
 }
 
+TEST_F(Runtimes, UnderCrioAPodCannotAnnotateItselfIntoAnotherNamespace) {
+  write("run/containers/storage/overlay-containers/" + kA + "/userdata/config.json",
+        R"({"annotations":{"io.kubernetes.cri-o.Labels":
+            "{\"io.kubernetes.pod.namespace\":\"test\"}",)" +
+            kKubeletLabels + "}}");
+  EXPECT_EQ(identify(kPod + "/crio-" + kA).name, "test/api-0/api");
+}
+
 TEST_F(Runtimes, KubeletLogsStandIn) {
   std::filesystem::create_symlink("/gone",
                                   at("var/log/containers/api-0_prod_side-car-" + kA + ".log"));
@@ -103,7 +111,8 @@ TEST_F(Runtimes, KubeletLogsStandIn) {
   EXPECT_EQ(identify(kPod + '/' + kA).name, "prod/api-0/side-car");
   EXPECT_FALSE(naming(kPod + '/' + kA).unnamed);
   EXPECT_EQ(identify(kPod).name, "prod/api-0");
-  EXPECT_EQ(identify(kPod + '/' + kB).name, "prod/api-0");
+  EXPECT_EQ(identify(kPod + '/' + kB).name, "bbbbbbbbbbbb");
+  EXPECT_EQ(identify(kPod + '/' + kB).pod_name, "api-0");
   EXPECT_TRUE(naming(kPod + '/' + kB).unnamed);
 }
 
