@@ -8,7 +8,7 @@ constexpr std::size_t kShortIdDigits = 12;
 
 std::string own_name(const Identity& workload, const std::string& otherwise) {
   if (!workload.k8s_namespace.empty() && !workload.pod_name.empty()) {
-    const std::string pod = workload.k8s_namespace + '/' + workload.pod_name;
+    std::string pod = workload.k8s_namespace + '/' + workload.pod_name;
     if (!workload.k8s_container.empty()) return pod + '/' + workload.k8s_container;
     if (workload.role == "pod" || workload.role == "sandbox") return pod;
   }

@@ -109,8 +109,9 @@ class Walk {
     in_daemon_ = !found_.user && is_runtime_daemon(unit);
     if (in_daemon_) return;
     tenant_ = walked_;
-    if (!found_.user && (found_.user = manager_of(unit))) return;
-    in_unit_ = true;
+    const auto user = found_.user ? std::nullopt : manager_of(unit);
+    if (user) found_.user = user;
+    in_unit_ = !user;
   }
 
   std::string_view known_container_;
@@ -119,8 +120,8 @@ class Walk {
   std::string walked_;
   std::string tenant_;  // the path of whoever chooses the next name; empty for the host
   Identity pod_;
-  bool in_unit_ = false;
-  bool in_daemon_ = false;
+  bool in_unit_ = false;    // whatever container follows is that unit's making
+  bool in_daemon_ = false;  // in a runtime's own unit, whose containers are the host's
 };
 
 }  // namespace
