@@ -1,3 +1,26 @@
-add_library(lockblame_bpf INTERFACE)
-target_include_directories(lockblame_bpf INTERFACE ${PROJECT_SOURCE_DIR})
-add_custom_target(generated)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  message(FATAL_ERROR "The probes rely on x86-64's memory order and per-CPU layout")
+endif()
+pkg_check_modules(libbpf REQUIRED IMPORTED_TARGET libbpf>=1.1)
+find_program(BPF_CLANG clang REQUIRED)
+find_program(LLVM_STRIP llvm-strip REQUIRED)
+find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
+
+file(GLOB probe_sources CONFIGURE_DEPENDS probes/*)
+set(object ${PROJECT_BINARY_DIR}/lockblame.bpf.o)
+set(skeleton ${CMAKE_CURRENT_BINARY_DIR}/generated/lockblame.skel.h)
+add_custom_command(
+  OUTPUT ${object} ${skeleton}
+  COMMAND ${BPF_CLANG} @compile_flags.txt -O2 -g -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=bpf
+          -c lockblame.bpf.c -o ${object}
+  COMMAND ${LLVM_STRIP} -g ${object}
+  COMMAND ${BPFTOOL} gen skeleton ${object} name lockblame_bpf > ${skeleton}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/probes
+  DEPENDS ${probe_sources}
+  COMMENT "Building the probes")
+add_custom_target(generated DEPENDS ${skeleton})
+
+lockblame_library(lockblame_bpf)
+add_dependencies(lockblame_bpf generated)
+target_include_directories(lockblame_bpf SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(lockblame_bpf PRIVATE PkgConfig::libbpf)

@@ -1,0 +1,80 @@
+// Divides a wait among those who held the lock during it.
+#pragma once
+
+#include "history.bpf.h"
+
+// The least that the span's holder can have held the lock between `from` and `to`.
+static __always_inline __u64 held_within(const struct lb_span* span, __u64 from, __u64 to) {
+  return excess(span->held, excess(from, span->from) + excess(span->to, to));
+}
+
+VERIFIED_ONCE int add_share(struct lb_blame* blame, const struct lb_actor* holder, __u64 whole,
+                            __u64 due) {
+  if (!blame || !holder) return 0;
+  struct lb_share* unknown = &blame->shares[0];
+  whole = earlier(whole, unknown->whole);
+  due = earlier(due, unknown->due);
+  unknown->whole -= whole;
+  unknown->due -= due;
+  for (__u32 i = 1; i <= LB_SPANS; i++) {
+    struct lb_share* share = &blame->shares[i];
+    if (i == blame->count) {
+      blame->count++;
+      *share = (struct lb_share){whole, due, *holder};
+      break;
+    }
+    if (is_same_workload(&share->holder, holder)) {
+      if (whole > share->whole) share->holder = *holder;
+      share->whole += whole;
+      share->due += due;
+      break;
+    }
+  }
+  return 0;
+}
+
+struct period {
+  __u64 start;
+  __u64 charged;
+  __u64 blameless_from;  // after its last wake-up a waiter waits for a CPU, not for the lock
+};
+
+VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
+                             const struct period* period) {
+  if (!blame || !shared || !period || SHARED(shared->to) <= period->start) return 0;
+  __u64 from = SHARED(shared->from);
+  barrier();
+  struct lb_span span = *shared;
+  barrier();
+  // Another CPU may be replacing the span, and half of each would blame the wrong holder.
+  if (!span.to || !SHARED(shared->to) || SHARED(shared->from) != from) return 0;
+  __u64 whole = held_within(&span, period->start, period->blameless_from);
+  __u64 due = held_within(&span, period->charged, period->blameless_from);
+  return whole ? add_share(blame, &span.holder, whole, due) : 0;
+}
+
+VERIFIED_ONCE int find_top_share(struct lb_blame* blame) {
+  if (!blame) return 0;
+  __u64 most = blame->shares[0].whole;
+  for (__u32 i = 1; i <= LB_SPANS && i < blame->count; i++) {
+    if (blame->shares[i].whole < most) continue;
+    most = blame->shares[i].whole;
+    blame->top = i;
+  }
+  return 0;
+}
+
+VERIFIED_ONCE int apportion(struct lb_blame* blame, int history, const struct period* period,
+                            __u64 now) {
+  if (!blame || !period) return 0;
+  blame->count = 1;
+  blame->top = 0;
+  blame->shares[0].whole = excess(now, period->start);
+  blame->shares[0].due = excess(now, period->charged);
+  struct lb_lock_set* set = set_with(history);
+  if (!set) return 0;
+  struct lb_lock* lock = &set->locks[way_of(history)];
+  if (lock->newest <= period->start) return 0;
+  for (__u32 i = 0; i < LB_SPANS; i++) weigh_span(blame, &lock->spans[i], period);
+  return find_top_share(blame);
+}

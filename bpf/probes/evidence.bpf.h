@@ -1,0 +1,144 @@
+// Turns what the probes see into spans: the owner word, a release, a handover.
+// docs/holders.md says what each proves, and which races are tolerated.
+#pragma once
+
+#include "history.bpf.h"
+#include "tasks.bpf.h"
+
+// The unlock function is at most this far from the top of a wake-up's stack.
+#define UNLOCK_DEPTH 12
+
+static __always_inline bool knows_holder(const struct lb_lock* lock) {
+  return lock->holder.cgroup && lock->since > lock->missed;
+}
+
+// Checks the recorded holder against the owner word. With `confirm`, a match becomes a span.
+VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 now, bool confirm) {
+  if (!wait) return 0;
+  struct lb_lock* lock = claim_history(history, wait->lock, 0);
+  if (!lock) return 0;
+  struct lb_actor owner = {};
+  read_owner(&owner, wait->lock, wait->flags, wait->self.task);
+  bool recorded = knows_holder(lock) && is_same_task(&owner, &lock->holder);
+  if (!recorded && (owner.cgroup || lock->holder.cgroup)) {
+    recorded = is_same_task(&owner, &wait->owner) && later(lock->since, lock->missed) <= wait->mark;
+    lock->since = recorded ? wait->mark : now;
+    lock->holder = owner;
+  }
+  if (recorded && confirm) {
+    owner.ticket = lock->holder.ticket;
+    add_span(lock, &owner, lock->since, now, wait->start);
+  }
+  let_go(lock);
+  return 0;
+}
+
+// A winner that spun was ready for the lock all along, so whoever had it last kept it until now.
+static __always_inline void close_hold_before(struct lb_lock* lock, const struct lb_wait* wait,
+                                              __u64 now) {
+  bool changed_hands = later(lock->since, lock->missed) > wait->mark;
+  if (is_spinning_lock(wait->flags)) {
+    if (changed_hands && knows_holder(lock)) {
+      add_span(lock, &lock->holder, lock->since, now, wait->start);
+    }
+    return;
+  }
+  if (wait->flags != LB_MUTEX || wait->woken) return;
+  __u64 ready_until = now - excess(cpu_delay_of(bpf_get_current_task_btf()), wait->cpu_delay);
+  if (knows_holder(lock) && (changed_hands || is_same_task(&wait->owner, &lock->holder))) {
+    // A mutex handed to this very waiter was not keeping it waiting.
+    if (lock->holder.tid == wait->self.tid) return;
+    __u64 from = changed_hands ? lock->since : wait->mark;
+    add_span(lock, &lock->holder, from, ready_until, wait->start);
+  } else if (!changed_hands) {
+    add_span(lock, &wait->owner, wait->mark, ready_until, wait->start);
+  }
+}
+
+static __always_inline bool has_one_holder(__u32 flags) {
+  // Anyone may release a semaphore, and an rwlock-rt's writer holds an rt-mutex instead.
+  return flags && !(flags & LB_READ) && flags != (LB_RT | LB_WRITE);
+}
+
+VERIFIED_ONCE int record_win(int history, const struct lb_wait* wait, __u64 now) {
+  if (!wait) return 0;
+  struct lb_lock* lock = claim_history(history, wait->lock, now);
+  if (!lock) return 0;
+  close_hold_before(lock, wait, now);
+  change_hands(lock, now);
+  if (has_one_holder(wait->flags)) {
+    lock->holder = wait->self;
+    lock->holder.evidence = LB_BY_HANDOVER;
+  }
+  let_go(lock);
+  return 0;
+}
+
+// A win by a waiter that was not timed proves nothing about the past, but it ends the last hold.
+VERIFIED_ONCE int record_untimed_win(__u64 address, bool spinning, __u32 context) {
+  int history = find_history(address, spinning);
+  if (history < 0) return 0;
+  __u64 now = bpf_ktime_get_ns();
+  struct lb_lock* lock = claim_history(history, address, now);
+  if (!lock) return 0;
+  change_hands(lock, now);
+  if (lock->flags == LB_SPIN || lock->flags == LB_MUTEX) {
+    describe_current(&lock->holder, context);
+    lock->holder.evidence = LB_BY_HANDOVER;
+  }
+  let_go(lock);
+  return 0;
+}
+
+// The winner's stack, taken for its own wait, is also the stack of the hold that follows.
+static __always_inline void lend_stack(int history, const struct lb_wait* wait, __u32 ticket) {
+  struct lb_lock* lock = claim_history(history, wait->lock, 0);
+  if (!lock) return;
+  if (is_same_task(&lock->holder, &wait->self)) lock->holder.ticket = ticket;
+  let_go(lock);
+}
+
+enum { UNLOCKS = 1, REFUTES = 2 };
+
+VERIFIED_ONCE int meaning_of_frame(__u64 frame) {
+  for (__u32 i = 0; i < LB_CODE_RANGES; i++) {
+    struct lb_code_range* code = &layout.unlock_code[i];
+    if (frame - code->start < code->size) return code->refutes ? REFUTES : UNLOCKS;
+  }
+  return 0;
+}
+
+VERIFIED_ONCE int shows_unlock(__u32 ticket) {
+  struct lb_stack* stack = stack_of(ticket);
+  if (!stack) return false;
+  int meanings = 0;
+  for (__u32 i = 0; i < UNLOCK_DEPTH; i++) meanings |= meaning_of_frame(stack->frames[i]);
+  return meanings == UNLOCKS;
+}
+
+// The running task wakes `wait`, which has slept since `asleep_since`. Any release in that time
+// would have woken it, so a waker that is releasing the lock has held it throughout.
+static __always_inline void record_wake(void* tracepoint, struct lb_cpu* cpu,
+                                        const struct lb_wait* wait, __u64 asleep_since, __u64 now) {
+  int history = find_history(wait->lock, false);
+  struct lb_lock* lock = claim_history(history, wait->lock, now);
+  if (!lock) return;
+  struct lb_actor waker = {};
+  describe_current(&waker, LB_IN_TASK);
+  if (!(wait->flags & LB_READ) || lock->readers_woken_by != waker.tid) {
+    bool recorded = knows_holder(lock) && is_same_task(&waker, &lock->holder);
+    // While a mutex has sleepers every change of hands is seen, awake or not.
+    __u64 from =
+        recorded && wait->flags == LB_MUTEX ? lock->since : later(lock->since, asleep_since);
+    if (afford_stack(cpu, now, excess(now, from) >= LONG_ENOUGH_FOR_A_STACK)) {
+      waker.ticket = take_stack(tracepoint);
+    }
+    bool released = recorded || (waker.ticket && shows_unlock(waker.ticket));
+    waker.evidence = LB_BY_RELEASE;
+    if (released) add_span(lock, &waker, from, now, wait->start);
+    // Without a stack it may have been a release, so what follows must not reach back past it.
+    if (released || !waker.ticket) change_hands(lock, now);
+    if (released && (wait->flags & LB_READ)) lock->readers_woken_by = waker.tid;
+  }
+  let_go(lock);
+}

@@ -1,0 +1,57 @@
+// Which waiters the user asked for.
+#pragma once
+
+#include "kernel.bpf.h"
+
+// Each entry is a cgroup's id, doubled, plus its verdict. A cgroup never changes its parents.
+#define VERDICTS 1024
+__u64 verdicts[VERDICTS] LB_CACHE_LINE;
+
+static __always_inline bool lists(const volatile struct lb_id_list* list, __u64 id) {
+  for (__u32 i = 0; i < LB_FILTER_VALUES && i < list->count; i++) {
+    if (list->ids[i] == id) return true;
+  }
+  return false;
+}
+
+enum { INCLUDED = 1, EXCLUDED = 2 };
+
+VERIFIED_ONCE int mentions_of_cgroup(__u64 id) {
+  if (lists(&config.excluded_cgroups, id)) return EXCLUDED;
+  return lists(&config.cgroups, id) ? INCLUDED : 0;
+}
+
+static __always_inline bool accepts(int mentions) {
+  return !(mentions & EXCLUDED) && (mentions || !config.cgroups.count);
+}
+
+VERIFIED_ONCE int watches_current_cgroup(void) {
+  __u64 id = cgroup_of(bpf_get_current_task_btf());
+  __u64 verdict = SHARED(verdicts[id % VERDICTS]);
+  if (verdict / 2 == id) return (int)(verdict % 2);
+  int mentions = 0;
+  for (int level = 0; level < LB_FILTER_DEPTH; level++) {
+    __u64 ancestor = bpf_get_current_ancestor_cgroup_id(level);
+    if (!ancestor) break;
+    mentions |= mentions_of_cgroup(ancestor);
+  }
+  // The task may have been moved meanwhile, and the verdict would then be another cgroup's.
+  if (bpf_get_current_cgroup_id() == id) {
+    SHARED(verdicts[id % VERDICTS]) = id * 2 + accepts(mentions);
+  }
+  return accepts(mentions);
+}
+
+VERIFIED_ONCE int is_watched(__u32 flags, __u32 context) {
+  if (!(config.kinds >> (flags & 63) & 1)) return false;
+  if (config.filter_cpus) {
+    __u32 cpu = bpf_get_smp_processor_id() % LB_MAX_CPUS;
+    if (!(config.cpus[cpu / 8] >> (cpu % 8) & 1)) return false;
+  }
+  if (context != LB_IN_TASK) {
+    return !config.pids.count && !config.tids.count && accepts(mentions_of_cgroup(LB_ROOT_CGROUP));
+  }
+  if (config.pids.count && !lists(&config.pids, bpf_get_current_task_btf()->tgid)) return false;
+  if (config.tids.count && !lists(&config.tids, bpf_get_current_task_btf()->pid)) return false;
+  return (!config.cgroups.count && !config.excluded_cgroups.count) || watches_current_cgroup();
+}

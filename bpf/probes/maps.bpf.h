@@ -1,0 +1,74 @@
+// Every table is a plain array that the agent maps: nothing here locks, allocates or wakes.
+#pragma once
+
+#include "vmlinux.h"
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+
+#include "tables.h"
+
+// The verifier checks a function that is not static once, and not on every path that reaches it.
+// The price is that it takes each pointer argument for possibly null.
+#define VERIFIED_ONCE __noinline
+
+// Other CPUs or the agent write this. x86 keeps the order of loads, and of stores.
+#define SHARED(place) (*(volatile typeof(place)*)&(place))
+
+#define US 1000ULL
+#define MS (1000 * US)
+
+#define TABLE(name, entry, entries)    \
+  struct {                             \
+    __uint(type, BPF_MAP_TYPE_ARRAY);  \
+    __uint(map_flags, BPF_F_MMAPABLE); \
+    __uint(max_entries, entries);      \
+    __type(key, __u32);                \
+    __type(value, entry);              \
+  } name SEC(".maps")
+
+// The agent sizes those of one entry before loading.
+TABLE(cpus, struct lb_cpu, 1);
+TABLE(buckets, struct lb_bucket, 1);
+TABLE(waits, struct lb_wait, 1);
+TABLE(lock_sets, struct lb_lock_set, 1);
+TABLE(row_tables, struct lb_row_table, 1);
+TABLE(stacks, struct lb_stack, 1);
+TABLE(long_waits, struct lb_long_wait, LB_LONG_WAITS);
+TABLE(cgroup_changes, struct lb_cgroup_change, LB_CGROUP_CHANGES);
+
+const volatile struct lb_config config = {};
+struct lb_layout layout;
+struct lb_tickets tickets;
+struct lb_query query;
+
+static __always_inline void* entry_of(void* table, __u32 index) {
+  return bpf_map_lookup_elem(table, &index);
+}
+
+static __always_inline __u32 next_ticket(__u32* issued) {
+  return __sync_fetch_and_add(issued, 1) + 1;
+}
+
+static __always_inline __u64 mix(__u64 hash, __u64 value) {
+  return (hash ^ value ^ (hash >> 29)) * 0x9e3779b97f4a7c15ULL;
+}
+
+static __always_inline __u64 earlier(__u64 a, __u64 b) {
+  return a < b ? a : b;
+}
+static __always_inline __u64 later(__u64 a, __u64 b) {
+  return a > b ? a : b;
+}
+
+// a - b, or 0 where that would be negative.
+static __always_inline __u64 excess(__u64 a, __u64 b) {
+  return a > b ? a - b : 0;
+}
+
+// An index that the verifier can see is in range, whatever the optimiser has concluded.
+static __always_inline __u64 bounded(__u64 index, __u64 size) {
+  barrier_var(index);
+  return index < size ? index : 0;
+}

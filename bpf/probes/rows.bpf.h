@@ -1,0 +1,202 @@
+// Sums finished waits into this CPU's rows. Only lb_end comes here, and the kernel never runs it
+// twice at once on a CPU, so the rows need no atomics.
+#pragma once
+
+#include "classify.bpf.h"
+#include "tasks.bpf.h"
+
+// Rows keyed by address may fill only part of a set, so that they cannot crowd out the classes.
+#define WAYS_FOR_ADDRESSES 6
+
+static __always_inline void set_holder(struct lb_row_key* key, const struct lb_actor* holder) {
+  key->holder = holder->cgroup;
+  key->kernel_holder = holder->kernel;
+}
+
+// A million inodes make one row. A lock in memory of no known type is told apart by its address.
+VERIFIED_ONCE int fill_key(struct lb_row_key* key, const struct lb_wait* wait) {
+  if (!key || !wait) return 0;
+  bool classed = wait->cache == LB_PAGE_CACHE || typed_cache_index(wait->cache) >= 0;
+  *key = (struct lb_row_key){
+      .waiter = wait->self.cgroup,
+      .cache = wait->cache,
+      .address = classed && !config.split_instance ? 0 : wait->lock,
+      .offset = wait->offset,
+      .split = config.split_caller ? wait->callers : 0,
+      .flags = wait->flags,
+      .context = wait->context,
+  };
+  if (config.split_thread && wait->context == LB_IN_TASK) key->split += wait->self.tid;
+  return 0;
+}
+
+#define KEY_WORDS (sizeof(struct lb_row_key) / sizeof(__u64))
+
+static __always_inline bool is_same_key(const struct lb_row_key* a, const struct lb_row_key* b) {
+  __u64 difference = 0;
+#pragma unroll
+  for (__u32 i = 0; i < KEY_WORDS; i++) difference |= ((__u64*)a)[i] ^ ((__u64*)b)[i];
+  return !difference;
+}
+
+static __always_inline __u32 tag_of(const struct lb_row_key* key) {
+  __u64 hash = 0;
+#pragma unroll
+  for (__u32 i = 0; i < KEY_WORDS; i++) hash = mix(hash, ((__u64*)key)[i]);
+  return hash >> 32 | 1;
+}
+
+// The key's row among `rows` from `first`, claiming a free one, or -1. The agent zeroes rows.
+VERIFIED_ONCE int probe_rows(struct lb_row_table* table, const struct lb_row_key* key, __u32 first,
+                             __u32 rows) {
+  if (!table || !key) return -1;
+  __u32 tag = tag_of(key);
+  __u32 set = first + (__u32)((__u64)tag * (rows / LB_ROW_WAYS) >> 32) * LB_ROW_WAYS;
+  for (__u32 way = 0; way < LB_ROW_WAYS; way++) {
+    __u64 index = bounded(set + way, LB_ROWS);
+    if (table->tags[index] == tag && is_same_key(&table->rows[index].key, key)) return (int)index;
+    if (table->tags[index]) continue;
+    if (key->address && way >= WAYS_FOR_ADDRESSES) break;
+    table->tags[index] = tag;
+    table->rows[index].key = *key;
+    return (int)index;
+  }
+  return -1;
+}
+
+// A full table costs detail and never time: first the address goes, then the lock, then the waiter.
+VERIFIED_ONCE int find_row(struct lb_cpu* cpu, struct lb_row_table* table) {
+  if (!cpu || !table) return 0;
+  int index = probe_rows(table, &cpu->key, 0, LB_EXACT_ROWS);
+  if (index >= 0) return index;
+  cpu->lost_rows++;
+  struct lb_row_key key = cpu->key;
+  key.address = 0;
+  key.split = 0;
+  key.detail = LB_CLASS_ONLY;
+  index = probe_rows(table, &key, 0, LB_EXACT_ROWS);
+  if (index >= 0) return index;
+  key = (struct lb_row_key){.waiter = key.waiter, .context = key.context, .detail = LB_WAITER_ONLY};
+  index = probe_rows(table, &key, LB_EXACT_ROWS, LB_SPILL_ROWS);
+  if (index >= 0) return index;
+  table->tags[LB_ROWS - 1] = 1;
+  table->rows[LB_ROWS - 1].key.detail = LB_TOTAL_ONLY;
+  return LB_ROWS - 1;
+}
+
+VERIFIED_ONCE int count_wait(struct lb_row* row, __u64 duration) {
+  if (!row) return 0;
+  if (!row->count++ || duration < row->min) row->min = duration;
+  if (duration > row->max) row->max = duration;
+  __u64 threshold = 10 * US;
+  for (__u32 i = 0; i < 5 && duration > threshold; i++, threshold *= 10) row->over[i]++;
+  return 0;
+}
+
+VERIFIED_ONCE int set_example(struct lb_example* example, const struct lb_actor* actor,
+                              __u64 weight) {
+  if (!example || !actor) return 0;
+  example->weight = weight;
+  example->ticket = actor->ticket;
+  example->evidence = actor->evidence;
+  return read_process(&example->process, actor->task, actor->tid);
+}
+
+// Among short waits only a clearly heavier one is worth the work of a new example.
+static __always_inline bool outweighs(__u64 weight, const struct lb_example* example) {
+  return weight > (weight >= LONG_ENOUGH_FOR_A_STACK ? 1 : 2) * example->weight;
+}
+
+// An example with a stack beats one without, whatever their weights.
+static __always_inline bool is_better(const struct lb_actor* actor, __u64 weight,
+                                      const struct lb_example* example) {
+  bool gains_stack = actor->ticket && !example->ticket;
+  bool loses_stack = !actor->ticket && example->ticket;
+  return gains_stack || (!loses_stack && outweighs(weight, example));
+}
+
+VERIFIED_ONCE int offer_examples(struct lb_row* row, const struct lb_wait* wait,
+                                 const struct lb_share* share) {
+  if (!row || !wait || !share) return 0;
+  if (is_better(&wait->self, share->whole, &row->waiter)) {
+    set_example(&row->waiter, &wait->self, share->whole);
+    read_instance(row, wait);
+  }
+  if (share->holder.cgroup && is_better(&share->holder, share->whole, &row->holder)) {
+    set_example(&row->holder, &share->holder, share->whole);
+  }
+  return 0;
+}
+
+VERIFIED_ONCE int wants_stack(struct lb_cpu* cpu, const struct lb_row* row, __u64 weight,
+                              __u64 now) {
+  if (!cpu || !row) return false;
+  bool first = !row->waiter.ticket;
+  if (!first && !outweighs(weight, &row->waiter)) return false;
+  return (first && config.split_caller) ||
+         afford_stack(cpu, now, first || weight >= LONG_ENOUGH_FOR_A_STACK);
+}
+
+// Adds one share of cpu->blame to its row, and gives the row or -1.
+VERIFIED_ONCE int charge_share(struct lb_cpu* cpu, struct lb_row_table* table, __u32 number,
+                               __u64 duration) {
+  if (!cpu || !table) return -1;
+  struct lb_share* share = &cpu->blame.shares[bounded(number, LB_SPANS + 1)];
+  if (!share->due && number != cpu->blame.top) return -1;
+  set_holder(&cpu->key, &share->holder);
+  int index = find_row(cpu, table);
+  struct lb_row* row = &table->rows[bounded(index, LB_ROWS)];
+  row->total += share->due;
+  if (number == cpu->blame.top) count_wait(row, duration);
+  return index;
+}
+
+static __always_inline void charge(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
+                                   __u64 now) {
+  // The full barrier lets the agent flip `half`, then tell from `writes` that the old one is idle.
+  __sync_fetch_and_add(&cpu->writes, 1);
+  struct lb_row_table* table =
+      entry_of(&row_tables, bpf_get_smp_processor_id() * 2 + SHARED(cpu->half) % 2);
+  if (table) {
+    table->used = 1;
+    fill_key(&cpu->key, wait);
+    for (__u32 i = 0; i <= LB_SPANS && i < cpu->blame.count; i++) {
+      int index = charge_share(cpu, table, i, now - wait->start);
+      if (index < 0) continue;
+      struct lb_row* row = &table->rows[bounded(index, LB_ROWS)];
+      struct lb_share* share = &cpu->blame.shares[i];
+      if (!wait->self.ticket && wants_stack(cpu, row, share->whole, now)) {
+        wait->self.ticket = take_stack(tracepoint);
+      }
+      offer_examples(row, wait, share);
+    }
+  }
+  barrier();
+  SHARED(cpu->writes) = cpu->writes + 1;
+}
+
+// One wait as a row of its own, for a stall.
+VERIFIED_ONCE int describe_wait(struct lb_row* row, const struct lb_wait* wait,
+                                const struct lb_actor* holder, __u64 duration) {
+  if (!row || !wait || !holder) return 0;
+  fill_key(&row->key, wait);
+  set_holder(&row->key, holder);
+  row->total = duration;
+  set_example(&row->waiter, &wait->self, duration);
+  set_example(&row->holder, holder, duration);
+  return read_instance(row, wait);
+}
+
+VERIFIED_ONCE int publish_long_wait(struct lb_cpu* cpu, const struct lb_wait* wait, __u64 now) {
+  if (!cpu || !wait) return 0;
+  __u32 ticket = next_ticket(&tickets.long_waits);
+  struct lb_long_wait* entry = entry_of(&long_waits, ticket % LB_LONG_WAITS);
+  if (!entry) return 0;
+  SHARED(entry->ticket) = 0;
+  barrier();
+  entry->start = wait->start;
+  struct lb_share* top = &cpu->blame.shares[bounded(cpu->blame.top, LB_SPANS + 1)];
+  describe_wait(&entry->row, wait, &top->holder, now - wait->start);
+  SHARED(entry->ticket) = ticket;
+  return 0;
+}

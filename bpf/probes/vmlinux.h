@@ -1,0 +1,168 @@
+// The kernel types that the probes read, with only the fields that they use. libbpf finds each
+// field's real place at load. Shapes that differ between kernels are in kernel.bpf.h.
+#pragma once
+
+typedef unsigned char __u8;
+typedef unsigned short __u16;
+typedef unsigned int __u32;
+typedef unsigned long long __u64;
+typedef int __s32;
+typedef long long __s64;
+typedef __u16 __be16;
+typedef __u32 __be32;
+typedef __u32 __wsum;
+typedef _Bool bool;
+enum { false, true };
+
+enum { BPF_MAP_TYPE_ARRAY = 2, BPF_F_MMAPABLE = 1024 };
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+typedef struct {
+  long counter;
+} atomic_long_t;
+
+struct kernfs_node {
+  __u64 id;
+};
+
+struct cgroup_root {
+  int hierarchy_id;
+};
+
+struct cgroup {
+  struct kernfs_node* kn;
+  struct cgroup_root* root;
+};
+
+struct css_set {
+  struct cgroup* dfl_cgrp;
+};
+
+struct rq {
+  int cpu;
+  struct task_struct* curr;
+};
+
+struct cfs_rq {
+  struct rq* rq;
+  int throttle_count;
+};
+
+struct load_weight {
+  unsigned long weight;
+};
+
+struct sched_entity {
+  struct cfs_rq* cfs_rq;
+};
+
+struct sched_info {
+  unsigned long long run_delay;
+};
+
+struct task_struct {
+  unsigned int __state;
+  unsigned int flags;
+  int on_cpu;
+  int exit_state;
+  int pid;
+  int tgid;
+  int softirq_disable_cnt;
+  bool throttled;
+  unsigned int in_iowait : 1;
+  unsigned int frozen : 1;
+  __u64 utime;
+  char comm[16];
+  struct sched_entity se;
+  struct sched_info sched_info;
+  struct task_struct* group_leader;
+  struct css_set* cgroups;
+  struct reclaim_state* reclaim_state;
+  struct files_struct* files;
+  struct fs_struct* fs;
+  struct sighand_struct* sighand;
+  struct signal_struct* signal;
+};
+
+struct mm_struct {
+  struct task_struct* owner;
+};
+
+struct hlist_node {
+  struct hlist_node* next;
+};
+
+struct hlist_head {
+  struct hlist_node* first;
+};
+
+struct qstr {
+  const unsigned char* name;
+};
+
+struct dentry {
+  struct qstr d_name;
+  struct hlist_node d_alias;
+};
+
+struct inode {
+  struct hlist_head i_dentry;
+};
+
+struct page {
+  unsigned long compound_info;
+  unsigned int page_type;
+};
+
+struct kmem_cache {
+  unsigned int size;
+  unsigned int red_left_pad;
+};
+
+struct slab {
+  struct kmem_cache* slab_cache;
+};
+
+struct mutex {
+  atomic_long_t owner;
+};
+
+struct rw_semaphore {
+  atomic_long_t owner;
+};
+
+struct rt_mutex_base {
+  struct task_struct* owner;
+};
+
+struct semaphore {
+  unsigned int count;
+};
+
+struct rcu_sync {
+  int gp_state;
+};
+
+struct percpu_rw_semaphore {
+  struct rcu_sync rss;
+};
+
+struct bpf_iter_meta {
+  struct seq_file* seq;
+};
+
+struct bpf_iter__task {
+  struct bpf_iter_meta* meta;
+  struct task_struct* task;
+};
+
+struct bpf_iter__kmem_cache {
+  struct bpf_iter_meta* meta;
+  struct kmem_cache* s;
+};
+
+#pragma clang attribute pop
+
+enum pageflags { PG_slab };
+enum pagetype { PGTY_slab };

@@ -1,0 +1,83 @@
+// Where waits in progress are kept. A sleeping wait has a slot found by its thread's id, since it
+// can end on another CPU. A spin has its CPU's slot for the context that it runs in.
+#pragma once
+
+#include "maps.bpf.h"
+
+static __always_inline struct lb_bucket* bucket_of(__u32 tid) {
+  return entry_of(&buckets, tid & config.bucket_mask);
+}
+
+static __always_inline __u32 first_slot_of(__u32 tid) {
+  return (tid & config.bucket_mask) * LB_BUCKET_SLOTS;
+}
+
+// The slot of the thread's sleeping wait, or -1. Every wake-up on the host pays for this.
+VERIFIED_ONCE int find_slot(__u32 tid) {
+  struct lb_bucket* bucket = bucket_of(tid);
+  if (!bucket || !tid) return -1;
+#pragma unroll
+  for (__u32 i = 0; i < LB_BUCKET_SLOTS; i++) {
+    if (bucket->tids[i] == tid) return (int)(first_slot_of(tid) + i);
+  }
+  return -1;
+}
+
+VERIFIED_ONCE int claim_slot(__u32 tid) {
+  struct lb_bucket* bucket = bucket_of(tid);
+  if (!bucket || !tid) return -1;
+  for (__u32 i = 0; i < LB_BUCKET_SLOTS; i++) {
+    if (!SHARED(bucket->tids[i]) && !__sync_val_compare_and_swap(&bucket->tids[i], 0, tid)) {
+      return (int)(first_slot_of(tid) + i);
+    }
+  }
+  return -1;
+}
+
+static __always_inline void free_slot(__u32 slot) {
+  struct lb_bucket* bucket = entry_of(&buckets, slot / LB_BUCKET_SLOTS);
+  if (bucket) SHARED(bucket->tids[slot % LB_BUCKET_SLOTS]) = 0;
+}
+
+static __always_inline struct lb_wait* wait_in(int slot) {
+  return slot < 0 ? 0 : entry_of(&waits, slot);
+}
+
+// Takes the time not charged yet. The agent does the same at a window's end, so it is a swap.
+static __always_inline __u64 close_wait(struct lb_wait* wait) {
+  return __sync_lock_test_and_set(&wait->charged, 0);
+}
+
+static __always_inline void abandon_wait(struct lb_cpu* cpu, struct lb_wait* wait) {
+  if (close_wait(wait) && wait->watched) __sync_fetch_and_add(&cpu->lost_waits, 1);
+}
+
+// While code of one context runs, no spin of that or a deeper context is in progress. One that
+// seems to be has lost its end, which the kernel skips while lb_end is already running.
+VERIFIED_ONCE int drop_stale_spins(struct lb_cpu* cpu, __u32 context) {
+  if (!cpu) return 0;
+#pragma unroll
+  for (__u32 i = 0; i < LB_CONTEXTS; i++) {
+    if (!cpu->spinning[i] || i < context) continue;
+    abandon_wait(cpu, &cpu->spins[i]);
+    cpu->spinning[i] = 0;
+  }
+  return 0;
+}
+
+// An rwlock queues its waiters on a spinlock of its own, four bytes in.
+static __always_inline bool is_inside_rwlock(__u64 spinning, __u64 lock) {
+  return (spinning & LB_SPINS_ON_RWLOCK) && (spinning & ~(__u64)LB_SPIN_BITS) + 4 == lock;
+}
+
+// An interrupt's wait is not part of the wait that it interrupted.
+VERIFIED_ONCE int discount_interrupted(struct lb_cpu* cpu, __u32 context, __u64 time) {
+  if (!cpu) return 0;
+#pragma unroll
+  for (__u32 i = 0; i < LB_IN_NMI; i++) {
+    if (i < context && cpu->spins[i].charged) __sync_fetch_and_add(&cpu->spins[i].charged, time);
+  }
+  struct lb_wait* sleeper = wait_in(find_slot(bpf_get_current_task_btf()->pid));
+  if (sleeper && sleeper->charged) __sync_fetch_and_add(&sleeper->charged, time);
+  return 0;
+}
