@@ -1,11 +1,14 @@
 // What can be learned about this host's fitness for tracing without loading anything.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace lockblame::bpf {
+
+class Types;
 
 // One line: the cause, then the fix.
 class CannotTrace : public std::runtime_error {
@@ -26,7 +29,10 @@ struct Finding {
 // spinlocks.
 std::vector<Finding> check_host();
 
-// Throws CannotTrace for the first fatal finding.
-void require_traceable_host();
+// Gives the kernel's types, or throws CannotTrace for the first fatal finding.
+std::shared_ptr<const Types> require_traceable_host();
+
+// Without a hypervisor's help a guest spins in a way that has no tracepoint.
+bool hypervisor_hides_spinlocks();
 
 }  // namespace lockblame::bpf

@@ -1,0 +1,23 @@
+// All that is known of the running kernel's names. A copy is cheap and never changes.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "bpf/symbols/kallsyms.h"
+#include "bpf/symbols/types.h"
+
+namespace lockblame::bpf {
+
+struct Catalog {
+  std::shared_ptr<const Types> types;
+  std::vector<std::shared_ptr<const Types>> module_types;
+  std::shared_ptr<const SymbolTable> symbols = std::make_shared<SymbolTable>();
+  std::shared_ptr<const SymbolTable> module_symbols = std::make_shared<SymbolTable>();
+
+  [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
+  [[nodiscard]] std::optional<Symbol> function_at(std::uint64_t address) const;
+  [[nodiscard]] std::optional<Symbol> data_at(std::uint64_t address) const;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,177 @@
+#include "bpf/symbols/kallsyms.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace lockblame::bpf {
+namespace {
+
+constexpr std::uint64_t kPageSize = 4096;
+
+constexpr std::array<std::string_view, 9> kMarkers{"_stext",
+                                                   "_etext",
+                                                   "_sdata",
+                                                   "_end",
+                                                   "__sched_text_start",
+                                                   "__sched_text_end",
+                                                   "__lock_text_start",
+                                                   "__lock_text_end",
+                                                   "__per_cpu_start"};
+
+// Half of the kernel's symbols: padding before functions, and tables that hold no lock.
+bool is_clutter(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kPrefixes{"__pfx_",    "__cfi_",   "__ksymtab",
+                                                      "__kstrtab", "__crc_",   "__key.",
+                                                      "__func__",  "__start_", "__stop_"};
+  return name.starts_with("__") &&
+         std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
+// Section marks and lockdep's keys take no room, so they share an address with a real symbol.
+bool may_be_sizeless(std::string_view name) {
+  const auto base = name.substr(0, name.find('.'));
+  return base.ends_with("_key") || base.ends_with("_class") || base.ends_with("_start") ||
+         base.ends_with("_end") || base.starts_with("__do_sys_") || base.starts_with("__ia32_");
+}
+
+}  // namespace
+
+// A line is "ADDRESS TYPE NAME", with "\t[MODULE]" after a module's.
+std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text) {
+  SymbolTable kernel;
+  SymbolTable modules;
+  std::string last_module;
+  std::uint16_t module_number = 0;
+  for (std::string line; std::getline(text, line);) {
+    std::uint64_t address = 0;
+    const std::string_view rest =
+        std::from_chars(line.data(), line.data() + line.size(), address, 16).ptr;
+    if (address == 0 || rest.size() < 4 || rest[0] != ' ' || rest[2] != ' ') continue;
+    const std::string_view name = rest.substr(3, rest.find('\t', 3) - 3);
+    const std::string_view module = rest.substr(3 + name.size());
+    if (is_clutter(name) || module == "\t[bpf]") continue;
+    if (module != last_module) ++module_number;
+    last_module = module;
+    (module.empty() ? kernel : modules).add(address, rest[1], name, module_number);
+  }
+  kernel.sort_out_kernel_sections();
+  kernel.keep_one_per_address();
+  modules.markers_.clear();
+  modules.keep_one_per_address();
+  return {std::move(kernel), std::move(modules)};
+}
+
+void SymbolTable::add(std::uint64_t address, char type, std::string_view name,
+                      std::uint16_t module) {
+  if (const auto* marker = std::ranges::find(kMarkers, name); marker != kMarkers.end()) {
+    markers_[*marker] = address;
+    return;
+  }
+  const auto is_one_of = [&](std::string_view types) { return types.find(type) != types.npos; };
+  const Kind kind = is_one_of("tTwW")    ? Kind::kFunction
+                    : is_one_of("dDbBa") ? Kind::kData
+                                         : Kind::kOther;
+  entries_.push_back({address, static_cast<std::uint32_t>(names_.size()), module, kind});
+  names_.append(name).push_back('\0');
+}
+
+// The type letters are no guide here: some kernels mark their data as text.
+void SymbolTable::sort_out_kernel_sections() {
+  for (Entry& entry : entries_) {
+    entry.kind = between(entry.start, "_stext", "_etext") ? Kind::kFunction
+                 : between(entry.start, "_sdata", "_end") ? Kind::kData
+                                                          : Kind::kOther;
+  }
+  std::erase_if(entries_, [](const Entry& entry) { return entry.kind == Kind::kOther; });
+  for (const char* end : {"_etext", "_end"}) {
+    if (!markers_.contains(end)) continue;
+    entries_.push_back({markers_[end], static_cast<std::uint32_t>(names_.size()), 0, Kind::kOther});
+  }
+  names_.push_back('\0');
+}
+
+void SymbolTable::keep_one_per_address() {
+  std::ranges::stable_sort(entries_, [&](const Entry& a, const Entry& b) {
+    if (a.start != b.start) return a.start < b.start;
+    return !may_be_sizeless(name_of(a)) && may_be_sizeless(name_of(b));
+  });
+  const auto same_start = [](const Entry& a, const Entry& b) { return a.start == b.start; };
+  entries_.erase(std::unique(entries_.begin(), entries_.end(), same_start), entries_.end());
+  std::string packed;
+  for (Entry& entry : entries_) {
+    const std::string_view name = name_of(entry);
+    entry.name = packed.size();
+    packed.append(name).push_back('\0');
+  }
+  names_ = std::move(packed);
+  names_.shrink_to_fit();
+  entries_.shrink_to_fit();
+}
+
+// A module's last symbol has no successor to bound it, so it gets the rest of its page.
+Symbol SymbolTable::symbol(std::size_t index) const {
+  const Entry& entry = entries_[index];
+  std::uint64_t size = kPageSize - entry.start % kPageSize;
+  if (index + 1 < entries_.size()) {
+    const Entry& next = entries_[index + 1];
+    const bool same_section = next.module == entry.module && next.kind == entry.kind;
+    const std::uint64_t gap = next.start - entry.start;
+    size = same_section || !markers_.empty() ? gap : std::min(size, gap);
+  }
+  return {name_of(entry), entry.start, size};
+}
+
+std::optional<Symbol> SymbolTable::find(std::uint64_t address, Kind kind) const {
+  const auto after = std::ranges::upper_bound(entries_, address, {}, &Entry::start);
+  if (after == entries_.begin() || (after - 1)->kind != kind) return std::nullopt;
+  const Symbol found = symbol(after - 1 - entries_.begin());
+  return address - found.start < found.size ? std::optional(found) : std::nullopt;
+}
+
+std::optional<Symbol> SymbolTable::function_at(std::uint64_t address) const {
+  return find(address, Kind::kFunction);
+}
+
+std::optional<Symbol> SymbolTable::data_at(std::uint64_t address) const {
+  return find(address, Kind::kData);
+}
+
+bool SymbolTable::has_data() const {
+  return std::ranges::find(entries_, Kind::kData, &Entry::kind) != entries_.end();
+}
+
+std::uint64_t SymbolTable::address_of(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(entries_, [&](const Entry& entry) { return name_of(entry) == name; });
+  return found == entries_.end() ? 0 : found->start;
+}
+
+std::vector<Symbol> SymbolTable::functions_named(std::string_view base_name) const {
+  std::vector<Symbol> found;
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (entries_[i].kind != Kind::kFunction || !name_of(entries_[i]).starts_with(base_name))
+      continue;
+    if (symbol(i).base_name() == base_name) found.push_back(symbol(i));
+  }
+  return found;
+}
+
+std::uint64_t SymbolTable::per_cpu_start() const {
+  const auto found = markers_.find("__per_cpu_start");
+  return found == markers_.end() ? 0 : found->second;
+}
+
+bool SymbolTable::between(std::uint64_t address, const char* first, const char* last) const {
+  const auto start = markers_.find(first);
+  const auto end = markers_.find(last);
+  return start != markers_.end() && end != markers_.end() && start->second <= address &&
+         address < end->second;
+}
+
+bool SymbolTable::is_scheduler_or_lock_code(std::uint64_t address) const {
+  return between(address, "__sched_text_start", "__sched_text_end") ||
+         between(address, "__lock_text_start", "__lock_text_end");
+}
+
+}  // namespace lockblame::bpf

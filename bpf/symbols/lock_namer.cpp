@@ -1,0 +1,169 @@
+#include "bpf/symbols/lock_namer.h"
+
+#include <map>
+
+#include <fmt/format.h>
+
+#include "bpf/symbols/slab.h"
+#include "bpf/symbols/witness.h"
+
+namespace lockblame::bpf {
+namespace {
+
+using Found = std::optional<LockName>;
+
+// Modules' per-CPU variables come after the kernel's, within this much of a CPU's area.
+constexpr std::uint64_t kPerCpuReach = 1 << 20;
+
+// BTF has no types for globals. One that is named after its struct needs no entry.
+const std::map<std::string_view, std::string_view> kTypeOfGlobal{
+    {"init_mm", "mm_struct"},
+    {"init_task", "task_struct"},
+    {"init_files", "files_struct"},
+    {"init_fs", "fs_struct"},
+    {"init_signals", "signal_struct"},
+    {"init_sighand", "sighand_struct"},
+    {"init_net", "net"},
+    {"init_pid_ns", "pid_namespace"},
+    {"init_ipc_ns", "ipc_namespace"},
+    {"init_user_ns", "user_namespace"},
+    {"cgrp_dfl_root", "cgroup_root"},
+    {"root_task_group", "task_group"},
+    {"def_root_domain", "root_domain"},
+    {"noop_backing_dev_info", "backing_dev_info"}};
+
+// For objects that outlive any wait. The probes read the names of files and processes.
+std::string instance_of(const Object& owner, std::string_view type) {
+  const auto node = [&](const char* path) {
+    return fmt::format("node {}", owner.at(path).number());
+  };
+  if (type == "zone") return node("zone_pgdat.node_id") + " " + owner.at("name").text();
+  if (type == "pglist_data") return node("node_id");
+  if (type == "lruvec") return node("pgdat.node_id");
+  if (type == "super_block") return owner.at("s_id").text();
+  if (type == "journal_s") return owner.at("j_devname").text();
+  return type == "net_device" ? owner.at("name").text() : "";
+}
+
+Found as_member(const LockNamer& namer, const std::optional<LockMember>& member, Address object) {
+  if (!member || !member->owner) return std::nullopt;
+  const Object owner(namer.memory, member->owner, object == 0 ? 0 : object + member->owner_offset);
+  return LockName{member->name, "member", "",
+                  owner ? instance_of(owner, member->owner->name()) : ""};
+}
+
+std::string with_path(std::string_view variable, const LockMember& member) {
+  return fmt::format("{}{}{}", variable, member.path.empty() ? "" : ".", member.path);
+}
+
+Found in_node(const LockNamer& namer, const LockPlace& place) {
+  const auto type = namer.catalog.find_struct("pglist_data");
+  for (const Address node : namer.nodes) {
+    if (!type || place.address - node >= type->size()) continue;
+    return as_member(namer, find_lock_member(*type, place.address - node, place.flags), node);
+  }
+  return std::nullopt;
+}
+
+Found in_per_cpu_variable(const LockNamer& namer, std::uint64_t offset, unsigned flags) {
+  for (const Member& variable : namer.catalog.types->per_cpu_variables()) {
+    if (offset - variable.offset >= variable.type.size()) continue;
+    const auto member = find_lock_member(variable.type, offset - variable.offset, flags);
+    if (!member) return std::nullopt;
+    return member->owner ? LockName{member->name, "member"}
+                         : LockName{with_path(variable.name, *member), "symbol"};
+  }
+  return std::nullopt;
+}
+
+// kallsyms lists a module's per-CPU variable at its place in a CPU area that does not exist.
+Found in_module_per_cpu_variable(const LockNamer& namer, std::uint64_t offset) {
+  const Address listed = namer.catalog.symbols->per_cpu_start() + offset;
+  const auto symbol = namer.catalog.module_symbols->data_at(listed);
+  if (!symbol || symbol->start != listed) return std::nullopt;
+  return LockName{std::string(symbol->base_name()), "symbol"};
+}
+
+Found in_cpu_area(const LockNamer& namer, const LockPlace& place) {
+  const auto queue = namer.catalog.types->per_cpu_variable("runqueues");
+  for (std::size_t cpu = 0; queue && cpu < namer.run_queues.size(); ++cpu) {
+    const std::uint64_t offset = place.address - (namer.run_queues[cpu] - queue->offset);
+    if (namer.run_queues[cpu] == 0 || offset >= kPerCpuReach) continue;
+    Found found = in_per_cpu_variable(namer, offset, place.flags);
+    if (!found) found = in_module_per_cpu_variable(namer, offset);
+    if (!found) continue;
+    found->instance = fmt::format("cpu {}", cpu);
+    return found;
+  }
+  return std::nullopt;
+}
+
+Found in_global(const LockNamer& namer, const LockPlace& place) {
+  const auto symbol = namer.catalog.data_at(place.address);
+  if (!symbol) return std::nullopt;
+  const std::string_view name = symbol->base_name();
+  const std::uint64_t offset = place.address - symbol->start;
+  const auto type =
+      namer.catalog.find_struct(kTypeOfGlobal.contains(name) ? kTypeOfGlobal.at(name) : name);
+  if (type && type->size() <= symbol->size) {
+    if (const auto member = find_lock_member(*type, offset, place.flags)) {
+      return LockName{with_path(name, *member), "symbol"};
+    }
+  }
+  // The offset is not in the name, so that a table of a thousand locks makes one row.
+  return LockName{std::string(name), "symbol", "",
+                  offset == 0 ? "" : fmt::format("+{:#x}", offset)};
+}
+
+Found in_page(const LockNamer& namer, const LockPlace& place) {
+  const auto page = namer.catalog.find_struct("ptdesc") ? namer.catalog.find_struct("ptdesc")
+                                                        : namer.catalog.find_struct("page");
+  const auto member = page ? find_lock_member(*page, place.offset, place.flags) : std::nullopt;
+  // One name on every kernel, though newer ones describe a page table's page by its own struct.
+  return member ? Found({"page." + member->path, "member"}) : std::nullopt;
+}
+
+Found in_slab_object(const LockNamer& namer, const LockPlace& place, const SlabCache& cache) {
+  if (place.offset == LB_NO_OFFSET) return std::nullopt;
+  const Address object = place.address == 0 ? 0 : place.address - place.offset;
+  if (const auto type = object_type(namer.catalog, cache)) {
+    return as_member(namer, find_lock_member(*type, place.offset, place.flags), object);
+  }
+  if (object == 0) return std::nullopt;
+  return as_member(
+      namer, witness_by_pointers(namer.catalog, namer.memory, place, cache.object_size), object);
+}
+
+Found outside_slabs(const LockNamer& namer, const LockPlace& place) {
+  if (place.cache == LB_PAGE_CACHE) return in_page(namer, place);
+  if (place.address == 0) return std::nullopt;
+  for (const auto lookup : {in_node, in_global, in_cpu_area}) {
+    if (Found found = lookup(namer, place)) return found;
+  }
+  return std::nullopt;
+}
+
+LockName humbly(const LockPlace& place, const std::optional<SlabCache>& cache,
+                std::string_view caller) {
+  if (const auto only = witness_by_caller(caller, place.flags); !only.empty()) {
+    return {std::string(only), "member"};
+  }
+  if (cache && place.offset == LB_NO_OFFSET) return {fmt::format("&{}", cache->label()), "slab"};
+  if (cache) return {fmt::format("&{}+{}", cache->label(), place.offset), "slab"};
+  return caller.empty() ? LockName{} : LockName{fmt::format("@{}", caller), "caller"};
+}
+
+}  // namespace
+
+LockName LockNamer::name(const LockPlace& place, std::string_view caller) const {
+  const auto cache = place.cache > LB_PAGE_CACHE
+                         ? read_slab_cache(*catalog.types, memory, place.cache)
+                         : std::nullopt;
+  const Found found = cache ? in_slab_object(*this, place, *cache) : outside_slabs(*this, place);
+  // One wait's caller says nothing of the other locks in a row that has several.
+  LockName result = found ? *found : humbly(place, cache, place.address != 0 ? caller : "");
+  if (cache) result.slab = cache->label();
+  return result;
+}
+
+}  // namespace lockblame::bpf

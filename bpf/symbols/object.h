@@ -1,0 +1,56 @@
+// Reading the kernel's structs by the names of their fields.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "bpf/symbols/types.h"
+
+namespace lockblame::bpf {
+
+using Address = std::uint64_t;
+
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  // False where the memory is not mapped. Never blocks.
+  virtual bool read(Address address, std::span<std::byte> into) const = 0;
+
+  // An unsigned number of up to 8 bytes, or 0 where it cannot be read.
+  [[nodiscard]] std::uint64_t number(Address address, std::size_t size = 8) const;
+};
+
+// A value in kernel memory. A missing field, a null pointer or unmapped memory gives an absent
+// object, whose number is 0 and whose text is empty, so a path needs only one check at its end.
+class Object {
+ public:
+  Object(const Memory& memory, std::optional<Type> type, Address address)
+      : memory_(&memory), type_(address != 0 ? type : std::nullopt), address_(address) {}
+
+  explicit operator bool() const { return type_.has_value(); }
+  [[nodiscard]] Address address() const { return type_ ? address_ : 0; }
+
+  // A path such as "s_root.d_sb", where a dot also follows a pointer or takes a first element.
+  [[nodiscard]] Object at(std::string_view path) const;
+  // An element of an array, or of the array that this points to.
+  [[nodiscard]] Object operator[](std::size_t index) const;
+
+  [[nodiscard]] std::uint64_t number() const;
+  // Of a character array, or of a pointer to one.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  [[nodiscard]] Object target() const;
+  [[nodiscard]] Object absent() const { return {*memory_, std::nullopt, 0}; }
+
+  const Memory* memory_;
+  std::optional<Type> type_;
+  Address address_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,99 @@
+#include "bpf/symbols/slab.h"
+
+#include <map>
+
+#include <fmt/format.h>
+
+namespace lockblame::bpf {
+namespace {
+
+constexpr std::size_t kMostCaches = 4096;
+
+// BTF does not link caches to types. These are the ones whose names follow no rule.
+const std::map<std::string_view, std::string_view> kTypeOfCache{
+    {"filp", "file"},
+    {"sock_inode_cache", "socket_alloc"},
+    {"mnt_cache", "mount"},
+    {"net_namespace", "net"},
+    {"TCP", "tcp_sock"},
+    {"TCPv6", "tcp6_sock"},
+    {"UDP", "udp_sock"},
+    {"UDPv6", "udp6_sock"},
+    {"UNIX", "unix_sock"},
+    {"UNIX-STREAM", "unix_sock"},
+    {"RAW", "raw_sock"},
+    {"MPTCP", "mptcp_sock"},
+    {"bdev_cache", "bdev_inode"},
+    {"nf_conntrack", "nf_conn"},
+    {"jbd2_journal_head", "journal_head"},
+    {"jbd2_transaction_s", "transaction_s"},
+    {"xfs_ili", "xfs_inode_log_item"}};
+
+// dentry holds dentry, sighand_cache sighand_struct, and ext4_inode_cache ext4_inode_info.
+std::vector<std::string> type_names(std::string_view cache) {
+  if (const auto known = kTypeOfCache.find(cache); known != kTypeOfCache.end()) {
+    return {std::string(known->second)};
+  }
+  const std::string stem(cache.substr(0, cache.rfind("_cache")));
+  return {std::string(cache), stem + "_info", stem + "_struct", stem};
+}
+
+// An mm_struct is followed by masks that grow with the CPUs, and others by at most padding.
+bool fills(const Type& type, const SlabCache& cache) {
+  const std::uint64_t slack =
+      type.name() == "mm_struct" || type.name() == "task_struct" ? cache.object_size : 64;
+  return type.size() <= cache.object_size && cache.object_size - type.size() < slack;
+}
+
+}  // namespace
+
+std::string SlabCache::label() const {
+  return merged && !name.starts_with("kmalloc-") ? fmt::format("merged-{}", object_size) : name;
+}
+
+std::optional<SlabCache> read_slab_cache(const Types& types, const Memory& memory,
+                                         Address address) {
+  const Object cache(memory, types.find_struct("kmem_cache"), address);
+  SlabCache found{address, cache.at("name").text(), cache.at("object_size").number(),
+                  static_cast<std::int32_t>(cache.at("refcount").number()) > 1};
+  // The list's head, or a cache destroyed since, is not one.
+  const bool sane = !found.name.empty() && found.object_size > 0 &&
+                    found.object_size <= cache.at("size").number();
+  return sane ? std::optional(found) : std::nullopt;
+}
+
+std::vector<Address> walk_slab_caches(const Types& types, const Memory& memory, Address any) {
+  const Object start = Object(memory, types.find_struct("kmem_cache"), any).at("list");
+  std::vector<Address> caches;
+  for (Address link = start.address(); link != 0 && caches.size() < kMostCaches;) {
+    caches.push_back(link - (start.address() - any));
+    link = memory.number(link);
+    if (link == start.address()) break;
+  }
+  return caches;
+}
+
+std::optional<Type> object_type(const Catalog& catalog, const SlabCache& cache) {
+  if (cache.merged) return std::nullopt;
+  for (const std::string& name : type_names(cache.name)) {
+    const auto type = catalog.find_struct(name);
+    if (type && fills(*type, cache)) return type;
+  }
+  return std::nullopt;
+}
+
+lb_typed_cache describe_for_probes(const SlabCache& cache, const Type& type) {
+  static const std::map<std::string_view, lb_recipe> kRecipes{{"inode", LB_OF_INODE},
+                                                              {"dentry", LB_OF_DENTRY},
+                                                              {"mm_struct", LB_OF_MM},
+                                                              {"task_struct", LB_OF_TASK}};
+  if (kRecipes.contains(type.name())) return {cache.address, kRecipes.at(type.name()), 0};
+  for (const Member& member : type.members()) {
+    if (member.type.name() == "inode") {
+      return {cache.address, LB_OF_INODE, static_cast<__u32>(member.offset)};
+    }
+  }
+  return {cache.address, LB_OF_WAITER, 0};
+}
+
+}  // namespace lockblame::bpf

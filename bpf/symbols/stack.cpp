@@ -1,0 +1,114 @@
+#include "bpf/symbols/stack.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+namespace lockblame::bpf {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+const Names kUnlockers{"__mutex_unlock_slowpath",
+                       "rwsem_wake",
+                       "up_read",
+                       "up_write",
+                       "downgrade_write",
+                       "percpu_rwsem_wake_function",
+                       "rcuwait_wake_up",
+                       "rt_mutex_slowunlock",
+                       "rt_mutex_postunlock"};
+
+// A reader that fails to get a percpu-rwsem wakes its writer just as one that leaves does.
+const Names kArrivals{"__percpu_down_read", "__percpu_down_read_trylock"};
+
+const Names kTracing{"bpf_prog_",    "bpf_get_stack",     "bpf_trace_run", "__bpf_trace_",
+                     "__traceiter_", "trace_contention_", "trace_sched_",  "__switch_to"};
+
+// Locking code that some kernels keep outside the scheduler's and the spinlocks' sections.
+const Names kLocking{"rwsem_",          "__mutex_",      "mutex_",       "osq_lock",
+                     "down_",           "__down",        "up_read",      "up_write",
+                     "downgrade_write", "percpu_rwsem_", "percpu_down_", "percpu_up_",
+                     "__percpu_down_",  "__percpu_up_",  "queued_",      "native_queued_",
+                     "__pv_queued_",    "do_raw_",       "_raw_",        "raw_spin_rq_",
+                     "rt_mutex_",       "rt_spin_",      "rt_read_",     "rt_write_",
+                     "rwbase_",         "__rwbase_",     "ww_mutex_"};
+
+bool starts_with_any(std::string_view name, Names prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
+struct Frame {
+  std::optional<Symbol> function;
+  std::uint64_t address;
+
+  [[nodiscard]] std::string_view name() const { return function ? function->base_name() : ""; }
+};
+
+using Frames = std::vector<Frame>;
+
+bool is_plumbing(const Catalog& catalog, const Frame& frame) {
+  return !frame.function || starts_with_any(frame.name(), kTracing) ||
+         starts_with_any(frame.name(), kLocking) ||
+         catalog.symbols->is_scheduler_or_lock_code(frame.address);
+}
+
+// A release's stack has the wake-up above the unlock, and a percpu-rwsem's wait can have RCU's.
+Frames::const_iterator skip_inner_work(const Frames& frames, Doing doing) {
+  const auto top = frames.begin() + std::min<std::ptrdiff_t>(std::ssize(frames), 12);
+  const auto found = std::find_if(frames.begin(), top, [&](const Frame& frame) {
+    if (doing == Doing::kAnything) return frame.name() == "percpu_down_write";
+    return doing == Doing::kUnlocking &&
+           (frame.name() == "percpu_up_write" || frame.name() == "rcuwait_wake_up" ||
+            (starts_with_any(frame.name(), kLocking) &&
+             !frame.name().starts_with("percpu_rwsem_")));
+  });
+  return found == top ? frames.begin() : found + 1;
+}
+
+// The entry function is missing where it ends in a jump, and the name then comes from its helper.
+std::string syscall_in(const Frames& frames) {
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    for (const std::string_view prefix :
+         {"__x64_sys_", "__ia32_sys_", "__ia32_compat_sys_", "__do_sys_", "__se_sys_", "ksys_"}) {
+      if (frame->name().starts_with(prefix))
+        return std::string(frame->name().substr(prefix.size()));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Stack symbolise(const Catalog& catalog, std::span<const __u64> addresses, Doing doing) {
+  Frames frames;
+  // A call that never returns can be a function's last instruction, so look one byte back.
+  for (const auto address : addresses)
+    frames.push_back({catalog.function_at(address - 1), address});
+  Stack stack{.syscall = syscall_in(frames)};
+  auto frame = std::find_if_not(skip_inner_work(frames, doing), frames.cend(),
+                                [&](const Frame& each) { return is_plumbing(catalog, each); });
+  if (frame != frames.end()) stack.caller = frame->name();
+  for (; frame != frames.end(); ++frame) {
+    stack.frames.push_back(frame->function ? fmt::format("{}+{:#x}", frame->function->name,
+                                                         frame->address - frame->function->start)
+                                           : "?");
+  }
+  return stack;
+}
+
+std::vector<lb_code_range> unlock_code(const SymbolTable& symbols) {
+  std::vector<lb_code_range> ranges;
+  for (const bool refutes : {true, false}) {
+    for (const std::string_view name : refutes ? kArrivals : kUnlockers) {
+      for (const Symbol& function : symbols.functions_named(name)) {
+        ranges.push_back({function.start, static_cast<__u32>(function.size), refutes ? 1U : 0U});
+      }
+    }
+  }
+  ranges.resize(std::min<std::size_t>(ranges.size(), LB_CODE_RANGES));
+  return ranges;
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,113 @@
+#include "bpf/symbols/topology.h"
+
+#include <algorithm>
+
+#include "bpf/symbols/slab.h"
+
+namespace lockblame::bpf {
+namespace {
+
+constexpr std::uint64_t kPageSize = 4096;
+constexpr std::uint64_t kGiB = 1ULL << 30;
+constexpr std::size_t kMostNodes = 1024;
+
+// Both the linear map and the array of pages start on a multiple of this, wherever KASLR puts them.
+constexpr std::uint64_t kRegionAlignment = kGiB;
+
+// Physical memory has holes: some machines start half of theirs at 1 TiB.
+constexpr std::uint64_t kWidestHole = 2048 * kGiB;
+
+bool is_node(const Object& node, std::size_t number) {
+  return node && node.at("node_id").number() == number &&
+         node.at("node_zones.zone_pgdat").number() == node.address();
+}
+
+// It has a pointer to each node, for kernels that list no data symbols.
+Object root_memory_cgroup(const Catalog& catalog, const Memory& memory, Address task) {
+  constexpr std::size_t kMostControllers = 16;
+  const Object states =
+      Object(memory, catalog.find_struct("task_struct"), task).at("cgroups.subsys");
+  Address root = 0;
+  for (std::size_t i = 0; i < kMostControllers && root == 0; ++i) {
+    if (states[i].at("ss.name").text() == "memory")
+      root = states[i].at("ss.root.cgrp.subsys")[i].number();
+  }
+  return {memory, catalog.find_struct("mem_cgroup"), root};
+}
+
+// The same steps as the probes take, on one guess at the origin.
+class PageWalk {
+ public:
+  PageWalk(const Types& types, const Memory& memory, const Type& page, Address origin)
+      : types_(types), memory_(memory), page_(page), origin_(origin) {}
+
+  [[nodiscard]] bool finds_object(Address address, std::string_view type_name) const {
+    const Address page = origin_ + address / kPageSize * page_.size();
+    const Address head = head_of(page);
+    const Object cache = Object(memory_, types_.find_struct("slab"), head).at("slab_cache");
+    const auto found =
+        cache.number() != 0 ? read_slab_cache(types_, memory_, cache.number()) : std::nullopt;
+    const auto type = types_.find_struct(type_name);
+    if (!found || !type) return false;
+    const std::uint64_t in_slab = (page - head) / page_.size() * kPageSize + address % kPageSize;
+    return (found->merged || found->name.starts_with(type_name.substr(0, type_name.find('_')))) &&
+           (in_slab - cache.at("red_left_pad").number()) % cache.at("size").number() == 0;
+  }
+
+ private:
+  [[nodiscard]] Address head_of(Address page) const {
+    const Object object(memory_, page_, page);
+    const std::uint64_t link =
+        object.at("compound_head").number() | object.at("compound_info").number();
+    if (link % 2 == 0) return page;
+    return link >> 32 == 0xffffffff ? page & link : link - 1;
+  }
+
+  const Types& types_;
+  const Memory& memory_;
+  Type page_;
+  Address origin_;
+};
+
+}  // namespace
+
+std::vector<Address> find_nodes(const Catalog& catalog, const Memory& memory, Address any_task) {
+  if (const Address only = catalog.symbols->address_of("contig_page_data")) return {only};
+  const Address node_data = catalog.symbols->address_of("node_data");
+  const Object per_node = root_memory_cgroup(catalog, memory, any_task).at("nodeinfo");
+  std::vector<Address> nodes;
+  for (std::size_t number = 0; number < kMostNodes; ++number) {
+    const Address address = node_data != 0 ? memory.number(node_data + number * sizeof(Address))
+                                           : per_node[number].at("lruvec.pgdat").number();
+    const Object node(memory, catalog.find_struct("pglist_data"), address);
+    if (is_node(node, number)) nodes.push_back(address);
+  }
+  return nodes;
+}
+
+std::optional<PageMap> find_page_map(const Types& types, const Memory& memory, Address any_task,
+                                     std::uint64_t ram_bytes) {
+  const auto page = types.find_struct("page");
+  const Object task(memory, types.find_struct("task_struct"), any_task);
+  const Address any_page = task.at("stack_vm_area.pages")[0].number();
+  if (!page || any_page == 0) return std::nullopt;
+
+  const std::uint64_t reach = (kWidestHole + 2 * ram_bytes) / kRegionAlignment * kRegionAlignment;
+  const std::uint64_t step = kRegionAlignment / kPageSize * page->size();
+  const Address linear_guess = any_task - any_task % kRegionAlignment;
+  const Address guess =
+      any_page - any_page % kRegionAlignment - linear_guess / kPageSize * page->size();
+  for (std::uint64_t distance = 0; distance < reach / kRegionAlignment; ++distance) {
+    for (const Address origin : {guess + distance * step, guess - (distance + 1) * step}) {
+      const PageWalk walk(types, memory, *page, origin);
+      if (walk.finds_object(any_task, "task_struct") &&
+          walk.finds_object(task.at("mm").number(), "mm_struct") &&
+          walk.finds_object(task.at("sighand").number(), "sighand_struct")) {
+        return PageMap{origin, linear_guess - reach, 2 * reach};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,76 @@
+// The kernel's types, from its BTF.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+struct btf;
+
+namespace lockblame::bpf {
+
+inline constexpr const char* kBtfFolder = "/sys/kernel/btf";
+inline constexpr const char* kKernelBtf = "/sys/kernel/btf/vmlinux";
+
+struct Member;
+
+// A type with its typedefs and qualifiers seen through. Valid while its Types lives.
+class Type {
+ public:
+  Type(const btf* source, std::uint32_t id);
+
+  // The struct's name, or for an anonymous struct its typedef's.
+  [[nodiscard]] std::string_view name() const { return name_; }
+  [[nodiscard]] std::uint64_t size() const;
+  [[nodiscard]] std::optional<Type> pointee() const;
+  [[nodiscard]] std::optional<Type> element() const;
+
+  // Those of anonymous structs and unions are listed in their place. Bit fields are left out.
+  [[nodiscard]] std::vector<Member> members() const;
+  [[nodiscard]] std::optional<Member> member(std::string_view name) const;
+
+ private:
+  const btf* source_;
+  std::uint32_t id_;
+  std::string_view name_;
+};
+
+struct Member {
+  std::string_view name;
+  std::uint64_t offset;
+  Type type;
+};
+
+// The types of the kernel, or of one module on top of the kernel's.
+class Types {
+ public:
+  // Takes ownership of `source`.
+  explicit Types(btf* source, std::shared_ptr<const Types> base = nullptr);
+
+  // Throws std::system_error if the file cannot be read.
+  static std::shared_ptr<const Types> load(const std::string& path,
+                                           std::shared_ptr<const Types> base = nullptr);
+
+  // Only among this one's own types, not its base's.
+  [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
+  [[nodiscard]] bool has_function(const char* name) const;
+  [[nodiscard]] bool has_tracepoint(const std::string& name) const;
+
+  // Offsets count from the start of a CPU's area.
+  [[nodiscard]] const std::vector<Member>& per_cpu_variables() const { return per_cpu_; }
+  [[nodiscard]] std::optional<Member> per_cpu_variable(std::string_view name) const;
+
+ private:
+  void index_per_cpu_variables(std::uint32_t section);
+
+  std::shared_ptr<const Types> base_;
+  std::unique_ptr<btf, void (*)(btf*)> source_;
+  std::unordered_map<std::string_view, std::uint32_t> structs_;
+  std::vector<Member> per_cpu_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,82 @@
+#include "bpf/tracer/config.h"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "bpf/symbols/lock.h"
+
+namespace lockblame::bpf {
+namespace {
+
+static_assert(kFilterDepth == LB_FILTER_DEPTH);
+
+template <class Id>
+lb_id_list to_list(const std::vector<Id>& ids, const char* what) {
+  if (ids.size() > LB_FILTER_VALUES) {
+    throw std::invalid_argument(fmt::format("at most {} {} can be given", +LB_FILTER_VALUES, what));
+  }
+  lb_id_list list{.count = ids.size()};
+  std::ranges::copy(ids, list.ids);
+  return list;
+}
+
+std::uint64_t kind_bits(const Settings& settings) {
+  std::uint64_t bits = 0;
+  for (unsigned flags = 0; flags < 64; ++flags) {
+    const bool chosen = std::ranges::any_of(settings.kinds, [&](const auto& wanted) {
+      return wanted.first == kind_of(flags) &&
+             (wanted.second.empty() || wanted.second == mode_of(flags));
+    });
+    if (chosen || settings.kinds.empty()) bits |= 1ULL << flags;
+  }
+  return bits;
+}
+
+void locate_preempt_count(lb_config& config, const Types& types) {
+  auto count = types.per_cpu_variable("__preempt_count");
+  if (const auto hot = types.per_cpu_variable("pcpu_hot")) {  // 6.2 to 6.14
+    count = hot->type.member("preempt_count");
+    if (count) count->offset += hot->offset;
+  }
+  const auto queue = types.per_cpu_variable("runqueues");
+  if (count && queue)
+    config.preempt_count_from_rq = static_cast<__s64>(count->offset - queue->offset);
+  // Where disabling interrupts nests, its count takes eight bits below the hardirq's.
+  const int shift = types.per_cpu_variable("local_interrupt_disable_state") ? 24 : 16;
+  config.hardirq_mask = 0x0fU << shift;
+  config.nmi_mask = 0xf0U << shift;
+}
+
+std::uint32_t mask_for(unsigned wanted, unsigned least, unsigned most) {
+  return std::bit_ceil(std::clamp(wanted, least, most)) - 1;
+}
+
+}  // namespace
+
+lb_config make_config(const Settings& settings, const Types& types, unsigned cpus) {
+  lb_config config{
+      .bucket_mask = mask_for(32 * cpus, 512, 4096),
+      .lock_set_mask = mask_for(16 * cpus, 256, 1024),
+      .stack_mask = mask_for(256 * cpus, 1024, 16384),
+      .stall_ns = static_cast<__u64>(settings.stall.count()),
+      .kinds = kind_bits(settings),
+      .split_thread = settings.split_thread,
+      .split_instance = settings.split_instance,
+      .split_caller = settings.split_caller,
+      .filter_cpus = !settings.cpus.empty(),
+      .cgroups = to_list(settings.cgroups, "cgroups"),
+      .excluded_cgroups = to_list(settings.excluded_cgroups, "excluded cgroups"),
+      .pids = to_list(settings.pids, "pids"),
+      .tids = to_list(settings.tids, "tids"),
+  };
+  for (const std::uint32_t cpu : settings.cpus) {
+    if (cpu < LB_MAX_CPUS) config.cpus[cpu / 8] |= 1U << (cpu % 8);
+  }
+  locate_preempt_count(config, types);
+  return config;
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bpf/probes/tables.h"
+#include "bpf/symbols/types.h"
+#include "bpf/tracer/settings.h"
+
+namespace lockblame::bpf {
+
+// The probes' constants for this kernel and this many CPUs, with no optional feature on.
+// Throws std::invalid_argument for a filter that is too long.
+lb_config make_config(const Settings& settings, const Types& types, unsigned cpus);
+
+}  // namespace lockblame::bpf

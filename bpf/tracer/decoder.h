@@ -1,0 +1,32 @@
+#pragma once
+
+#include "bpf/tracer/names.h"
+#include "bpf/tracer/sample.h"
+
+namespace lockblame::bpf {
+
+// Turns the probes' rows into samples.
+class Decoder {
+ public:
+  Decoder(Probes& probes, Names& names) : probes_(probes), names_(names) {}
+
+  // Finished waits, whose stacks were taken at the time.
+  Sample finished(const lb_row& row);
+  // A wait in progress, with the stack that each task has now.
+  Inspection in_progress(const lb_inspection& answer);
+  // The time that an inspection charged, as one sample for each holder.
+  std::vector<Sample> settled(const lb_inspection& answer, bool with_stacks);
+
+  [[nodiscard]] std::uint64_t lost_stacks() const { return lost_stacks_; }
+
+ private:
+  Party party(std::uint64_t cgroup, bool kernel, const lb_example& example);
+  void read_stack_now(Party& party);
+  Sample with_waiter(const lb_row& row, bool stack_now);
+
+  Probes& probes_;
+  Names& names_;
+  std::uint64_t lost_stacks_ = 0;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,25 @@
+// Loads the probes with as many optional features as this kernel accepts.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+
+#include "bpf/probes/tables.h"
+#include "bpf/symbols/types.h"
+
+struct lockblame_bpf;
+
+namespace lockblame::bpf {
+
+using Skeleton = std::unique_ptr<lockblame_bpf, void (*)(lockblame_bpf*)>;
+
+struct Loaded {
+  Skeleton skeleton;
+  std::set<std::string> features;
+};
+
+// Throws CannotTrace if the kernel refuses even the least.
+Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus);
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,115 @@
+#include "bpf/tracer/names.h"
+
+#include <malloc.h>
+#include <sys/sysinfo.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "bpf/symbols/slab.h"
+#include "bpf/symbols/stack.h"
+#include "bpf/symbols/topology.h"
+
+namespace lockblame::bpf {
+namespace {
+
+using namespace std::chrono_literals;
+
+// An address can come to hold another object, so a name is not trusted for longer.
+constexpr auto kNameLife = 1s;
+
+std::uint64_t ram_bytes() {
+  struct sysinfo system{};
+  sysinfo(&system);
+  return std::uint64_t{system.totalram} * system.mem_unit;
+}
+
+void publish(const std::vector<lb_typed_cache>& caches, lb_layout& layout) {
+  std::array<lb_typed_cache, LB_TYPED_CACHES> table{};
+  for (const lb_typed_cache& cache : caches) {
+    for (__u32 attempt = 0; attempt < LB_TYPED_CACHE_TRIES; ++attempt) {
+      lb_typed_cache& place = table.at(lb_typed_cache_slot(cache.cache, attempt));
+      if (place.cache != 0) continue;
+      place = cache;
+      break;
+    }
+  }
+  std::ranges::copy(table, layout.typed_caches);
+}
+
+}  // namespace
+
+Names::Names(std::shared_ptr<Probes> probes, Catalog catalog)
+    : probes_(std::move(probes)),
+      namer_{*probes_, std::move(catalog)},
+      own_task_(probes_->locate()) {
+  find_pages();
+  namer_.nodes = find_nodes(namer_.catalog, *probes_, own_task_);
+  std::ranges::copy(unlock_code(*namer_.catalog.symbols), probes_->layout().unlock_code);
+  adopt(survey_kernel(namer_.catalog, *probes_, any_cache_));
+}
+
+// The probes must then find this very task at the start of an object, or their walk is not used.
+void Names::find_pages() {
+  lb_layout& layout = probes_->layout();
+  const auto pages = find_page_map(*namer_.catalog.types, *probes_, own_task_, ram_bytes());
+  if (!pages) return;
+  layout.page_origin = pages->page_origin;
+  layout.linear_start = pages->linear_start;
+  layout.linear_size = pages->linear_size;
+  const lb_row_key found = probes_->classify(own_task_);
+  if (found.offset == 0 && read_slab_cache(*namer_.catalog.types, *probes_, found.cache)) {
+    any_cache_ = found.cache;
+  } else {
+    layout.linear_size = 0;
+  }
+}
+
+void Names::adopt(const Survey& survey) {
+  namer_.catalog = survey.catalog;
+  caches_ = survey.caches;
+  publish(survey.typed_caches, probes_->layout());
+  recent_.clear();
+  malloc_trim(0);  // parsing leaves megabytes free in the middle of the heap
+}
+
+// The thread is detached and owns what it uses, so that a hung /sys cannot hold up an exit.
+void Names::start_survey() {
+  std::packaged_task<Survey()> job([catalog = namer_.catalog, probes = probes_, any = any_cache_,
+                                    reread = modules_changed_]() mutable {
+    if (reread) catalog.module_symbols = read_symbols().second;
+    return survey_kernel(std::move(catalog), *probes, any);
+  });
+  survey_ = job.get_future();
+  std::thread(std::move(job)).detach();
+  survey_due_ = modules_changed_ = false;
+}
+
+void Names::refresh() {
+  if (survey_.valid() && survey_.wait_for(0s) == std::future_status::ready) adopt(survey_.get());
+  const std::uint32_t changes = shared(probes_->tickets().module_changes).load();
+  const bool settled = changes == module_changes_;
+  module_changes_ = changes;
+  modules_changed_ = modules_changed_ || !settled;
+  // Another module may now be where an unloaded one was.
+  if (modules_changed_) namer_.catalog.module_symbols = std::make_shared<SymbolTable>();
+  if (settled && (modules_changed_ || survey_due_) && !survey_.valid()) start_survey();
+
+  const auto now = std::chrono::steady_clock::now();
+  if (now - recent_since_ < kNameLife) return;
+  recent_since_ = now;
+  recent_.clear();
+  namer_.run_queues.clear();
+  for (const lb_cpu& cpu : probes_->cpus) namer_.run_queues.push_back(cpu.run_queue);
+}
+
+const LockName& Names::name(const LockPlace& place, std::string_view caller) {
+  const auto [entry, is_new] = recent_.try_emplace(place);
+  LockName& known = entry->second;
+  const bool could_improve = !caller.empty() && (known.name.empty() || known.source == "slab");
+  if (is_new || could_improve) known = namer_.name(place, caller);
+  if (place.cache > LB_PAGE_CACHE && caches_.insert(place.cache).second) survey_due_ = true;
+  return known;
+}
+
+}  // namespace lockblame::bpf

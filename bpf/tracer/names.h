@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <map>
+
+#include "bpf/symbols/lock_namer.h"
+#include "bpf/tracer/survey.h"
+
+namespace lockblame::bpf {
+
+// Keeps the names of locks and code current as modules and slab caches come and go.
+// After construction nothing here blocks: surveys run on a thread of their own.
+class Names {
+ public:
+  // Also tells the probes where pages and the unlock functions are.
+  Names(std::shared_ptr<Probes> probes, Catalog catalog);
+
+  // Takes up a finished survey, and starts one if the kernel has changed.
+  void refresh();
+
+  const LockName& name(const LockPlace& place, std::string_view caller);
+
+  [[nodiscard]] const Catalog& catalog() const { return namer_.catalog; }
+  [[nodiscard]] Address own_task() const { return own_task_; }
+  [[nodiscard]] bool finds_slab_members() const { return probes_->layout().linear_size != 0; }
+  [[nodiscard]] bool finds_zones() const { return !namer_.nodes.empty(); }
+
+ private:
+  void find_pages();
+  void start_survey();
+  void adopt(const Survey& survey);
+
+  std::shared_ptr<Probes> probes_;
+  LockNamer namer_;
+  Address own_task_;
+  Address any_cache_ = 0;
+  std::set<Address> caches_;
+  std::future<Survey> survey_;
+  std::uint32_t module_changes_ = 0;
+  bool modules_changed_ = false;
+  bool survey_due_ = false;
+  std::map<LockPlace, LockName> recent_;
+  std::chrono::steady_clock::time_point recent_since_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,162 @@
+#include "bpf/tracer/probes.h"
+
+#include <bpf/bpf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <lockblame.skel.h>
+
+#include "bpf/tracer/config.h"
+#include "bpf/tracer/host_check.h"
+
+namespace lockblame::bpf {
+namespace {
+
+unsigned possible_cpus() {
+  const int count = libbpf_num_possible_cpus();
+  if (count <= 0) throw CannotTrace("cannot count the CPUs; mount sysfs at /sys");
+  return count;
+}
+
+// The program's result, or 0 if it could not run. A negative `cpu` is the caller's.
+std::uint32_t run(const bpf_program* program, std::initializer_list<__u64> arguments,
+                  int cpu = -1) {
+  bpf_test_run_opts options{.sz = sizeof options,
+                            .ctx_in = arguments.begin(),
+                            .ctx_size_in = static_cast<__u32>(arguments.size() * sizeof(__u64)),
+                            .flags = cpu < 0 ? 0U : BPF_F_TEST_RUN_ON_CPU,
+                            .cpu = cpu < 0 ? 0U : cpu};
+  return bpf_prog_test_run_opts(bpf_program__fd(program), &options) == 0 ? options.retval : 0;
+}
+
+// Runs an iterator to its end, over one thread if `tid` is given, and gives the words it wrote.
+std::vector<Address> iterate(const bpf_program* program, std::uint32_t tid = 0) {
+  bpf_iter_link_info only{};
+  only.task.tid = tid;
+  const bpf_iter_attach_opts options{
+      .sz = sizeof options, .link_info = &only, .link_info_len = sizeof only};
+  const std::unique_ptr<bpf_link, int (*)(bpf_link*)> link(
+      bpf_program__attach_iter(program, tid != 0 ? &options : nullptr), bpf_link__destroy);
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(
+      link ? fdopen(bpf_iter_create(bpf_link__fd(link.get())), "r") : nullptr, fclose);
+  std::vector<Address> words;
+  for (Address word = 0; output && fread(&word, sizeof word, 1, output.get()) == 1;)
+    words.push_back(word);
+  return words;
+}
+
+}  // namespace
+
+Probes::Probes(const Settings& settings, const Types& types)
+    : config_(make_config(settings, types, possible_cpus())),
+      loaded_(load_probes(config_, types, possible_cpus())) {
+  const auto& tables = loaded_.skeleton->maps;
+  map(tables.cpus, cpus);
+  map(tables.buckets, buckets);
+  map(tables.waits, waits);
+  map(tables.row_tables, row_tables);
+  map(tables.stacks, stacks);
+  map(tables.long_waits, long_waits);
+  map(tables.cgroup_changes, cgroup_changes);
+}
+
+template <class Entry>
+void Probes::map(bpf_map* table, std::span<Entry>& view) {
+  static_assert(sizeof(Entry) % 8 == 0, "the kernel pads an array's entries to 8 bytes");
+  const std::size_t entries = bpf_map__max_entries(table);
+  const std::size_t bytes = entries * sizeof(Entry);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(table), 0);
+  if (memory == MAP_FAILED) {
+    throw std::system_error(errno, std::generic_category(), "cannot map the probes' tables");
+  }
+  mappings_.emplace_back(memory, [bytes](void* start) { munmap(start, bytes); });
+  view = {static_cast<Entry*>(memory), entries};
+}
+
+// lb_begin comes last, so that no wait can begin and miss its end.
+void Probes::attach() {
+  auto& programs = loaded_.skeleton->progs;
+  auto& links = loaded_.skeleton->links;
+  for (const auto& [program, link] : {std::pair{programs.lb_cgroup_made, &links.lb_cgroup_made},
+                                      {programs.lb_cgroup_gone, &links.lb_cgroup_gone},
+                                      {programs.lb_module_came, &links.lb_module_came},
+                                      {programs.lb_module_gone, &links.lb_module_gone},
+                                      {programs.lb_end, &links.lb_end},
+                                      {programs.lb_wake, &links.lb_wake},
+                                      {programs.lb_begin, &links.lb_begin}}) {
+    if (!bpf_program__autoload(program)) continue;
+    *link = bpf_program__attach(program);
+    if (*link != nullptr) continue;
+    throw CannotTrace(fmt::format("cannot attach {}: {}; check the LSM policy",
+                                  bpf_program__section_name(program),
+                                  std::generic_category().message(errno)));
+  }
+}
+
+void Probes::detach() {
+  lockblame_bpf__detach(loaded_.skeleton.get());
+}
+
+lb_layout& Probes::layout() {
+  return loaded_.skeleton->bss->layout;
+}
+lb_tickets& Probes::tickets() {
+  return loaded_.skeleton->bss->tickets;
+}
+
+bool Probes::read(Address address, std::span<std::byte> into) const {
+  const std::scoped_lock one_at_a_time(peek_mutex_);
+  if (into.size() > LB_PEEK_BYTES ||
+      run(loaded_.skeleton->progs.lb_peek, {address, into.size()}) == 0) {
+    return false;
+  }
+  std::memcpy(into.data(), loaded_.skeleton->bss->query.peeked, into.size());
+  return true;
+}
+
+std::vector<Address> Probes::iterate_slab_caches() const {
+  if (!features().contains("slab_iterator")) return {};
+  return iterate(loaded_.skeleton->progs.lb_slab_caches);
+}
+
+Address Probes::locate() {
+  const bpf_program* program = loaded_.skeleton->progs.lb_locate;
+  for (int cpu = 0; cpu < std::ssize(cpus); ++cpu) run(program, {0}, cpu);
+  run(program, {0});
+  return loaded_.skeleton->bss->query.own_task;
+}
+
+lb_row_key Probes::classify(Address lock) const {
+  run(loaded_.skeleton->progs.lb_classify, {lock});
+  return loaded_.skeleton->bss->query.inspection.row.key;
+}
+
+const lb_inspection& Probes::inspect(int cpu, std::uint32_t slot, bool settle) const {
+  lb_inspection& answer = loaded_.skeleton->bss->query.inspection;
+  answer = {};
+  run(loaded_.skeleton->progs.lb_inspect, {static_cast<__u64>(cpu), slot, settle});
+  return answer;
+}
+
+std::span<const __u64> Probes::saved_stack(std::uint32_t tid) const {
+  if (tid == 0 || !features().contains("task_stacks")) return {};
+  lb_query& query = loaded_.skeleton->bss->query;
+  query.wanted_tid = tid;
+  query.task_stack.depth = 0;
+  iterate(loaded_.skeleton->progs.lb_task_stack,
+          features().contains("task_kfunc") ? gettid() : tid);
+  return std::span(query.task_stack.frames).first(query.task_stack.depth);
+}
+
+std::uint64_t Probes::skipped_begins() const {
+  bpf_prog_info info{};
+  __u32 size = sizeof info;
+  bpf_obj_get_info_by_fd(bpf_program__fd(loaded_.skeleton->progs.lb_begin), &info, &size);
+  return info.recursion_misses;
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,69 @@
+// The loaded probes: their tables, mapped into this process, and the questions that they answer.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "bpf/symbols/object.h"
+#include "bpf/tracer/loader.h"
+#include "bpf/tracer/settings.h"
+
+struct bpf_map;
+struct bpf_program;
+
+namespace lockblame::bpf {
+
+// A word that the probes write or read at the same time.
+template <class Word>
+std::atomic_ref<Word> shared(Word& word) {
+  return std::atomic_ref<Word>(word);
+}
+
+class Probes : public Memory {
+ public:
+  Probes(const Settings& settings, const Types& types);
+  Probes(const Probes&) = delete;
+  Probes& operator=(const Probes&) = delete;
+
+  void attach();
+  void detach();
+
+  [[nodiscard]] const std::set<std::string>& features() const { return loaded_.features; }
+  [[nodiscard]] const lb_config& config() const { return config_; }
+  [[nodiscard]] lb_layout& layout();
+  [[nodiscard]] lb_tickets& tickets();
+
+  // These two may be called from any thread. The second can block, and is empty before 6.13.
+  bool read(Address address, std::span<std::byte> into) const override;
+  [[nodiscard]] std::vector<Address> iterate_slab_caches() const;
+
+  // Finds every online CPU's run queue, and gives the calling thread's task_struct.
+  Address locate();
+  [[nodiscard]] lb_row_key classify(Address lock) const;
+  // `cpu` is -1 for a sleeping wait. The answer is valid until the next call.
+  [[nodiscard]] const lb_inspection& inspect(int cpu, std::uint32_t slot, bool settle) const;
+  [[nodiscard]] std::span<const __u64> saved_stack(std::uint32_t tid) const;
+  // Waits that the kernel hid because lb_begin was already running on their CPU.
+  [[nodiscard]] std::uint64_t skipped_begins() const;
+
+  std::span<lb_cpu> cpus;
+  std::span<lb_bucket> buckets;
+  std::span<lb_wait> waits;
+  std::span<lb_row_table> row_tables;
+  std::span<lb_stack> stacks;
+  std::span<lb_long_wait> long_waits;
+  std::span<lb_cgroup_change> cgroup_changes;
+
+ private:
+  template <class Entry>
+  void map(bpf_map* table, std::span<Entry>& view);
+
+  lb_config config_;
+  Loaded loaded_;
+  std::vector<std::shared_ptr<void>> mappings_;
+  mutable std::mutex peek_mutex_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,53 @@
+// Reading the rings that the probes overwrite without waiting for anyone.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace lockblame::bpf {
+
+// A copy of the entry with this ticket, unless it is unfinished or has been overwritten.
+template <class Entry>
+std::optional<Entry> read_entry(std::span<Entry> ring, std::uint32_t ticket) {
+  Entry& entry = ring[ticket % ring.size()];
+  if (std::atomic_ref(entry.ticket).load() != ticket) return std::nullopt;
+  Entry copy = entry;
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return std::atomic_ref(entry.ticket).load() == ticket ? std::optional(copy) : std::nullopt;
+}
+
+template <class Entry>
+class RingReader {
+ public:
+  // The entries since the last call, given how many tickets have been issued.
+  std::vector<Entry> read(std::span<Entry> ring, std::uint32_t issued) {
+    if (issued - last_ > ring.size()) {
+      lost_ += issued - last_ - ring.size();
+      last_ = issued - ring.size();
+    }
+    std::vector<Entry> entries;
+    for (; last_ != issued; ++last_) {
+      const auto entry = read_entry(ring, last_ + 1);
+      // Its writer gets until the next call to finish.
+      if (!entry && awaited_ != last_ + 1) {
+        awaited_ = last_ + 1;
+        break;
+      }
+      if (entry) entries.push_back(*entry);
+      lost_ += entry ? 0 : 1;
+    }
+    return entries;
+  }
+
+  [[nodiscard]] std::uint64_t lost() const { return lost_; }
+
+ private:
+  std::uint32_t last_ = 0;
+  std::uint32_t awaited_ = 0;
+  std::uint64_t lost_ = 0;
+};
+
+}  // namespace lockblame::bpf

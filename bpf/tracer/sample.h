@@ -1,0 +1,93 @@
+// What the tracer hands on: plain values, already named. What is unknown is empty.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bpf/symbols/lock.h"
+#include "bpf/symbols/stack.h"
+
+namespace lockblame::bpf {
+
+using Nanos = std::chrono::nanoseconds;
+using Instant = std::chrono::steady_clock::time_point;  // the probes' clock too
+
+struct Task {
+  std::uint32_t pid = 0;
+  std::uint32_t tid = 0;
+  std::string name;
+  std::string thread_name;
+};
+
+// A cgroup, with one wait or hold of it as an example.
+struct Party {
+  std::uint64_t cgroup = 0;
+  bool kernel = false;  // a holder that is a kernel thread or an interrupt
+  Nanos weight{};       // of the example
+  std::optional<Task> task;
+  Stack stack;
+  std::string_view evidence;
+};
+
+struct Lock {
+  LockName naming;
+  std::string_view kind;
+  std::string_view mode;
+  std::uint64_t address = 0;  // of the example
+};
+
+struct Totals {
+  std::uint64_t count = 0;
+  Nanos total{};
+  Nanos min{};
+  Nanos max{};
+  std::array<std::uint64_t, 5> over{};
+};
+
+// Waits of one cgroup on one lock with one holder. A full table costs the lock, then the waiter.
+struct Sample {
+  std::optional<Party> waiter;
+  std::string_view context;
+  std::optional<Lock> lock;
+  std::optional<Party> holder;
+  Totals totals;
+};
+
+// A wait in progress.
+struct Pending {
+  std::uint64_t lock = 0;
+  std::uint64_t cgroup = 0;
+  std::uint32_t tid = 0;
+  Instant start;
+  bool watched = false;  // by the probes' filters
+  int cpu = -1;          // of a spin
+  std::uint32_t slot = 0;
+};
+
+// A wait in progress and whoever has its lock now, with their stacks now.
+struct Inspection {
+  Sample sample;
+  std::string_view holder_state;
+  std::optional<Party> suspect;
+};
+
+// A finished wait that lasted as long as a stall, with the holder who had most of it.
+struct LongWait {
+  Sample sample;
+  Instant start;
+};
+
+class Inspector {
+ public:
+  virtual ~Inspector() = default;
+
+  // Empty if the wait is over.
+  virtual std::optional<Inspection> inspect(const Pending& wait) = 0;
+};
+
+}  // namespace lockblame::bpf

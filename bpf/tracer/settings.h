@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace lockblame::bpf {
+
+// What the probes watch. An empty list chooses everything.
+struct Settings {
+  std::vector<std::uint64_t> cgroups;
+  std::vector<std::uint64_t> excluded_cgroups;
+  std::vector<std::uint32_t> pids;
+  std::vector<std::uint32_t> tids;
+  std::vector<std::uint32_t> cpus;
+  std::vector<std::pair<std::string, std::string>> kinds;  // with a mode, or an empty one for any
+  std::chrono::nanoseconds stall{};
+  bool split_thread = false;
+  bool split_instance = false;
+  bool split_caller = false;
+};
+
+// A cgroup in a filter must be fewer than this many levels below the root.
+inline constexpr std::size_t kFilterDepth = 32;
+
+}  // namespace lockblame::bpf

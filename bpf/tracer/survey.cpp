@@ -1,0 +1,65 @@
+#include "bpf/tracer/survey.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "bpf/symbols/slab.h"
+#include "bpf/symbols/witness.h"
+
+namespace lockblame::bpf {
+namespace {
+
+std::vector<SlabCache> list_caches(const Types& types, const Probes& probes, Address any_cache) {
+  auto addresses = probes.iterate_slab_caches();
+  if (addresses.empty()) addresses = walk_slab_caches(types, probes, any_cache);
+  std::vector<SlabCache> caches;
+  for (const Address address : addresses) {
+    if (auto cache = read_slab_cache(types, probes, address)) caches.push_back(std::move(*cache));
+  }
+  return caches;
+}
+
+// A host has a hundred modules, and only the few that can name a lock are worth their memory.
+void add_module_types(Catalog& catalog, std::vector<SlabCache> untyped) {
+  std::erase_if(untyped,
+                [&](const SlabCache& cache) { return object_type(catalog, cache).has_value(); });
+  std::error_code unreadable;
+  for (const auto& file : std::filesystem::directory_iterator(kBtfFolder, unreadable)) {
+    if (file.path() == kKernelBtf) continue;
+    try {
+      const auto module = Types::load(file.path(), catalog.types);
+      const Catalog alone{.types = module};
+      const auto typed = std::erase_if(
+          untyped, [&](const SlabCache& cache) { return object_type(alone, cache).has_value(); });
+      if (typed > 0 || has_witnessed_type(*module)) catalog.module_types.push_back(module);
+    } catch (const std::system_error&) {
+      continue;  // unloaded since it was listed
+    }
+  }
+}
+
+}  // namespace
+
+std::pair<std::shared_ptr<const SymbolTable>, std::shared_ptr<const SymbolTable>> read_symbols() {
+  std::ifstream text("/proc/kallsyms");
+  auto [kernel, modules] = SymbolTable::parse(text);
+  return {std::make_shared<SymbolTable>(std::move(kernel)),
+          std::make_shared<SymbolTable>(std::move(modules))};
+}
+
+Survey survey_kernel(Catalog catalog, const Probes& probes, Address any_cache) {
+  const auto caches = list_caches(*catalog.types, probes, any_cache);
+  catalog.module_types.clear();
+  add_module_types(catalog, caches);
+  Survey survey{.catalog = std::move(catalog)};
+  for (const SlabCache& cache : caches) {
+    survey.caches.insert(cache.address);
+    if (const auto type = object_type(survey.catalog, cache)) {
+      survey.typed_caches.push_back(describe_for_probes(cache, *type));
+    }
+  }
+  return survey;
+}
+
+}  // namespace lockblame::bpf

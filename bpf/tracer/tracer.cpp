@@ -1,0 +1,167 @@
+#include "bpf/tracer/tracer.h"
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_set>
+
+#include "bpf/tracer/abilities.h"
+#include "bpf/tracer/decoder.h"
+#include "bpf/tracer/host_check.h"
+#include "bpf/tracer/ring.h"
+#include "bpf/tracer/row_drain.h"
+
+namespace lockblame::bpf {
+namespace {
+
+// Bounds on the work of one call when thousands of tasks are stuck.
+constexpr std::size_t kMostLocksObserved = 256;
+constexpr std::size_t kMostStacksAtWindowEnd = 256;
+constexpr auto kWorthObserving = std::chrono::milliseconds(20);
+
+void add_if_open(lb_wait& wait, int cpu, std::uint32_t slot, std::vector<Pending>& found) {
+  if (shared(wait.charged).load() == 0) return;
+  found.push_back({wait.lock, wait.self.cgroup, wait.self.tid, Instant(Nanos(wait.start)),
+                   wait.watched != 0, cpu, slot});
+}
+
+std::vector<Pending> scan_waits(Probes& probes) {
+  static constexpr lb_bucket kEmpty{};
+  std::vector<Pending> found;
+  for (std::uint32_t bucket = 0; bucket < probes.buckets.size(); ++bucket) {
+    if (std::memcmp(&probes.buckets[bucket], &kEmpty, sizeof kEmpty) == 0) continue;
+    for (std::uint32_t i = 0; i < LB_BUCKET_SLOTS; ++i) {
+      const std::uint32_t slot = bucket * LB_BUCKET_SLOTS + i;
+      if (probes.buckets[bucket].tids[i] != 0) add_if_open(probes.waits[slot], -1, slot, found);
+    }
+  }
+  for (int number = 0; lb_cpu & cpu : probes.cpus) {
+    for (std::uint32_t context = 0; context < LB_CONTEXTS; ++context) {
+      if (cpu.spinning[context] != 0) add_if_open(cpu.spins[context], number, context, found);
+    }
+    ++number;
+  }
+  std::ranges::sort(found, {}, &Pending::start);
+  return found;
+}
+
+// Reading the symbols takes as long as loading the probes, so both happen at once.
+std::pair<std::shared_ptr<Probes>, Catalog> load(const Settings& settings) {
+  Catalog catalog{.types = require_traceable_host()};
+  auto symbols = std::async(std::launch::async, read_symbols);
+  auto probes = std::make_shared<Probes>(settings, *catalog.types);
+  std::tie(catalog.symbols, catalog.module_symbols) = symbols.get();
+  return {std::move(probes), std::move(catalog)};
+}
+
+}  // namespace
+
+struct Tracer::Parts {
+  explicit Parts(std::pair<std::shared_ptr<Probes>, Catalog> loaded)
+      : probes(std::move(loaded.first)), names(probes, std::move(loaded.second)) {}
+
+  std::shared_ptr<Probes> probes;
+  Names names;
+  Decoder decoder{*probes, names};
+  RowDrain rows{probes->cpus, probes->row_tables};
+  RingReader<lb_long_wait> long_waits;
+  RingReader<lb_cgroup_change> cgroup_changes;
+  Abilities abilities = list_abilities(*probes, names);
+};
+
+Tracer::Tracer(const Settings& settings) : parts_(std::make_unique<Parts>(load(settings))) {
+  parts_->probes->attach();
+}
+
+Tracer::~Tracer() {
+  parts_->probes->detach();
+}
+
+std::vector<Sample> Tracer::drain_waits() {
+  parts_->names.refresh();
+  std::vector<Sample> samples;
+  for (const lb_row& row : parts_->rows.drain()) samples.push_back(parts_->decoder.finished(row));
+  return samples;
+}
+
+std::vector<LongWait> Tracer::drain_long_waits() {
+  Probes& probes = *parts_->probes;
+  std::vector<LongWait> waits;
+  for (const auto& entry :
+       parts_->long_waits.read(probes.long_waits, shared(probes.tickets().long_waits))) {
+    waits.push_back({parts_->decoder.finished(entry.row), Instant(Nanos(entry.start))});
+  }
+  return waits;
+}
+
+CgroupChanges Tracer::drain_cgroup_changes() {
+  Probes& probes = *parts_->probes;
+  auto& reader = parts_->cgroup_changes;
+  const std::uint64_t lost_before = reader.lost();
+  CgroupChanges found;
+  for (const auto& entry :
+       reader.read(probes.cgroup_changes, shared(probes.tickets().cgroup_changes))) {
+    const std::string_view path = entry.path;
+    // The tracepoint cuts a longer path, and a cut one could pass for another cgroup's.
+    if (entry.created != 0 && path.size() + 1 == sizeof entry.path) {
+      found.incomplete = true;
+    } else {
+      found.changes.push_back({entry.id, entry.created != 0, std::string(path)});
+    }
+  }
+  found.incomplete = found.incomplete || reader.lost() != lost_before;
+  return found;
+}
+
+std::vector<Pending> Tracer::pending() {
+  std::vector<Pending> waits = scan_waits(*parts_->probes);
+  const Instant old_enough = std::chrono::steady_clock::now() - kWorthObserving;
+  std::unordered_set<std::uint64_t> observed;
+  std::erase_if(waits, [&](const Pending& wait) {
+    if (wait.start > old_enough || observed.size() == kMostLocksObserved ||
+        observed.contains(wait.lock)) {
+      return false;
+    }
+    const bool goes_on = parts_->probes->inspect(wait.cpu, wait.slot, false).start != 0;
+    if (goes_on) observed.insert(wait.lock);
+    return !goes_on;
+  });
+  return waits;
+}
+
+std::vector<Sample> Tracer::settle(const std::vector<Pending>& waits) {
+  std::vector<Sample> samples;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> with_stacks;
+  for (const Pending& wait : waits) {
+    if (!wait.watched) continue;
+    const bool first_of_its_kind = with_stacks.size() < kMostStacksAtWindowEnd &&
+                                   with_stacks.emplace(wait.lock, wait.cgroup).second;
+    const lb_inspection& answer = parts_->probes->inspect(wait.cpu, wait.slot, true);
+    std::ranges::move(parts_->decoder.settled(
+                          answer, first_of_its_kind || parts_->probes->config().split_caller != 0),
+                      std::back_inserter(samples));
+  }
+  return samples;
+}
+
+std::optional<Inspection> Tracer::inspect(const Pending& wait) {
+  const lb_inspection& answer = parts_->probes->inspect(wait.cpu, wait.slot, false);
+  if (Instant(Nanos(answer.start)) != wait.start) return std::nullopt;
+  return parts_->decoder.in_progress(answer);
+}
+
+Losses Tracer::losses() const {
+  Losses lost{.waits = parts_->probes->skipped_begins(),
+              .stacks = parts_->decoder.lost_stacks(),
+              .long_waits = parts_->long_waits.lost()};
+  for (lb_cpu& cpu : parts_->probes->cpus) {
+    lost.waits += shared(cpu.lost_waits);
+    lost.rows += shared(cpu.lost_rows);
+  }
+  return lost;
+}
+
+const Abilities& Tracer::abilities() const {
+  return parts_->abilities;
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bpf/tracer/sample.h"
+#include "bpf/tracer/settings.h"
+
+namespace lockblame::bpf {
+
+struct CgroupChange {
+  std::uint64_t id = 0;
+  bool created = false;
+  std::string path;
+};
+
+struct CgroupChanges {
+  std::vector<CgroupChange> changes;
+  bool incomplete = false;
+};
+
+// Running counts.
+struct Losses {
+  std::uint64_t waits = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t stacks = 0;
+  std::uint64_t long_waits = 0;
+};
+
+struct Abilities {
+  std::vector<std::string> features;
+  std::vector<std::string> missing;
+  std::vector<std::string> blind_spots;
+};
+
+// The attached probes. Only the constructor can block. Drain it about ten times a second.
+class Tracer : public Inspector {
+ public:
+  // Throws CannotTrace.
+  explicit Tracer(const Settings& settings);
+  ~Tracer() override;
+
+  // What has finished since the last call.
+  std::vector<Sample> drain_waits();
+  std::vector<LongWait> drain_long_waits();
+  CgroupChanges drain_cgroup_changes();
+
+  // The waits in progress, oldest first. Also notes who holds the locks of the older ones.
+  std::vector<Pending> pending();
+  // Charges the waits in progress their time so far, at a window's end.
+  std::vector<Sample> settle(const std::vector<Pending>& waits);
+  std::optional<Inspection> inspect(const Pending& wait) override;
+
+  [[nodiscard]] Losses losses() const;
+  [[nodiscard]] const Abilities& abilities() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace lockblame::bpf
