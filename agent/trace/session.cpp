@@ -1,18 +1,168 @@
 #include "agent/trace/session.h"
 
-#include "bpf/tracer/host_check.h"
+#include <algorithm>
+
+#include "agent/pipeline/fold.h"
+#include "agent/pipeline/stalls.h"
+#include "agent/pipeline/workload.h"
+#include "agent/trace/envelope.h"
+#include "agent/trace/probe_settings.h"
+#include "agent/trace/status.h"
 
 namespace lockblame::agent {
+namespace {
 
-class Session::Parts {};
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
-Session::Session(const TraceOptions& /*options*/, Listener /*listener*/) {
-  throw bpf::CannotTrace("this build has no probes");
-}
+// Short enough to name a container before its runtime removes the files, and to keep tables small.
+constexpr auto kTick = 100ms;
+constexpr auto kStatusGap = 1min;
+constexpr auto kPatienceForNames = 500ms;
+
+// A window that is over, and may wait a little for the names of a container born in it.
+struct ClosedWindow {
+  std::vector<Row> rows;
+  event::Nanos length;
+  event::Time end;
+  Clock::time_point send_by;
+};
+
+}  // namespace
+
+class Session::Parts {
+ public:
+  Parts(const TraceOptions& options, Listener listener)
+      : options_(options), listener_(std::move(listener)) {
+    directory_.rescan();  // for what changed before the probes were attached
+    directory_.wait_until_settled(kPatienceForNames);
+    send_status("started");
+  }
+
+  Clock::time_point poll() {
+    const auto now = Clock::now();
+    const bool window_over = now >= window_due_;
+    collect(window_over);
+    if (window_over) {
+      close_window();
+      window_due_ += ((now - window_due_) / options_.interval + 1) * options_.interval;
+    }
+    if (closed_ && (now >= closed_->send_by || !awaits_names())) {
+      send_window();
+      if (losses() != reported_losses_) send_status("running");
+    }
+    if (now >= status_due_) send_status("running");
+    return std::min(now + kTick, window_due_);
+  }
+
+  void finish() {
+    collect(true);
+    close_window();
+    directory_.wait_until_settled(kPatienceForNames);
+    send_window();
+    send_status("stopped");
+  }
+
+  [[nodiscard]] event::Losses losses() const {
+    const bpf::Losses lost = tracer_.losses();
+    return {lost.waits, lost.rows + window_.overflowed(), lost.stacks,
+            lost.long_waits + stalls_.lost(), listener_.lost_events ? listener_.lost_events() : 0};
+  }
+
+  [[nodiscard]] std::size_t ongoing_stalls() const { return stalls_.ongoing(); }
+  [[nodiscard]] bool has_cgroup(std::uint64_t id) const { return directory_.contains(id); }
+
+ private:
+  void follow_cgroups() {
+    const bpf::CgroupChanges news = tracer_.drain_cgroup_changes();
+    for (const bpf::CgroupChange& change : news.changes) {
+      change.created ? directory_.created(change.id, change.path) : directory_.removed(change.id);
+    }
+    if (news.incomplete) directory_.rescan();
+  }
+
+  // Waits in progress are settled first, so that one that ends meanwhile is in the drain.
+  void collect(bool window_over) {
+    const auto pending = tracer_.pending();
+    if (window_over) {
+      for (bpf::Sample& sample : tracer_.settle(pending)) window_.add(std::move(sample));
+    }
+    for (bpf::Sample& sample : tracer_.drain_waits()) window_.add(std::move(sample));
+    auto long_waits = tracer_.drain_long_waits();
+    follow_cgroups();
+    for (event::Stall& stall : stalls_.update(Clock::now(), pending, std::move(long_waits))) {
+      listener_.on_event(envelope_.wrap(std::move(stall), time_now(), true));
+    }
+  }
+
+  void close_window() {
+    if (closed_) send_window();
+    const auto now = Clock::now();
+    closed_ = {window_.take(), now - window_start_, time_now(), now + kPatienceForNames};
+    window_start_ = now;
+    stalls_.start_window();
+  }
+
+  [[nodiscard]] bool awaits_names() const {
+    return std::ranges::any_of(
+        closed_->rows, [&](const Row& row) { return presenter_.awaits_names(row.example); });
+  }
+
+  void send_window() {
+    std::vector<event::Contention> rows;
+    for (const Row& row : closed_->rows) {
+      if (presenter_.is_chosen(row.example))
+        rows.push_back(presenter_.contention(row, closed_->length));
+    }
+    if (listener_.on_rows) listener_.on_rows(rows);
+    for (event::Contention& row : fold(std::move(rows), options_.min_wait, options_.max_rows)) {
+      listener_.on_event(envelope_.wrap(std::move(row), closed_->end, false));
+    }
+    closed_.reset();
+  }
+
+  void send_status(const char* phase) {
+    const event::Losses lost = losses();
+    auto status =
+        make_status(phase, tracer_.abilities(), directory_.census(presenter_.selector()), lost);
+    listener_.on_event(envelope_.wrap(std::move(status), time_now(), lost != reported_losses_));
+    reported_losses_ = lost;
+    status_due_ = Clock::now() + kStatusGap;
+  }
+
+  TraceOptions options_;
+  Listener listener_;
+  Envelope envelope_{options_.host_name};
+  cgroup::Directory directory_{to_directory_options(options_)};
+  Presenter presenter_{options_, [this](cgroup::Id id) { return directory_.find(id); }};
+  bpf::Tracer tracer_{to_probe_settings(options_, directory_)};
+  Window window_{options_.split};
+  Stalls stalls_{options_.stall, presenter_, tracer_};
+  Clock::time_point window_start_ = Clock::now();
+  Clock::time_point window_due_ = window_start_ + options_.interval;
+  Clock::time_point status_due_;
+  std::optional<ClosedWindow> closed_;
+  event::Losses reported_losses_;
+};
+
+Session::Session(const TraceOptions& options, Listener listener)
+    : parts_(std::make_unique<Parts>(options, std::move(listener))) {}
 Session::~Session() = default;
-std::chrono::steady_clock::time_point Session::poll() { return {}; }
-void Session::finish() {}
-event::Losses Session::losses() const { return {}; }
-std::size_t Session::ongoing_stalls() const { return 0; }
+
+Clock::time_point Session::poll() {
+  return parts_->poll();
+}
+void Session::finish() {
+  parts_->finish();
+}
+event::Losses Session::losses() const {
+  return parts_->losses();
+}
+std::size_t Session::ongoing_stalls() const {
+  return parts_->ongoing_stalls();
+}
+bool Session::has_cgroup(std::uint64_t id) const {
+  return parts_->has_cgroup(id);
+}
 
 }  // namespace lockblame::agent

@@ -35,6 +35,7 @@ class Session {
 
   [[nodiscard]] event::Losses losses() const;
   [[nodiscard]] std::size_t ongoing_stalls() const;
+  [[nodiscard]] bool has_cgroup(std::uint64_t id) const;
 
  private:
   class Parts;

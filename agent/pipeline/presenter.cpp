@@ -1,0 +1,107 @@
+#include "agent/pipeline/presenter.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "agent/pipeline/workload.h"
+#include "cgroup/relation.h"
+#include "output/event/text.h"
+
+namespace lockblame::agent {
+
+Presenter::Presenter(TraceOptions options, Lookup lookup)
+    : options_(std::move(options)),
+      lookup_(std::move(lookup)),
+      selector_(to_selector(options_.filters)) {}
+
+bool Presenter::awaits_names(const bpf::Sample& sample) const {
+  const auto pending = [&](const auto& party) { return party && lookup_(party->cgroup)->pending; };
+  return pending(sample.waiter) || pending(sample.holder);
+}
+
+bool Presenter::is_chosen(cgroup::Id waiter) const {
+  return selector_.empty() || selector_.matches(*lookup_(waiter));
+}
+
+// Time that has lost its waiter or lock to a full table cannot be shown to pass a filter on them.
+bool Presenter::is_chosen(const bpf::Sample& sample) const {
+  if (sample.waiter ? !is_chosen(sample.waiter->cgroup) : !selector_.empty()) return false;
+  const auto& globs = options_.filters.locks;
+  return globs.empty() ||
+         (sample.lock && std::ranges::any_of(globs, [&](const std::string& glob) {
+            return fnmatch(glob.c_str(), sample.lock->naming.name.c_str(), 0) == 0 ||
+                   fnmatch(glob.c_str(), sample.lock->naming.slab.c_str(), 0) == 0;
+          }));
+}
+
+event::Party Presenter::party(const bpf::Party& party) const {
+  event::Party shown{.workload = to_workload(*lookup_(party.cgroup)),
+                     .evidence = std::string(party.evidence)};
+  if (party.task && !options_.hide.process) {
+    shown.process = {party.task->pid, event::as_text(party.task->name), party.task->tid,
+                     event::as_text(party.task->thread_name)};
+  }
+  if (!options_.hide.stack) {
+    shown.syscall = party.stack.syscall;
+    shown.caller = party.stack.caller;
+    shown.stack = party.stack.frames;
+    shown.stack.resize(std::min(shown.stack.size(), options_.max_stack));
+  }
+  return shown;
+}
+
+event::Party Presenter::waiter(const bpf::Sample& sample) const {
+  event::Party shown = party(*sample.waiter);
+  shown.context = sample.context;
+  // Below an interrupt's frames are those of a task that has nothing to do with it.
+  if (sample.context != "task") shown.syscall.clear();
+  return shown;
+}
+
+std::optional<event::Party> Presenter::other(const std::optional<bpf::Party>& other,
+                                             std::string_view state) const {
+  if (!other || options_.hide.holder) return std::nullopt;
+  event::Party shown = party(*other);
+  shown.state = state;
+  if (other->kernel) shown.syscall.clear();
+  return shown;
+}
+
+event::Lock Presenter::lock(const bpf::Lock& lock) const {
+  event::Lock shown{lock.naming.name, lock.naming.source, std::string(lock.kind),
+                    std::string(lock.mode), lock.naming.slab};
+  if (!options_.hide.instance) shown.instance = event::as_text(lock.naming.instance);
+  if (options_.show_addresses) shown.address = fmt::format("{:#018x}", lock.address);
+  return shown;
+}
+
+std::string Presenter::relation(const bpf::Sample& sample) const {
+  if (!sample.holder) return "unknown";
+  if (sample.holder->kernel) return "kernel";
+  return std::string(
+      cgroup::relation(*lookup_(sample.waiter->cgroup), *lookup_(sample.holder->cgroup)));
+}
+
+event::Contention Presenter::contention(const Row& row, event::Nanos interval) const {
+  const bpf::Sample& sample = row.example;
+  event::Contention shown{.interval = interval,
+                          .relation = relation(sample),
+                          .folded = !sample.lock,
+                          .wait = row.wait,
+                          .holder = other(sample.holder)};
+  if (sample.lock) shown.lock = lock(*sample.lock);
+  if (sample.waiter) shown.waiter = waiter(sample);
+  return shown;
+}
+
+event::Stall Presenter::stall(const bpf::Sample& sample) const {
+  return {.relation = relation(sample),
+          .lock = lock(*sample.lock),
+          .waiter = waiter(sample),
+          .holder = other(sample.holder)};
+}
+
+}  // namespace lockblame::agent

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "agent/options/run_options.h"
+#include "agent/pipeline/window.h"
+#include "cgroup/selector.h"
+
+namespace lockblame::agent {
+
+// Puts workloads to the tracer's cgroup ids, and applies the options that choose or hide by name.
+class Presenter {
+ public:
+  using Lookup = std::function<std::shared_ptr<const cgroup::Identity>(cgroup::Id)>;
+
+  Presenter(TraceOptions options, Lookup lookup);
+
+  // Whether the names of its waiter or holder are still being read.
+  [[nodiscard]] bool awaits_names(const bpf::Sample& sample) const;
+  [[nodiscard]] bool is_chosen(const bpf::Sample& sample) const;
+  [[nodiscard]] bool is_chosen(cgroup::Id waiter) const;
+  [[nodiscard]] const cgroup::Selector& selector() const { return selector_; }
+
+  [[nodiscard]] event::Contention contention(const Row& row, event::Nanos interval) const;
+  // The lock, waiter, holder and relation of a stall.
+  [[nodiscard]] event::Stall stall(const bpf::Sample& sample) const;
+  // Someone other than the waiter, unless those are hidden.
+  [[nodiscard]] std::optional<event::Party> other(const std::optional<bpf::Party>& party,
+                                                  std::string_view state = {}) const;
+  [[nodiscard]] event::Lock lock(const bpf::Lock& lock) const;
+
+ private:
+  [[nodiscard]] event::Party party(const bpf::Party& party) const;
+  [[nodiscard]] event::Party waiter(const bpf::Sample& sample) const;
+  [[nodiscard]] std::string relation(const bpf::Sample& sample) const;
+
+  TraceOptions options_;
+  Lookup lookup_;
+  cgroup::Selector selector_;
+};
+
+}  // namespace lockblame::agent

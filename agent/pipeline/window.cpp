@@ -1,0 +1,61 @@
+#include "agent/pipeline/window.h"
+
+namespace lockblame::agent {
+namespace {
+
+// The heaviest wait is the example, unless a lighter one has a stack and it has none.
+bool is_better(const std::optional<bpf::Party>& offered, const std::optional<bpf::Party>& kept) {
+  const auto merit = [](const bpf::Party& party) {
+    return std::pair(!party.stack.frames.empty(), party.weight);
+  };
+  return offered && (!kept || merit(*offered) > merit(*kept));
+}
+
+}  // namespace
+
+Window::Key Window::key_of(const bpf::Sample& sample) const {
+  if (!sample.waiter) return {};
+  Key key{.waiter = sample.waiter->cgroup, .context = sample.context};
+  if (!sample.lock) return key;
+  key.kind = sample.lock->kind;
+  key.mode = sample.lock->mode;
+  key.lock = sample.lock->naming.name;
+  key.slab = sample.lock->naming.slab;
+  if (sample.holder) {
+    key.holder = sample.holder->cgroup;
+    key.kernel_holder = sample.holder->kernel;
+  }
+  if (split_.thread && sample.waiter->task) key.thread = sample.waiter->task->tid;
+  if (split_.instance) key.address = sample.lock->address;
+  if (split_.caller) key.caller = sample.waiter->stack.caller;
+  return key;
+}
+
+void Window::add(bpf::Sample sample) {
+  if (rows_.size() >= kMostRows && sample.lock && !rows_.contains(key_of(sample))) {
+    overflowed_ += std::max<std::uint64_t>(sample.totals.count, 1);
+    sample.lock.reset();
+    sample.holder.reset();
+  }
+  if (rows_.size() >= 2 * kMostRows && !rows_.contains(key_of(sample))) sample.waiter.reset();
+
+  Row& row = rows_[key_of(sample)];
+  const bpf::Totals& totals = sample.totals;
+  row.wait += {totals.count, totals.total, totals.min, totals.max, totals.over};
+  row.example.context = sample.context;
+  if (is_better(sample.holder, row.example.holder)) row.example.holder = std::move(sample.holder);
+  if (is_better(sample.waiter, row.example.waiter)) {
+    row.example.waiter = std::move(sample.waiter);
+    row.example.lock = std::move(sample.lock);
+  }
+}
+
+std::vector<Row> Window::take() {
+  std::vector<Row> rows;
+  rows.reserve(rows_.size());
+  for (auto& [key, row] : rows_) rows.push_back(std::move(row));
+  rows_.clear();
+  return rows;
+}
+
+}  // namespace lockblame::agent

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "agent/options/run_options.h"
+#include "bpf/tracer/sample.h"
+#include "output/event/event.h"
+
+namespace lockblame::agent {
+
+// One row of a window: its sums, and the samples' best examples.
+struct Row {
+  bpf::Sample example;
+  event::Wait wait;
+};
+
+// Merges samples into rows: one for each waiter, context, lock name, kind, mode and holder.
+class Window {
+ public:
+  // Past this, a new row keeps only its waiter, and past twice this, only its time.
+  static constexpr std::size_t kMostRows = 8192;
+
+  explicit Window(Split split) : split_(split) {}
+
+  void add(bpf::Sample sample);
+  std::vector<Row> take();
+
+  // How many waits have lost detail to kMostRows, in all windows.
+  [[nodiscard]] std::uint64_t overflowed() const { return overflowed_; }
+
+ private:
+  struct Key {
+    std::uint64_t waiter = 0;
+    std::uint64_t holder = 0;
+    bool kernel_holder = false;
+    std::uint32_t thread = 0;
+    std::uint64_t address = 0;
+    std::string_view context;
+    std::string_view kind;
+    std::string_view mode;
+    std::string lock;
+    std::string slab;
+    std::string caller;
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  [[nodiscard]] Key key_of(const bpf::Sample& sample) const;
+
+  Split split_;
+  std::map<Key, Row> rows_;
+  std::uint64_t overflowed_ = 0;
+};
+
+}  // namespace lockblame::agent

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "output/event/event.h"
+
+namespace lockblame::agent {
+
+// The fields that every event of one run has.
+class Envelope {
+ public:
+  // An empty name is this host's.
+  explicit Envelope(const std::string& host_name);
+
+  [[nodiscard]] event::Event wrap(event::Body body, event::Time time, bool warning) const;
+
+ private:
+  std::string run_id_;
+  std::string host_name_;
+  std::string kernel_;
+};
+
+event::Time time_now();
+
+}  // namespace lockblame::agent

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "agent/options/run_options.h"
+#include "bpf/tracer/settings.h"
+#include "cgroup/directory.h"
+
+namespace lockblame::agent {
+
+// Throws std::invalid_argument for a cgroup that does not exist.
+bpf::Settings to_probe_settings(const TraceOptions& options, cgroup::Directory& directory);
+
+}  // namespace lockblame::agent

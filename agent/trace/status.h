@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bpf/tracer/tracer.h"
+#include "cgroup/directory.h"
+#include "output/event/event.h"
+
+namespace lockblame::agent {
+
+// Adds this process's own use of CPU and memory.
+event::Status make_status(std::string phase, const bpf::Abilities& abilities,
+                          const cgroup::Directory::Census& census, const event::Losses& lost);
+
+}  // namespace lockblame::agent
