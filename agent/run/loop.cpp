@@ -34,15 +34,24 @@ class Agent {
 
   void run() {
     ServiceManager::ready();
+    try {
+      trace();
+    } catch (const std::exception&) {
+      flush();  // what was reported before the failure
+      throw;
+    }
+    flush();
+  }
+
+ private:
+  void trace() {
     await_signal();
     tick();
     while (tracing_) loop_.run_one();
     ServiceManager::stopping();
     session_->finish();
-    flush();
   }
 
- private:
   void serve_metrics(const Endpoint& endpoint, std::size_t max_series) {
     registry_.emplace(max_series, [](auto /*cgroup*/) { return false; });
     const auto page = [this] {
@@ -87,6 +96,7 @@ class Agent {
   }
 
   void flush() {
+    tracing_ = false;
     const auto deadline = Clock::now() + kFlushTime;
     const auto busy = asio::make_work_guard(loop_);
     loop_.restart();

@@ -25,10 +25,12 @@ class Node(SystemdGuest):
 
     def __init__(self, kernel: Kernel):
         self.metrics_port, self.store_port = free_port(), free_port()
-        super().__init__(kernel, memory_mb=3072, qemu=["-nic", ",".join([
+        network = ",".join([
             "user,model=virtio-net-pci,restrict=on",
             f"hostfwd=tcp:127.0.0.1:{self.metrics_port}-{METRICS_ADDRESS}",
-            f"guestfwd=tcp:{STORE_HOST}:9200-cmd:socat - TCP:127.0.0.1:{self.store_port}"])])
+            f"guestfwd=tcp:{STORE_HOST}:9200-cmd:socat - TCP:127.0.0.1:{self.store_port}"])
+        super().__init__(kernel, cpus=2, memory_mb=3072, qemu=["-nic", network],
+                         append="net.ifnames=0")
 
     def set_up(self) -> None:
         package = max(BUILD.glob("lockblame_*.deb"), key=lambda file: file.stat().st_mtime)
@@ -36,8 +38,7 @@ class Node(SystemdGuest):
         shutil.copy(BUILD / "lockblame-image.tar", self.shared)
         self.run("""rm /run/lab/bin/lockblame  # only what was packaged may run
                     modprobe virtio_net
-                    link=$(ls /sys/class/net | grep ^e)
-                    ip address add 10.0.2.15/24 dev $link; ip link set $link up""")
+                    ip address add 10.0.2.15/24 dev eth0; ip link set eth0 up""")
 
     def configure(self, **options: Any) -> None:
         """Restarts the service with these keys as its whole configuration."""

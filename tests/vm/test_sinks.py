@@ -5,12 +5,12 @@ import pytest
 
 from lab import events
 from lab.guest import wait_for
-from lab.trace import UNFOLDED, Trace
+from lab.trace import Trace
 
 pytestmark = pytest.mark.kernels("6.12")
 
 JOURNAL_SOCKET = "/run/systemd/journal/socket"
-MANY_ROWS = ("--interval=100ms", "--split=thread", "--stall=0", *UNFOLDED)
+MANY_ROWS = "--interval=100ms --split=thread --stall=0 --min-wait=0"
 
 
 class Place:
@@ -70,13 +70,13 @@ def await_socket(guest, path):
 
 
 def journal(guest, *matches):
-    """The agent's entries, once its last has been stored."""
-    def entries(*where):
-        text = guest.run(f"journalctl -D /run/log/journal -ao json {' '.join(where)} || true")
-        return [json.loads(line) for line in text.splitlines()]
-    wait_for(lambda: '"stopped"' in "".join(
-        entry["LOCKBLAME_JSON"] for entry in entries("LOCKBLAME_TYPE=status")), "the last entry")
-    return entries("SYSLOG_IDENTIFIER=lockblame", *matches)
+    text = guest.run("journalctl -D /run/log/journal -ao json SYSLOG_IDENTIFIER=lockblame "
+                     f"{' '.join(matches)} || true")
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def events_in(entries):
+    return [json.loads(entry["LOCKBLAME_JSON"]) for entry in entries]
 
 
 def numbers(stream):
@@ -103,51 +103,55 @@ def test_every_sink_gives_the_same_total(guest, place, background, journald):
     assert total > waited / 2
     for file in ["file", "read", "shipped"]:
         assert events.total_ns(rows(place.events(file))) == total, file
+    wait_for(lambda: events_in(journal(guest)) == trace.events, "every event in the journal")
     entries = journal(guest, "LOCKBLAME_TYPE=contention")
     assert sum(int(entry["LOCKBLAME_WAIT_NS"]) for entry in entries) == total
-    assert [json.loads(entry["LOCKBLAME_JSON"]) for entry in entries] == trace.rows()
     assert journal(guest, f"LOCKBLAME_HOLDER={holder.path}", f"LOCKBLAME_WAITER={waiter.path}")
 
 
 def test_stuck_sinks_drop_and_count_while_a_file_has_no_gap(guest, place, background, journald):
+    cgroup = guest.cgroup("storm")
     guest.run("mkfifo /tmp/stdout; mkdir /tmp/disk; mount -t tmpfs -o size=64k disk /tmp/disk")
-    outputs = [f"file:{place}/file,buffer=64M", "journald,buffer=16K", "stdout,buffer=16K",
-               "unix-listen:/run/stuck.sock,buffer=16K", "unix-connect:/run/late.sock,buffer=16K",
-               "file:/tmp/disk/events,buffer=16K"]
+    starved = ["journald", "stdout", "unix-listen:/run/stuck.sock", "unix-connect:/run/late.sock",
+               "file:/tmp/disk/events"]
+    outputs = f"file:{place}/file,buffer=64M," + ",".join(f"{sink},buffer=16K" for sink in starved)
     piped = background(f"cat /tmp/stdout > {place}/piped")
-    agent = background(f"lockblame run --output {','.join(outputs)} {' '.join(MANY_ROWS)} "
+    agent = background(f"lockblame run --output {outputs} --cgroup {cgroup} {MANY_ROWS} "
                        "> /tmp/stdout")
     place.await_lines("file", 1)
     reader = background(f"socat -u UNIX-CONNECT:/run/stuck.sock CREATE:{place}/read")
     storm = background("lockload storm pipe 600 16")
+    guest.run(f"echo {storm.pid} > {cgroup}/cgroup.procs")
     place.await_lines("read", 1)
-    stuck = f"{journald.pid} {reader.pid} {piped.pid}"
 
+    stuck = f"{journald.pid} {reader.pid} {piped.pid}"
     guest.run(f"kill -STOP {stuck}")
     place.await_lines("file", place.text("file").count("\n") + 600)
     # More were offered than journald's queue holds, yet there is room in it for other programs.
     guest.run(f"echo MESSAGE=other | timeout 60 socat -u - UNIX-SENDTO:{JOURNAL_SOCKET}")
     storm.signal("KILL")
-
     guest.run(f"kill -CONT {stuck}; mount -o remount,size=64m /tmp/disk")
     shipper = background(f"socat -u UNIX-LISTEN:/run/late.sock CREATE:{place}/shipped")
-    wait_for(lambda: "writing again" in agent.stderr and place.text("shipped"), "the recovery")
+
+    def streams_that_have(seq):
+        guest.run(f"cp /tmp/disk/events {place}/squeezed")
+        streams = [place.events(name) for name in ["piped", "read", "shipped", "squeezed"]]
+        streams.append(events_in(journal(guest)))
+        return all(seq in numbers(stream) for stream in streams) and streams
+
+    def all_get_a_new_event():
+        guest.run(f"lockload hold pipe 50 - {cgroup}")
+        return streams_that_have(place.events("file")[-1]["seq"])
+    wait_for(all_get_a_new_event, "every sink to recover")
     agent.signal("TERM")
     assert [job.wait() for job in (agent, piped, reader, shipper)] == [0] * 4
-    guest.run(f"cp /tmp/disk/events {place}/squeezed; umount /tmp/disk")
 
     whole = place.events("file")
     assert numbers(whole) == list(range(1, len(whole) + 1))
-    streams = {name: place.events(name) for name in ["piped", "read", "shipped", "squeezed"]}
-    streams["journal"] = [json.loads(entry["LOCKBLAME_JSON"]) for entry in journal(guest)]
-    last = whole[-1]
-    missing = 0
-    for name, stream in streams.items():
-        assert all(event == whole[event["seq"] - 1] for event in stream), name
-        gaps = set(range(stream[0]["seq"], last["seq"])) - set(numbers(stream))
-        assert gaps and max(numbers(stream)) > min(gaps), f"{name} must drop, then recover"
-        missing += len(gaps)
-    assert last["lockblame"]["lost"]["events"] == missing
+    streams = wait_for(lambda: streams_that_have(len(whole)), "the last event")
+    gaps = [len(whole) - stream[0]["seq"] + 1 - len(stream) for stream in streams]
+    assert all(gaps) and sum(gaps) == whole[-1]["lockblame"]["lost"]["events"]
+    assert all(event == whole[event["seq"] - 1] for stream in streams for event in stream)
 
 
 def test_it_stops_with_every_receiver_stuck(guest, place, background, journald):
