@@ -53,7 +53,7 @@ class Agent {
   }
 
   void serve_metrics(const Endpoint& endpoint, std::size_t max_series) {
-    registry_.emplace(max_series, [](auto /*cgroup*/) { return false; });
+    registry_.emplace(max_series, [this](auto cgroup) { return session_->has_cgroup(cgroup); });
     const auto page = [this] {
       auto lost = session_->losses();
       lost.events = sinks_.tally().dropped;

@@ -120,7 +120,7 @@ def test_stuck_sinks_drop_and_count_while_a_file_has_no_gap(guest, place, backgr
                        "> /tmp/stdout")
     place.await_lines("file", 1)
     reader = background(f"socat -u UNIX-CONNECT:/run/stuck.sock CREATE:{place}/read")
-    storm = background("lockload storm pipe 600 16")
+    storm = background("nice -n 19 lockload storm pipe 600 16")
     guest.run(f"echo {storm.pid} > {cgroup}/cgroup.procs")
     place.await_lines("read", 1)
 
@@ -180,6 +180,6 @@ def test_sighup_follows_a_rotation_and_a_killed_agents_socket_is_replaced(guest,
     assert place.events("file")[-1]["lockblame"]["phase"] == "stopped"
 
 
-def test_it_ends_when_its_only_reader_has(guest, background):
-    background("lockload storm pipe 600")
-    assert len(events.parse(guest.run("lockblame run --interval=100ms | head -n 1"))) == 1
+def test_it_ends_when_its_only_reader_has(guest):
+    agent = guest.start("lockblame run | true")
+    assert (agent.wait(), agent.stderr) == (0, "lockblame: stdout: the reader has gone\n")
