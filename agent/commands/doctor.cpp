@@ -19,7 +19,7 @@ int doctor(const DoctorOptions& options) {
   const Examination examination = examine(options.trace);
   write_output(options.json ? to_json(examination) : to_text(examination, output_terminal()));
   if (const bpf::Finding* fatal = examination.first_fatal()) {
-    throw bpf::CannotTrace(fatal->detail + ": " + fatal->fix);
+    throw bpf::CannotTrace(fatal->detail + "; " + fatal->fix);
   }
   return 0;
 }

@@ -38,7 +38,7 @@ void check_usage(const ReportOptions& options, const Operands& operands, bool li
 }
 
 Receiver into(Collector& collector) {
-  return [&collector](event::Event event) { collector.add(std::move(event)); };
+  return [&collector](event::Event&& event) { collector.add(event); };
 }
 
 [[noreturn]] void refuse_empty(const std::vector<EventLines>& inputs, bool journal) {

@@ -17,7 +17,9 @@ bpf::Finding try_probes(const TraceOptions& options, std::optional<event::Status
     const Session session(options, {.on_event = keep_status});
     return {"probes", Verdict::kOk, "loaded, attached and removed again"};
   } catch (const bpf::CannotTrace& error) {
-    return finding_of("probes", Verdict::kFatal, error.what());
+    const std::string line = error.what();  // "cause; fix"
+    const std::size_t end = line.find("; ");
+    return {"probes", Verdict::kFatal, line.substr(0, end), line.substr(end + 2)};
   }
 }
 
@@ -26,12 +28,6 @@ bpf::Finding try_probes(const TraceOptions& options, std::optional<event::Status
 const bpf::Finding* Examination::first_fatal() const {
   const auto found = std::ranges::find(findings, Verdict::kFatal, &bpf::Finding::verdict);
   return found == findings.end() ? nullptr : &*found;
-}
-
-bpf::Finding finding_of(std::string check, Verdict verdict, const std::string& cause_and_fix) {
-  const std::size_t colon = cause_and_fix.rfind(": ");
-  return {std::move(check), verdict, cause_and_fix.substr(0, colon),
-          colon == std::string::npos ? "see the kernel's log" : cause_and_fix.substr(colon + 2)};
 }
 
 Examination examine(const TraceOptions& options) {

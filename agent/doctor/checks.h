@@ -20,10 +20,6 @@ struct Examination {
 // Attaches the probes for a moment, unless a check has ruled that out.
 Examination examine(const TraceOptions& options);
 
-// From one line of the form "cause: fix".
-bpf::Finding finding_of(std::string check, bpf::Finding::Verdict verdict,
-                        const std::string& cause_and_fix);
-
 // The checks of user space, which need no privilege.
 bpf::Finding check_cgroups(const std::filesystem::path& host_root);
 bpf::Finding check_runtimes(const cgroup::Sources& sources);

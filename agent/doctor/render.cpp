@@ -17,8 +17,6 @@ using view::Lines;
 using view::Style;
 using Verdict = bpf::Finding::Verdict;
 
-constexpr std::size_t kIndent = 23;
-
 view::Span word_for(Verdict verdict) {
   if (verdict == Verdict::kOk) return {"ok", Style::kGood};
   if (verdict == Verdict::kLimited) return {"limited", Style::kWarning};
@@ -27,13 +25,9 @@ view::Span word_for(Verdict verdict) {
 
 Lines entry(const view::Span& word, std::string_view title, const view::Span& text,
             std::size_t width) {
-  Lines lines = view::wrap({event::as_text(text.text), text.style}, width, kIndent);
-  if (lines.empty()) return lines;
-  auto& spans = lines.front().spans;
-  spans.front().text.erase(0, kIndent);
-  spans.insert(spans.begin(), {{fmt::format("{:<9}", word.text), word.style},
-                               {fmt::format("{:<14}", title), Style::kStrong}});
-  return lines;
+  const view::Line label{{{fmt::format("{:<9}", word.text), word.style},
+                          {fmt::format("{:<14}", title), Style::kStrong}}};
+  return view::hang(label, {event::as_text(text.text), text.style}, width);
 }
 
 Lines status_lines(const event::Status& status, std::size_t width) {

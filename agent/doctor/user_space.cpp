@@ -53,7 +53,8 @@ bpf::Finding check_cgroups(const std::filesystem::path& host_root) {
   const auto mount = cgroup::find_mount(host_root);
   const std::string trouble = cgroup::blind_spot(mount);
   if (trouble.empty()) return {"cgroups", Verdict::kOk, "cgroup v2 at " + mount.string()};
-  return finding_of("cgroups", Verdict::kLimited, trouble);
+  const std::size_t end = trouble.find(": ");
+  return {"cgroups", Verdict::kLimited, trouble.substr(0, end), trouble.substr(end + 2)};
 }
 
 bpf::Finding check_runtimes(const cgroup::Sources& sources) {

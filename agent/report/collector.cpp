@@ -29,7 +29,7 @@ Collector::Collector(const ReportOptions& options, const Filters& filters, view:
   if (options.format == "html") page_.emplace();
 }
 
-void Collector::add(event::Event event) {
+void Collector::add(event::Event& event) {
   if (event.timestamp < period_.from) summary_.runs().add_earlier(event);
   if (!period_.contains(event.timestamp)) return summary_.pass_over();
   summary_.runs().add(event);

@@ -17,7 +17,8 @@ class Collector {
   // `filters` are those that no probe has applied already.
   Collector(const ReportOptions& options, const Filters& filters, view::Period period);
 
-  void add(event::Event event);
+  // Cuts the stacks of `event` to the depth that was asked for.
+  void add(event::Event& event);
 
   [[nodiscard]] const view::Summary& summary() const { return summary_; }
   [[nodiscard]] const view::Page& page() const { return page_.value(); }

@@ -29,6 +29,9 @@ std::optional<Time> parse_as(const char* format, const std::string& text, bool u
   fields.tm_hour = fields.tm_min = fields.tm_sec = 0;
   const char* rest = strptime(text.c_str(), format, &fields);
   if (rest == nullptr || *rest != '\0') return std::nullopt;
+  std::tm normalised = fields;
+  timegm(&normalised);
+  if (normalised.tm_mday != fields.tm_mday) return std::nullopt;  // such as February 30
   const auto days_back = [&](int days) {
     std::tm day = fields;
     day.tm_mday -= days;

@@ -10,7 +10,7 @@
 
 namespace lockblame::agent {
 
-using Receiver = std::function<void(event::Event)>;
+using Receiver = std::function<void(event::Event&&)>;
 
 // Turns the bytes of one input into events, and counts the lines that hold none.
 class EventLines {

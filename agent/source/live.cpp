@@ -24,7 +24,7 @@ std::optional<std::string> trace_live(const TraceOptions& options,
                                       const std::vector<std::string>& command,
                                       const Receiver& receiver) {
   StopSignals stop;
-  Session session(options, {.on_event = receiver});
+  Session session(options, {.on_event = [&](event::Event event) { receiver(std::move(event)); }});
   const auto end = duration ? Clock::now() + *duration : Clock::time_point::max();
   std::optional<Child> child;
   if (!command.empty()) child.emplace(command);

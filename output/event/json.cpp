@@ -15,8 +15,8 @@ using Json = JsonWriter::Json;
 constexpr std::array<Allowance, 9> kAllowances{
     {{}, {1024}, {512, 64}, {256, 32}, {256, 8}, {128, 4}, {64, 2}, {32, 0}, {16, 0}}};
 
-// More than a line can hold.
-constexpr std::size_t kMostFrames = kMaxEventBytes / 2;
+// Beyond the kernel's own limit on a stack.
+constexpr std::size_t kMostFrames = 128;
 
 std::string dump(const Event& event, const Allowance& allowance) {
   Json object{{"@timestamp", nullptr}, {"schema", kSchema}, {"type", type_name(event)}};

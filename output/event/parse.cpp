@@ -15,7 +15,7 @@ namespace {
 namespace json = boost::json;
 
 // Null if the text is not JSON.
-json::value parse_value(std::string_view text, json::memory_resource& arena) {
+json::value parse_value(std::string_view text, json::monotonic_resource& arena) {
   json::parse_options options;
   options.max_depth = kMaxNesting;
   options.allow_invalid_utf8 = true;
@@ -65,7 +65,7 @@ std::string field_bytes(const json::value& field) {
 }
 
 std::variant<Event, Skip> read_journal_entry(const json::object& entry,
-                                             json::memory_resource& arena) {
+                                             json::monotonic_resource& arena) {
   const json::value* field = entry.if_contains("LOCKBLAME_JSON");
   if (field == nullptr) field = entry.if_contains("MESSAGE");
   if (field == nullptr) return Skip::kForeign;

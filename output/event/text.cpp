@@ -10,8 +10,11 @@ namespace {
 
 namespace utf = boost::nowide::utf;
 
-bool is_plain_ascii(char byte) {
-  return byte >= ' ' && byte <= '~';
+// Without an early exit, so that the compiler checks many bytes at once.
+bool is_plain_ascii(std::string_view bytes) {
+  unsigned char highest = 0;
+  for (const char byte : bytes) highest = std::max(highest, static_cast<unsigned char>(byte - ' '));
+  return highest <= '~' - ' ';
 }
 
 bool is_safe(utf::code_point point) {
@@ -27,7 +30,7 @@ bool is_safe(utf::code_point point) {
 }  // namespace
 
 std::string as_text(std::string_view bytes) {
-  if (std::ranges::all_of(bytes, is_plain_ascii)) return std::string(bytes);
+  if (is_plain_ascii(bytes)) return std::string(bytes);
   std::string text;
   for (const auto* at = bytes.begin(); at != bytes.end();) {
     const auto* next = at;

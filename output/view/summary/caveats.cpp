@@ -18,6 +18,14 @@ std::tm utc(event::Time time) {
   return fmt::gmtime(std::time_t{time.time_since_epoch() / std::chrono::seconds(1)});
 }
 
+std::string in_words(const std::set<std::string>& blind_spots) {
+  std::vector<std::string> phrases(blind_spots.begin(), blind_spots.end());
+  for (std::string& phrase : phrases) {
+    if (phrase.find(' ') == std::string::npos) std::ranges::replace(phrase, '_', ' ');
+  }
+  return fmt::to_string(fmt::join(phrases, "; "));
+}
+
 std::string format_period(const Period& period) {
   const auto day = [](event::Time time) { return std::chrono::floor<std::chrono::days>(time); };
   const std::string_view end = day(period.from) == day(period.to) ? "{:%T}" : "{:%F %T}";
@@ -68,8 +76,7 @@ std::vector<std::string> warnings(const Runs& runs) {
                                       ", and each copy is counted.");
   add(!runs.unmatched().empty(),
       fmt::format("Nothing matched {}.", fmt::join(runs.unmatched(), ", ")));
-  add(!runs.blind_spots().empty(),
-      fmt::format("Blind spots: {}.", fmt::join(runs.blind_spots(), "; ")));
+  add(!runs.blind_spots().empty(), fmt::format("Blind spots: {}.", in_words(runs.blind_spots())));
   return found;
 }
 

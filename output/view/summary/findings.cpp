@@ -15,12 +15,26 @@ using event::format_duration;
 using event::Nanos;
 using Rows = std::vector<const Row*>;
 
-// Waiting on a neighbour leads even when other rows are heavier, unless it is negligible.
-constexpr Nanos kAlwaysNotable = std::chrono::milliseconds(100);
-constexpr int kNotableFraction = 100;
+// Harm to a neighbour leads even when other rows are heavier, unless it is under one part in this.
+constexpr int kNegligible = 1000;
 
 std::string name_in(const Row& row, BlameCell cell) {
-  return event::shorten(row.cells[cell], 200);
+  return row.cells[cell] == "/" ? "the root cgroup" : event::shorten(row.cells[cell], 200);
+}
+
+bool has_lock(const Row* row) {
+  return row->cells[kLockCell] != kFolded;
+}
+
+bool is_harm(const Row* row) {
+  return has_lock(row) && is_foreign(row->heaviest.relation);
+}
+
+// The root cgroup's waiters are mostly kernel workers that clean up after the culprit.
+bool is_between_workloads(const Row* row) {
+  const std::string& waiter = row->cells[kWaiterCell];
+  return is_harm(row) && row->heaviest.relation != "kernel" && waiter != "/" &&
+         !is_placeholder(waiter);
 }
 
 Nanos sum_where(const Rows& rows, auto matches) {
@@ -29,11 +43,17 @@ Nanos sum_where(const Rows& rows, auto matches) {
   return sum;
 }
 
+const Row* reverse_of(const Row& row, const Tally& blame) {
+  const auto& cells = row.cells;
+  const Row* reverse = blame.find({cells[kHolderCell], cells[kLockCell], cells[kWaiterCell]});
+  return reverse != nullptr && is_between_workloads(reverse) ? reverse : nullptr;
+}
+
 // A workload that floods a lock also waits for it, and with its many tasks it can wait longer on
 // its victim than the victim does on it. The culprit is the one that keeps more tasks waiting.
 const Row* facing_the_culprit(const Row* row, const Rows& rows, const Tally& blame) {
   const auto& cells = row->cells;
-  const Row* reverse = blame.find({cells[kHolderCell], cells[kLockCell], cells[kWaiterCell]});
+  const Row* reverse = reverse_of(*row, blame);
   const auto blame_of = [&](const std::string& name) {
     return sum_where(rows, [&](const auto& each) {
       return each[kHolderCell] == name && each[kLockCell] == cells[kLockCell];
@@ -44,13 +64,12 @@ const Row* facing_the_culprit(const Row* row, const Rows& rows, const Tally& bla
 }
 
 const Row* lead_of(const Rows& rows, const Summary& summary) {
-  const auto named = [](const Row* row) { return row->cells[kLockCell] != kFolded; };
-  const Nanos notable = std::min(kAlwaysNotable, summary.total().total / kNotableFraction);
-  const auto harm = std::ranges::find_if(rows, [&](const Row* row) {
-    return named(row) && is_foreign(row->heaviest.relation) && row->wait.total >= notable;
-  });
-  if (harm != rows.end()) return facing_the_culprit(*harm, rows, summary.blame());
-  const auto heaviest = std::ranges::find_if(rows, named);
+  for (const auto tells_most : {is_between_workloads, is_harm}) {
+    const auto row = std::ranges::find_if(rows, tells_most);
+    if (row == rows.end() || (*row)->wait.total < summary.total().total / kNegligible) continue;
+    return facing_the_culprit(*row, rows, summary.blame());
+  }
+  const auto heaviest = std::ranges::find_if(rows, has_lock);
   return heaviest == rows.end() ? nullptr : *heaviest;
 }
 
@@ -69,12 +88,19 @@ std::string blame_sentence(const Row& row) {
                      format_duration(row.wait.total), name_in(row, kLockCell), held_by(row));
 }
 
+// So that nobody evicts one of two equals.
+std::string mutual_sentence(const Row& row, const Tally& blame) {
+  const Row* reverse = reverse_of(row, blame);
+  if (reverse == nullptr || reverse->wait.total < row.wait.total / 2) return "";
+  return "It goes both ways: " + blame_sentence(*reverse);
+}
+
 std::string activity_sentence(const Sample& sample) {
-  std::vector<std::string> parts;
-  if (!sample.instance.empty()) parts.push_back("the lock was that of " + sample.instance);
-  if (auto text = sample.holder.doing(); !text.empty()) parts.push_back("the holder was " + text);
-  if (auto text = sample.waiter.doing(); !text.empty()) parts.push_back("the waiter was " + text);
-  return parts.empty() ? "" : fmt::format("At its worst, {}.", fmt::join(parts, "; "));
+  std::vector parts{sample.holder.doing("held it"), sample.waiter.doing("waited")};
+  std::erase(parts, "");
+  if (parts.empty()) return "";
+  const std::string where = sample.instance.empty() ? "" : fmt::format(" ({})", sample.instance);
+  return fmt::format("At its worst{}, {}.", where, fmt::join(parts, " while "));
 }
 
 std::string stall_sentence(const Stalls& stalls) {
@@ -103,8 +129,10 @@ std::vector<std::string> findings(const Summary& summary) {
   const Rows rows = summary.blame().ranked();
   std::vector<std::string> sentences;
   if (const Row* lead = lead_of(rows, summary)) {
-    sentences = {blame_sentence(*lead), activity_sentence(lead->heaviest)};
-    if (lead != rows.front() && rows.front()->cells[kLockCell] != kFolded) {
+    sentences = {blame_sentence(*lead), activity_sentence(lead->heaviest),
+                 mutual_sentence(*lead, summary.blame())};
+    if (lead != rows.front() && reverse_of(*lead, summary.blame()) != rows.front() &&
+        has_lock(rows.front())) {
       sentences.push_back("The largest share: " + blame_sentence(*rows.front()));
     }
   }

@@ -28,11 +28,13 @@ std::vector<std::string> Activity::frames() const {
   return frames;
 }
 
-std::string Activity::doing() const {
+std::string Activity::doing(std::string_view verb) const {
+  if (process.empty() && syscall.empty() && caller.empty()) return "";
   std::string text = process.empty() ? "a task" : process;
+  if (!verb.empty()) text.append(" ").append(verb);
   if (!syscall.empty()) text += " in " + syscall;
   if (!caller.empty()) text += " at " + caller;
-  return text == "a task" ? "" : text;
+  return text;
 }
 
 Activity activity_of(const std::optional<event::Party>& party) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "output/event/event.h"
@@ -22,8 +23,8 @@ struct Activity {
 
   [[nodiscard]] std::vector<std::string> frames() const;
 
-  // "tar (pid 977) in getdents64 at iterate_dir", as far as it is known.
-  [[nodiscard]] std::string doing() const;
+  // "tar (pid 977) VERB in getdents64 at iterate_dir", as far as it is known.
+  [[nodiscard]] std::string doing(std::string_view verb = {}) const;
 };
 
 Activity activity_of(const std::optional<event::Party>& party);

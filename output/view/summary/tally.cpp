@@ -36,7 +36,9 @@ Sort parse_sort(std::string_view name) {
 }
 
 event::Nanos average(const event::Wait& wait) {
-  return event::Nanos(wait.count == 0 ? 0 : wait.total.count() / wait.count);
+  if (wait.count == 0) return {};
+  const event::Nanos mean(wait.total.count() / wait.count);
+  return wait.max == event::Nanos{} ? mean : std::min(std::max(mean, wait.min), wait.max);
 }
 
 const Row& Tally::add(const event::Contention& row, std::string_view host) {

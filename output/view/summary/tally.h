@@ -20,7 +20,8 @@ const std::vector<std::string>& sort_names();
 // Takes one of sort_names().
 Sort parse_sort(std::string_view name);
 
-// Zero while nothing is counted.
+// A wait is counted in one row though its time can fall in several, so the total over the count is
+// kept between the shortest and the longest wait. Zero while nothing is counted.
 event::Nanos average(const event::Wait& wait);
 
 struct Row {

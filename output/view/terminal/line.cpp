@@ -84,15 +84,25 @@ Line clip(Line line, std::size_t width) {
   return clipped;
 }
 
-Lines wrap(const Span& span, std::size_t width, std::size_t indent) {
-  const std::size_t room = std::max(width, indent + 2) - indent;  // the widest character is 2
+Lines wrap(const Span& span, std::size_t width) {
+  const std::size_t room = std::max<std::size_t>(width, 2);  // the widest character is 2
   Lines lines;
   for (std::string_view rest = span.text; !rest.empty();) {
     std::string_view part = head(rest, room);
     const std::size_t space = rest.rfind(' ', part.size());
     if (part.size() < rest.size() && space != std::string_view::npos) part = rest.substr(0, space);
-    lines.push_back({{{std::string(indent, ' ').append(part), span.style}}});
+    lines.push_back({{{std::string(part), span.style}}});
     rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ', part.size())));
+  }
+  return lines;
+}
+
+Lines hang(const Line& label, const Span& span, std::size_t width) {
+  const std::size_t indent = width_of(label);
+  Lines lines = wrap(span, width - std::min(width, indent));
+  for (Line before = label; Line & line : lines) {
+    line.spans.insert(line.spans.begin(), before.spans.begin(), before.spans.end());
+    before = {{{std::string(indent, ' ')}}};
   }
   return lines;
 }

@@ -39,8 +39,11 @@ std::string elide(std::string_view text, std::size_t width);
 // Cuts the end off.
 Line clip(Line line, std::size_t width);
 
-// Breaks at spaces where it can. Every line starts with `indent` spaces.
-Lines wrap(const Span& span, std::size_t width, std::size_t indent = 0);
+// Breaks at spaces where it can.
+Lines wrap(const Span& span, std::size_t width);
+
+// Wraps the text to the right of a label.
+Lines hang(const Line& label, const Span& span, std::size_t width);
 
 void append(Lines& lines, Lines more);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <functional>
@@ -15,6 +16,7 @@ namespace lockblame::view {
 namespace {
 
 constexpr std::size_t kBarWidth = 12;
+constexpr std::size_t kNarrow = 60;
 
 bool mentions(const event::Contention& row, const std::string& text) {
   return std::ranges::any_of(blame_keys(),
@@ -40,6 +42,26 @@ Span bar(const Row& row, event::Nanos total) {
   Span span{.style = is_foreign(row.heaviest.relation) ? Style::kCulprit : Style::kFaint};
   for (long i = std::lround(share * kBarWidth); i > 0; --i) span.text += "■";
   return span;
+}
+
+// Where the whole sentence takes too many lines, the culprit must not be the part that is lost.
+Lines stall_entry(const event::Stall& stall, std::size_t width) {
+  const Line bullet{{{"● ", Style::kAlarm}}};
+  Lines lines = hang(bullet, {event::describe(stall)}, width);
+  if (lines.size() <= (width < kNarrow ? 2 : 3)) return lines;
+  lines = {bullet};
+  for (const Detail::Side& side : detail_of(stall).sides) {
+    const Activity& who = side.activity;
+    const bool is_first = lines.size() == 1;
+    const std::string lead = is_first ? event::format_duration(stall.duration) + " "
+                                      : "  " + boost::to_lower_copy(side.role) + " ";
+    const std::string name = elide(who.name.empty() ? kUnknown : who.name, width / 2);
+    auto& spans = lines.back().spans;
+    spans.insert(spans.end(), {{lead}, {name, side.style}, {' ' + who.state}});
+    lines.emplace_back();
+  }
+  lines.pop_back();
+  return lines;
 }
 
 }  // namespace
@@ -80,7 +102,6 @@ Lines Listing::lines(std::size_t cursor, Size size) const {
   return lines;
 }
 
-// The sentence that ends in the culprit matters most, so each stall gets two lines for it.
 Lines Listing::stall_lines(std::size_t cursor, Size size) const {
   if (stalls_.empty()) return {};
   const std::size_t room = std::max<std::size_t>(size.height / 6, 1);
@@ -90,10 +111,7 @@ Lines Listing::stall_lines(std::size_t cursor, Size size) const {
   if (stalls_.size() > room) title += fmt::format("  {}-{} of {}", first + 1, end, stalls_.size());
   Lines lines{{{{title, Style::kAlarm}}}};
   for (std::size_t i = first; i < end; ++i) {
-    Lines sentence = wrap({event::describe(stalls_[i])}, size.width, 2);
-    sentence.resize(std::min<std::size_t>(sentence.size(), 2));
-    sentence.front().spans.front().text.erase(0, 2);
-    sentence.front().spans.insert(sentence.front().spans.begin(), {"● ", Style::kAlarm});
+    Lines sentence = stall_entry(stalls_[i], size.width);
     for (Line& line : sentence) line.inverse = i == cursor;
     append(lines, std::move(sentence));
   }

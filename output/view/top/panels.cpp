@@ -78,7 +78,7 @@ Lines sides_lines(std::span<const Detail::Side> sides, std::size_t width) {
   std::vector<Lines> facts;
   std::vector<Lines> stacks;
   for (const Detail::Side& side : sides) {
-    facts.push_back(side_lines(side, each - 1));
+    facts.push_back(side_lines(side, each - 2));
     stacks.push_back(stack_lines(side.activity));
   }
   Lines lines(1);
@@ -132,14 +132,10 @@ Lines detail_lines(const Detail& detail, std::size_t width) {
 }
 
 Lines help_lines(std::size_t width) {
-  constexpr std::size_t kIndent = 8;
   Lines lines;
   for (const auto& [keys, action] : kKeys) {
-    Lines entry = wrap({std::string(action)}, width, kIndent);
-    auto& first = entry.front().spans;
-    first.front().text.erase(0, width_of(keys));
-    first.insert(first.begin(), {std::string(keys), Style::kStrong});
-    append(lines, std::move(entry));
+    append(lines,
+           hang({{{fmt::format("{:<8}", keys), Style::kStrong}}}, {std::string(action)}, width));
   }
   lines.emplace_back();
   for (const auto text : kGlossary) append(lines, wrap({std::string(text), Style::kFaint}, width));

@@ -20,7 +20,8 @@ const Stall& stall_of(const Recent::Arrival& arrival) {
 }  // namespace
 
 void Recent::add(event::Event event, bool wanted) {
-  if (std::exchange(run_id_, event.run_id) != event.run_id) forget_stalls();
+  if (std::exchange(run_id_, event.run_id) != event.run_id) ongoing_.clear();
+  heard_ = now_;
   host_ = event::as_text(event.host_name);
   const Arrival& arrival = events_.emplace_back(
       Arrival{now_, std::make_shared<const event::Event>(std::move(event)), wanted});
@@ -48,6 +49,11 @@ void Recent::advance(Instant now) {
   });
 }
 
+void Recent::interrupt() {
+  ongoing_.clear();
+  linked_ = heard_ = now_;
+}
+
 std::vector<Stall> Recent::ongoing() const {
   std::vector<Stall> stalls;
   for (const auto& [id, arrival] : ongoing_) {
@@ -60,6 +66,14 @@ std::vector<Stall> Recent::ongoing() const {
 
 std::chrono::seconds Recent::span() const {
   return std::chrono::floor<std::chrono::seconds>(now_ - since_);
+}
+
+std::chrono::seconds Recent::unbroken() const {
+  return std::min(span(), std::chrono::floor<std::chrono::seconds>(now_ - linked_));
+}
+
+std::chrono::seconds Recent::silence() const {
+  return std::chrono::floor<std::chrono::seconds>(now_ - heard_);
 }
 
 }  // namespace lockblame::view

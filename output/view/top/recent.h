@@ -27,14 +27,14 @@ class Recent {
     bool wanted;
   };
 
-  explicit Recent(Instant now) : since_(now), now_(now) {}
+  explicit Recent(Instant now) : since_(now), linked_(now), heard_(now), now_(now) {}
 
   // One that is not wanted only keeps `seq` free of gaps.
   void add(event::Event event, bool wanted = true);
   void advance(Instant now);
 
-  // For when their ends can no longer arrive.
-  void forget_stalls() { ongoing_.clear(); }
+  // Notes that no event can arrive now, not even the end of a stall.
+  void interrupt();
 
   [[nodiscard]] const std::deque<Arrival>& events() const { return events_; }
 
@@ -44,11 +44,17 @@ class Recent {
   // How far back the events reach.
   [[nodiscard]] std::chrono::seconds span() const;
 
+  // How much of that went without an interruption, and how long the source has been silent.
+  [[nodiscard]] std::chrono::seconds unbroken() const;
+  [[nodiscard]] std::chrono::seconds silence() const;
+
   [[nodiscard]] const std::optional<event::Status>& status() const { return status_; }
   [[nodiscard]] const std::string& host() const { return host_; }
 
  private:
   Instant since_;
+  Instant linked_;
+  Instant heard_;
   Instant now_;
   event::Nanos interval_{};
   std::string run_id_;

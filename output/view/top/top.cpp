@@ -15,6 +15,24 @@ using Mode = Controls::Mode;
 
 constexpr std::size_t kRoomy = 16;  // lines; a lower screen keeps to its rows
 
+constexpr std::chrono::seconds kUsualWindow{10};
+constexpr std::chrono::seconds kStatusOverdue{75};
+
+Span quiet_sentence(const Recent& recent) {
+  if (recent.silence() > kStatusOverdue) {
+    return {
+        fmt::format("The agent has sent nothing for {} s, not even its status. It may be stuck.",
+                    recent.silence().count()),
+        Style::kAlarm};
+  }
+  if (recent.unbroken() <= kUsualWindow) {
+    return {"Quiet so far. Stalls show at once, and other waits when a window ends."};
+  }
+  return {
+      fmt::format("Quiet: no waits on kernel locks in the last {} s.", recent.unbroken().count()),
+      Style::kGood};
+}
+
 Lines at_most(Lines lines, std::size_t count) {
   lines.resize(std::min(lines.size(), count));
   return lines;
@@ -28,7 +46,7 @@ Top::Top(Recent::Instant now, std::vector<std::string> blind_spots)
 void Top::advance(Recent::Instant now, Link link) {
   link_ = std::move(link);
   recent_.advance(now);
-  if (!link_.trouble.empty()) recent_.forget_stalls();
+  if (!link_.trouble.empty()) recent_.interrupt();
 }
 
 void Top::press(char32_t key) {
@@ -70,14 +88,11 @@ std::vector<std::string> Top::cautions(const Listing& listing) const {
   return warnings(runs);
 }
 
-Lines Top::quiet_lines(std::size_t width) const {
+Lines Top::idle_lines(const Summary& summary, std::size_t width) const {
   if (!controls_.filter.empty()) return wrap({"Nothing matches the filter. Esc clears it."}, width);
   if (!link_.trouble.empty()) return {};
-  Lines lines = wrap({fmt::format("Quiet: no waits on kernel locks were reported in the last {} s.",
-                                  shown().span().count()),
-                      Style::kGood},
-                     width);
-  append(lines, wrap({"Stalls show at once, other waits when the agent's window ends."}, width));
+  if (summary.stalls().count() > 0) return wrap({findings(summary).front()}, width);
+  Lines lines = wrap(quiet_sentence(shown()), width);
   lines.emplace_back();
   append(lines, wrap({std::string(kNeverSeen), Style::kFaint}, width));
   return lines;
@@ -114,7 +129,7 @@ Lines Top::list_screen(Size size) {
 
   const std::size_t room = size.height - std::min(size.height, lines.size() + foot.size());
   append(lines, listing.size() > 0 ? listing.lines(controls_.cursor, {size.width, room})
-                                   : quiet_lines(size.width));
+                                   : idle_lines(summary, size.width));
   lines.resize(size.height - foot.size());
   append(lines, std::move(foot));
   return lines;

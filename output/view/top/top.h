@@ -35,7 +35,7 @@ class Top {
  private:
   [[nodiscard]] const Recent& shown() const { return paused_ ? *paused_ : recent_; }
   [[nodiscard]] std::vector<std::string> cautions(const Listing& listing) const;
-  [[nodiscard]] Lines quiet_lines(std::size_t width) const;
+  [[nodiscard]] Lines idle_lines(const Summary& summary, std::size_t width) const;
   void settle_cursor(const Listing& listing);
   Lines list_screen(Size size);
   Lines panel_screen(Size size);

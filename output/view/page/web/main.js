@@ -7,11 +7,11 @@ function figuresOf(rows, stalls) {
   if ("workload" in choice) {
     const waits = (row) => row.waiter === choice.workload;
     return [figure("It waited", waits),
-            figure("Of that, for others", (row) => waits(row) && isBlame(row), true),
+            figure("Of that, held by others", (row) => waits(row) && isBlame(row), true),
             figure("It kept others waiting", (row) => !waits(row), true), stallFigure];
   }
-  return [figure("All waiting", () => true), figure("For others", isBlame, true),
-          figure("For its own tasks", (row) => row.relation === "self"),
+  return [figure("All waiting", () => true), figure("Held by others", isBlame, true),
+          figure("Held by itself", (row) => row.relation === "self"),
           figure("Holder unknown", (row) => !isBlame(row) && row.relation !== "self"), stallFigure];
 }
 
