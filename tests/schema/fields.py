@@ -1,0 +1,41 @@
+"""The fields of docs/event.schema.json, as a flat list."""
+import json
+from dataclasses import dataclass
+from typing import Any, Iterator
+
+from lab.paths import ROOT
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Field:
+    shape: str
+    path: str
+    type: str
+    required: bool
+    values: list[str]
+    description: str
+
+
+def load() -> Schema:
+    schema: Schema = json.loads((ROOT / "docs" / "event.schema.json").read_text())
+    return schema
+
+
+def _walk(shape: str, node: Schema, prefix: str, present: bool) -> Iterator[Field]:
+    for key, child in node["properties"].items():
+        required = present and key in node.get("required", [])
+        if "properties" in child:
+            yield from _walk(shape, child, f"{prefix}{key}.", required)
+            continue
+        kind = child["type"] if "type" in child else child["$ref"].rpartition("/")[2]
+        if kind == "array":
+            kind = f"list of {child['items']['type']}s"
+        yield Field(shape, prefix + key, kind, required, child.get("enum", []),
+                    child["description"])
+
+
+def fields(schema: Schema) -> list[Field]:
+    return [field for shape, node in schema["$defs"].items()
+            for field in _walk(shape, node, "", True)]

@@ -1,0 +1,77 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <ctime>
+
+#include "agent/report/event_filter.h"
+#include "agent/report/moment.h"
+#include "agent/source/event_lines.h"
+#include "output/event/json.h"
+#include "tests/unit/output/sample_events.h"
+
+namespace lockblame::agent {
+namespace {
+
+using namespace samples;
+using testing::ElementsAre;
+using Verdict = EventFilter::Verdict;
+
+TEST(EventLinesTest, ReadsTheSameWhereverTheBytesAreSplit) {
+  const std::string line = event::to_json(now(row("web", "a", "db", 1s)));
+  const std::string bytes = "\xef\xbb\xbf" + line + "\r\n\r\nnoise\n" + line;
+  for (std::size_t cut = 0; cut <= bytes.size(); cut += cut < 8 ? 1 : 37) {
+    EventLines lines("input", [](const event::Event&) {});
+    lines.feed(bytes.substr(0, cut));
+    lines.feed(bytes.substr(cut));
+    lines.finish();
+    ASSERT_EQ(lines.events(), 2);
+    ASSERT_THAT(lines.complaints(),
+                ElementsAre("input: skipped 1 line without a whole event, line 3"));
+  }
+}
+
+TEST(Moment, IsATimeOrADurationAgo) {
+  setenv("TZ", "CET-1", 1);
+  tzset();
+  for (const char* text :
+       {"90m", "1h30m ago", "-90m", "11:30", "10:30 UTC", "2026-01-09 11:30", "2026-01-09T11:30:00",
+        "2026-01-09 10:30:00 UTC", "2026-01-09T10:30:00Z"}) {
+    EXPECT_EQ(parse_moment(text, kNoon), kNoon - 90min) << text;
+  }
+  EXPECT_EQ(parse_moment("2026-01-09", kNoon), kNoon - 13h);
+  EXPECT_EQ(parse_moment("23:00", kNoon), kNoon - 14h);
+  for (const char* text : {"10", "01/02/2026", "2026-02-30", "25:00", "soon"}) {
+    EXPECT_THROW(parse_moment(text, kNoon), std::invalid_argument) << text;
+  }
+}
+
+Verdict judge(const Filters& filters, const event::Body& body) {
+  return EventFilter(filters, {}, {}).judge(body);
+}
+
+TEST(EventFilterTest, ACgroupIsItsSubtreeByWholeComponents) {
+  for (const char* typed :
+       {"/shop", "shop/", "/sys/fs/cgroup/shop", "/sys/fs/cgroup/unified/shop"}) {
+    const Filters filters{.cgroups = {{typed}, {"/shop/db"}}};
+    EXPECT_EQ(judge(filters, row("shop", "a", "", 1s)), Verdict::kKeep) << typed;
+    EXPECT_EQ(judge(filters, row("shop/web", "a", "", 1s)), Verdict::kKeep) << typed;
+    EXPECT_EQ(judge(filters, row("shopping", "a", "shop", 1s)), Verdict::kDrop) << typed;
+    EXPECT_EQ(judge(filters, row("shop/db/x", "a", "", 1s)), Verdict::kDrop) << typed;
+  }
+}
+
+TEST(EventFilterTest, AFoldedRowCannotAnswerForItsLock) {
+  const event::Contention folded{.folded = true, .waiter = party("web")};
+  EXPECT_EQ(judge({.locks = {"a"}}, folded), Verdict::kCannotTell);
+  EXPECT_EQ(judge({.cgroups = {{"/web"}}}, folded), Verdict::kKeep);
+  EXPECT_EQ(judge({.cgroups = {{"/db"}}, .locks = {"a"}}, folded), Verdict::kDrop);
+}
+
+TEST(EventFilterTest, StallsAreFilteredAndStatusIsNot) {
+  EXPECT_EQ(judge({.kinds = {{"mutex", ""}}}, stall("1", true, 1s)), Verdict::kKeep);
+  EXPECT_EQ(judge({.kinds = {{"rwsem", ""}}}, stall("1", true, 1s)), Verdict::kDrop);
+  EXPECT_EQ(judge({.kinds = {{"rwsem", ""}}}, event::Status{}), Verdict::kKeep);
+}
+
+}  // namespace
+}  // namespace lockblame::agent

@@ -1,0 +1,159 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <nlohmann/json.hpp>
+
+#include "output/event/json.h"
+#include "output/event/parse.h"
+#include "output/event/text.h"
+#include "output/view/page/timeline.h"
+#include "output/view/terminal/grid.h"
+
+namespace lockblame::event {
+namespace {
+
+// Seeded, so that a failure can be repeated.
+template <class Property>
+void expect_always(Property property, int cases = 100) {
+  const auto result = rc::detail::checkTestable(
+      property, rc::detail::TestMetadata{}, rc::detail::TestParams{.seed = 1, .maxSuccess = cases});
+  EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << rc::toString(result);
+}
+
+std::string bytes() {
+  return *rc::gen::arbitrary<std::string>();
+}
+
+bool coin() {
+  return *rc::gen::arbitrary<bool>();
+}
+
+std::uint64_t number() {
+  return *rc::gen::arbitrary<std::uint64_t>();
+}
+
+std::int64_t below(std::int64_t limit) {
+  return *rc::gen::inRange<std::int64_t>(0, limit);
+}
+
+// Makes events whose strings all come from `text`.
+struct Maker {
+  std::function<std::string()> text;
+
+  static Nanos time() { return Nanos(number() / 2); }
+  static std::uint32_t id() { return static_cast<std::uint32_t>(number()); }
+
+  [[nodiscard]] std::vector<std::string> list() const {
+    std::vector<std::string> items(below(4));
+    std::ranges::generate(items, text);
+    return items;
+  }
+
+  [[nodiscard]] Lock lock() const {
+    return {text(), text(), "mutex", text(), text(), text(), text()};
+  }
+
+  [[nodiscard]] Party party() const {
+    Party made{{text(), text(), "1", text(), text(), text(), text(), text(), text(), text(), text(),
+                text(), text(), text(), text()},
+               {},
+               text(),
+               text(),
+               text(),
+               text(),
+               text(),
+               list()};
+    if (coin()) made.workload.labels = {{"app", text()}, {"tier", text()}};
+    if (coin()) made.process = {id() | 1, text(), id(), text()};
+    if (coin()) made.lock = lock();
+    return made;
+  }
+
+  [[nodiscard]] std::optional<Party> maybe_party() const {
+    return coin() ? std::optional(party()) : std::nullopt;
+  }
+
+  [[nodiscard]] Body body() const {
+    Wait wait{.total = time(), .over = {number(), number(), number(), number(), number()}};
+    if (coin()) wait = {number() | 1, time(), time(), time(), wait.over};
+    switch (below(3)) {
+      case 0:
+        return Contention{time(), text(), coin(), lock(), wait, maybe_party(), maybe_party()};
+      case 1:
+        return Stall{text(), coin(),  time(),        id(),          coin(),       text(),
+                     lock(), party(), maybe_party(), maybe_party(), maybe_party()};
+      default:
+        return Status{text(),   text(),   list(),
+                      list(),   list(),   list(),
+                      time(),   number(), number(),
+                      number(), number(), {number(), number(), number(), number(), number()}};
+    }
+  }
+
+  [[nodiscard]] Event event() const {
+    const Time time{Time::duration(below(9'000'000'000'000))};
+    return {time, coin(), text(), number(), text(), text(), text(), coin(), body()};
+  }
+};
+
+TEST(EventProperty, EventsSurviveJsonBothWays) {
+  expect_always([] {
+    const Event event = Maker{[] { return shorten(as_text(bytes()), 16); }}.event();
+    const std::string line = to_json(event);
+    const Event back = std::get<Event>(from_json(line));
+    RC_ASSERT(to_json(back) == line);
+    RC_ASSERT(static_cast<bool>(back == event));
+  });
+}
+
+TEST(EventProperty, AnyBytesGiveValidJsonThatFits) {
+  expect_always(
+      [] {
+        const auto text = [] { return bytes() + std::string(below(2) * below(900), '"'); };
+        const std::string line = to_json(Maker{text}.event());
+        RC_ASSERT(line.size() < kMaxEventBytes);
+        RC_ASSERT(line.find('\n') == std::string::npos);
+        RC_ASSERT(nlohmann::json::accept(line));
+      },
+      25);
+}
+
+TEST(EventProperty, TextIsEscapedOnce) {
+  expect_always([] {
+    const std::string text = as_text(bytes());
+    RC_ASSERT(as_text(text) == text);
+  });
+}
+
+TEST(ViewProperty, ATimelineConservesTimeInBoundedSteps) {
+  expect_always([] {
+    view::Timeline timeline;
+    const view::Row row;
+    Nanos total{};
+    for (auto windows = below(20); windows >= 0; --windows) {
+      const Time from{Time::duration(below(100'000'000))};
+      const Nanos wait(below(1'000'000'000'000));
+      timeline.add(row, {from, from + Time::duration(below(60'000))}, wait);
+      total += wait;
+    }
+    for (const auto& [step, wait] : timeline.of(row)) total -= wait;
+    RC_ASSERT(total.count() == 0);
+    const auto& steps = timeline.of(row);
+    RC_ASSERT(steps.rbegin()->first - steps.begin()->first < view::Timeline::kMostSteps);
+  });
+}
+
+TEST(ViewProperty, GridsAndProseFitAnyWidth) {
+  expect_always([] {
+    const std::size_t width = 2 + below(100);
+    const view::Span name{"漢字" + as_text(bytes())};
+    view::Lines lines = view::lay_out(
+        {{{"NAME"}, {"LOCK"}, {"TOTAL", true}, {"MAX", true, 1}}, {{name, name, {"1 s"}, {"2 s"}}}},
+        width);
+    view::append(lines, view::wrap(name, width));
+    for (const view::Line& line : lines) RC_ASSERT(view::width_of(line) <= width);
+  });
+}
+
+}  // namespace
+}  // namespace lockblame::event

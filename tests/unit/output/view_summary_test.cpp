@@ -1,0 +1,160 @@
+#include <gmock/gmock.h>
+
+#include "output/view/report/comparison.h"
+#include "output/view/report/records.h"
+#include "output/view/summary/caveats.h"
+#include "output/view/summary/findings.h"
+#include "tests/unit/output/sample_events.h"
+
+namespace lockblame::view {
+namespace {
+
+using namespace samples;
+using event::Status;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+Summary sum(const std::vector<event::Event>& events, std::vector<Key> by = blame_keys()) {
+  Summary summary(std::move(by));
+  for (const event::Event& event : events) {
+    summary.runs().add(event);
+    summary.add(event);
+  }
+  return summary;
+}
+
+std::string headline(const std::vector<event::Event>& events) {
+  return findings(sum(events)).front();
+}
+
+TEST(Summary, AddsRowsAndNotStalls) {
+  event::Contention uncounted = row("web", "a", "db", 4s);
+  uncounted.wait = {.total = 4s};
+  const Summary summary = sum({now(row("web", "a", "db", 1s)), now(row("web", "a", "db", 2s)),
+                               now(uncounted), now(stall("1", false, 2s))});
+  EXPECT_EQ(csv(summary.rows(), {}),
+            "waiter,lock,holder,count,total_ns,avg_ns,max_ns,min_ns\n"
+            "web,a,db,2,7000000000,2000000000,2000000000,1000000000\n");
+}
+
+TEST(Summary, RefusesATotalThatWouldWrap) {
+  const auto huge = now(row("web", "a", "", event::Nanos::max()));
+  EXPECT_THROW(sum({huge, huge}), std::invalid_argument);
+}
+
+TEST(Summary, RanksByEachMeasure) {
+  const auto waits = [](const char* name, event::Wait wait) {
+    return now(event::Contention{.wait = wait, .waiter = party(name)});
+  };
+  const Summary summary = sum({waits("total", {50, 100s, 1s, 3s}),
+                               waits("count", {900, 1s, 1ms, 2ms}), waits("avg", {2, 18s, 1s, 17s}),
+                               waits("max", {30, 50s, 1s, 20s}), waits("min", {1, 5s, 5s, 5s})},
+                              {Key::kWaiter});
+  for (const std::string& name : sort_names()) {
+    EXPECT_EQ(summary.rows().ranked(parse_sort(name)).front()->cells[0], name);
+  }
+}
+
+TEST(Findings, HarmToANeighbourLeadsOverAHeavierOwnLock) {
+  EXPECT_THAT(findings(sum({now(row("db", "a", "db", 9s)), now(row("web", "b", "db", 1s))})),
+              ElementsAre("web waited 1.00 s on b, held by db.",
+                          "The largest share: db waited 9.00 s on a, held by its own tasks."));
+}
+
+TEST(Findings, AWorkloadLeadsOverInterruptsAndKernelWorkers) {
+  event::Contention interrupt = row("/", "rq.lock", "db", 2s);
+  interrupt.waiter->context = "hardirq";
+  EXPECT_EQ(headline({now(interrupt), now(row("/", "b", "db", 3s)), now(row("web", "b", "/", 1s))}),
+            "web waited 1.00 s on b, held by the root cgroup.");
+}
+
+TEST(Findings, NegligibleHarmDoesNotLead) {
+  EXPECT_EQ(headline({now(row("db", "a", "", 9s)), now(row("web", "b", "db", 1ms))}),
+            "db waited 9.00 s on a, holder unknown.");
+}
+
+TEST(Findings, AFloodThatAlsoWaitsForItsVictimIsStillTheCulprit) {
+  EXPECT_EQ(headline({now(row("flood", "a", "flood", 9s)), now(row("flood", "a", "web", 2s)),
+                      now(row("web", "a", "flood", 1s))}),
+            "web waited 1.00 s on a, held by flood.");
+}
+
+TEST(Findings, SayWhenTheHarmIsMutual) {
+  EXPECT_THAT(findings(sum({now(row("a", "x", "b", 3s)), now(row("b", "x", "a", 2s))})),
+              ElementsAre("a waited 3.00 s on x, held by b.",
+                          "It goes both ways: b waited 2.00 s on x, held by a."));
+}
+
+TEST(Findings, SayWhenThereIsNothingToName) {
+  EXPECT_EQ(headline({}), "No waits on kernel locks were seen.");
+  EXPECT_THAT(headline({now(event::Contention{.folded = true, .wait = {1, 3ms}})}),
+              StartsWith("No lock stood out"));
+  EXPECT_THAT(headline({now(stall("1", false, 1s))}), HasSubstr("web was stuck for 1.00 s"));
+}
+
+TEST(Stalls, TheEventsOfOneStallAreOneRecordThatKeepsTheCause) {
+  event::Stall ongoing = stall("1", true, 1s);
+  ongoing.holder->state = "frozen";
+  const Summary summary = sum({now(ongoing), now(ongoing), now(stall("1", false, 3s))});
+  EXPECT_EQ(findings(summary).front(),
+            "1 stall: web was stuck for 3.00 s on rtnl_mutex, held by backup, which was frozen.");
+}
+
+TEST(Stalls, AllAreCountedAndTheLongestKept) {
+  Summary summary;
+  for (int i = 1; i <= 2100; ++i) summary.add(now(stall(std::to_string(i), i > 50, i * 1ms)));
+  EXPECT_EQ(summary.stalls().count(), 2100);
+  EXPECT_EQ(summary.stalls().longest().size(), Stalls::kKept);
+  EXPECT_EQ(summary.stalls().longest().front()->stall.duration, 2100ms);
+}
+
+TEST(Runs, LossesAreRunningCountsOfEachRun) {
+  Runs runs;
+  runs.add_earlier(now(Status{.lost = {.waits = 2}}));
+  for (const std::uint64_t waits : {3, 7}) runs.add(now(Status{.lost = {.waits = waits}}));
+  runs.add({.run_id = "other", .body = Status{.lost = {.waits = 10}}});
+  EXPECT_EQ(runs.lost()->waits, 15);
+}
+
+TEST(Runs, TimeBetweenRunsIsNotWatchedAndOverlapCountsOnce) {
+  std::vector events(3, now(row("web", "a", "", 1s)));
+  events[1].host_name = "other";
+  events[1].timestamp += 5s;
+  events[2].run_id = "later";
+  events[2].timestamp += 1h;
+  EXPECT_EQ(sum(events).runs().watched(), 25s);
+}
+
+TEST(Caveats, SilenceNeverReadsAsHealth) {
+  const auto waited = row("web", "a", "db", 999s);
+  EXPECT_EQ(closing_line(sum({at(kNoon, waited, 1), at(kNoon, row("web", "", "", 1s), 5)})),
+            "Coverage: 99% of the time has a named lock, 99% a named holder. Losses are unknown "
+            "without a status event. By seq, the input lacks 3 events.");
+  EXPECT_THAT(closing_line(sum({at(kNoon, waited, 1), at(kNoon, waited, 1)})),
+              HasSubstr("repeats 1 event"));
+  EXPECT_THAT(closing_line(sum({now(Status{.blind_spots = {"spinlock_waits"}})})),
+              HasSubstr("Nothing was lost. Blind spots: spinlock waits."));
+}
+
+TEST(Records, NamesStayText) {
+  const Summary summary = sum({now(row("=1+1", "@pipe_write", "a;\"b\n", 5ns))});
+  EXPECT_THAT(csv(summary.rows(), {}), HasSubstr(R"('=1+1,'@pipe_write,"a;""b\x0a",1,5,)"));
+  EXPECT_EQ(folded(summary.rows(), {}), "=1+1;@pipe_write;a\\x3b\"b\\x0a 5\n");
+}
+
+TEST(Comparison, IsOfRatesWithTheLargestChangeFirst) {
+  const Summary before = sum(
+      {now(row("steady", "a", "", 8s)), at(kNoon + 10s, row("gone", "a", "", 4s))}, {Key::kWaiter});
+  const Summary after =
+      sum({now(row("steady", "a", "", 4s)), now(row("new", "a", "", 1s))}, {Key::kWaiter});
+  EXPECT_THAT(Comparison(before, after, {}).table(),
+              StartsWith("Waiting fell from 600 ms/s to 500 ms/s.\n\n"
+                         "WAITER    BEFORE     AFTER     CHANGE\n"
+                         "gone    200 ms/s         0  -200 ms/s   gone\n"
+                         "new            0  100 ms/s  +100 ms/s    new\n"
+                         "steady  400 ms/s  400 ms/s          0  x1.00\n"));
+}
+
+}  // namespace
+}  // namespace lockblame::view
