@@ -1,7 +1,7 @@
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   message(FATAL_ERROR "The probes rely on x86-64's memory order and per-CPU layout")
 endif()
-pkg_check_modules(libbpf REQUIRED IMPORTED_TARGET libbpf>=1.1)
+pkg_check_modules(libbpf REQUIRED IMPORTED_TARGET GLOBAL libbpf>=1.1)
 find_program(BPF_CLANG clang REQUIRED)
 find_program(LLVM_STRIP llvm-strip REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)

@@ -64,17 +64,32 @@ VERIFIED_ONCE int find_top_share(struct lb_blame* blame) {
   return 0;
 }
 
-VERIFIED_ONCE int apportion(struct lb_blame* blame, int history, const struct period* period,
-                            __u64 now) {
-  if (!blame || !period) return 0;
+static __always_inline void blame_nobody(struct lb_blame* blame, const struct period* period,
+                                         __u64 now) {
   blame->count = 1;
   blame->top = 0;
   blame->shares[0].whole = excess(now, period->start);
   blame->shares[0].due = excess(now, period->charged);
-  struct lb_lock_set* set = set_with(history);
-  if (!set) return 0;
-  struct lb_lock* lock = &set->locks[way_of(history)];
-  if (lock->newest <= period->start) return 0;
-  for (__u32 i = 0; i < LB_SPANS; i++) weigh_span(blame, &lock->spans[i], period);
+}
+
+// All of the wait goes to `holder`, which may be nobody.
+static __always_inline void blame_one(struct lb_blame* blame, const struct lb_actor* holder,
+                                      const struct period* period, __u64 now) {
+  blame_nobody(blame, period, now);
+  if (!holder->cgroup) return;
+  blame->shares[1] = (struct lb_share){blame->shares[0].whole, blame->shares[0].due, *holder};
+  blame->shares[0].due = 0;
+  blame->count = 2;
+  blame->top = 1;
+}
+
+VERIFIED_ONCE int apportion(struct lb_blame* blame, int history, const struct period* period,
+                            __u64 now) {
+  if (!blame || !period) return 0;
+  blame_nobody(blame, period, now);
+  struct lb_lock* lock = history_numbered(history);
+  if (!lock || lock->newest <= period->start) return 0;
+  __u32 count = SHARED(lock->span_count);
+  for (__u32 i = 0; i < LB_SPANS && i < count; i++) weigh_span(blame, &lock->spans[i], period);
   return find_top_share(blame);
 }

@@ -3,6 +3,9 @@
 
 #include "kernel.bpf.h"
 
+// Too short for a slab to be freed, become another cache's and be contended again.
+#define CLASS_LIFE (1 * MS)
+
 static __always_inline __u64 page_of(__u64 address) {
   return layout.page_origin + (address >> PAGE_SHIFT) * bpf_core_type_size(struct page);
 }
@@ -12,8 +15,16 @@ static __always_inline __u64 slab_cache_of(__u64 address, __u64 head) {
   return is_slab(head) ? load_word(head + bpf_core_field_offset(struct slab, slab_cache)) : 0;
 }
 
-VERIFIED_ONCE int classify(struct lb_wait* wait) {
-  if (!wait) return 0;
+// Where the agent has listed the cache as holding one known type, or -1.
+VERIFIED_ONCE int typed_cache_index(__u64 cache) {
+  for (__u32 attempt = 0; cache && attempt < LB_TYPED_CACHE_TRIES; attempt++) {
+    __u32 index = bounded(lb_typed_cache_slot(cache, attempt), LB_TYPED_CACHES);
+    if (layout.typed_caches[index].cache == cache) return (int)index;
+  }
+  return -1;
+}
+
+static __always_inline void find_place(struct lb_wait* wait) {
   const __u64 page_size = bpf_core_type_size(struct page);
   __u64 lock = wait->lock;
   wait->cache = 0;
@@ -23,29 +34,36 @@ VERIFIED_ONCE int classify(struct lb_wait* wait) {
       wait->cache = LB_PAGE_CACHE;
       wait->offset = (lock - layout.page_origin) % page_size;
     } else if (config.slab_kfunc && !layout.linear_size) {
-      wait->cache = (__u64)bpf_get_kmem_cache(lock);
+      SHARED(wait->cache) = (__u64)bpf_get_kmem_cache(lock);
     }
-    return 0;
+    return;
   }
   __u64 page = page_of(lock);
   __u64 head = head_page(page);
   // Passing through memory turns the kfunc's typed pointer into a plain number.
   SHARED(wait->cache) = slab_cache_of(lock, head);
   __u64 cache = SHARED(wait->cache);
-  if (!cache) return 0;
+  if (!cache) return;
   __u32 in_slab = ((__u32)((page - head) / page_size) << PAGE_SHIFT) + lock % (1 << PAGE_SHIFT);
   __u32 stride = LOAD(struct kmem_cache, cache, size);
   if (stride) wait->offset = (in_slab - LOAD(struct kmem_cache, cache, red_left_pad)) % stride;
+}
+
+VERIFIED_ONCE int classify(struct lb_wait* wait) {
+  if (!wait) return 0;
+  find_place(wait);
+  barrier();
+  wait->classed = wait->cache == LB_PAGE_CACHE || typed_cache_index(wait->cache) >= 0;
+  wait->classified_lock = wait->lock;
+  wait->classified_at = wait->start;
   return 0;
 }
 
-// Where the agent has listed the cache as holding one known type, or -1.
-VERIFIED_ONCE int typed_cache_index(__u64 cache) {
-  for (__u32 attempt = 0; cache && attempt < LB_TYPED_CACHE_TRIES; attempt++) {
-    __u32 index = bounded(lb_typed_cache_slot(cache, attempt), LB_TYPED_CACHES);
-    if (layout.typed_caches[index].cache == cache) return (int)index;
+// A slot that waited for this address a moment ago still has its class.
+static __always_inline void ensure_classified(struct lb_wait* wait) {
+  if (wait->classified_lock != wait->lock || wait->start - wait->classified_at > CLASS_LIFE) {
+    classify(wait);
   }
-  return -1;
 }
 
 static __always_inline const void* file_name(struct inode* inode) {

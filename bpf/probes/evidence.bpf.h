@@ -18,10 +18,11 @@ VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 n
   struct lb_lock* lock = claim_history(history, wait->lock, 0);
   if (!lock) return 0;
   struct lb_actor owner = {};
-  read_owner(&owner, wait->lock, wait->flags, wait->self.task);
+  read_owner(&owner, wait);
   bool recorded = knows_holder(lock) && is_same_task(&owner, &lock->holder);
   if (!recorded && (owner.cgroup || lock->holder.cgroup)) {
-    recorded = is_same_task(&owner, &wait->owner) && later(lock->since, lock->missed) <= wait->mark;
+    recorded = !wait->woken && is_same_task(&owner, &wait->owner) &&
+               later(lock->since, lock->missed) <= wait->mark;
     lock->since = recorded ? wait->mark : now;
     lock->holder = owner;
   }
@@ -74,16 +75,23 @@ VERIFIED_ONCE int record_win(int history, const struct lb_wait* wait, __u64 now)
   return 0;
 }
 
+// Most waits in a storm are like this: nothing happened to the lock meanwhile, and nobody is
+// behind.
+static __always_inline bool waited_alone(const struct lb_lock* lock, const struct lb_wait* wait) {
+  return !wait->woken && wait->mark == wait->start && lock->since <= wait->start &&
+         lock->missed <= wait->start && lock->newest <= wait->start &&
+         !may_have_queue(wait->lock, wait->flags);
+}
+
 // A win by a waiter that was not timed proves nothing about the past, but it ends the last hold.
-VERIFIED_ONCE int record_untimed_win(__u64 address, bool spinning, __u32 context) {
-  int history = find_history(address, spinning);
-  if (history < 0) return 0;
+VERIFIED_ONCE int record_untimed_win(int history, __u64 address, __u32 context) {
   __u64 now = bpf_ktime_get_ns();
+  expire_history(history, now);
   struct lb_lock* lock = claim_history(history, address, now);
   if (!lock) return 0;
   change_hands(lock, now);
   if (lock->flags == LB_SPIN || lock->flags == LB_MUTEX) {
-    describe_current(&lock->holder, context);
+    describe_current(&lock->holder, bpf_get_current_task_btf(), context);
     lock->holder.evidence = LB_BY_HANDOVER;
   }
   let_go(lock);
@@ -91,11 +99,13 @@ VERIFIED_ONCE int record_untimed_win(__u64 address, bool spinning, __u32 context
 }
 
 // The winner's stack, taken for its own wait, is also the stack of the hold that follows.
-static __always_inline void lend_stack(int history, const struct lb_wait* wait, __u32 ticket) {
+VERIFIED_ONCE int lend_stack(int history, const struct lb_wait* wait) {
+  if (!wait) return 0;
   struct lb_lock* lock = claim_history(history, wait->lock, 0);
-  if (!lock) return;
-  if (is_same_task(&lock->holder, &wait->self)) lock->holder.ticket = ticket;
+  if (!lock) return 0;
+  if (is_same_task(&lock->holder, &wait->self)) lock->holder.ticket = wait->self.ticket;
   let_go(lock);
+  return 0;
 }
 
 enum { UNLOCKS = 1, REFUTES = 2 };
@@ -119,12 +129,13 @@ VERIFIED_ONCE int shows_unlock(__u32 ticket) {
 // The running task wakes `wait`, which has slept since `asleep_since`. Any release in that time
 // would have woken it, so a waker that is releasing the lock has held it throughout.
 static __always_inline void record_wake(void* tracepoint, struct lb_cpu* cpu,
-                                        const struct lb_wait* wait, __u64 asleep_since, __u64 now) {
+                                        struct task_struct* current, const struct lb_wait* wait,
+                                        __u64 asleep_since, __u64 now) {
   int history = find_history(wait->lock, false);
   struct lb_lock* lock = claim_history(history, wait->lock, now);
   if (!lock) return;
   struct lb_actor waker = {};
-  describe_current(&waker, LB_IN_TASK);
+  describe_current(&waker, current, LB_IN_TASK);
   if (!(wait->flags & LB_READ) || lock->readers_woken_by != waker.tid) {
     bool recorded = knows_holder(lock) && is_same_task(&waker, &lock->holder);
     // While a mutex has sleepers every change of hands is seen, awake or not.
@@ -135,6 +146,8 @@ static __always_inline void record_wake(void* tracepoint, struct lb_cpu* cpu,
     }
     bool released = recorded || (waker.ticket && shows_unlock(waker.ticket));
     waker.evidence = LB_BY_RELEASE;
+    // The first in the queue has waited longest, so nobody needs what came before its wait.
+    if (released && lock->newest <= wait->start && !(wait->flags & LB_RT)) lock->span_count = 0;
     if (released) add_span(lock, &waker, from, now, wait->start);
     // Without a stack it may have been a release, so what follows must not reach back past it.
     if (released || !waker.ticket) change_hands(lock, now);

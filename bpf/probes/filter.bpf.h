@@ -25,10 +25,7 @@ static __always_inline bool accepts(int mentions) {
   return !(mentions & EXCLUDED) && (mentions || !config.cgroups.count);
 }
 
-VERIFIED_ONCE int watches_current_cgroup(void) {
-  __u64 id = cgroup_of(bpf_get_current_task_btf());
-  __u64 verdict = SHARED(verdicts[id % VERDICTS]);
-  if (verdict / 2 == id) return (int)(verdict % 2);
+VERIFIED_ONCE int judge_current_cgroup(__u64 id) {
   int mentions = 0;
   for (int level = 0; level < LB_FILTER_DEPTH; level++) {
     __u64 ancestor = bpf_get_current_ancestor_cgroup_id(level);
@@ -42,16 +39,23 @@ VERIFIED_ONCE int watches_current_cgroup(void) {
   return accepts(mentions);
 }
 
-VERIFIED_ONCE int is_watched(__u32 flags, __u32 context) {
+VERIFIED_ONCE int lists_task(__u32 pid, __u32 tid) {
+  return (!config.pids.count || lists(&config.pids, pid)) &&
+         (!config.tids.count || lists(&config.tids, tid));
+}
+
+static __always_inline bool is_watched(struct task_struct* task, __u32 flags, __u32 context) {
   if (!(config.kinds >> (flags & 63) & 1)) return false;
   if (config.filter_cpus) {
     __u32 cpu = bpf_get_smp_processor_id() % LB_MAX_CPUS;
     if (!(config.cpus[cpu / 8] >> (cpu % 8) & 1)) return false;
   }
-  if (context != LB_IN_TASK) {
-    return !config.pids.count && !config.tids.count && accepts(mentions_of_cgroup(LB_ROOT_CGROUP));
+  if (config.pids.count || config.tids.count) {
+    if (context != LB_IN_TASK || !lists_task(task->tgid, task->pid)) return false;
   }
-  if (config.pids.count && !lists(&config.pids, bpf_get_current_task_btf()->tgid)) return false;
-  if (config.tids.count && !lists(&config.tids, bpf_get_current_task_btf()->pid)) return false;
-  return (!config.cgroups.count && !config.excluded_cgroups.count) || watches_current_cgroup();
+  if (!config.cgroups.count && !config.excluded_cgroups.count) return true;
+  if (context != LB_IN_TASK) return accepts(mentions_of_cgroup(LB_ROOT_CGROUP));
+  __u64 id = cgroup_of(task);
+  __u64 verdict = SHARED(verdicts[id % VERDICTS]);
+  return verdict / 2 == id ? verdict % 2 : judge_current_cgroup(id);
 }

@@ -2,7 +2,9 @@
 // A writer that finds an entry busy does not wait: it notes that a change was missed.
 #pragma once
 
+#ifndef LB_NATIVE
 #include "maps.bpf.h"
+#endif
 
 // A history that no watched waiter has needed for this long stops being kept.
 #define HISTORY_LIFE (1000 * MS)
@@ -23,7 +25,7 @@ static __always_inline __u64 way_of(int history) {
 }
 
 // The number of the lock's history, or -1.
-VERIFIED_ONCE int find_history(__u64 address, bool spinning) {
+static __always_inline int find_history(__u64 address, bool spinning) {
   __u32 index = set_of(address, spinning);
   struct lb_lock_set* set = entry_of(&lock_sets, index);
   if (!set) return -1;
@@ -32,6 +34,17 @@ VERIFIED_ONCE int find_history(__u64 address, bool spinning) {
     if (set->addresses[way] == address) return (int)(index * LB_LOCK_WAYS + way);
   }
   return -1;
+}
+
+static __always_inline struct lb_lock* history_numbered(int history) {
+  struct lb_lock_set* set = set_with(history);
+  return set ? &set->locks[way_of(history)] : 0;
+}
+
+// A waiter that is about to spin takes this cache miss, which lb_end would with the lock held.
+static __always_inline void fetch_history(int history) {
+  struct lb_lock* lock = history_numbered(history);
+  if (lock) (void)SHARED(lock->since);
 }
 
 static __always_inline bool try_claim(struct lb_lock* lock) {
@@ -60,7 +73,7 @@ static __always_inline struct lb_lock* claim_history(int history, __u64 address,
 static __always_inline void change_hands(struct lb_lock* lock, __u64 now) {
   lock->since = now;
   lock->holder.cgroup = 0;
-  lock->readers_woken_by = 0;
+  if (lock->readers_woken_by) lock->readers_woken_by = 0;
 }
 
 VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 now) {
@@ -76,10 +89,7 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
   change_hands(lock, now);
   lock->flags = flags;
   lock->newest = 0;
-  for (__u32 i = 0; i < LB_SPANS; i++) {
-    SHARED(lock->spans[i].to) = 0;
-    lock->spans[i].held = 0;
-  }
+  lock->span_count = 0;
   set->wanted[way] = now;
   SHARED(set->addresses[way]) = address;
   let_go(lock);
@@ -87,7 +97,7 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
 }
 
 // Makes sure that the lock has a history, for a watched waiter.
-VERIFIED_ONCE int want_history(__u64 address, __u32 flags, bool spinning, __u64 now) {
+static __always_inline int want_history(__u64 address, __u32 flags, bool spinning, __u64 now) {
   int history = find_history(address, spinning);
   struct lb_lock_set* set = set_with(history);
   if (!set) return start_history(set_of(address, spinning), address, flags, now);
@@ -112,7 +122,7 @@ static __always_inline bool is_same_workload(const struct lb_actor* a, const str
 // Short holds that all lie within a wait begun at `waited_from` can share a span.
 VERIFIED_ONCE int try_extend(struct lb_span* span, const struct lb_actor* holder, __u64 from,
                              __u64 to, __u64 waited_from) {
-  if (!span || !holder || !span->to || !is_same_workload(&span->holder, holder)) return false;
+  if (!span || !holder || !is_same_workload(&span->holder, holder)) return false;
   bool same_hold = span->to == from && span->holder.tid == holder->tid;
   bool same_wait = span->from >= waited_from && to - from < SPAN_WORTH_A_PLACE;
   if (!same_hold && !same_wait) return false;
@@ -140,10 +150,11 @@ VERIFIED_ONCE int add_span(struct lb_lock* lock, const struct lb_actor* holder, 
   from = later(from, later(lock->newest, lock->missed));
   if (!holder->cgroup || to <= from) return 0;
   lock->newest = to;
-  for (__u32 i = 0; i < LB_SPANS; i++) {
+  __u32 count = lock->span_count;
+  for (__u32 i = 0; i < LB_SPANS && i < count; i++) {
     if (try_extend(&lock->spans[i], holder, from, to, waited_from)) return 0;
   }
-  int place = least_useful_span(lock, to);
+  __u32 place = count < LB_SPANS ? count : (__u32)least_useful_span(lock, to);
   struct lb_span* span = &lock->spans[bounded(place, LB_SPANS)];
   SHARED(span->to) = 0;
   barrier();
@@ -152,5 +163,6 @@ VERIFIED_ONCE int add_span(struct lb_lock* lock, const struct lb_actor* holder, 
   span->holder = *holder;
   barrier();
   SHARED(span->to) = to;
+  SHARED(lock->span_count) = count + (count < LB_SPANS);
   return 0;
 }

@@ -65,12 +65,12 @@ static __always_inline __u64 cpu_delay_of(struct task_struct* task) {
 }
 
 // Per-CPU variables lie at fixed distances from the run queue, which needs no symbol to find.
-static __always_inline __u64 run_queue_of(struct lb_cpu* cpu) {
+VERIFIED_ONCE int find_run_queue(struct lb_cpu* cpu) {
   struct task_struct* task = (void*)bpf_get_current_task();
-  if (!bpf_core_field_exists(task->se.cfs_rq)) return 0;
+  if (!cpu || !bpf_core_field_exists(task->se.cfs_rq)) return 0;
   struct rq* queue = BPF_CORE_READ(task, se.cfs_rq, rq);
   if (BPF_CORE_READ(queue, cpu) == (int)bpf_get_smp_processor_id()) cpu->run_queue = (__u64)queue;
-  return cpu->run_queue;
+  return 0;
 }
 
 static __always_inline __u32 preempt_count_of(struct lb_cpu* cpu) {
@@ -83,9 +83,9 @@ static __always_inline __u32 context_in(__u32 preempt_count) {
   return preempt_count & SERVING_SOFTIRQ ? LB_IN_SOFTIRQ : LB_IN_TASK;
 }
 
-VERIFIED_ONCE __u32 current_context(struct lb_cpu* cpu) {
-  if (!cpu || !config.preempt_count_from_rq) return LB_IN_TASK;
-  if (!cpu->run_queue) run_queue_of(cpu);
+static __always_inline __u32 current_context(struct lb_cpu* cpu) {
+  if (!config.preempt_count_from_rq) return LB_IN_TASK;
+  if (!cpu->run_queue) find_run_queue(cpu);
   __u32 count = preempt_count_of(cpu);
   // PREEMPT_RT counts softirqs in the task, since they can sleep there.
   if (bpf_core_field_exists(((struct task_struct*)0)->softirq_disable_cnt)) {
@@ -151,6 +151,13 @@ static __always_inline __u64 owner_word(__u64 lock, __u32 flags) {
     return load_word(lock + bpf_core_field_offset(struct rw_semaphore, owner));
   }
   return flags == LB_RT ? load_word(lock + bpf_core_field_offset(struct rt_mutex_base, owner)) : 0;
+}
+
+// For the task that has just won the lock, and so has its cache line.
+static __always_inline bool may_have_queue(__u64 lock, __u32 flags) {
+  if (flags == LB_SPIN) return load_int(lock) >> 8 != 0;
+  if (flags != LB_MUTEX || !bpf_core_field_exists(((struct mutex*)0)->osq)) return true;
+  return (owner_word(lock, flags) & 1) || load_int(lock + bpf_core_field_offset(struct mutex, osq));
 }
 
 // False only where the lock itself shows that nobody sleeps on it.

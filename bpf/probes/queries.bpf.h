@@ -18,7 +18,7 @@ SEC("raw_tp")
 int lb_locate(__u64* arguments __attribute__((unused))) {
   struct lb_cpu* cpu = entry_of(&cpus, bpf_get_smp_processor_id());
   query.own_task = bpf_get_current_task();
-  return cpu && run_queue_of(cpu);
+  return find_run_queue(cpu);
 }
 
 // Argument: an address. Gives its class in the inspection's row.
@@ -28,7 +28,8 @@ SEC("raw_tp")
 int lb_classify(__u64* arguments) {
   inspected.lock = arguments[0];
   classify(&inspected);
-  return fill_key(&query.inspection.row.key, &inspected);
+  fill_key(&query.inspection.row.key, &inspected);
+  return 0;
 }
 
 static __always_inline bool is_alive(struct task_struct* task, __u32 tid) {
@@ -81,7 +82,7 @@ VERIFIED_ONCE int is_still_spinning(struct lb_cpu* cpu, const struct lb_wait* wa
 // Who has the lock now. While readers have an rwsem, the last to arrive is only a suspect.
 VERIFIED_ONCE int find_holder(struct lb_actor* holder, int history, const struct lb_wait* wait) {
   if (!holder || !wait) return 0;
-  read_owner(holder, wait->lock, wait->flags, wait->self.task);
+  read_owner(holder, wait);
   if (holder->cgroup) return 0;
   if (is_rwsem(wait->flags)) {
     __u64 reader = owner_word(wait->lock, wait->flags) & ~OWNER_FLAGS;

@@ -14,20 +14,17 @@ static __always_inline void set_holder(struct lb_row_key* key, const struct lb_a
 }
 
 // A million inodes make one row. A lock in memory of no known type is told apart by its address.
-VERIFIED_ONCE int fill_key(struct lb_row_key* key, const struct lb_wait* wait) {
-  if (!key || !wait) return 0;
-  bool classed = wait->cache == LB_PAGE_CACHE || typed_cache_index(wait->cache) >= 0;
+static __always_inline void fill_key(struct lb_row_key* key, const struct lb_wait* wait) {
   *key = (struct lb_row_key){
       .waiter = wait->self.cgroup,
       .cache = wait->cache,
-      .address = classed && !config.split_instance ? 0 : wait->lock,
+      .address = wait->classed && !config.split_instance ? 0 : wait->lock,
       .offset = wait->offset,
       .split = config.split_caller ? wait->callers : 0,
       .flags = wait->flags,
       .context = wait->context,
   };
   if (config.split_thread && wait->context == LB_IN_TASK) key->split += wait->self.tid;
-  return 0;
 }
 
 #define KEY_WORDS (sizeof(struct lb_row_key) / sizeof(__u64))
@@ -40,10 +37,13 @@ static __always_inline bool is_same_key(const struct lb_row_key* a, const struct
 }
 
 static __always_inline __u32 tag_of(const struct lb_row_key* key) {
-  __u64 hash = 0;
-#pragma unroll
-  for (__u32 i = 0; i < KEY_WORDS; i++) hash = mix(hash, ((__u64*)key)[i]);
-  return hash >> 32 | 1;
+  __u64 who = key->waiter + (key->holder << 24) + ((__u64)key->split << 32);
+  __u64 what = key->cache + key->address + key->offset + ((__u64)key->flags << 56);
+  return mix(mix(0, who), what) >> 32 | 1;
+}
+
+static __always_inline __u32 set_for(__u32 tag, __u32 rows) {
+  return (__u32)((__u64)tag * (rows / LB_ROW_WAYS) >> 32) * LB_ROW_WAYS;
 }
 
 // The key's row among `rows` from `first`, claiming a free one, or -1. The agent zeroes rows.
@@ -51,7 +51,7 @@ VERIFIED_ONCE int probe_rows(struct lb_row_table* table, const struct lb_row_key
                              __u32 rows) {
   if (!table || !key) return -1;
   __u32 tag = tag_of(key);
-  __u32 set = first + (__u32)((__u64)tag * (rows / LB_ROW_WAYS) >> 32) * LB_ROW_WAYS;
+  __u32 set = first + set_for(tag, rows);
   for (__u32 way = 0; way < LB_ROW_WAYS; way++) {
     __u64 index = bounded(set + way, LB_ROWS);
     if (table->tags[index] == tag && is_same_key(&table->rows[index].key, key)) return (int)index;
@@ -84,13 +84,11 @@ VERIFIED_ONCE int find_row(struct lb_cpu* cpu, struct lb_row_table* table) {
   return LB_ROWS - 1;
 }
 
-VERIFIED_ONCE int count_wait(struct lb_row* row, __u64 duration) {
-  if (!row) return 0;
+static __always_inline void count_wait(struct lb_row* row, __u64 duration) {
   if (!row->count++ || duration < row->min) row->min = duration;
   if (duration > row->max) row->max = duration;
   __u64 threshold = 10 * US;
   for (__u32 i = 0; i < 5 && duration > threshold; i++, threshold *= 10) row->over[i]++;
-  return 0;
 }
 
 VERIFIED_ONCE int set_example(struct lb_example* example, const struct lb_actor* actor,
@@ -104,7 +102,7 @@ VERIFIED_ONCE int set_example(struct lb_example* example, const struct lb_actor*
 
 // Among short waits only a clearly heavier one is worth the work of a new example.
 static __always_inline bool outweighs(__u64 weight, const struct lb_example* example) {
-  return weight > (weight >= LONG_ENOUGH_FOR_A_STACK ? 1 : 2) * example->weight;
+  return weight > (weight >= 1 * MS ? 1 : 2) * example->weight;
 }
 
 // An example with a stack beats one without, whatever their weights.
@@ -137,42 +135,43 @@ VERIFIED_ONCE int wants_stack(struct lb_cpu* cpu, const struct lb_row* row, __u6
          afford_stack(cpu, now, first || weight >= LONG_ENOUGH_FOR_A_STACK);
 }
 
-// Adds one share of cpu->blame to its row, and gives the row or -1.
-VERIFIED_ONCE int charge_share(struct lb_cpu* cpu, struct lb_row_table* table, __u32 number,
-                               __u64 duration) {
-  if (!cpu || !table) return -1;
-  struct lb_share* share = &cpu->blame.shares[bounded(number, LB_SPANS + 1)];
-  if (!share->due && number != cpu->blame.top) return -1;
+// Adds one share of cpu->blame to its row. Gives the row if it may want new examples, or -1.
+VERIFIED_ONCE int charge_share(struct lb_cpu* cpu, struct lb_row_table* table,
+                               const struct lb_share* share, __u64 duration_if_counted) {
+  if (!cpu || !table || !share) return -1;
   set_holder(&cpu->key, &share->holder);
-  int index = find_row(cpu, table);
-  struct lb_row* row = &table->rows[bounded(index, LB_ROWS)];
+  __u32 tag = tag_of(&cpu->key);
+  __u64 index = bounded(set_for(tag, LB_EXACT_ROWS), LB_ROWS);
+  if (table->tags[index] != tag || !is_same_key(&table->rows[index].key, &cpu->key)) {
+    index = bounded(find_row(cpu, table), LB_ROWS);
+  }
+  struct lb_row* row = &table->rows[index];
   row->total += share->due;
-  if (number == cpu->blame.top) count_wait(row, duration);
-  return index;
+  if (duration_if_counted) count_wait(row, duration_if_counted);
+  bool settled = row->waiter.ticket && !outweighs(share->whole, &row->waiter) &&
+                 !(share->holder.cgroup && is_better(&share->holder, share->whole, &row->holder));
+  return settled ? -1 : (int)index;
 }
 
 static __always_inline void charge(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
                                    __u64 now) {
-  // The full barrier lets the agent flip `half`, then tell from `writes` that the old one is idle.
-  __sync_fetch_and_add(&cpu->writes, 1);
   struct lb_row_table* table =
       entry_of(&row_tables, bpf_get_smp_processor_id() * 2 + SHARED(cpu->half) % 2);
-  if (table) {
-    table->used = 1;
-    fill_key(&cpu->key, wait);
-    for (__u32 i = 0; i <= LB_SPANS && i < cpu->blame.count; i++) {
-      int index = charge_share(cpu, table, i, now - wait->start);
-      if (index < 0) continue;
-      struct lb_row* row = &table->rows[bounded(index, LB_ROWS)];
-      struct lb_share* share = &cpu->blame.shares[i];
-      if (!wait->self.ticket && wants_stack(cpu, row, share->whole, now)) {
-        wait->self.ticket = take_stack(tracepoint);
-      }
-      offer_examples(row, wait, share);
+  if (!table) return;
+  table->used = 1;
+  fill_key(&cpu->key, wait);
+  for (__u32 i = 0; i <= LB_SPANS && i < cpu->blame.count; i++) {
+    struct lb_share* share = &cpu->blame.shares[i];
+    bool counted = i == cpu->blame.top;
+    if (!share->due && !counted) continue;
+    int index = charge_share(cpu, table, share, counted ? later(now - wait->start, 1) : 0);
+    if (index < 0) continue;
+    struct lb_row* row = &table->rows[bounded(index, LB_ROWS)];
+    if (!wait->self.ticket && wants_stack(cpu, row, share->whole, now)) {
+      wait->self.ticket = take_stack(tracepoint);
     }
+    offer_examples(row, wait, share);
   }
-  barrier();
-  SHARED(cpu->writes) = cpu->writes + 1;
 }
 
 // One wait as a row of its own, for a stall.

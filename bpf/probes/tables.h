@@ -95,8 +95,11 @@ struct lb_wait {
   __u8 context;
   __u8 watched;  // passed the filters
   __u8 woken;
+  __u8 classed;  // cache and offset say what the lock is
   struct lb_actor self;
-  struct lb_actor owner;  // what the owner word said at the mark
+  struct lb_actor owner;  // what the owner word said at the mark, unless woken
+  __u64 classified_lock;
+  __u64 classified_at;
   // Only lb_inspect uses these, to notice a lost end.
   __u64 inspected_start;
   __u64 user_time;
@@ -119,7 +122,8 @@ struct lb_span {
 // The recent history of one contended lock.
 struct lb_lock {
   __u32 busy;
-  __u32 flags;
+  __u16 flags;
+  __u16 span_count;
   __u64 since;   // the last change of hands, or of what is known about it
   __u64 missed;  // when a change of hands could not be recorded
   __u64 newest;  // the end of the latest span

@@ -4,45 +4,41 @@
 #include "kernel.bpf.h"
 
 // Unwinding costs about 2 us, so each CPU earns one stack a millisecond and can save up 128.
-// The lower half of its savings is kept for the stacks that matter most.
+// A stack that matters little costs ten times as much, and only the upper half of the savings.
 #define STACK_PRICE (1 * MS)
 #define STACK_SAVINGS (128 * STACK_PRICE)
-#define LONG_ENOUGH_FOR_A_STACK (1 * MS)
+#define LONG_ENOUGH_FOR_A_STACK (100 * US)
 
-static __always_inline void describe_current(struct lb_actor* actor, __u32 context) {
-  struct task_struct* task = bpf_get_current_task_btf();
-  bool interrupt = context != LB_IN_TASK;
-  actor->task = (__u64)task;
-  actor->tid = task->pid;
-  actor->cgroup = interrupt ? LB_ROOT_CGROUP : cgroup_of(task);
-  actor->kernel = interrupt || (task->flags & PF_KTHREAD);
-  actor->ticket = 0;
-  actor->evidence = LB_NO_EVIDENCE;
-  if (interrupt) actor->task = 0;
+static __always_inline void describe_current(struct lb_actor* actor, struct task_struct* task,
+                                             __u32 context) {
+  if (context != LB_IN_TASK) {
+    *actor = (struct lb_actor){.cgroup = LB_ROOT_CGROUP, .tid = task->pid, .kernel = true};
+    return;
+  }
+  *actor = (struct lb_actor){.task = (__u64)task,
+                             .cgroup = cgroup_of(task),
+                             .tid = task->pid,
+                             .kernel = (task->flags & PF_KTHREAD) != 0};
 }
 
-VERIFIED_ONCE int describe_task(struct lb_actor* actor, __u64 task) {
-  if (!actor) return 0;
+static __always_inline void describe_task(struct lb_actor* actor, __u64 task) {
   actor->task = task;
   actor->tid = LOAD(struct task_struct, task, pid);
   actor->cgroup = cgroup_at(task);
   actor->kernel = (LOAD(struct task_struct, task, flags) & PF_KTHREAD) != 0;
   actor->ticket = 0;
   actor->evidence = LB_BY_OWNER;
-  return 0;
 }
 
-// The lock's exclusive owner according to the lock itself, or nobody.
-VERIFIED_ONCE int read_owner(struct lb_actor* owner, __u64 lock, __u32 flags, __u64 waiter) {
-  if (!owner) return 0;
-  __u64 word = owner_word(lock, flags);
+// The exclusive owner of the lock that `wait` is for, according to the lock itself, or nobody.
+static __always_inline void read_owner(struct lb_actor* owner, const struct lb_wait* wait) {
+  __u64 word = owner_word(wait->lock, wait->flags);
   __u64 task = word & ~OWNER_FLAGS;
-  if (task && task != waiter && !(is_rwsem(flags) && (word & RWSEM_READER_OWNED))) {
-    return describe_task(owner, task);
+  if (task && task != wait->self.task && !(is_rwsem(wait->flags) && (word & RWSEM_READER_OWNED))) {
+    describe_task(owner, task);
+  } else {
+    owner->cgroup = 0;
   }
-  owner->cgroup = 0;
-  owner->tid = 0;
-  return 0;
 }
 
 static __always_inline bool is_same_task(const struct lb_actor* a, const struct lb_actor* b) {
@@ -62,9 +58,9 @@ VERIFIED_ONCE int read_process(struct lb_process* process, __u64 address, __u32 
   return 0;
 }
 
-VERIFIED_ONCE int afford_stack(struct lb_cpu* cpu, __u64 now, bool matters) {
-  if (!cpu) return false;
-  __u64 spent_until = later(cpu->stack_budget, excess(now, STACK_SAVINGS)) + STACK_PRICE;
+static __always_inline bool afford_stack(struct lb_cpu* cpu, __u64 now, bool matters) {
+  __u64 price = matters ? STACK_PRICE : 10 * STACK_PRICE;
+  __u64 spent_until = later(cpu->stack_budget, excess(now, STACK_SAVINGS)) + price;
   if (spent_until + (matters ? 0 : STACK_SAVINGS / 2) > now) return false;
   cpu->stack_budget = spent_until;
   return true;

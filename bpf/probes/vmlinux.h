@@ -19,6 +19,10 @@ enum { BPF_MAP_TYPE_ARRAY = 2, BPF_F_MMAPABLE = 1024 };
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 typedef struct {
+  int counter;
+} atomic_t;
+
+typedef struct {
   long counter;
 } atomic_long_t;
 
@@ -124,8 +128,13 @@ struct slab {
   struct kmem_cache* slab_cache;
 };
 
+struct optimistic_spin_queue {
+  atomic_t tail;
+};
+
 struct mutex {
   atomic_long_t owner;
+  struct optimistic_spin_queue osq;
 };
 
 struct rw_semaphore {

@@ -12,8 +12,7 @@ static __always_inline __u32 first_slot_of(__u32 tid) {
   return (tid & config.bucket_mask) * LB_BUCKET_SLOTS;
 }
 
-// The slot of the thread's sleeping wait, or -1. Every wake-up on the host pays for this.
-VERIFIED_ONCE int find_slot(__u32 tid) {
+VERIFIED_ONCE int search_bucket(__u32 tid) {
   struct lb_bucket* bucket = bucket_of(tid);
   if (!bucket || !tid) return -1;
 #pragma unroll
@@ -21,6 +20,18 @@ VERIFIED_ONCE int find_slot(__u32 tid) {
     if (bucket->tids[i] == tid) return (int)(first_slot_of(tid) + i);
   }
   return -1;
+}
+
+// The slot of the thread's sleeping wait, or -1. Every wake-up on the host pays for this, and
+// nearly always finds the bucket empty.
+static __always_inline int find_slot(__u32 tid) {
+  struct lb_bucket* bucket = bucket_of(tid);
+  if (!bucket) return -1;
+  __u64 any = 0;
+#pragma unroll
+  for (__u32 i = 0; i < LB_BUCKET_SLOTS / 2; i++) any |= ((__u64*)bucket->tids)[i];
+  if (!any) return -1;
+  return tid && bucket->tids[0] == tid ? (int)first_slot_of(tid) : search_bucket(tid);
 }
 
 VERIFIED_ONCE int claim_slot(__u32 tid) {
@@ -54,7 +65,7 @@ static __always_inline void abandon_wait(struct lb_cpu* cpu, struct lb_wait* wai
 
 // While code of one context runs, no spin of that or a deeper context is in progress. One that
 // seems to be has lost its end, which the kernel skips while lb_end is already running.
-VERIFIED_ONCE int drop_stale_spins(struct lb_cpu* cpu, __u32 context) {
+VERIFIED_ONCE int drop_spins_from(struct lb_cpu* cpu, __u32 context) {
   if (!cpu) return 0;
 #pragma unroll
   for (__u32 i = 0; i < LB_CONTEXTS; i++) {
@@ -63,6 +74,11 @@ VERIFIED_ONCE int drop_stale_spins(struct lb_cpu* cpu, __u32 context) {
     cpu->spinning[i] = 0;
   }
   return 0;
+}
+
+static __always_inline void drop_stale_spins(struct lb_cpu* cpu, __u32 context) {
+  const __u64* spinning = cpu->spinning;
+  if (spinning[0] | spinning[1] | spinning[2] | spinning[3]) drop_spins_from(cpu, context);
 }
 
 // An rwlock queues its waiters on a spinlock of its own, four bytes in.

@@ -47,9 +47,14 @@ std::string instance_of(const Object& owner, std::string_view type) {
 
 Found as_member(const LockNamer& namer, const std::optional<LockMember>& member, Address object) {
   if (!member || !member->owner) return std::nullopt;
-  const Object owner(namer.memory, member->owner, object == 0 ? 0 : object + member->owner_offset);
-  return LockName{member->name, "member", "",
-                  owner ? instance_of(owner, member->owner->name()) : ""};
+  LockName found{member->name, "member"};
+  if (object == 0) return found;
+  found.instance = instance_of({namer.memory, member->owner, object + member->owner_offset},
+                               member->owner->name());
+  if (found.instance.empty()) {
+    found.instance = instance_of({namer.memory, member->whole, object}, member->whole->name());
+  }
+  return found;
 }
 
 std::string with_path(std::string_view variable, const LockMember& member) {

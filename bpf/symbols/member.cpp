@@ -90,7 +90,7 @@ std::optional<LockMember> find_lock_member(const Type& type, std::uint64_t offse
   if (!descend(whole.type, offset - whole.offset, kStructOfKind.at(kind), steps))
     return std::nullopt;
 
-  LockMember found;
+  LockMember found{.whole = type};
   std::uint64_t position = 0;
   for (std::size_t i = 0; i + 1 < steps.size(); ++i) {
     const std::string_view inside = steps[i].type.name();

@@ -12,6 +12,7 @@ struct LockMember {
   std::string name;           // from the owner, as in inode.i_rwsem; empty if there is none
   std::optional<Type> owner;  // the innermost struct that is more than a wrapper of the lock
   std::uint64_t owner_offset = 0;
+  std::optional<Type> whole;
 };
 
 // The lock at `offset` in `type`, if a lock of the kind that `flags` give starts exactly there.

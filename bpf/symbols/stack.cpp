@@ -20,8 +20,10 @@ const Names kUnlockers{"__mutex_unlock_slowpath",
                        "rt_mutex_slowunlock",
                        "rt_mutex_postunlock"};
 
-// A reader that fails to get a percpu-rwsem wakes its writer just as one that leaves does.
-const Names kArrivals{"__percpu_down_read", "__percpu_down_read_trylock"};
+// A reader that fails to get a percpu-rwsem wakes its writer just as one that leaves does. And
+// whoever thaws a file system releases a lock that someone else may have taken.
+const Names kNonHolders{"__percpu_down_read", "__percpu_down_read_trylock", "thaw_super_locked",
+                        "thaw_super"};
 
 const Names kTracing{"bpf_prog_",    "bpf_get_stack",     "bpf_trace_run", "__bpf_trace_",
                      "__traceiter_", "trace_contention_", "trace_sched_",  "__switch_to"};
@@ -75,6 +77,10 @@ std::string syscall_in(const Frames& frames) {
       if (frame->name().starts_with(prefix))
         return std::string(frame->name().substr(prefix.size()));
     }
+    if (frame->name() == "vm_mmap_pgoff" && frame != frames.rbegin() &&
+        (frame - 1)->name() == "do_syscall_64") {
+      return "mmap";
+    }
   }
   return {};
 }
@@ -101,7 +107,7 @@ Stack symbolise(const Catalog& catalog, std::span<const __u64> addresses, Doing 
 std::vector<lb_code_range> unlock_code(const SymbolTable& symbols) {
   std::vector<lb_code_range> ranges;
   for (const bool refutes : {true, false}) {
-    for (const std::string_view name : refutes ? kArrivals : kUnlockers) {
+    for (const std::string_view name : refutes ? kNonHolders : kUnlockers) {
       for (const Symbol& function : symbols.functions_named(name)) {
         ranges.push_back({function.start, static_cast<__u32>(function.size), refutes ? 1U : 0U});
       }

@@ -1,5 +1,7 @@
 #include "bpf/tracer/tracer.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstring>
 #include <unordered_set>
@@ -46,6 +48,8 @@ std::vector<Pending> scan_waits(Probes& probes) {
 
 // Reading the symbols takes as long as loading the probes, so both happen at once.
 std::pair<std::shared_ptr<Probes>, Catalog> load(const Settings& settings) {
+  // Otherwise glibc learns from the first big buffer to keep the later ones after they are freed.
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
   Catalog catalog{.types = require_traceable_host()};
   auto symbols = std::async(std::launch::async, read_symbols);
   auto probes = std::make_shared<Probes>(settings, *catalog.types);
