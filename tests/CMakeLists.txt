@@ -11,3 +11,16 @@ foreach(library bpf cgroup output agent)
     target_compile_definitions(${library}_tests PRIVATE TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   endif()
 endforeach()
+
+set(unsafe ${CMAKE_CURRENT_BINARY_DIR}/unsafe.bpf.o)
+add_custom_command(
+  OUTPUT ${unsafe}
+  COMMAND ${BPF_CLANG} @compile_flags.txt -O2 -g -c unsafe.bpf.c -o ${unsafe}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/unit/bpf/unsafe
+  DEPENDS unit/bpf/unsafe/unsafe.bpf.c)
+target_sources(bpf_tests PRIVATE unit/bpf/native_blame.c ${unsafe})
+set_source_files_properties(${unsafe} PROPERTIES HEADER_FILE_ONLY ON)
+target_link_libraries(bpf_tests PRIVATE PkgConfig::libbpf elf)
+target_compile_definitions(bpf_tests PRIVATE
+  PROBES_OBJECT="${PROJECT_BINARY_DIR}/lockblame.bpf.o" UNSAFE_OBJECT="${unsafe}")
+set_source_files_properties(unit/bpf/native_blame.c PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)

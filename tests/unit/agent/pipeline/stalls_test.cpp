@@ -1,0 +1,130 @@
+#include "agent/pipeline/stalls.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/unit/agent/pipeline/samples.h"
+
+namespace lockblame::agent {
+namespace {
+
+// Thread N is in cgroup N unless it says otherwise, and `holders` says which thread has each lock.
+class StallsTest : public testing::Test, public bpf::Inspector {
+ protected:
+  std::optional<bpf::Inspection> inspect(const bpf::Pending& wait) override {
+    const std::uint32_t holder = holders[wait.lock];
+    bpf::Inspection seen{sample(wait.cgroup, wait.lock, 0, now - wait.start)};
+    if (holder != 0) seen.sample.holder = party(holder, holder);
+    seen.holder_state =
+        std::ranges::count(pending, holder, &bpf::Pending::tid) > 0 ? "blocked" : "io";
+    return seen;
+  }
+
+  void block(std::uint32_t tid, std::uint64_t lock, std::uint64_t cgroup = 0) {
+    pending.push_back({lock, cgroup != 0 ? cgroup : tid, tid, now, true});
+  }
+
+  void release_all() {
+    for (const bpf::Pending& wait : pending) {
+      finished.push_back(
+          {sample(wait.cgroup, wait.lock, holders[wait.lock], now - wait.start), wait.start});
+    }
+    pending.clear();
+  }
+
+  std::vector<event::Stall> pass(bpf::Nanos time) {
+    std::vector<event::Stall> events;
+    for (const auto end = now + time; now < end;) {
+      now += 100ms;
+      std::ranges::move(stalls.update(now, pending, std::exchange(finished, {})),
+                        std::back_inserter(events));
+    }
+    return events;
+  }
+
+  bpf::Instant now{1h};
+  std::vector<bpf::Pending> pending;
+  std::vector<bpf::LongWait> finished;
+  std::map<std::uint64_t, std::uint32_t> holders;
+  Presenter presenter = presenter_for({});
+  Stalls stalls{100ms, presenter, *this};
+};
+
+TEST_F(StallsTest, ACrowdIsOneStallAtGrowingGapsThatEndsOnce) {
+  holders[1] = 9;
+  for (std::uint32_t tid = 100; tid < 150; ++tid) block(tid, 1, 2);
+  const auto ongoing = pass(10s);
+  std::vector<bpf::Nanos> durations;
+  for (const auto& event : ongoing) durations.push_back(event.duration);
+  EXPECT_EQ(durations, (std::vector<bpf::Nanos>{100ms, 1100ms, 3100ms, 7100ms}));
+  EXPECT_EQ(ongoing[0].waiters, 50);
+  EXPECT_EQ(stalls.ongoing(), 1);
+
+  release_all();
+  const auto ended = pass(2s);
+  ASSERT_EQ(ended.size(), 1);
+  EXPECT_FALSE(ended[0].ongoing);
+  EXPECT_EQ(ended[0].id, ongoing[0].id);
+  EXPECT_EQ(ended[0].duration, 10s);
+}
+
+TEST_F(StallsTest, TheLongestTwentyOpenAndTheRestAreCounted) {
+  for (int i = 1; i <= 25; ++i) finished.push_back({sample(i, 1, 0, 100ms + i * 1ms), now});
+  const auto events = pass(1s);
+  ASSERT_EQ(events.size(), 20);
+  EXPECT_EQ(events.back().duration, 106ms);
+  EXPECT_EQ(stalls.lost(), 5);
+}
+
+TEST_F(StallsTest, AStallWithNoRoomOpensInTheNextWindow) {
+  for (std::uint32_t tid = 1; tid <= 21; ++tid) block(tid, 1);
+  EXPECT_EQ(pass(500ms).size(), 20);
+  stalls.start_window();
+  EXPECT_EQ(pass(100ms).size(), 1);
+  EXPECT_EQ(stalls.lost(), 0);
+}
+
+TEST_F(StallsTest, AStallWhoseEndWasLostStillEnds) {
+  block(1, 1);
+  pass(500ms);
+  pending.clear();
+  const auto events = pass(1s);
+  ASSERT_EQ(events.size(), 1);
+  EXPECT_FALSE(events[0].ongoing);
+  EXPECT_EQ(events[0].duration, 500ms);
+}
+
+TEST_F(StallsTest, AChainLeadsToItsRootCause) {
+  holders = {{1, 5}, {2, 6}, {3, 7}};
+  block(4, 1);
+  block(5, 2);
+  block(6, 3);
+  pending[1].watched = pending[2].watched = false;
+  const auto events = pass(100ms);
+  ASSERT_EQ(events.size(), 1);
+  EXPECT_EQ(events[0].holder->state, "blocked");
+  EXPECT_EQ(events[0].root_cause->workload.name, "7.service");
+  EXPECT_EQ(events[0].root_cause->lock->name, "lock3");
+  EXPECT_EQ(events[0].root_cause->state, "io");
+  EXPECT_FALSE(events[0].deadlock);
+}
+
+TEST_F(StallsTest, AChainIntoReadersHasNoRootCause) {
+  holders = {{1, 5}};
+  block(4, 1);
+  block(5, 2);
+  for (const auto& event : pass(100ms)) EXPECT_FALSE(event.root_cause || event.deadlock);
+  EXPECT_EQ(stalls.ongoing(), 2);
+}
+
+TEST_F(StallsTest, ACycleIsADeadlockForThoseBehindItToo) {
+  holders = {{1, 5}, {2, 4}};
+  block(4, 1);
+  block(5, 2);
+  block(6, 1);
+  const auto events = pass(100ms);
+  ASSERT_EQ(events.size(), 3);
+  for (const auto& event : events) EXPECT_TRUE(event.deadlock && !event.root_cause);
+}
+
+}  // namespace
+}  // namespace lockblame::agent

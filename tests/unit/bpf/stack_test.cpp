@@ -1,0 +1,71 @@
+#include "bpf/symbols/stack.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/unit/bpf/fake_kernel.h"
+
+namespace lockblame::bpf {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr __u64 kText = 0xffffffff81000000;
+constexpr __u64 kProbe = 0xffffffffc0900010;
+
+const Catalog kCatalog = catalog_of(nullptr, R"(ffffffff81000000 T _stext
+ffffffff810000f0 T __pfx_bpf_trace_run2
+ffffffff81000100 T bpf_trace_run2
+ffffffff81000200 T try_to_wake_up
+ffffffff81000300 t rwsem_wake.isra.0
+ffffffff81000400 T up_write
+ffffffff81000500 t filename_create.part.0
+ffffffff81000600 t __do_sys_mkdir
+ffffffff81000600 T __x64_sys_mkdir
+ffffffff81000700 T __sched_text_start
+ffffffff81000700 t sleeps_on_a_lock
+ffffffff81000800 T __sched_text_end
+ffffffff81000900 T _etext
+ffffffffc0001000 t ext4_create	[ext4]
+ffffffffc0001100 t ext4_last	[ext4]
+ffffffffc0800000 t other	[xfs]
+ffffffffc0900000 t bpf_prog_1234_lb_end	[bpf]
+)");
+
+TEST(Stack, TheCallerIsTheFirstFrameOutsideTracingAndLocking) {
+  const std::vector<__u64> frames{kProbe, kText + 0x110, kText + 0x710, kText + 0x5b1,
+                                  kText + 0x66c};
+  const Stack stack = symbolise(kCatalog, frames, Doing::kLocking);
+  EXPECT_EQ(stack.caller, "filename_create");
+  EXPECT_EQ(stack.syscall, "mkdir");
+  EXPECT_THAT(stack.frames, ElementsAre("filename_create.part.0+0xb1", "__x64_sys_mkdir+0x6c"));
+}
+
+TEST(Stack, AWakeUpIsPlumbingOnlyInARelease) {
+  const std::vector<__u64> frames{kProbe, kText + 0x210, kText + 0x310, kText + 0x410,
+                                  0xffffffffc0001020};
+  EXPECT_EQ(symbolise(kCatalog, frames, Doing::kUnlocking).caller, "ext4_create");
+  EXPECT_EQ(symbolise(kCatalog, frames, Doing::kLocking).caller, "try_to_wake_up");
+}
+
+TEST(Stack, AFrameOutsideEveryFunctionShowsNoAddress) {
+  const std::vector<__u64> frames{kText + 0x510, 0xffffffffc0400000, kText + 0x950};
+  EXPECT_THAT(symbolise(kCatalog, frames, Doing::kLocking).frames,
+              ElementsAre("filename_create.part.0+0x10", "?", "?"));
+}
+
+TEST(Stack, UnlockFunctionsAreFoundWhateverTheCompilerCalledThem) {
+  const auto ranges = unlock_code(*kCatalog.symbols);
+  ASSERT_EQ(ranges.size(), 2);
+  EXPECT_EQ(ranges[0].start, kText + 0x300);
+  EXPECT_EQ(ranges[0].size, 0x100);
+}
+
+TEST(Kallsyms, HiddenAddressesAndBrokenLinesGiveNoSymbols) {
+  const Catalog hidden =
+      catalog_of(nullptr, "0000000000000000 T _stext\n0000000000000000 T schedule\n\nff\nzz T x\n");
+  EXPECT_TRUE(hidden.symbols->empty());
+  EXPECT_FALSE(hidden.function_at(1));
+}
+
+}  // namespace
+}  // namespace lockblame::bpf

@@ -1,0 +1,52 @@
+#include <gmock/gmock.h>
+
+#include "bpf/tracer/ring.h"
+#include "bpf/tracer/row_drain.h"
+
+namespace lockblame::bpf {
+namespace {
+
+struct Entry {
+  std::uint32_t ticket = 0;
+};
+
+TEST(Ring, AnOverrunIsCountedAndTheNewestSurvive) {
+  std::vector<Entry> ring{{8}, {9}, {10}, {7}};
+  RingReader<Entry> reader;
+  const auto entries = reader.read(ring, 10);
+  ASSERT_EQ(entries.size(), 4);
+  EXPECT_EQ(entries[0].ticket, 7);
+  EXPECT_EQ(reader.lost(), 6);
+}
+
+TEST(Ring, AnUnfinishedEntryGetsOneMoreChance) {
+  std::vector<Entry> ring{{0}, {0}, {2}, {0}};
+  RingReader<Entry> reader;
+  EXPECT_TRUE(reader.read(ring, 3).empty());
+  ring[1].ticket = 1;
+  EXPECT_EQ(reader.read(ring, 3).size(), 2);
+  EXPECT_EQ(reader.lost(), 0);
+  EXPECT_TRUE(reader.read(ring, 3).empty());
+  EXPECT_EQ(reader.lost(), 1);
+}
+
+TEST(RowDrain, ACpuCaughtWritingKeepsItsRowsUntilItIsDone) {
+  std::vector<lb_cpu> cpus(1);
+  std::vector<lb_row_table> tables(2);
+  tables[0].used = tables[0].tags[5] = 1;
+  tables[0].rows[5].total = 42;
+  cpus[0].writes = 1;
+  RowDrain drain(cpus, tables);
+  EXPECT_TRUE(drain.drain().empty());
+  EXPECT_TRUE(drain.drain().empty());
+  EXPECT_EQ(cpus[0].half, 1);
+
+  cpus[0].writes = 2;
+  const auto rows = drain.drain();
+  ASSERT_EQ(rows.size(), 1);
+  EXPECT_EQ(rows[0].total, 42);
+  EXPECT_EQ(tables[0].rows[5].total + tables[0].tags[5], 0);
+}
+
+}  // namespace
+}  // namespace lockblame::bpf

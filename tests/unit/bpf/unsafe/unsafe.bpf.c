@@ -1,0 +1,19 @@
+// What the allow-list must refuse. It is compiled and read, and never loaded.
+#include "../../../../bpf/probes/vmlinux.h"
+
+#include <bpf/bpf_helpers.h>
+
+extern struct task_struct* bpf_task_from_pid(__s32 tid) __ksym;
+
+struct {
+  __uint(type, 1);  // a hash
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, __u32);
+} hash SEC(".maps");
+
+SEC("tp_btf/contention_end")
+int unsafe(void* tracepoint) {
+  __u32 key = bpf_task_from_pid(1) != 0;
+  return (int)bpf_map_update_elem(&hash, &key, &key, 0);
+}
