@@ -1,0 +1,71 @@
+"""Storms, and the kernel's own account of what the probes cost during one."""
+import contextlib
+import ctypes
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+from typing import Any, Iterator
+
+from lab.paths import BUILD
+
+SYS_BPF = 321
+BPF_ENABLE_STATS = 32
+
+
+def storm(kind: str, seconds: float) -> float:
+    """Operations a second, with two threads."""
+    return float(subprocess.check_output([BUILD / "lockload", "storm", kind, str(seconds), "2"]))
+
+
+def programs() -> dict[int, dict[str, Any]]:
+    listed = json.loads(subprocess.check_output(["/usr/sbin/bpftool", "-j", "prog", "show"]))
+    return {program["id"]: program for program in listed if program["type"] == "tracing"}
+
+
+@contextlib.contextmanager
+def accounting() -> Iterator[None]:
+    switch = ctypes.CDLL(None, use_errno=True).syscall(SYS_BPF, BPF_ENABLE_STATS, bytes(8), 8)
+    if switch < 0:
+        raise OSError(ctypes.get_errno(), "cannot switch on BPF's run-time accounting")
+    try:
+        yield
+    finally:
+        os.close(switch)
+
+
+class ProbeAccount:
+    """Of every tracing program that is loaded after this is made."""
+
+    def __init__(self) -> None:
+        self._others = programs().keys()
+
+    def _totals(self) -> tuple[int, int]:
+        ours = [program for number, program in programs().items() if number not in self._others]
+        return (sum(program.get("run_time_ns", 0) for program in ours),
+                sum(program.get("run_cnt", 0) for program in ours
+                    if program["name"].endswith("_end")))
+
+    def ns_per_wait(self, kind: str, seconds: float) -> float:
+        before = self._totals()
+        with accounting():
+            storm(kind, seconds)
+        spent, waits = (after - earlier for after, earlier in zip(self._totals(), before))
+        return spent / waits if waits else float("nan")
+
+
+def _cpu_ns(process: subprocess.Popen[bytes]) -> int:
+    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads)
+
+
+@contextlib.contextmanager
+def cpu_share(process: subprocess.Popen[bytes] | None, rest_s: float = 0) -> Iterator[list[float]]:
+    """Gives a list that ends up with the process's share of a core, during the block and a rest."""
+    share: list[float] = []
+    start, used = time.monotonic_ns(), _cpu_ns(process) if process else 0
+    yield share
+    time.sleep(rest_s)
+    if process:
+        share.append((_cpu_ns(process) - used) / (time.monotonic_ns() - start))

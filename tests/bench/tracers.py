@@ -1,0 +1,71 @@
+"""The tracers that the benchmark runs in turn."""
+import contextlib
+import signal
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator
+
+from lab.paths import LOCKBLAME
+
+STARTS: defaultdict[str, list[float]] = defaultdict(list)
+KERNEL_BTF = Path("/sys/kernel/btf/vmlinux")
+
+
+@dataclass
+class Tracer:
+    name: str
+    command: list[str]
+    whole: bool = True  # otherwise only its probe time is wanted
+    settle_s: float = 0
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[subprocess.Popen[bytes] | None]:
+        if not self.command:
+            yield None
+            return
+        with tempfile.TemporaryFile() as output:
+            start = time.monotonic()
+            process = subprocess.Popen(self.command, stdout=output, stderr=output)
+            try:
+                # lockblame's first line is `started`. perf does not say when it has attached.
+                while not (output.tell() or self.settle_s) and process.poll() is None:
+                    time.sleep(0.005)
+                time.sleep(self.settle_s)
+                STARTS[self.name].append(time.monotonic() - start)
+                yield process
+                if process.poll() is not None:
+                    output.seek(0)
+                    raise RuntimeError(f"{self.name} ended early: {output.read()[-500:]!r}")
+            finally:
+                process.send_signal(signal.SIGINT)
+                process.wait()
+
+
+def lockblame(name: str, *options: str) -> Tracer:
+    return Tracer(name, [str(LOCKBLAME), "run", *options], whole=not options)
+
+
+def without(name: str, scratch: Path, *kernel_names: str) -> Tracer:
+    """lockblame in a mount namespace whose BTF lacks these names, so that it does without them."""
+    types = KERNEL_BTF.read_bytes()
+    for each in kernel_names:
+        types = types.replace(f"\0{each}\0".encode(), f"\0{each.upper()}\0".encode())
+    copy = scratch / kernel_names[0]
+    copy.write_bytes(types)
+    script = f"mount --bind {copy} {KERNEL_BTF}; exec {LOCKBLAME} run"
+    return Tracer(name, ["unshare", "--mount", "sh", "-ec", script], whole=False)
+
+
+def all_tracers(perf: str | None, scratch: Path) -> list[Tracer]:
+    return [
+        Tracer("none", []),
+        lockblame("lockblame"),
+        *([Tracer("perf", [perf, "lock", "con", "-ab", "-o"], settle_s=3)] if perf else []),
+        lockblame("lockblame, waiters filtered out", "--exclude-cgroup", "/"),
+        without("lockblame, locks not classified", scratch, "stack_vm_area", "bpf_get_kmem_cache"),
+        without("lockblame, no direct loads", scratch, "bpf_rdonly_cast"),
+    ]
