@@ -8,6 +8,8 @@ TWO_NUMA_NODES = [
     "-object", "memory-backend-ram,id=m0,size=1G", "-numa", "node,cpus=0-1,memdev=m0",
     "-object", "memory-backend-ram,id=m1,size=1G", "-numa", "node,cpus=2-3,memdev=m1",
 ]
+# Otherwise an idle bystander would take the zones' locks, to move its pages.
+NO_MIGRATION = "numa_balancing=disable"
 
 
 def pytest_configure(config):
@@ -25,9 +27,22 @@ def pytest_collection_modifyitems(items):
     items[:] = sorted(filter(wanted, items), key=kernel)
 
 
+def pytest_terminal_summary(terminalreporter):
+    reports = terminalreporter.getreports("passed") + terminalreporter.getreports("failed")
+    for report in reports:
+        for _, text in report.user_properties:
+            terminalreporter.line(f"measured: {text}")
+
+
+@pytest.fixture
+def figure(record_property, guest):
+    """Prints a measurement at the end of the run."""
+    return lambda text: record_property("figure", f"Linux {guest.kernel.name}, {text}")
+
+
 @pytest.fixture(scope="session", params=kernels.SUPPORTED, ids=lambda name: f"linux{name}")
 def booted(request):
-    with Guest(kernels.fetch(request.param), qemu=TWO_NUMA_NODES) as guest:
+    with Guest(kernels.fetch(request.param), qemu=TWO_NUMA_NODES, append=NO_MIGRATION) as guest:
         yield guest
 
 

@@ -1,6 +1,7 @@
 """Reading lockblame's events as data."""
 import functools
 import json
+import re
 from collections import Counter
 from typing import Any, Iterable
 
@@ -9,6 +10,7 @@ import jsonschema
 from lab.paths import ROOT
 
 Event = dict[str, Any]
+KERNEL_ADDRESS = re.compile(r"0xff[0-9a-f]{14}|\bffff[0-9a-f]{12}\b")
 
 
 @functools.cache

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Callable, Sequence, TypeVar
 
-from lab import initramfs
+from lab import hot_files, initramfs
 from lab.kernels import Kernel
 from lab.paths import BUILD, LOCKBLAME, WORKLOADS
 
@@ -91,7 +91,8 @@ class Guest:
 
     def boot_options(self) -> list[str]:
         """QEMU's options for a root file system that ends up running /lab/serve.sh."""
-        return ["-initrd", str(initramfs.build(self.kernel, self.folder)),
+        hot = hot_files.pack(self.folder / "hot.tar")
+        return ["-initrd", str(initramfs.build(self.kernel, self.folder, hot)),
                 *self.share("root", Path("/"), writable=False),
                 *self.share("modules", self.kernel.modules.parent, writable=False)]
 

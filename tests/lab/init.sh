@@ -9,9 +9,11 @@ for module in /modules/*; do insmod "$module"; done
 share() { mount -t 9p -o "trans=virtio,version=9p2000.L,msize=512000,$3" "$1" "$2"; }
 share root /host ro,cache=loose
 mount -t tmpfs rw /rw
-mkdir /rw/upper /rw/work
+tar -xf /hot.tar -C /rw
+mkdir /rw/work
 mount -t overlay -o lowerdir=/host,upperdir=/rw/upper,workdir=/rw/work root /new
 
+mount --bind /rw/python /new/usr/lib/python3.11
 mkdir -p /new/lab /new/usr/lib/modules
 share lab /new/lab cache=none
 share modules /new/usr/lib/modules ro,cache=loose
@@ -25,4 +27,5 @@ ln -s /proc/self/fd /new/dev/fd
 mount -t cgroup2 cgroup2 /new/sys/fs/cgroup
 echo '+cpu +memory +pids' > /new/sys/fs/cgroup/cgroup.subtree_control
 hostname guest
+ip link set lo up
 exec switch_root /new /bin/bash /lab/serve.sh

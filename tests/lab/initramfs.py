@@ -17,15 +17,16 @@ def _module_files(kernel: Kernel) -> list[Path]:
     return [Path(file) for file in dict.fromkeys(files)]
 
 
-def build(kernel: Kernel, folder: Path) -> Path:
+def build(kernel: Kernel, folder: Path, *files: Path) -> Path:
     tree = folder / "initramfs"
     (tree / "modules").mkdir(parents=True)
-    shutil.copy("/bin/busybox", tree)
+    for file in (Path("/bin/busybox"), *files):
+        shutil.copy(file, tree)
     shutil.copy(Path(__file__).with_name("init.sh"), tree / "init")
     for order, module in enumerate(_module_files(kernel)):
-        read = lzma.open if module.suffix == ".xz" else open
-        with read(module, "rb") as source:
-            (tree / "modules" / f"{order:02}.ko").write_bytes(source.read())
+        content = module.read_bytes()
+        (tree / "modules" / f"{order:02}.ko").write_bytes(
+            lzma.decompress(content) if module.suffix == ".xz" else content)
     archive = folder / "initramfs.cpio"
     subprocess.run(f"find . | cpio --quiet -o -H newc > '{archive}'", shell=True, cwd=tree,
                    check=True)

@@ -1,0 +1,78 @@
+"""More of everything than the agent has room for."""
+import pytest
+
+from lab import events
+from lab.scenes import MS, Watcher, hold, of, storm
+from lab.trace import UNFOLDED, Trace
+
+WAIT_SLOTS = 8192
+LOCK_HISTORIES = 1024
+
+
+def recovers(guest, watcher):
+    played = hold(guest, "file", 400)
+    watcher.catch_up()
+    rows = watcher.rows_of(played.waiter, "inode.i_rwsem")
+    return events.time_by(rows, "holder.cgroup.id")[played.holder.id] >= 380 * MS
+
+
+@pytest.mark.kernels("6.12")
+def test_cgroups_come_and_go_under_a_storm(guest, figure):
+    parent = guest.cgroup("churn")
+    churn = f"""python3 -ISc 'import os
+for n in range(3000): os.mkdir(f"{parent}/c{{n}}"); os.rmdir(f"{parent}/c{{n}}")'"""
+    with Watcher(guest) as watcher, storm(guest.cgroup("storm"), "pipe", 2):
+        def footprint():
+            guest.run(churn, timeout=900)
+            watcher.catch_up()
+            proc = f"/proc/{watcher.job.pid}"
+            return [int(word) for word in guest.run(
+                f"awk '/VmRSS/ {{print $2}}' {proc}/status; ls {proc}/fd | wc -l").split()]
+
+        # Dead cgroups keep their names, up to a limit that the first rounds reach.
+        rounds = [footprint() for _ in range(4)]
+        figure(f"KiB and descriptors after each 3,000 cgroups: {rounds}")
+        assert rounds[-1][0] < min(rounds[-2][0] + 512, 32 << 10)
+        assert rounds[-1][1] == rounds[0][1]
+        assert recovers(guest, watcher)
+
+
+@pytest.mark.kernels("6.1")
+def test_more_waiters_than_slots(guest):
+    waiters = WAIT_SLOTS + 200
+    holder, waiter = guest.cgroup("holder"), guest.cgroup("waiter")
+    with Trace(guest, "--kind", "mutex", "--interval", "5s", *UNFOLDED) as trace:
+        guest.run(f"lockload hold pipe 100 {holder} {waiter} {waiters}", timeout=1800)
+        after = hold(guest, "pipe", 400)
+    counted = events.count(trace.rows(of(waiter, {"lock.name": "pipe_inode_info.mutex"})))
+    assert WAIT_SLOTS - 200 <= counted < waiters <= counted + trace.status["lost"]["waits"]
+    assert events.total_ns(trace.rows(of(after.waiter))) >= 400 * MS
+
+
+@pytest.mark.kernels("7.3")
+def test_more_locks_than_histories(guest):
+    locks = LOCK_HISTORIES + 200
+    holder, waiter = guest.cgroup("holder"), guest.cgroup("waiter")
+    with Watcher(guest, "--kind", "mutex,rwsem") as watcher:
+        printed = guest.run(f"ulimit -n 4096; lockload hold pipes 500 {holder} {waiter} {locks}",
+                            timeout=900)
+        assert recovers(guest, watcher)
+    rows = watcher.rows(of(waiter))
+    assert events.count(rows) >= locks
+    elapsed = sum(map(int, printed.split()))
+    assert events.total_ns(rows) == pytest.approx(elapsed, rel=0.1)
+    pipes = events.select(rows, {"lock.name": "pipe_inode_info.mutex"})
+    assert set(events.time_by(pipes, "holder.cgroup.id")) <= {holder.id, None}
+
+
+@pytest.mark.kernels("6.1")
+def test_a_stopped_agent_loses_no_wait_though_its_rows_overflow(guest):
+    parent = guest.cgroup("many")
+    with Trace(guest, "--cgroup", parent, "--kind", "mutex", *UNFOLDED) as trace:
+        trace.job.signal("STOP")
+        printed = guest.run(f"""for n in {{1..300}}; do
+            mkdir {parent}/$n; taskset -c 1 lockload hold pipe 10 - {parent}/$n; done""", 900)
+        trace.job.signal("CONT")
+    assert trace.status["lost"]["rows"] > 0 and trace.status["lost"]["waits"] == 0
+    assert events.count(trace.rows()) >= 300
+    assert 300 * 10 * MS <= events.total_ns(trace.rows()) <= sum(map(int, printed.split()))
