@@ -16,7 +16,8 @@ def _libraries(program: Path) -> list[str]:
 
 def _add(archive: tarfile.TarFile, name: str, data: bytes = b"", **fields: object) -> None:
     entry = tarfile.TarInfo(name)
-    for key, value in {"size": len(data), "mode": 0o755, **fields}.items():
+    entry.size, entry.mode = len(data), 0o755
+    for key, value in fields.items():
         setattr(entry, key, value)
     archive.addfile(entry, io.BytesIO(data))
 

@@ -1,0 +1,1 @@
+"""Real container runtimes, in a guest with systemd."""
