@@ -37,12 +37,12 @@ def test_an_idle_host_writes_under_10_mb_a_day(service):
     assert 0 < a_day < 10e6
 
 
-def test_max_rows_bounds_a_storm(service):
+def test_max_rows_bounds_what_120_stuck_workloads_write(service):
     service.configure(output="file:/run/lockblame/storm")
     text = service.run("""
         for i in $(seq 120); do
           mkdir /sys/fs/cgroup/storm$i
-          (echo 0 > /sys/fs/cgroup/storm$i/cgroup.procs; exec lockload storm pipe 30 3) &
+          lockload hold pipe 40000 - /sys/fs/cgroup/storm$i &
         done > /dev/null
         wait; rmdir /sys/fs/cgroup/storm*; cat /run/lockblame/storm""", 600)
     rows, sizes = Counter(), Counter()
