@@ -2,12 +2,13 @@
 import json
 import shlex
 import shutil
-from typing import Any
+import time
+from typing import Any, Callable
 
 from delivery.programs import free_port
 from lab import events
 from lab.events import Event
-from lab.guest import CGROUPS, wait_for
+from lab.guest import CGROUPS, Value, wait_for
 from lab.kernels import Kernel
 from lab.paths import BUILD, ROOT
 from lab.systemd_guest import SLOW_S, SystemdGuest
@@ -17,6 +18,15 @@ CONFIG = "/etc/lockblame/lockblame.toml"
 # On a network of QEMU's that leads nowhere but to the two forwarded ports.
 METRICS_ADDRESS = "10.0.2.15:9464"
 STORE_HOST = "10.0.2.100"
+
+
+def until(probe: Callable[[], Value | None], what: str, timeout: float = SLOW_S) -> Value:
+    """Polls slowly, since a probe takes the guest's time from what it waits for."""
+    def paced() -> Value | None:
+        value = probe()
+        time.sleep(0 if value else 3)
+        return value
+    return wait_for(paced, what, timeout)
 
 
 class Node(SystemdGuest):
@@ -62,9 +72,9 @@ class Node(SystemdGuest):
 
     def await_pod_log(self, pod: str, container: str) -> str:
         """The kubelet's link to the container's log, whose name ends in the container's id."""
-        return wait_for(lambda: self.run(
+        return until(lambda: self.run(
             f"ls /var/log/containers/{pod}-guest_*_{container}-*.log 2> /dev/null || true").strip(),
-            f"the container {container} of {pod}", SLOW_S)
+            f"the container {container} of {pod}")
 
     def pod_events(self, pod: str) -> list[Event]:
         log = self.await_pod_log(pod, "lockblame")

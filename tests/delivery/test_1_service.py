@@ -6,9 +6,8 @@ from collections import Counter
 
 import pytest
 
-from delivery.node import CONFIG
+from delivery.node import CONFIG, until
 from lab import events
-from lab.guest import wait_for
 from lab.paths import BUILD
 from lab.trace import Trace
 
@@ -24,7 +23,7 @@ def start_of_service(node):
     def started():
         return events.select(node.journal(*UNIT_EVENTS, f"_PID={show(node, 'MainPID')}"),
                              {"lockblame.phase": "started"})
-    return wait_for(started, "the service's first event")[0]
+    return until(started, "the service's first event")[0]
 
 
 def test_an_idle_host_writes_under_10_mb_a_day(service):
@@ -83,8 +82,8 @@ def test_it_comes_back_after_sigkill_and_after_a_hang(service):
     assert show(service, "NRestarts") == "0", "the watchdog must be fed"
     for restarts, signal in enumerate(["KILL", "STOP"], 1):
         service.run(f"kill -{signal} {show(service, 'MainPID')}")
-        wait_for(lambda: show(service, "NRestarts") == str(restarts)
-                 and show(service, "ActiveState") == "active", f"a restart after SIG{signal}")
+        until(lambda: show(service, "NRestarts") == str(restarts)
+              and show(service, "ActiveState") == "active", f"a restart after SIG{signal}")
         runs.add(start_of_service(service)["run_id"])
     service.run("rm -r /run/systemd/system/lockblame.service.d; socat -u /dev/null "
                 "UNIX-CONNECT:/run/lockblame/events.sock")
@@ -103,7 +102,7 @@ def test_it_stops_within_5_s_with_journald_and_a_shipper_stuck(service):
         { time { kill $agent; while kill -0 $agent 2> /dev/null; do sleep 0.05; done; }; } 2>&1""")
     print("stopped in", seconds)
     assert float(seconds) < 5
-    wait_for(lambda: "journald: events not delivered" in service.run(
+    until(lambda: "journald: events not delivered" in service.run(
         "journalctl -o cat -u lockblame _TRANSPORT=stdout"), "the note of the loss")
     assert show(service, "ExecMainStatus") == "0"
 
@@ -111,8 +110,8 @@ def test_it_stops_within_5_s_with_journald_and_a_shipper_stuck(service):
 def test_a_bad_config_is_told_in_the_journal_and_not_retried(service):
     with pytest.raises(RuntimeError):
         service.configure(intervall="1s")
-    wait_for(lambda: f"{CONFIG}:1: unknown key" in service.run("journalctl -t lockblame -n 5"),
-             "the message")
+    until(lambda: f"{CONFIG}:1: unknown key" in service.run("journalctl -t lockblame -n 5"),
+          "the message")
     assert (show(service, "ActiveState"), show(service, "ExecMainStatus")) == ("failed", "2")
 
 
@@ -131,7 +130,7 @@ def test_journalctl_names_a_known_waits_culprit(service, backup):
     service.run("systemctl stop lockblame")
     recipe = ["LOCKBLAME_HOLDER_CONTAINER=backup", "CONTAINER_NAME=web",
               "LOCKBLAME_TYPE=contention"]
-    rows = wait_for(lambda: service.journal(*recipe, "LOCKBLAME_LOCK=inode.i_rwsem"), "the entry")
+    rows = until(lambda: service.journal(*recipe, "LOCKBLAME_LOCK=inode.i_rwsem"), "the entry")
     assert events.total_ns(rows) == pytest.approx(waited, rel=0.1)
     assert rows[0]["waiter"]["stack"] and rows[0]["relation"] == "neighbour"
     assert "held by backup" in service.run(f"journalctl {' '.join(recipe)}")

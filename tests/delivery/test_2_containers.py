@@ -5,10 +5,9 @@ import shutil
 import pytest
 import yaml
 
-from delivery.node import METRICS_ADDRESS, PACKAGING
+from delivery.node import METRICS_ADDRESS, PACKAGING, until
 from delivery.programs import fetch, from_conda_forge
 from lab import events
-from lab.guest import wait_for
 from lab.paths import ROOT
 from lab.systemd_guest import SLOW_S
 
@@ -16,8 +15,8 @@ MANUAL = ROOT / "docs/deployment.md"
 
 
 def await_start(read_events):
-    started = wait_for(lambda: events.select(read_events(), {"lockblame.phase": "started"}),
-                       "the agent's start", SLOW_S)[0]
+    started = until(lambda: events.select(read_events(), {"lockblame.phase": "started"}),
+                    "the agent's start")[0]
     print({key: started["lockblame"][key] for key in ["features", "missing"]})
     return started
 
@@ -27,7 +26,7 @@ def await_known_wait(read_events, waited, names):
     def rows():
         found = events.select(read_events(), {"type": "contention", "lock.kind": "mutex", **names})
         return found if events.total_ns(found) == pytest.approx(waited, rel=0.1) else None
-    return wait_for(rows, f"{waited} ns of rows with {names}", 90)
+    return until(rows, f"{waited} ns of rows with {names}", 150)
 
 
 def test_the_files_name_this_version():

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from delivery.node import METRICS_ADDRESS, PACKAGING, STORE_HOST
+from delivery.node import METRICS_ADDRESS, PACKAGING, STORE_HOST, until
 from delivery.programs import fetch, free_port, from_conda_forge, rsyslog_packages, serving
 from lab import events
-from lab.guest import wait_for
 
 EVENTS_FILE = "/var/log/lockblame/stored.jsonl"
 # As bash words. The first would make its field a date, and the last is longer than most limits.
@@ -76,7 +75,7 @@ def test_rsyslog_delivers_every_event_and_the_queries_add_up(service, backup, we
         opensearch("/_refresh", None, "POST")
         hits = opensearch("/lockblame-*/_search?size=10000")["hits"]["hits"]
         return len(hits) >= len(sent) and [hit["_source"] for hit in hits]
-    assert sorted(wait_for(stored, f"{len(sent)} documents"), key=lambda e: e["seq"]) == sent
+    assert sorted(until(stored, f"{len(sent)} documents"), key=lambda e: e["seq"]) == sent
     service.run("test ! -s /var/log/lockblame-rejected.json; systemctl stop syslog.socket rsyslog")
     assert any(r"bad\xff" in event["message"] for event in sent)
     assert events.select(sent, {"holder.labels.a_b": "1"})
@@ -114,14 +113,14 @@ def test_prometheus_scrapes_the_agent(service, backup, tmp_path):
                   "--config.file=prometheus.yml", "--storage.tsdb.path=data"], port, "/-/ready",
                  cwd=tmp_path):
         blame = f'sum(lockblame_blame_seconds_total{{holder="backup",waiter="{waiter.path}"}})'
-        wait_for(lambda: query(blame) == [pytest.approx(waited, rel=0.1)], "the known wait")
-        wait_for(lambda: query(f'sum(lockblame_stalls_total{{waiter="{waiter.path}"}})'), "a stall")
+        until(lambda: query(blame) == [pytest.approx(waited, rel=0.1)], "the known wait")
+        until(lambda: query(f'sum(lockblame_stalls_total{{waiter="{waiter.path}"}})'), "a stall")
         assert query('count(lockblame_waits_total{waiter=~"/bad.*"})')
         dashboard = json.loads((PACKAGING / "grafana/dashboard.json").read_text())
         for panel in dashboard["panels"]:
             expression = re.sub(r"\$__\w+", "5m", panel["targets"][0]["expr"])
             expression = re.sub(r"\$\w+", ".*", expression)
-            wait_for(lambda: query(expression), f"data in the panel {panel['title']}", 60)
+            until(lambda: query(expression), f"data in the panel {panel['title']}", 60)
     subprocess.run(["promtool", "check", "metrics"], check=True, text=True,
                    input=fetch(service.metrics_port, "/metrics"))
 
