@@ -2,6 +2,7 @@ include(GNUInstallDirs)
 
 install(TARGETS lockblame)
 install(FILES systemd/lockblame.catalog DESTINATION lib/systemd/catalog)
+install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME lockblame.conf)
 install(DIRECTORY container/ DESTINATION ${CMAKE_INSTALL_DATADIR}/lockblame/container
         FILES_MATCHING PATTERN *.yaml)
 install(DIRECTORY grafana kubernetes opensearch prometheus shippers
