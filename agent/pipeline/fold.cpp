@@ -11,7 +11,7 @@ using Rows = std::vector<event::Contention>;
 // Moves the rows within the limits to `kept`, heaviest first, and gives the others.
 template <class Eligible>
 Rows keep_best(Rows rows, std::size_t max_rows, Eligible eligible, Rows& kept) {
-  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.wait.total; });
+  std::ranges::sort(rows, std::greater(), [](const auto& row) { return row.wait.total; });
   // A row's rank is its place among its own waiter's, so one storm cannot hide other waiters.
   std::map<std::string, std::size_t> rows_of_waiter;
   std::vector<std::pair<std::size_t, std::size_t>> ranked;

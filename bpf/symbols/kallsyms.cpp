@@ -92,9 +92,10 @@ void SymbolTable::sort_out_kernel_sections() {
 }
 
 void SymbolTable::keep_one_per_address() {
-  std::ranges::stable_sort(entries_, [&](const Entry& a, const Entry& b) {
+  std::ranges::sort(entries_, [&](const Entry& a, const Entry& b) {
     if (a.start != b.start) return a.start < b.start;
-    return !may_be_sizeless(name_of(a)) && may_be_sizeless(name_of(b));
+    return std::pair(may_be_sizeless(name_of(a)), a.name) <
+           std::pair(may_be_sizeless(name_of(b)), b.name);
   });
   const auto same_start = [](const Entry& a, const Entry& b) { return a.start == b.start; };
   entries_.erase(std::unique(entries_.begin(), entries_.end(), same_start), entries_.end());

@@ -8,6 +8,14 @@
 
 #include "bpf/tracer/host_check.h"
 
+// libbpf looks through the modules' BTF for each type or kfunc that the kernel lacks. That takes
+// CAP_SYS_ADMIN, and libbpf 1.1 then fails the load even for a weak kfunc. The probes need nothing
+// from a module, so this takes the place of libbpf's own function and says that there are none.
+extern "C" int bpf_btf_get_next_id(__u32 /*after*/, __u32* /*next*/) {
+  errno = ENOENT;
+  return -ENOENT;
+}
+
 namespace lockblame::bpf {
 namespace {
 
@@ -53,9 +61,7 @@ void size_tables(lockblame_bpf& probes, const lb_config& config, unsigned cpus) 
 
 // Null, with errno set, if the kernel refuses.
 Skeleton try_load(const lb_config& config, const Features& features, unsigned cpus) {
-  // Naming the file stops libbpf from searching modules' BTF, which needs CAP_SYS_ADMIN.
-  const bpf_object_open_opts options{.sz = sizeof options, .btf_custom_path = kKernelBtf};
-  Skeleton probes(lockblame_bpf__open_opts(&options), lockblame_bpf__destroy);
+  Skeleton probes(lockblame_bpf__open(), lockblame_bpf__destroy);
   if (!probes) return probes;
   const_cast<lb_config&>(probes->rodata->config) = config;
   switch_on(*probes, features);
