@@ -2,7 +2,7 @@
 import pytest
 
 from lab import kernels
-from lab.guest import KERNEL_COMPLAINT, Guest
+from lab.guest import KERNEL_COMPLAINT, EmulatorFault, Guest
 
 TWO_NUMA_NODES = [
     "-object", "memory-backend-ram,id=m0,size=1G", "-numa", "node,cpus=0-1,memdev=m0",
@@ -25,6 +25,12 @@ def pytest_collection_modifyitems(items):
         return not only or kernel(item) in only.args
 
     items[:] = sorted(filter(wanted, items), key=kernel)
+
+
+def pytest_exception_interact(node, call):
+    """Stops at a crash of the emulator's making, with the status that makes ./dev start again."""
+    if call.excinfo.errisinstance(EmulatorFault):
+        pytest.exit(f"QEMU failed in {node.nodeid}: {call.excinfo.value}", returncode=75)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -1,2 +1,5 @@
-add_executable(cgroups_bench EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/cgroups.cpp)
+add_executable(cgroups_bench EXCLUDE_FROM_ALL cgroups.cpp)
 target_link_libraries(cgroups_bench PRIVATE lockblame_cgroup)
+
+add_executable(scale_bench EXCLUDE_FROM_ALL scale.cpp)
+target_link_libraries(scale_bench PRIVATE lockblame_agent)

@@ -37,7 +37,8 @@ void serve_readers(std::size_t count) {
   boost::asio::io_context loop;
   const auto path = std::filesystem::temp_directory_path() / fmt::format("lockblame-{}", getpid());
   const auto sink = sink::open_unix_listen(
-      loop, {.kind = sink::Spec::Kind::kUnixListen, .path = path, .readers = count}, [](const auto&) {});
+      loop, {.kind = sink::Spec::Kind::kUnixListen, .path = path, .readers = count},
+      [](const auto&) {});
   std::list<Protocol::socket> readers;
   while (readers.size() < count) {
     readers.emplace_back(loop).connect(path.string());
@@ -64,7 +65,8 @@ void measure(const char* what, void (*job)(std::size_t), std::size_t count) {
   wait3(&status, 0, &used);
   if (status != 0) throw std::runtime_error(fmt::format("the run with {} {} failed", count, what));
   const auto ms = [](timeval time) { return time.tv_sec * 1000 + time.tv_usec / 1000; };
-  fmt::print("{:>5} {:<8}{:>6} ms of CPU{:>7} KiB\n", count, what, ms(used.ru_utime) + ms(used.ru_stime), used.ru_maxrss);
+  fmt::print("{:>5} {:<8}{:>6} ms of CPU{:>7} KiB\n", count, what,
+             ms(used.ru_utime) + ms(used.ru_stime), used.ru_maxrss);
 }
 
 }  // namespace

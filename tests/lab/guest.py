@@ -33,6 +33,10 @@ def _text(file: Path) -> str:
     return file.read_text(errors="backslashreplace") if file.exists() else ""
 
 
+class EmulatorFault(RuntimeError):
+    """QEMU 7.2 now and then runs a stale copy of code that another CPU is patching."""
+
+
 class Job:
     """A script in the guest. Start it with `exec` where signals must reach the program."""
 
@@ -116,7 +120,7 @@ class Guest:
         self._qemu = subprocess.Popen([
             "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
-            "-append", f"console=ttyS0 loglevel=5 panic=-1 mitigations=off {self._append}",
+            "-append", f"console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off {self._append}",
             "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
             *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options,
         ], stdin=subprocess.DEVNULL)
@@ -143,14 +147,22 @@ class Guest:
     def console(self) -> str:
         return _text(self.folder / "console")
 
+    @property
+    def emulator_failed(self) -> bool:
+        """Whether the first thing to go wrong was the breakpoint that patching leaves."""
+        first = re.search(r"(Oops|BUG|int3):.*", self.console)
+        return first is not None and "int3: 0000" in first[0]
+
     def assert_alive(self) -> None:
         if self._qemu.poll() is not None:
-            raise RuntimeError(f"the guest died:\n{self.console[-4000:]}")
+            error = EmulatorFault if self.emulator_failed else RuntimeError
+            raise error(f"the guest died:\n{self.console[-4000:]}")
 
     def start(self, script: str) -> Job:
         number = next(self._numbers)
         files = self.shared / "jobs" / str(number)
         files.with_suffix(".sh").write_text(f"echo $$ > /lab/jobs/{number}.pid\n{script}\n")
+        self.assert_alive()
         self._control.sendall(f"{number}\n".encode())
         return Job(self, files, script)
 
