@@ -1,5 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,7 +14,7 @@ namespace {
 
 using Verdict = bpf::Finding::Verdict;
 
-constexpr auto kJournalSocket = "/run/systemd/journal/socket";
+constexpr std::string_view kJournalSocket = "/run/systemd/journal/socket";
 
 struct Runtime {
   const char* name;
@@ -47,6 +49,16 @@ void look_for(const Runtime& runtime, const cgroup::Sources& sources, Survey& su
   }
 }
 
+// Its socket file outlives it, so only connecting tells.
+bool journald_listens() {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  kJournalSocket.copy(address.sun_path, kJournalSocket.size());
+  const int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+  const int result = connect(descriptor, reinterpret_cast<sockaddr*>(&address), sizeof address);
+  close(descriptor);
+  return result == 0;
+}
+
 }  // namespace
 
 bpf::Finding check_cgroups(const std::filesystem::path& host_root) {
@@ -77,7 +89,7 @@ bpf::Finding check_runtimes(const cgroup::Sources& sources) {
 }
 
 bpf::Finding check_journald() {
-  if (faccessat(AT_FDCWD, kJournalSocket, W_OK, AT_EACCESS) == 0) {
+  if (journald_listens()) {
     return {"journald", Verdict::kOk, fmt::format("{} takes events", kJournalSocket)};
   }
   return {

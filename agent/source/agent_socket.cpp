@@ -34,7 +34,7 @@ std::error_code AgentSocket::connect() {
 }
 
 void AgentSocket::pump() {
-  if (!connected() && Clock::now() >= retry_) connect();
+  if (!connected() && Clock::now() >= retry_ && connect()) return;
   std::array<char, 65536> buffer;
   for (int reads = 0; connected() && reads < kMostReads; ++reads) {
     const ssize_t size = read(descriptor_, buffer.data(), buffer.size());

@@ -47,10 +47,11 @@ void EventLines::take_line(std::string_view line) {
     if (auto* event = std::get_if<event::Event>(&result)) {
       ++events_;
       receiver_(std::move(*event));
-    } else if (std::get<event::Skip>(result) == event::Skip::kElided) {
+    } else if (std::get<event::Skip>(result).elided) {
       ++elided_;
     } else if (foreign_++ == 0) {
       first_foreign_ = lines_;
+      first_bad_field_ = std::get<event::Skip>(result).bad_field;
     }
   } catch (const std::invalid_argument& error) {
     refuse(lines_, error.what());
@@ -63,6 +64,9 @@ std::vector<std::string> EventLines::complaints() const {
     sentences.push_back(fmt::format("{}: skipped {} without a whole event, {}{} {}", name_,
                                     event::format_count(foreign_, unit_),
                                     foreign_ > 1 ? "the first being " : "", unit_, first_foreign_));
+  }
+  if (!first_bad_field_.empty()) {
+    sentences.back() += fmt::format(", whose '{}' does not follow the schema", first_bad_field_);
   }
   if (elided_ > 0) {
     sentences.push_back(fmt::format("{}: journalctl left out {} over 4 KB: give it --all", name_,

@@ -42,6 +42,7 @@ class EventLines {
   std::uint64_t events_ = 0;
   std::uint64_t foreign_ = 0;
   std::uint64_t first_foreign_ = 0;
+  std::string first_bad_field_;
   std::uint64_t elided_ = 0;
 };
 

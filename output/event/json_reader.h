@@ -1,7 +1,6 @@
 #pragma once
 
 #include <boost/json/value.hpp>
-#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -16,18 +15,19 @@ class JsonReader {
  public:
   using Json = boost::json::value;
 
-  explicit JsonReader(const Json& object) : object_(object), sound_(object.is_object()) {}
+  explicit JsonReader(const Json& object) : object_(object) {}
 
-  // False once a field had the wrong type or range, or an essential one was absent.
-  [[nodiscard]] bool sound() const { return sound_; }
+  // The last field that had the wrong type or range, or was essential and absent. Else empty.
+  [[nodiscard]] std::string_view fault() const { return fault_; }
 
   void optional(std::string_view path, auto& value) {
-    if (const Json* json = find(path)) sound_ &= decode(*json, value);
+    const Json* json = find(path);
+    if (json != nullptr && !decode(*json, value)) fault_ = path;
   }
 
   void essential(std::string_view path, auto& value) {
     const Json* json = find(path);
-    sound_ &= json != nullptr && decode(*json, value);
+    if (json == nullptr || !decode(*json, value)) fault_ = path;
   }
 
   void always(std::string_view path, auto& value) { optional(path, value); }
@@ -107,12 +107,12 @@ class JsonReader {
     } else {
       JsonReader inner(json);
       layout(inner, value);
-      return inner.sound();
+      return json.is_object() && inner.fault().empty();
     }
   }
 
   const Json& object_;
-  bool sound_;
+  std::string_view fault_;
 };
 
 }  // namespace lockblame::event

@@ -46,10 +46,10 @@ std::variant<Event, Skip> read_event(const json::value& value) {
         fmt::format("the event has schema {}, but this lockblame reads schema {}: upgrade it",
                     schema, kSchema));
   }
-  if (schema != kSchema || !body) return Skip::kForeign;
+  if (schema != kSchema || !body) return Skip{};
   Event event{.body = std::move(*body)};
   layout(reader, event);
-  if (!reader.sound()) return Skip::kForeign;
+  if (!reader.fault().empty()) return Skip{.bad_field = std::string(reader.fault())};
   return event;
 }
 
@@ -68,8 +68,8 @@ std::variant<Event, Skip> read_journal_entry(const json::object& entry,
                                              json::monotonic_resource& arena) {
   const json::value* field = entry.if_contains("LOCKBLAME_JSON");
   if (field == nullptr) field = entry.if_contains("MESSAGE");
-  if (field == nullptr) return Skip::kForeign;
-  if (field->is_null() && entry.contains("LOCKBLAME_TYPE")) return Skip::kElided;
+  if (field == nullptr) return Skip{};
+  if (field->is_null() && entry.contains("LOCKBLAME_TYPE")) return Skip{.elided = true};
   return read_event(parse_value(field_bytes(*field), arena));
 }
 
@@ -84,7 +84,7 @@ std::variant<Event, Skip> from_json(std::string_view line) {
   if (value.is_null() && brace != 0 && brace != std::string_view::npos) {
     value = parse_value(line.substr(brace), arena);
   }
-  if (!value.is_object()) return Skip::kForeign;
+  if (!value.is_object()) return Skip{};
   if (value.get_object().contains("schema")) return read_event(value);
   return read_journal_entry(value.get_object(), arena);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <variant>
 
@@ -10,10 +11,12 @@ namespace lockblame::event {
 
 inline constexpr std::size_t kMaxNesting = 32;
 
-// Why a line gave no event.
-enum class Skip {
-  kForeign,  // not ours, cut off or damaged
-  kElided,   // our journal entry, whose long fields `journalctl` left out for want of --all
+// A line that gave no event: it is not ours or was cut off, unless a member says otherwise.
+struct Skip {
+  bool elided = false;    // our journal entry, whose long fields `journalctl` left out
+  std::string bad_field;  // our event, in which this is absent or not as the schema has it
+
+  bool operator==(const Skip&) const = default;
 };
 
 // Reads an event, alone or behind a log prefix, or the `journalctl -o json` entry that carries one.

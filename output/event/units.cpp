@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <ctime>
@@ -57,7 +58,8 @@ std::string format_time(Time time) {
 }
 
 std::optional<Time> parse_time(std::string_view text) {
-  const std::string terminated(text);
+  std::string terminated(text);
+  std::ranges::replace(terminated, ' ', 'T');  // RFC 3339 allows either
   std::tm fields{};
   const char* rest = strptime(terminated.c_str(), "%Y-%m-%dT%H:%M:%S", &fields);
   if (rest == nullptr) return std::nullopt;

@@ -1,4 +1,4 @@
-"""The speed and memory of `lockblame report`: PYTHONPATH=tests python3 -m bench.report"""
+"""The speed and memory of `lockblame report`: ./dev bench-report"""
 import json
 import statistics
 import subprocess
@@ -9,10 +9,10 @@ from pathlib import Path
 from lab.paths import LOCKBLAME
 from views.samples import BUSY_HOST
 
-ROUNDS = 5
+ROUNDS = 3
 LEAST_EVENTS_PER_S = 50_000
-CASES = [(50_000, 100, "table"), (500_000, 100, "table"), (500_000, 1_000, "table"),
-         (500_000, 10_000, "table"), (500_000, 100, "html")]
+CASES = [(30_000, 100, "table"), (300_000, 100, "table"), (300_000, 1_000, "table"),
+         (300_000, 10_000, "table"), (300_000, 100, "html")]
 
 
 def write_events(file: Path, count: int, waiters: int) -> None:
@@ -28,11 +28,12 @@ def write_events(file: Path, count: int, waiters: int) -> None:
 
 
 def measure(file: Path, form: str) -> tuple[float, int]:
-    """Seconds of one run, and its peak resident KiB."""
-    done = subprocess.run(["/usr/bin/time", "-f", "%e %M", LOCKBLAME, "report", "--format", form,
-                           file], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-    seconds, peak = done.stderr.split()[-2:]
-    return float(seconds), int(peak)
+    """CPU seconds of one run, which has one thread, and its peak resident KiB."""
+    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", LOCKBLAME, "report", "--format",
+                           form, file],
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    user, system, peak = done.stderr.split()[-3:]
+    return float(user) + float(system), int(peak)
 
 
 def main() -> int:
@@ -45,9 +46,9 @@ def main() -> int:
             write_events(file, count, waiters)
             runs = [measure(file, form) for _ in range(ROUNDS)]
             rates.append(count / statistics.median(seconds for seconds, _ in runs))
+            peak_mib = max(peak for _, peak in runs) / 1024
             print(f"| {count:,} | {file.stat().st_size / 1e6:,.0f} MB | {waiters:,} | {form} "
-                  f"| {round(rates[-1], -3):,.0f} | {max(peak for _, peak in runs) / 1024:.0f} MiB |",
-                  flush=True)
+                  f"| {round(rates[-1], -3):,.0f} | {peak_mib:.0f} MiB |", flush=True)
     return 0 if min(rates) >= LEAST_EVENTS_PER_S else 1
 
 

@@ -114,6 +114,13 @@ def test_it_fits_a_phone(page, some):
     assert page.browser.execute_script("return document.documentElement.scrollWidth") == 390
 
 
+@pytest.mark.parametrize("width", [900, 1100, 1280])
+def test_no_table_is_cut_off_on_a_laptop(page, width):
+    page.open(BUSY_HOST.events(), width)
+    for box in page.find(".scroll"):
+        assert box.get_property("scrollWidth") == box.get_property("clientWidth")
+
+
 def test_a_quiet_period_and_stalls_alone_are_pages_too(page):
     page.open(BUSY_HOST.events({"type": "status"}))
     assert page.texts("h1") == ["No waits on kernel locks were seen."]

@@ -42,6 +42,11 @@ def test_foreign_and_cut_off_lines_are_counted_aloud():
                            b"the first being line 1\n")
 
 
+def test_a_damaged_event_is_told_by_its_field():
+    done = run_report(stdin=clean().replace(b'"seq":', b'"seq":"1","was":'))
+    assert done.returncode == 2 and b"line 1, whose 'seq' does not follow the schema" in done.stderr
+
+
 def test_entries_that_journalctl_shortened_get_the_fix():
     entry = {"LOCKBLAME_TYPE": "stall", "LOCKBLAME_JSON": None}
     assert b"give it --all" in run_report(stdin=clean() + lines([entry])).stderr

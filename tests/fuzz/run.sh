@@ -14,7 +14,7 @@ fi
 cmake -S tests/fuzz -B build/fuzz -G Ninja --log-level=WARNING \
   -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
   -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-gline-tables-only >&2
-cmake --build build/fuzz -j "${JOBS:-$(nproc)}" --target "${names[@]/%/_fuzz}" >&2
+CCACHE_BASEDIR=$PWD cmake --build build/fuzz -j "${JOBS:-$(nproc)}" --target "${names[@]/%/_fuzz}" >&2
 
 failed=0
 for name in "${names[@]}"; do

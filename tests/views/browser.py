@@ -1,6 +1,5 @@
 """Headless Chromium."""
 import os
-import shutil
 from typing import Any
 
 from selenium import webdriver
@@ -12,12 +11,12 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
 
 
 def open_browser() -> Any:
-    options = webdriver.ChromeOptions()
+    options: Any = webdriver.ChromeOptions()
     # Chromium's sandbox refuses to start as root.
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    return webdriver.Chrome(service=Service("chromedriver"), options=options)
 
 
 def set_size(browser: Any, width: int, height: int, scale: float = 1) -> None:

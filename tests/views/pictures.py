@@ -12,7 +12,7 @@ from views.samples import BUSY_HOST, report
 from views.terminal import Agent, Terminal
 
 IMAGES = ROOT / "docs" / "images"
-COLUMNS, LINES = 118, 24
+COLUMNS, LINES = 117, 22
 TERMINAL_PAGE = """<meta charset=utf-8><body style="margin:0;background:#14181f"><style>
 pre{margin:0;padding:14px;width:max-content;font:14px/19px 'DejaVu Sans Mono';color:#d8dee9}
 span{display:inline-block} .s1{font-weight:bold} .s2{opacity:.6}
@@ -30,26 +30,26 @@ def as_html(screen: str) -> str:
             active = (active - colours) | {code} if code else set()
         classes = " ".join(f"s{code}" for code in active)
         page += "\n".join(f'<span class="{classes}">{html.escape(part)}</span>'
+                          if part else ""
                           for part in text.split("\n"))
     return page
 
 
 def top_during_a_stall(folder: Path) -> str:
     events = BUSY_HOST.events()
-    last = events.index(BUSY_HOST.events({"stall.state": "ongoing", "waiter.name": "web"})[-1])
+    stalls = BUSY_HOST.events({"stall.state": "ongoing"})
+    last = events.index(max(stalls, key=lambda stall: int(stall["stall"]["duration_ns"])))
     with Agent(folder / "events.sock") as agent, Terminal(folder, COLUMNS, LINES) as terminal:
         terminal.type(f"cd {folder}; lockblame top --socket events.sock")
         agent.send(events[:1])
-        time.sleep(12)  # about as long as these events took, since the title bar tells
+        time.sleep(20)  # about as long as these events took, since the title bar tells
         agent.send(events[1:last + 1])
-        terminal.shows("STUCK NOW")
-        terminal.press("Down")
-        time.sleep(0.3)
+        terminal.shows("backup.service, which is")
         return terminal.screen(colours=True)
 
 
 def photograph(browser: Any, page: Path, element: str, image: str) -> None:
-    set_size(browser, 1280, 1800, scale=1.5)
+    set_size(browser, 1360, 1800, scale=1.5)
     browser.get(page.as_uri())
     time.sleep(1)
     browser.find_element("tag name", element).screenshot(str(IMAGES / image))

@@ -41,7 +41,7 @@ Comparison::Comparison(const Summary& before, const Summary& after, Presentation
     if (after.rows().find(row->cells) == nullptr) changes_.push_back({row, row->wait, {}});
   }
   if (presentation_.sort == Sort::kTotal) {
-    std::ranges::stable_sort(changes_, std::greater(), [this](const Change& change) {
+    std::ranges::sort(changes_, std::greater(), [this](const Change& change) {
       return std::abs(rates(change).after - rates(change).before);
     });
   }

@@ -60,7 +60,7 @@ std::vector<Stall> Recent::ongoing() const {
     Stall& stall = stalls.emplace_back(stall_of(arrival));
     stall.duration = std::min(stall.duration, kLongest) + (now_ - arrival.time);
   }
-  std::ranges::stable_sort(stalls, std::greater(), &Stall::duration);
+  std::ranges::sort(stalls, std::greater(), &Stall::duration);
   return stalls;
 }
 

@@ -111,6 +111,7 @@ TEST(EventUnits, DurationsHaveThreeDigits) {
 
 TEST(EventUnits, TimesTakeAnyOffsetAndPrecision) {
   EXPECT_EQ(parse_time("2026-01-09T12:00:00Z"), kNoon);
+  EXPECT_EQ(parse_time("2026-01-09 12:00:00Z"), kNoon);
   EXPECT_EQ(parse_time("2026-01-09T13:30:00.250999+01:30"), kNoon + 250ms);
   EXPECT_EQ(parse_time("2026-01-09T12:00:00"), std::nullopt);
   EXPECT_EQ(parse_time("2026-01-09T12:00:00Z and more"), std::nullopt);
@@ -142,9 +143,9 @@ TEST(EventParse, SkipsWhatIsNotAWholeEvent) {
         R"({"schema": 3, "type": "login", "run_id": null})"}) {
     EXPECT_TRUE(std::holds_alternative<Skip>(from_json(changed(patch).dump()))) << patch;
   }
-  EXPECT_EQ(std::get<Skip>(from_json(to_json(plain_event()).substr(0, 200))), Skip::kForeign);
+  EXPECT_EQ(std::get<Skip>(from_json(to_json(plain_event()).substr(0, 200))), Skip{});
   EXPECT_EQ(std::get<Skip>(from_json(R"({"LOCKBLAME_TYPE":"stall","LOCKBLAME_JSON":null})")),
-            Skip::kElided);
+            Skip{.elided = true});
 }
 
 TEST(EventParse, RefusesANewerSchemaAndDeepNesting) {

@@ -1,6 +1,6 @@
 // The matrix of waiters and holders, and the ranked rows.
 const MATRIX_WAITERS = 10;
-const MATRIX_HOLDERS = 6;
+const MATRIX_HOLDERS = 5;
 const SHOWN_ROWS = 10;
 const OTHERS = "(others)";
 
