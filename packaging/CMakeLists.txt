@@ -3,8 +3,8 @@ include(GNUInstallDirs)
 install(TARGETS lockblame)
 install(FILES systemd/lockblame.catalog DESTINATION lib/systemd/catalog)
 install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME lockblame.conf)
-install(DIRECTORY container/ DESTINATION ${CMAKE_INSTALL_DATADIR}/lockblame/container
-        FILES_MATCHING PATTERN *.yaml)
+install(FILES container/compose.yaml container/seccomp.json
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/lockblame/container)
 install(DIRECTORY grafana kubernetes opensearch prometheus shippers
         DESTINATION ${CMAKE_INSTALL_DATADIR}/lockblame)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)

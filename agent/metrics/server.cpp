@@ -64,7 +64,7 @@ class Client : public std::enable_shared_from_this<Client> {
 
   void close() {
     Error ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
   }
 
  private:

@@ -40,7 +40,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (error == boost::asio::error::would_block) {
       await_room();
     } else if (error) {
-      socket_.close(error);  // ends the wait for a hang-up
+      std::ignore = socket_.close(error);  // ends the wait for a hang-up
     }
   }
 

@@ -9,7 +9,7 @@ services:
     read_only: true
     mem_limit: 512m
     cap_drop: [ALL]
-    cap_add: [BPF, PERFMON, SYSLOG]
+    cap_add: [BPF, PERFMON, SYSLOG]  # Docker 20.10 knows only [SYS_ADMIN, SYSLOG]
     security_opt: ["no-new-privileges:true"]
     tmpfs: [/run/lockblame]  # for `docker compose exec lockblame lockblame top`
     volumes:

@@ -141,12 +141,12 @@ def test_journalctl_names_a_known_waits_culprit(service, backup):
 
 def test_cmake_install_follows_its_prefix_and_keeps_a_config(tmp_path):
     install = ["cmake", "--install", BUILD, "--prefix", tmp_path]
-    subprocess.run(install, check=True)
+    subprocess.check_output(install)
     config = tmp_path / "etc/lockblame/lockblame.toml"
     unit = (tmp_path / "lib/systemd/system/lockblame.service").read_text()
     assert f"ExecStart={tmp_path}/bin/lockblame run --config {config}\n" in unit
     config.write_text("stall = 0\n")
-    subprocess.run(install, check=True)
+    subprocess.check_output(install)
     assert config.read_text() == "stall = 0\n"
     page = subprocess.run(["man", "--warnings", "-l", tmp_path / "share/man/man8/lockblame.8.gz"],
                           capture_output=True, text=True, check=True)

@@ -38,7 +38,9 @@ def test_the_files_name_this_version():
 
 def test_compose_reports_a_known_wait(node, backup):
     shutil.copy(from_conda_forge("docker-compose", "2") / "bin/docker-compose", node.shared)
-    shutil.copy(PACKAGING / "container/compose.yaml", node.shared)
+    shipped = (PACKAGING / "container/compose.yaml").read_text()
+    # As the manual says for Debian 12's Docker.
+    (node.shared / "compose.yaml").write_text(shipped.replace("BPF, PERFMON", "SYS_ADMIN"))
     compose = "/lab/docker-compose --file /lab/compose.yaml"
     node.run(f"docker load -i /lab/lockblame-image.tar; {compose} up -d", SLOW_S)
 
@@ -56,7 +58,8 @@ def test_compose_reports_a_known_wait(node, backup):
 def test_the_manuals_podman_command_reports_a_known_wait(node):
     command = re.search(r"(?ms)^sudo (podman run .*?)^```", MANUAL.read_text())
     node.use_podman()
-    node.run(f"podman load -i /lab/lockblame-image.tar; {command[1]}", SLOW_S)
+    shutil.copytree(PACKAGING, node.shared / "packaging")
+    node.run(f"cd /lab; podman load -i lockblame-image.tar; {command[1]}", SLOW_S)
 
     def read_events():
         return events.parse(node.run("podman logs lockblame"))
