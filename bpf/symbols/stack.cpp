@@ -29,13 +29,13 @@ const Names kTracing{"bpf_prog_",    "bpf_get_stack",     "bpf_trace_run", "__bp
                      "__traceiter_", "trace_contention_", "trace_sched_",  "__switch_to"};
 
 // Locking code that some kernels keep outside the scheduler's and the spinlocks' sections.
-const Names kLocking{"rwsem_",          "__mutex_",      "mutex_",       "osq_lock",
-                     "down_",           "__down",        "up_read",      "up_write",
-                     "downgrade_write", "percpu_rwsem_", "percpu_down_", "percpu_up_",
-                     "__percpu_down_",  "__percpu_up_",  "queued_",      "native_queued_",
-                     "__pv_queued_",    "do_raw_",       "_raw_",        "raw_spin_rq_",
-                     "rt_mutex_",       "rt_spin_",      "rt_read_",     "rt_write_",
-                     "rwbase_",         "__rwbase_",     "ww_mutex_"};
+const Names kLocking{
+    "rwsem_",         "__mutex_",     "mutex_",         "osq_lock",        "down_",
+    "__down",         "up_read",      "up_write",       "downgrade_write", "percpu_rwsem_",
+    "percpu_down_",   "percpu_up_",   "__percpu_down_", "__percpu_up_",    "queued_",
+    "native_queued_", "__pv_queued_", "do_raw_",        "_raw_",           "raw_spin_rq_",
+    "rt_mutex_",      "__rt_mutex_",  "rtlock_",        "rt_spin_",        "rt_read_",
+    "rt_write_",      "rwbase_",      "__rwbase_",      "ww_mutex_"};
 
 bool starts_with_any(std::string_view name, Names prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });

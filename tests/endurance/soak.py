@@ -35,7 +35,8 @@ def main() -> None:
     settled = memory[len(memory) // 3:]
     gapless = [event["seq"] for event in seen] == list(range(1, len(seen) + 1))
     waits = events.count(events.select(seen, {"type": "contention"}))
-    print(f"{len(seen)} valid events, {'no' if gapless else 'some'} gaps, {waits} waits, lost {lost}")
+    print(f"{len(seen)} valid events, {'no' if gapless else 'some'} gaps, {waits} waits")
+    print(f"lost: {lost}")
     print(f"resident MiB: {memory[0]:.1f} at the start, {min(settled):.1f} to {max(settled):.1f} "
           "after the first third")
     flat = max(settled) < min(min(settled) + 2, 32)

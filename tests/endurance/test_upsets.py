@@ -39,7 +39,7 @@ def test_a_hundred_starts_and_stops_under_a_storm(guest):
 
 
 @pytest.mark.parametrize("upset", [
-    "for cpu in 1 3; do for on in 0 1; do echo $on > /sys/devices/system/cpu/cpu$cpu/online; done; done",
+    "cd /sys/devices/system/cpu; for on in 0 1; do echo $on | tee cpu{1,3}/online; done",
     "modprobe veth; modprobe -r veth; modprobe dummy; modprobe -r dummy",
     "date -s '+1 day'; date -s '-2 days'",
 ], ids=["hot-plug", "modules", "clock"])
@@ -71,11 +71,13 @@ def test_preempt_rt():
             holding.result()
             guest.run("for kind in futex mmap dir timer; do lockload storm $kind 2 4; done")
         assert not KERNEL_COMPLAINT.search(guest.console)
+        seen = trace.rows()
     for played, kind, name in ((mutex, "rt-mutex", "pipe_inode_info.mutex"),
                                (readers, "rwlock-rt", "inode.i_rwsem")):
-        rows = trace.rows(of(played.waiter, {"lock.kind": kind, "lock.name": name}))
+        rows = events.select(seen, of(played.waiter, {"lock.kind": kind, "lock.name": name}))
         assert 400 * MS <= events.total_ns(rows) <= played.elapsed_ns[0]
         assert events.heaviest(rows)["holder"]["cgroup"]["id"] == played.holder.id
-    nested = trace.rows(of(reader, {"lock.name": "inode.i_rwsem"}))
+        assert "mutex" not in events.heaviest(rows)["waiter"]["caller"]
+    nested = events.select(seen, of(reader, {"lock.name": "inode.i_rwsem"}))
     assert set(events.time_by(nested, "lock.kind")) == {"rwlock-rt"}
     assert events.count(nested) == 1

@@ -15,6 +15,7 @@ from lab.paths import BUILD, LOCKBLAME, WORKLOADS
 
 Value = TypeVar("Value")
 PATIENCE_S = 180.0
+KERNEL_OPTIONS = "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off"
 CGROUPS = "/sys/fs/cgroup"
 KERNEL_COMPLAINT = re.compile(r"BUG:|WARNING:|Oops|Kernel panic|general protection|detected stall")
 
@@ -120,7 +121,7 @@ class Guest:
         self._qemu = subprocess.Popen([
             "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
-            "-append", f"console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off {self._append}",
+            "-append", f"{KERNEL_OPTIONS} {self._append}",
             "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
             *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options,
         ], stdin=subprocess.DEVNULL)

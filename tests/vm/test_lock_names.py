@@ -83,7 +83,8 @@ def test_most_of_a_mixed_workload_is_named(guest, watcher, figure):
         job.result()
     watcher.catch_up()
     rows = watcher.rows(of(cgroup))
-    rest = [row for row in rows if events.field(row, "lock.name_source") not in ("symbol", "member")]
+    exact = ("symbol", "member")
+    rest = [row for row in rows if events.field(row, "lock.name_source") not in exact]
     share = 1 - events.total_ns(rest) / events.total_ns(rows)
     remains = [name for name, _ in events.time_by(rest, "lock.name").most_common(3)]
     figure(f"mixed workload: {share:.1%} named; the rest: {remains}")

@@ -16,7 +16,7 @@
 
 enum { kMostWaiters = 20000 };
 
-// Shared by the processes. Waiters set off in order, each once the one before is asleep.
+// Shared by the processes. The other waiters set off once the first is asleep.
 struct stage {
   sem_t ready;
   sem_t go[kMostWaiters];
@@ -50,13 +50,18 @@ static bool is_blocked(int tid) {
   return blocked;
 }
 
+static void await_block(int waiter) {
+  while (!stage->tids[waiter] || !is_blocked(stage->tids[waiter])) usleep(200);
+}
+
 static void* serve_fault_late(void* unused) {
   struct uffd_msg fault;
   for (int i = 0; i == 0 || i < own_pipe_count; i++) MUST(read(faults, &fault, sizeof fault));
   for (int i = 0; i < waiter_count; i++) {
     sem_post(&stage->go[i]);
-    while (!stage->tids[i] || !is_blocked(stage->tids[i])) usleep(200);
+    if (i == 0) await_block(0);
   }
+  for (int i = 1; i < waiter_count; i++) await_block(i);
   usleep(hold_ms * 1000L);
   struct uffdio_zeropage zero = {.range = {(long)late_page, PAGE}};
   MUST(ioctl(faults, UFFDIO_ZEROPAGE, &zero));
