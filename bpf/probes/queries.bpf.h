@@ -180,6 +180,6 @@ int lb_task_stack(struct bpf_iter__task* iterator) {
 SEC("iter/kmem_cache")
 int lb_slab_caches(struct bpf_iter__kmem_cache* iterator) {
   struct kmem_cache* cache = iterator->s;
-  if (cache) bpf_seq_write(iterator->meta->seq, &cache, sizeof(__u64));
+  if (cache) bpf_seq_write(iterator->meta->seq, (void*)&cache, sizeof(__u64));
   return 0;
 }

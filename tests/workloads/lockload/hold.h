@@ -41,7 +41,7 @@ static void join(const char* cgroup, const char* name) {
 // Also true for a thread that cannot be looked at, so that nothing waits for it.
 static bool is_blocked(int tid) {
   char text[128];
-  snprintf(text, sizeof text, "/proc/%d/stat", tid);
+  snprintf(text, sizeof text, "/proc/%d/task/%d/stat", tid, tid);
   int stat = open(text, O_RDONLY);
   if (stat < 0) return true;
   memset(text, 0, sizeof text);

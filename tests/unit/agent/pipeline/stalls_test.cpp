@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "tests/unit/agent/pipeline/samples.h"
 
 namespace lockblame::agent {

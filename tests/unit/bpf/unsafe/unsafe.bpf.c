@@ -13,7 +13,7 @@ struct {
 } hash SEC(".maps");
 
 SEC("tp_btf/contention_end")
-int unsafe(void* tracepoint) {
+int unsafe(void) {
   __u32 key = bpf_task_from_pid(1) != 0;
   return (int)bpf_map_update_elem(&hash, &key, &key, 0);
 }
