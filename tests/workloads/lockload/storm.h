@@ -139,15 +139,12 @@ static void* hammer(void* worker) {
   return NULL;
 }
 
-// It talks to itself. Where loopback is down only the udp storm minds.
-static int loopback_socket(void) {
+static void connect_to_itself(int socket) {
   struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof own;
-  int made = (int)MUST(socket(AF_INET, SOCK_DGRAM, 0));
-  if (bind(made, (void*)&own, size) == 0 && getsockname(made, (void*)&own, &size) == 0) {
-    (void)connect(made, (void*)&own, size);
-  }
-  return made;
+  MUST(bind(socket, (void*)&own, size));
+  MUST(getsockname(socket, (void*)&own, &size));
+  MUST(connect(socket, (void*)&own, size));
 }
 
 static void stop_early(int signal_number) {
@@ -165,7 +162,8 @@ static int storm(const char* kind, double seconds, int count) {
   event_fd = (int)MUST(eventfd(0, 0));
   timer_fd = (int)MUST(timerfd_create(CLOCK_MONOTONIC, 0));
   file_fd = open(scratch.file, O_RDWR);
-  socket_fd = loopback_socket();
+  socket_fd = (int)MUST(socket(AF_INET, SOCK_DGRAM, 0));
+  if (operation == do_udp) connect_to_itself(socket_fd);
   MUST(pipe(return_pipe));
   signal(SIGTERM, stop_early);
 

@@ -57,6 +57,7 @@ TEST_F(StallsTest, ACrowdIsOneStallAtGrowingGapsThatEndsOnce) {
   for (std::uint32_t tid = 100; tid < 150; ++tid) block(tid, 1, 2);
   const auto ongoing = pass(10s);
   std::vector<bpf::Nanos> durations;
+  durations.reserve(ongoing.size());
   for (const auto& event : ongoing) durations.push_back(event.duration);
   EXPECT_EQ(durations, (std::vector<bpf::Nanos>{100ms, 1100ms, 3100ms, 7100ms}));
   EXPECT_EQ(ongoing[0].waiters, 50);
