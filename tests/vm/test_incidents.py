@@ -18,7 +18,7 @@ INCIDENTS = {
     "zone_lock": ("zone.lock", lambda version: True),
 }
 INSTANCES = {"i_mmap_rwsem": "shared.db", "mmap_lock": "victim", "s_umount": "tmpfs"}
-ENOUGH_WAITS = 10
+ENOUGH_WAITS = 5
 
 
 @pytest.mark.parametrize("incident", INCIDENTS)
@@ -29,12 +29,12 @@ def test_incident(guest, watcher, figure, incident):
     culprit, victim, busy = (guest.cgroup(name) for name in ("culprit", "victim", "bystander"))
     with bystander(busy):
         # Whether emulated CPUs collide is up to the builder's scheduler, so play until they have.
-        for _ in range(15):
-            guest.run(f"/run/lab/incidents/{incident}.sh {culprit} {victim} 2")
+        for seconds in range(4, 24, 2):
+            guest.run(f"/run/lab/incidents/{incident}.sh {culprit} {victim} {seconds}")
             watcher.catch_up()
             rows = watcher.rows_of(victim, lock)
             neighbours = events.select(rows, {"relation": "neighbour"})
-            if events.count(rows) >= ENOUGH_WAITS and neighbours:
+            if events.count(neighbours) >= ENOUGH_WAITS:
                 break
 
     blame = events.time_by(rows, "holder.cgroup.id")
