@@ -34,7 +34,7 @@ std::optional<std::string> numeric_address(std::string_view host) {
   if (host.empty()) return "0.0.0.0";
   if (host == "localhost") return "127.0.0.1";
   const bool v6 = host.starts_with('[') && host.ends_with(']');
-  const std::string address(v6 ? host.substr(1, host.size() - 2) : host);
+  std::string address(v6 ? host.substr(1, host.size() - 2) : host);
   in6_addr parsed{};
   if (inet_pton(v6 ? AF_INET6 : AF_INET, address.c_str(), &parsed) != 1) return std::nullopt;
   return address;
