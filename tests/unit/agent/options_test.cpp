@@ -80,7 +80,7 @@ TEST_F(Options, AFlagBeatsAVariableWhichBeatsTheFile) {
   setenv("LOCKBLAME_MIN_WAIT", "2ms", 1);
   setenv("LOCKBLAME_UNIT", "from-variable", 1);
   setenv("LOCKBLAME_MAX_ROWS", "", 1);
-  read({"--config", TESTS_DIR "/unit/agent/options.toml", "--interval=9s", "--interval=1s",
+  read({"--config", (TESTS_DIR "/unit/agent/options.toml"), "--interval=9s", "--interval=1s",
         "--pod=from-flag", "--show-addresses=false"});
   EXPECT_EQ(run_.trace.interval, 1s);
   EXPECT_EQ(run_.trace.min_wait, 2ms);
