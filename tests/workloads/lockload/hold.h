@@ -30,12 +30,14 @@ static char* late_page;
 static int own_pipes[kMostWaiters][2];
 static int own_pipe_count;
 
+// The name comes last, so that no wait in the old cgroup bears it.
 static void join(const char* cgroup, const char* name) {
-  char path[PATH_MAX];
+  if (strcmp(cgroup, "-") != 0) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/cgroup.procs", cgroup);
+    MUST(write((int)MUST(open(path, O_WRONLY)), "0", 1));
+  }
   prctl(PR_SET_NAME, name);
-  if (!strcmp(cgroup, "-")) return;
-  snprintf(path, sizeof path, "%s/cgroup.procs", cgroup);
-  MUST(write((int)MUST(open(path, O_WRONLY)), "0", 1));
 }
 
 // Also true for a thread that cannot be looked at, so that nothing waits for it.
