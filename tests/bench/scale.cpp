@@ -27,6 +27,7 @@ void make_rows(std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) window.add(agent::sample(1 + i / 10, i % 10, 1, 5ms));
     if (drain % 10 != 0) continue;
     std::vector<event::Contention> rows;
+    rows.reserve(count);
     for (const agent::Row& row : window.take()) rows.push_back(presenter.contention(row, 10s));
     agent::fold(std::move(rows), 10ms, 50);
   }
