@@ -17,6 +17,9 @@ using Clock = std::chrono::steady_clock;
 
 // Short enough to name a container before its runtime removes the files, and to keep tables small.
 constexpr auto kTick = 100ms;
+// Waking is most of an idle agent's cost. A tick is idle if all its waits add up to little.
+constexpr auto kIdleTick = 200ms;
+constexpr auto kLittleWaiting = 1ms;
 constexpr auto kStatusGap = 1min;
 constexpr auto kPatienceForNames = 500ms;
 
@@ -42,7 +45,7 @@ class Session::Parts {
   Clock::time_point poll() {
     const auto now = Clock::now();
     const bool window_over = now >= window_due_;
-    collect(window_over);
+    const bool eventful = collect(window_over);
     if (window_over) {
       close_window();
       window_due_ += ((now - window_due_) / options_.interval + 1) * options_.interval;
@@ -52,7 +55,7 @@ class Session::Parts {
       if (losses() != reported_losses_) send_status("running");
     }
     if (now >= status_due_) send_status("running");
-    return std::min(now + kTick, window_due_);
+    return std::min(now + (eventful || closed_ ? kTick : kIdleTick), window_due_);
   }
 
   void finish() {
@@ -73,26 +76,34 @@ class Session::Parts {
   [[nodiscard]] bool has_cgroup(std::uint64_t id) const { return directory_.contains(id); }
 
  private:
-  void follow_cgroups() {
+  // Whether any came or went.
+  bool follow_cgroups() {
     const bpf::CgroupChanges news = tracer_.drain_cgroup_changes();
     for (const bpf::CgroupChange& change : news.changes) {
       change.created ? directory_.created(change.id, change.path) : directory_.removed(change.id);
     }
     if (news.incomplete) directory_.rescan();
+    return !news.changes.empty();
   }
 
   // Waits in progress are settled first, so that one that ends meanwhile is in the drain.
-  void collect(bool window_over) {
+  // Gives whether anything is going on.
+  bool collect(bool window_over) {
     const auto pending = tracer_.pending();
     if (window_over) {
       for (bpf::Sample& sample : tracer_.settle(pending)) window_.add(std::move(sample));
     }
-    for (bpf::Sample& sample : tracer_.drain_waits()) window_.add(std::move(sample));
+    event::Nanos waited{};
+    for (bpf::Sample& sample : tracer_.drain_waits()) {
+      waited += sample.totals.total;
+      window_.add(std::move(sample));
+    }
     auto long_waits = tracer_.drain_long_waits();
-    follow_cgroups();
+    const bool cgroups_changed = follow_cgroups();
     for (event::Stall& stall : stalls_.update(Clock::now(), pending, std::move(long_waits))) {
       listener_.on_event(envelope_.wrap(std::move(stall), time_now(), true));
     }
+    return cgroups_changed || !pending.empty() || waited > kLittleWaiting;
   }
 
   void close_window() {
@@ -110,6 +121,7 @@ class Session::Parts {
 
   void send_window() {
     std::vector<event::Contention> rows;
+    rows.reserve(closed_->rows.size());
     for (const Row& row : closed_->rows) {
       if (presenter_.is_chosen(row.example))
         rows.push_back(presenter_.contention(row, closed_->length));
