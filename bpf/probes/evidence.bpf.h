@@ -5,9 +5,6 @@
 #include "history.bpf.h"
 #include "tasks.bpf.h"
 
-// The unlock function is at most this far from the top of a wake-up's stack.
-#define UNLOCK_DEPTH 12
-
 static __always_inline bool knows_holder(const struct lb_lock* lock) {
   return lock->holder.cgroup && lock->since > lock->missed;
 }
@@ -122,7 +119,7 @@ VERIFIED_ONCE int shows_unlock(__u32 ticket) {
   struct lb_stack* stack = stack_of(ticket);
   if (!stack) return false;
   int meanings = 0;
-  for (__u32 i = 0; i < UNLOCK_DEPTH; i++) meanings |= meaning_of_frame(stack->frames[i]);
+  for (__u32 i = 0; i < LB_UNLOCK_DEPTH; i++) meanings |= meaning_of_frame(stack->frames[i]);
   return meanings == UNLOCKS;
 }
 

@@ -16,6 +16,7 @@ enum {
   LB_SPILL_ROWS = 64,
   LB_ROWS = LB_EXACT_ROWS + LB_SPILL_ROWS + 1,
   LB_FRAMES = 58,
+  LB_UNLOCK_DEPTH = 12,  // the unlock function is at most this far from a wake-up's top frame
   LB_NAME_BYTES = 16,
   LB_INSTANCE_BYTES = 64,
   LB_PATH_BYTES = 1024,

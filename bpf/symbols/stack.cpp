@@ -58,7 +58,7 @@ bool is_plumbing(const Catalog& catalog, const Frame& frame) {
 
 // A release's stack has the wake-up above the unlock, and a percpu-rwsem's wait can have RCU's.
 Frames::const_iterator skip_inner_work(const Frames& frames, Doing doing) {
-  const auto top = frames.begin() + std::min<std::ptrdiff_t>(std::ssize(frames), 12);
+  const auto top = frames.begin() + std::min<std::ptrdiff_t>(std::ssize(frames), LB_UNLOCK_DEPTH);
   const auto found = std::find_if(frames.begin(), top, [&](const Frame& frame) {
     if (doing == Doing::kAnything) return frame.name() == "percpu_down_write";
     return doing == Doing::kUnlocking &&

@@ -41,17 +41,17 @@ class PageWalk {
   PageWalk(const Types& types, const Memory& memory, const Type& page, Address origin)
       : types_(types), memory_(memory), page_(page), origin_(origin) {}
 
-  [[nodiscard]] bool finds_object(Address address, std::string_view type_name) const {
+  [[nodiscard]] bool finds_object(Address address, std::string_view cache_prefix) const {
     const Address page = origin_ + address / kPageSize * page_.size();
     const Address head = head_of(page);
     const Object cache = Object(memory_, types_.find_struct("slab"), head).at("slab_cache");
     const auto found =
         cache.number() != 0 ? read_slab_cache(types_, memory_, cache.number()) : std::nullopt;
-    const auto type = types_.find_struct(type_name);
-    if (!found || !type) return false;
+    const std::uint64_t stride = cache.at("size").number();
+    if (!found || stride == 0) return false;
     const std::uint64_t in_slab = (page - head) / page_.size() * kPageSize + address % kPageSize;
-    return (found->merged || found->name.starts_with(type_name.substr(0, type_name.find('_')))) &&
-           (in_slab - cache.at("red_left_pad").number()) % cache.at("size").number() == 0;
+    return (found->merged || found->name.starts_with(cache_prefix)) &&
+           (in_slab - cache.at("red_left_pad").number()) % stride == 0;
   }
 
  private:
@@ -74,11 +74,13 @@ class PageWalk {
 std::vector<Address> find_nodes(const Catalog& catalog, const Memory& memory, Address any_task) {
   if (const Address only = catalog.symbols->address_of("contig_page_data")) return {only};
   const Address node_data = catalog.symbols->address_of("node_data");
-  const Object per_node = root_memory_cgroup(catalog, memory, any_task).at("nodeinfo");
+  std::optional<Object> per_node;
+  if (node_data == 0)
+    per_node.emplace(root_memory_cgroup(catalog, memory, any_task).at("nodeinfo"));
   std::vector<Address> nodes;
   for (std::size_t number = 0; number < kMostNodes; ++number) {
-    const Address address = node_data != 0 ? memory.number(node_data + number * sizeof(Address))
-                                           : per_node[number].at("lruvec.pgdat").number();
+    const Address address = per_node ? (*per_node)[number].at("lruvec.pgdat").number()
+                                     : memory.number(node_data + number * sizeof(Address));
     const Object node(memory, catalog.find_struct("pglist_data"), address);
     if (is_node(node, number)) nodes.push_back(address);
   }
@@ -100,9 +102,8 @@ std::optional<PageMap> find_page_map(const Types& types, const Memory& memory, A
   for (std::uint64_t distance = 0; distance < reach / kRegionAlignment; ++distance) {
     for (const Address origin : {guess + distance * step, guess - (distance + 1) * step}) {
       const PageWalk walk(types, memory, *page, origin);
-      if (walk.finds_object(any_task, "task_struct") &&
-          walk.finds_object(task.at("mm").number(), "mm_struct") &&
-          walk.finds_object(task.at("sighand").number(), "sighand_struct")) {
+      if (walk.finds_object(any_task, "task") && walk.finds_object(task.at("mm").number(), "mm") &&
+          walk.finds_object(task.at("sighand").number(), "sighand")) {
         return PageMap{origin, linear_guess - reach, 2 * reach};
       }
     }
