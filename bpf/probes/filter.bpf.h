@@ -50,10 +50,10 @@ static __always_inline bool is_watched(struct task_struct* task, __u32 flags, __
     __u32 cpu = bpf_get_smp_processor_id() % LB_MAX_CPUS;
     if (!(config.cpus[cpu / 8] >> (cpu % 8) & 1)) return false;
   }
-  if (config.pids.count || config.tids.count) {
+  if (config.filter_tasks) {
     if (context != LB_IN_TASK || !lists_task(task->tgid, task->pid)) return false;
   }
-  if (!config.cgroups.count && !config.excluded_cgroups.count) return true;
+  if (!config.filter_cgroups) return true;
   if (context != LB_IN_TASK) return accepts(mentions_of_cgroup(LB_ROOT_CGROUP));
   __u64 id = cgroup_of(task);
   __u64 verdict = SHARED(verdicts[id % VERDICTS]);

@@ -110,7 +110,7 @@ struct lb_wait {
 // The threads whose waits are in the same numbered slots of the wait table. 0 is a free slot.
 struct lb_bucket {
   __u32 tids[LB_BUCKET_SLOTS];
-};
+} LB_CACHE_LINE;
 
 // `holder` had the lock for `held` of the time between `from` and `to`.
 struct lb_span {
@@ -287,6 +287,9 @@ struct lb_config {
   __u8 split_instance;
   __u8 split_caller;
   __u8 filter_cpus;
+  __u8 filter_tasks;
+  __u8 filter_cgroups;
+  // The probes load a value even where its branch is gone, so what is above fits one cache line.
   struct lb_id_list cgroups;
   struct lb_id_list excluded_cgroups;
   struct lb_id_list pids;

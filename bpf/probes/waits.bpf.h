@@ -34,15 +34,21 @@ static __always_inline int find_slot(__u32 tid) {
   return tid && bucket->tids[0] == tid ? (int)first_slot_of(tid) : search_bucket(tid);
 }
 
-VERIFIED_ONCE int claim_slot(__u32 tid) {
-  struct lb_bucket* bucket = bucket_of(tid);
-  if (!bucket || !tid) return -1;
-  for (__u32 i = 0; i < LB_BUCKET_SLOTS; i++) {
-    if (!SHARED(bucket->tids[i]) && !__sync_val_compare_and_swap(&bucket->tids[i], 0, tid)) {
-      return (int)(first_slot_of(tid) + i);
-    }
+static __always_inline bool try_slot(__u32* slot, __u32 tid) {
+  return !SHARED(*slot) && !__sync_val_compare_and_swap(slot, 0, tid);
+}
+
+VERIFIED_ONCE int claim_later_slot(struct lb_bucket* bucket, __u32 tid) {
+  for (__u32 i = 1; bucket && i < LB_BUCKET_SLOTS; i++) {
+    if (try_slot(&bucket->tids[i], tid)) return (int)(first_slot_of(tid) + i);
   }
   return -1;
+}
+
+static __always_inline int claim_slot(__u32 tid) {
+  struct lb_bucket* bucket = bucket_of(tid);
+  if (!bucket || !tid) return -1;
+  return try_slot(bucket->tids, tid) ? (int)first_slot_of(tid) : claim_later_slot(bucket, tid);
 }
 
 static __always_inline void free_slot(__u32 slot) {

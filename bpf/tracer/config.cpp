@@ -67,6 +67,8 @@ lb_config make_config(const Settings& settings, const Types& types, unsigned cpu
       .split_instance = settings.split_instance,
       .split_caller = settings.split_caller,
       .filter_cpus = !settings.cpus.empty(),
+      .filter_tasks = !settings.pids.empty() || !settings.tids.empty(),
+      .filter_cgroups = !settings.cgroups.empty() || !settings.excluded_cgroups.empty(),
       .cgroups = to_list(settings.cgroups, "cgroups"),
       .excluded_cgroups = to_list(settings.excluded_cgroups, "excluded cgroups"),
       .pids = to_list(settings.pids, "pids"),

@@ -14,6 +14,14 @@ SYS_BPF = 321
 BPF_ENABLE_STATS = 32
 
 
+def bpf(command: int, attributes: bytes) -> int:
+    result = ctypes.CDLL(None, use_errno=True).syscall(SYS_BPF, command, attributes,
+                                                       len(attributes))
+    if result < 0:
+        raise OSError(ctypes.get_errno(), f"the kernel refused BPF command {command}")
+    return int(result)
+
+
 def storm(kind: str, seconds: float) -> float:
     """Operations a second, with two threads."""
     return float(subprocess.check_output([BUILD / "lockload", "storm", kind, str(seconds), "2"]))
@@ -21,14 +29,13 @@ def storm(kind: str, seconds: float) -> float:
 
 def programs() -> dict[int, dict[str, Any]]:
     listed = json.loads(subprocess.check_output(["/usr/sbin/bpftool", "-j", "prog", "show"]))
-    return {program["id"]: program for program in listed if program["type"] == "tracing"}
+    return {program["id"]: program for program in listed
+            if program["type"] in ("tracing", "raw_tracepoint")}
 
 
 @contextlib.contextmanager
 def accounting() -> Iterator[None]:
-    switch = ctypes.CDLL(None, use_errno=True).syscall(SYS_BPF, BPF_ENABLE_STATS, bytes(8), 8)
-    if switch < 0:
-        raise OSError(ctypes.get_errno(), "cannot switch on BPF's run-time accounting")
+    switch = bpf(BPF_ENABLE_STATS, bytes(8))
     try:
         yield
     finally:
