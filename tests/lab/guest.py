@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import warnings
 from pathlib import Path
 from typing import Callable, Sequence, TypeVar
 
@@ -116,6 +117,16 @@ class Guest:
 
     def __enter__(self) -> "Guest":
         self._fill_shared_folder()
+        self._root_options = self.boot_options()
+        self._control = socket.socket(socket.AF_UNIX)
+        try:
+            self._boot(tries=4)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def _boot(self, tries: int) -> None:
         control = self.folder / "control"
         # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
         self._qemu = subprocess.Popen([
@@ -123,16 +134,16 @@ class Guest:
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
             "-append", f"{KERNEL_OPTIONS} {self._append}",
             "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
-            *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options,
+            *self.share("lab", self.shared, writable=True), *self._root_options, *self._options,
         ], stdin=subprocess.DEVNULL)
-        self._control = socket.socket(socket.AF_UNIX)
         try:
             wait_for(self._booted, f"Linux {self.kernel.name} to boot", timeout=600)
-            self._control.connect(str(control))
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
+        except EmulatorFault:
+            if tries == 1:
+                raise
+            warnings.warn("QEMU crashed while the kernel patched its own code; booting again")
+            return self._boot(tries - 1)
+        self._control.connect(str(control))
 
     def __exit__(self, *_: object) -> None:
         self._control.close()
