@@ -8,9 +8,8 @@ static __always_inline __u64 held_within(const struct lb_span* span, __u64 from,
   return excess(span->held, excess(from, span->from) + excess(span->to, to));
 }
 
-VERIFIED_ONCE int add_share(struct lb_blame* blame, const struct lb_actor* holder, __u64 whole,
-                            __u64 due) {
-  if (!blame || !holder) return 0;
+static __always_inline void add_share(struct lb_blame* blame, const struct lb_actor* holder,
+                                      __u64 whole, __u64 due) {
   struct lb_share* unknown = &blame->shares[0];
   whole = earlier(whole, unknown->whole);
   due = earlier(due, unknown->due);
@@ -30,7 +29,6 @@ VERIFIED_ONCE int add_share(struct lb_blame* blame, const struct lb_actor* holde
       break;
     }
   }
-  return 0;
 }
 
 struct period {
@@ -50,18 +48,17 @@ VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
   if (!span.to || !SHARED(shared->to) || SHARED(shared->from) != from) return 0;
   __u64 whole = held_within(&span, period->start, period->blameless_from);
   __u64 due = held_within(&span, period->charged, period->blameless_from);
-  return whole ? add_share(blame, &span.holder, whole, due) : 0;
+  if (whole) add_share(blame, &span.holder, whole, due);
+  return 0;
 }
 
-VERIFIED_ONCE int find_top_share(struct lb_blame* blame) {
-  if (!blame) return 0;
+static __always_inline void find_top_share(struct lb_blame* blame) {
   __u64 most = blame->shares[0].whole;
   for (__u32 i = 1; i <= LB_SPANS && i < blame->count; i++) {
     if (blame->shares[i].whole < most) continue;
     most = blame->shares[i].whole;
     blame->top = i;
   }
-  return 0;
 }
 
 static __always_inline void blame_nobody(struct lb_blame* blame, const struct period* period,
@@ -83,13 +80,17 @@ static __always_inline void blame_one(struct lb_blame* blame, const struct lb_ac
   blame->top = 1;
 }
 
-VERIFIED_ONCE int apportion(struct lb_blame* blame, int history, const struct period* period,
-                            __u64 now) {
-  if (!blame || !period) return 0;
-  blame_nobody(blame, period, now);
-  struct lb_lock* lock = history_numbered(history);
-  if (!lock || lock->newest <= period->start) return 0;
+VERIFIED_ONCE int weigh_spans(struct lb_blame* blame, struct lb_lock* lock,
+                              const struct period* period) {
+  if (!blame || !lock) return 0;
   __u32 count = SHARED(lock->span_count);
   for (__u32 i = 0; i < LB_SPANS && i < count; i++) weigh_span(blame, &lock->spans[i], period);
-  return find_top_share(blame);
+  find_top_share(blame);
+  return 0;
+}
+
+static __always_inline void apportion(struct lb_blame* blame, struct lb_lock* lock,
+                                      const struct period* period, __u64 now) {
+  blame_nobody(blame, period, now);
+  if (lock && lock->newest > period->start) weigh_spans(blame, lock, period);
 }

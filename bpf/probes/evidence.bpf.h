@@ -31,26 +31,30 @@ VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 n
   return 0;
 }
 
+// For a mutex's waiter that is about to spin. A spinner ahead may win before it can see this one.
+static __always_inline void remember_owner(struct lb_wait* wait) {
+  wait->behind_spinner = has_spinner(wait->lock);
+  barrier();
+  read_owner(&wait->owner, wait);
+}
+
 // A winner that spun was ready for the lock all along, so whoever had it last kept it until now.
-static __always_inline void close_hold_before(struct lb_lock* lock, const struct lb_wait* wait,
-                                              __u64 now) {
+VERIFIED_ONCE int close_hold_before(struct lb_lock* lock, const struct lb_wait* wait, __u64 now) {
+  if (!lock || !wait || wait->woken) return 0;
   bool changed_hands = later(lock->since, lock->missed) > wait->mark;
   if (is_spinning_lock(wait->flags)) {
-    if (changed_hands && knows_holder(lock)) {
-      add_span(lock, &lock->holder, lock->since, now, wait->start);
-    }
-    return;
+    if (!changed_hands || !knows_holder(lock)) return 0;
+    return add_span(lock, &lock->holder, lock->since, now, wait->start);
   }
-  if (wait->flags != LB_MUTEX || wait->woken) return;
   __u64 ready_until = now - excess(cpu_delay_of(bpf_get_current_task_btf()), wait->cpu_delay);
   if (knows_holder(lock) && (changed_hands || is_same_task(&wait->owner, &lock->holder))) {
     // A mutex handed to this very waiter was not keeping it waiting.
-    if (lock->holder.tid == wait->self.tid) return;
+    if (lock->holder.tid == wait->self.tid) return 0;
     __u64 from = changed_hands ? lock->since : wait->mark;
-    add_span(lock, &lock->holder, from, ready_until, wait->start);
-  } else if (!changed_hands) {
-    add_span(lock, &wait->owner, wait->mark, ready_until, wait->start);
+    return add_span(lock, &lock->holder, from, ready_until, wait->start);
   }
+  if (changed_hands || wait->behind_spinner) return 0;
+  return add_span(lock, &wait->owner, wait->mark, ready_until, wait->start);
 }
 
 static __always_inline bool has_one_holder(__u32 flags) {
@@ -58,25 +62,23 @@ static __always_inline bool has_one_holder(__u32 flags) {
   return flags && !(flags & LB_READ) && flags != (LB_RT | LB_WRITE);
 }
 
-VERIFIED_ONCE int record_win(int history, const struct lb_wait* wait, __u64 now) {
-  if (!wait) return 0;
+static __always_inline void record_win(int history, const struct lb_wait* wait, __u64 now) {
   struct lb_lock* lock = claim_history(history, wait->lock, now);
-  if (!lock) return 0;
-  close_hold_before(lock, wait, now);
+  if (!lock) return;
+  if (is_spinning_lock(wait->flags) || wait->flags == LB_MUTEX) close_hold_before(lock, wait, now);
   change_hands(lock, now);
   if (has_one_holder(wait->flags)) {
     lock->holder = wait->self;
     lock->holder.evidence = LB_BY_HANDOVER;
   }
   let_go(lock);
-  return 0;
 }
 
 // Most waits in a storm are like this: nothing happened to the lock meanwhile, and nobody is
 // behind.
 static __always_inline bool waited_alone(const struct lb_lock* lock, const struct lb_wait* wait) {
-  return !wait->woken && wait->mark == wait->start && lock->since <= wait->start &&
-         lock->missed <= wait->start && lock->newest <= wait->start &&
+  return !wait->woken && wait->mark == wait->start && !wait->behind_spinner &&
+         lock->since <= wait->start && lock->missed <= wait->start && lock->newest <= wait->start &&
          !may_have_queue(wait->lock, wait->flags);
 }
 
@@ -123,6 +125,10 @@ VERIFIED_ONCE int shows_unlock(__u32 ticket) {
   return meanings == UNLOCKS;
 }
 
+static __always_inline bool is_waking_readers(const struct lb_lock* lock, __u32 tid) {
+  return lock->holder.evidence == LB_BY_RELEASE && lock->holder.tid == tid;
+}
+
 // The running task wakes `wait`, which has slept since `asleep_since`. Any release in that time
 // would have woken it, so a waker that is releasing the lock has held it throughout.
 static __always_inline void record_wake(void* tracepoint, struct lb_cpu* cpu,
@@ -133,7 +139,7 @@ static __always_inline void record_wake(void* tracepoint, struct lb_cpu* cpu,
   if (!lock) return;
   struct lb_actor waker = {};
   describe_current(&waker, current, LB_IN_TASK);
-  if (!(wait->flags & LB_READ) || lock->readers_woken_by != waker.tid) {
+  if (!(wait->flags & LB_READ) || !is_waking_readers(lock, waker.tid)) {
     bool recorded = knows_holder(lock) && is_same_task(&waker, &lock->holder);
     // While a mutex has sleepers every change of hands is seen, awake or not.
     __u64 from =
@@ -148,7 +154,9 @@ static __always_inline void record_wake(void* tracepoint, struct lb_cpu* cpu,
     if (released) add_span(lock, &waker, from, now, wait->start);
     // Without a stack it may have been a release, so what follows must not reach back past it.
     if (released || !waker.ticket) change_hands(lock, now);
-    if (released && (wait->flags & LB_READ)) lock->readers_woken_by = waker.tid;
+    if (released && (wait->flags & LB_READ)) {
+      lock->holder = (struct lb_actor){.tid = waker.tid, .evidence = LB_BY_RELEASE};
+    }
   }
   let_go(lock);
 }

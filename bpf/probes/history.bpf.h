@@ -73,7 +73,7 @@ static __always_inline struct lb_lock* claim_history(int history, __u64 address,
 static __always_inline void change_hands(struct lb_lock* lock, __u64 now) {
   lock->since = now;
   lock->holder.cgroup = 0;
-  if (lock->readers_woken_by) lock->readers_woken_by = 0;
+  lock->holder.evidence = LB_NO_EVIDENCE;
 }
 
 VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 now) {

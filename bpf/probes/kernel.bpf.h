@@ -50,6 +50,12 @@ static __always_inline __u64 cgroup_at(__u64 task) {
   return BPF_CORE_READ((struct task_struct*)task, cgroups, dfl_cgrp, kn, id);
 }
 
+// A task writes the cache line of its flags at every system call, so look there last.
+static __always_inline bool is_kernel_thread(__u64 task) {
+  return LOAD(struct task_struct, task, worker_private) &&
+         (LOAD(struct task_struct, task, flags) & PF_KTHREAD);
+}
+
 static __always_inline const void* process_name(struct task_struct* task) {
   struct task_struct* leader = task ? BPF_CORE_READ(task, group_leader) : 0;
   return leader ? leader->comm : 0;
@@ -139,6 +145,7 @@ static __always_inline bool is_rwsem(__u32 flags) {
 }
 
 #define RWSEM_READER_OWNED 1
+#define RWSEM_HAS_WAITERS 2
 #define OWNER_FLAGS 7ULL
 
 // A task's address with flags in its low bits, or 0 for a kind of lock that records no owner.
@@ -153,17 +160,21 @@ static __always_inline __u64 owner_word(__u64 lock, __u32 flags) {
   return flags == LB_RT ? load_word(lock + bpf_core_field_offset(struct rt_mutex_base, owner)) : 0;
 }
 
+static __always_inline bool has_spinner(__u64 mutex) {
+  return !bpf_core_field_exists(((struct mutex*)0)->osq) ||
+         load_int(mutex + bpf_core_field_offset(struct mutex, osq));
+}
+
 // For the task that has just won the lock, and so has its cache line.
 static __always_inline bool may_have_queue(__u64 lock, __u32 flags) {
   if (flags == LB_SPIN) return load_int(lock) >> 8 != 0;
-  if (flags != LB_MUTEX || !bpf_core_field_exists(((struct mutex*)0)->osq)) return true;
-  return (owner_word(lock, flags) & 1) || load_int(lock + bpf_core_field_offset(struct mutex, osq));
+  return flags != LB_MUTEX || (owner_word(lock, flags) & 1) || has_spinner(lock);
 }
 
 // False only where the lock itself shows that nobody sleeps on it.
 static __always_inline bool may_have_sleepers(__u64 lock, __u32 flags) {
   if (flags == LB_MUTEX || flags == LB_RT) return owner_word(lock, flags) & 1;
-  if (is_rwsem(flags)) return load_word(lock) & 2;
+  if (is_rwsem(flags)) return load_word(lock) & RWSEM_HAS_WAITERS;
   if (flags & LB_PERCPU) return LOAD(struct percpu_rw_semaphore, lock, rss.gp_state) != 0;
   return flags != 0 || LOAD(struct semaphore, lock, count) == 0;
 }

@@ -41,6 +41,7 @@ static __always_inline int open_wait(struct lb_wait* wait, struct task_struct* t
   wait->context = context;
   wait->watched = watched;
   wait->woken = false;
+  wait->behind_spinner = false;
   wait->owner.cgroup = 0;
   describe_current(&wait->self, task, context);
   if (watched) ensure_classified(wait);
@@ -73,7 +74,7 @@ VERIFIED_ONCE int continue_mutex(struct lb_wait* wait, bool spins) {
   wait->mark = now;
   wait->woken = false;
   wait->cpu_delay = cpu_delay_of(bpf_get_current_task_btf());
-  read_owner(&wait->owner, wait);
+  remember_owner(wait);
   return 0;
 }
 
@@ -105,7 +106,7 @@ static __always_inline struct lb_wait* begin_sleep(struct lb_cpu* cpu, struct ta
   int history = open_wait(wait, task, lock, flags, context, watched);
   if (spins) {
     fetch_history(history);
-    read_owner(&wait->owner, wait);
+    remember_owner(wait);
   } else if (history >= 0) {
     observe_owner(history, wait, wait->start, false);
   }
@@ -130,9 +131,9 @@ static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait*
                                        bool won, bool kept_cpu, const struct period* period,
                                        __u64 now) {
   struct lb_lock* lock = history_numbered(history);
-  if (won && kept_cpu && lock && waited_alone(lock, wait)) {
-    // With nobody behind, the history needs to know only that the lock changed hands.
-    SHARED(lock->missed) = now;
+  if (won && kept_cpu && lock && !is_rwsem(wait->flags) && waited_alone(lock, wait)) {
+    // With nobody behind, the history need only forget its holder. Unwritten, it stays in caches.
+    if (knows_holder(lock)) SHARED(lock->missed) = now;
     blame_one(&cpu->blame, &wait->owner, period, now);
     return;
   }
@@ -141,7 +142,7 @@ static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait*
   } else {
     observe_owner(history, wait, now, true);
   }
-  if (wait->watched) apportion(&cpu->blame, history, period, now);
+  if (wait->watched) apportion(&cpu->blame, lock, period, now);
 }
 
 static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,

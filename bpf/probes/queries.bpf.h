@@ -114,7 +114,7 @@ VERIFIED_ONCE int settle(struct lb_wait* shared, int history, __u64 now) {
   struct task_struct* task = (void*)inspected.self.task;
   bool awaits_cpu = inspected.woken && !BPF_CORE_READ(task, __state);
   struct period period = {inspected.start, inspected.charged, awaits_cpu ? inspected.mark : now};
-  apportion(blame, history, &period, now);
+  apportion(blame, history_numbered(history), &period, now);
   for (__u32 i = 0; i <= LB_SPANS; i++) {
     set_example(&query.inspection.holders[i], &blame->shares[i].holder, blame->shares[i].whole);
   }

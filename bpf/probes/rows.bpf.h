@@ -67,6 +67,7 @@ VERIFIED_ONCE int probe_rows(struct lb_row_table* table, const struct lb_row_key
 // A full table costs detail and never time: first the address goes, then the lock, then the waiter.
 VERIFIED_ONCE int find_row(struct lb_cpu* cpu, struct lb_row_table* table) {
   if (!cpu || !table) return 0;
+  table->used = 1;
   int index = probe_rows(table, &cpu->key, 0, LB_EXACT_ROWS);
   if (index >= 0) return index;
   cpu->lost_rows++;
@@ -140,9 +141,9 @@ VERIFIED_ONCE int charge_share(struct lb_cpu* cpu, struct lb_row_table* table,
                                const struct lb_share* share, __u64 duration_if_counted) {
   if (!cpu || !table || !share) return -1;
   set_holder(&cpu->key, &share->holder);
-  __u32 tag = tag_of(&cpu->key);
-  __u64 index = bounded(set_for(tag, LB_EXACT_ROWS), LB_ROWS);
-  if (table->tags[index] != tag || !is_same_key(&table->rows[index].key, &cpu->key)) {
+  // A free row's key has no waiter, so it never matches.
+  __u64 index = bounded(set_for(tag_of(&cpu->key), LB_EXACT_ROWS), LB_ROWS);
+  if (!is_same_key(&table->rows[index].key, &cpu->key)) {
     index = bounded(find_row(cpu, table), LB_ROWS);
   }
   struct lb_row* row = &table->rows[index];
@@ -158,7 +159,6 @@ static __always_inline void charge(void* tracepoint, struct lb_cpu* cpu, struct 
   struct lb_row_table* table =
       entry_of(&row_tables, bpf_get_smp_processor_id() * 2 + SHARED(cpu->half) % 2);
   if (!table) return;
-  table->used = 1;
   fill_key(&cpu->key, wait);
   for (__u32 i = 0; i <= LB_SPANS && i < cpu->blame.count; i++) {
     struct lb_share* share = &cpu->blame.shares[i];

@@ -96,7 +96,8 @@ struct lb_wait {
   __u8 context;
   __u8 watched;  // passed the filters
   __u8 woken;
-  __u8 classed;  // cache and offset say what the lock is
+  __u8 classed;         // cache and offset say what the lock is
+  __u8 behind_spinner;  // at the mark
   struct lb_actor self;
   struct lb_actor owner;  // what the owner word said at the mark, unless woken
   __u64 classified_lock;
@@ -125,11 +126,10 @@ struct lb_lock {
   __u32 busy;
   __u16 flags;
   __u16 span_count;
-  __u64 since;   // the last change of hands, or of what is known about it
-  __u64 missed;  // when a change of hands could not be recorded
-  __u64 newest;  // the end of the latest span
-  struct lb_actor holder;
-  __u32 readers_woken_by;
+  __u64 since;             // the last change of hands, or of what is known about it
+  __u64 missed;            // when a change of hands could not be recorded
+  __u64 newest;            // the end of the latest span
+  struct lb_actor holder;  // nobody, with LB_BY_RELEASE, while `tid` is waking a batch of readers
   struct lb_span spans[LB_SPANS];
 } LB_CACHE_LINE;
 

@@ -25,7 +25,7 @@ static __always_inline void describe_task(struct lb_actor* actor, __u64 task) {
   actor->task = task;
   actor->tid = LOAD(struct task_struct, task, pid);
   actor->cgroup = cgroup_at(task);
-  actor->kernel = (LOAD(struct task_struct, task, flags) & PF_KTHREAD) != 0;
+  actor->kernel = is_kernel_thread(task);
   actor->ticket = 0;
   actor->evidence = LB_BY_OWNER;
 }

@@ -81,6 +81,7 @@ struct task_struct {
   struct sched_entity se;
   struct sched_info sched_info;
   struct task_struct* group_leader;
+  void* worker_private;
   struct css_set* cgroups;
   struct reclaim_state* reclaim_state;
   struct files_struct* files;

@@ -4,12 +4,17 @@
 
 #include "maps.bpf.h"
 
+// Sibling threads have consecutive ids, and a CPU's prefetcher steals the lines next to its own.
+static __always_inline __u32 bucket_number(__u32 tid) {
+  return tid * 65 & config.bucket_mask;
+}
+
 static __always_inline struct lb_bucket* bucket_of(__u32 tid) {
-  return entry_of(&buckets, tid & config.bucket_mask);
+  return entry_of(&buckets, bucket_number(tid));
 }
 
 static __always_inline __u32 first_slot_of(__u32 tid) {
-  return (tid & config.bucket_mask) * LB_BUCKET_SLOTS;
+  return bucket_number(tid) * LB_BUCKET_SLOTS;
 }
 
 VERIFIED_ONCE int search_bucket(__u32 tid) {

@@ -86,7 +86,7 @@ def test_a_lost_end_heals_and_is_counted(guest, watcher):
         write = f"echo 0 > {cgroup}/cgroup.procs; echo x 1<> {file}; exec sleep 600"
         with running(guest, write) as sleeper:
             watcher.wait_for(of(cgroup, {"stall.state": "ongoing", "lock.kind": "rwsem"}))
-            bucket = sleeper.pid % 512
+            bucket = sleeper.pid * 65 % 512
             restore = [entry(guest, "waits", bucket * 16), entry(guest, "buckets", bucket)]
             guest.run(f"pkill -P {holding.pid} -x holder")
             watcher.wait_for(of(cgroup, {"stall.state": "ended", "lock.kind": "rwsem"}))

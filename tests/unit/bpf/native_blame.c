@@ -32,6 +32,6 @@ void native_hold(__u64 cgroup, __u64 from, __u64 to, __u64 waited_from) {
 struct lb_blame native_apportion(__u64 start, __u64 charged, __u64 end) {
   const struct period period = {start, charged, end};
   struct lb_blame blame = {};
-  apportion(&blame, 0, &period, end);
+  apportion(&blame, &lock_sets.locks[0], &period, end);
   return blame;
 }
