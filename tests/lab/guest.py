@@ -120,7 +120,7 @@ class Guest:
         self._root_options = self.boot_options()
         self._control = socket.socket(socket.AF_UNIX)
         try:
-            self._boot(tries=4)
+            self._boot(tries=8)
         except BaseException:
             self.__exit__()
             raise
