@@ -1,11 +1,13 @@
 """./dev bench [PERF]: what tracing costs on this machine's own kernel. Needs root."""
 import argparse
+import functools
 import os
 import platform
 import re
 import statistics
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -14,54 +16,70 @@ from bench.measure import ProbeAccount, cpu_share, storm
 from lab.paths import LOCKBLAME
 
 STORMS = ["futex", "pipe", "mmap"]
+WORKLOADS = [*STORMS, "pingpong"]
+WINDOW_S = 10
 Figures = defaultdict[tuple[str, str], list[float]]
 
 
-def measure_round(tracer: tracers.Tracer, seconds: float, figures: Figures) -> None:
-    """Throughput is measured with the kernel's accounting off, since that has its own cost."""
-    account = ProbeAccount()
-    with tracer.running() as process:
-        for kind in [*STORMS, "pingpong"] if tracer.whole else []:
-            with cpu_share(process) as share:
-                figures[tracer.name, f"{kind} rate"].append(storm(kind, seconds))
-            figures[tracer.name, "storm cpu"] += share
-        for kind in STORMS if process else []:
-            figures[tracer.name, f"{kind} ns"].append(account.ns_per_wait(kind, seconds))
+def measure_round(chosen: list[tracers.Tracer], seconds: float, figures: Figures) -> None:
+    """Throughput is measured with the kernel's accounting off, since that has its own cost.
+
+    The machine's speed drifts, so each tracer has untraced storms just before and just after.
+    """
+    def rates() -> dict[str, float]:
+        return {kind: storm(kind, seconds) for kind in WORKLOADS}
+
+    before = rates()
+    for tracer in chosen:
+        account = ProbeAccount()
+        with tracer.running():
+            for kind in STORMS:
+                figures[tracer.name, f"{kind} ns"].append(account.ns_per_wait(kind, seconds))
+            traced = rates() if tracer.whole else {}
+        after = rates() if traced else before
+        for kind, rate in traced.items():
+            figures[tracer.name, f"{kind} rate"].append(2 * rate / (before[kind] + after[kind]))
+        before = after
 
 
-def ratio(figures: Figures, name: str, base: str, figure: str) -> str:
-    """The median of each round's own ratio, so that a drift of the machine cancels."""
-    pairs = list(zip(figures[name, figure], figures[base, figure]))
-    return f"{statistics.median(a / b for a, b in pairs):.2f}" if pairs else "-"
+def against_perf(figures: Figures, kind: str) -> list[float]:
+    return [ours / theirs for ours, theirs in
+            zip(figures["lockblame", f"{kind} ns"], figures["perf", f"{kind} ns"])]
+
+
+def summary(values: list[float], digits: int) -> str:
+    """The median, and its standard error as estimated from the quartiles."""
+    if len(values) < 2:
+        return "-"
+    low, median, high = statistics.quantiles(values)
+    return f"{median:.{digits}f} ±{0.93 * (high - low) / len(values) ** 0.5:.{digits}f}"
 
 
 def row(*cells: str) -> None:
-    print(f"  {cells[0]:<34}" + "".join(f"{cell:>10}" for cell in cells[1:]))
+    print(f"  {cells[0]:<34}" + "".join(f"{cell:>14}" for cell in cells[1:]))
 
 
 def print_tables(chosen: list[tracers.Tracer], figures: Figures) -> None:
     row("Probe time per wait, ns", *STORMS)
-    for tracer in chosen[1:]:
-        row(tracer.name, *(f"{statistics.median(figures[tracer.name, f'{kind} ns']):.0f}"
-                           for kind in STORMS))
-    row("lockblame against perf",
-        *(ratio(figures, "lockblame", "perf", f"{kind} ns") for kind in STORMS))
+    for tracer in chosen:
+        row(tracer.name, *(summary(figures[tracer.name, f"{kind} ns"], 0) for kind in STORMS))
+    row("lockblame against perf", *(summary(against_perf(figures, kind), 3) for kind in STORMS))
     print()
-    row("Throughput against no tracing", *STORMS, "pingpong")
-    for tracer in chosen[1:]:
+    row("Throughput against no tracing", *WORKLOADS)
+    for tracer in chosen:
         if tracer.whole:
-            row(tracer.name, *(ratio(figures, tracer.name, "none", f"{kind} rate")
-                               for kind in [*STORMS, "pingpong"]))
+            row(tracer.name,
+                *(summary(figures[tracer.name, f"{kind} rate"], 3) for kind in WORKLOADS))
 
 
-def print_agent(figures: Figures) -> None:
-    agent = tracers.lockblame("lockblame")
-    with agent.running() as process, cpu_share(process, rest_s=20) as idle:
-        assert process
+def print_agent() -> None:
+    """Each share of a core is taken over whole windows."""
+    with tracers.lockblame("lockblame").running() as process:
+        idle = cpu_share(process, lambda: time.sleep(3 * WINDOW_S))
+        worst = max(cpu_share(process, functools.partial(storm, kind, WINDOW_S)) for kind in STORMS)
         status = Path(f"/proc/{process.pid}/status").read_text()
     resident = int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
-    print(f"\n  The agent's CPU: {idle[0]:.2%} of a core idle, "
-          f"{max(figures['lockblame', 'storm cpu']):.2%} in its worst storm")
+    print(f"\n  The agent's CPU: {idle:.3%} of a core idle, {worst:.2%} in its worst storm")
     print(f"  Resident memory: {resident:.1f} MiB")
     print(f"  From start to started: {statistics.median(tracers.STARTS['lockblame']):.2f} s")
 
@@ -69,8 +87,8 @@ def print_agent(figures: Figures) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench")
     parser.add_argument("perf", nargs="?", help="a perf built with BUILD_BPF_SKEL=1")
-    parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--seconds", type=float, default=1)
+    parser.add_argument("--rounds", type=int, default=25)
+    parser.add_argument("--seconds", type=float, default=0.2)
     options = parser.parse_args()
     if os.geteuid() != 0:
         sys.exit(f"the benchmark loads {LOCKBLAME.name}'s probes: run it as root")
@@ -83,11 +101,11 @@ def main() -> None:
     figures: Figures = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         chosen = tracers.all_tracers(options.perf, Path(scratch))
-        for _ in range(options.rounds):
-            for tracer in chosen:
-                measure_round(tracer, options.seconds, figures)
+        for number in range(options.rounds):
+            due = [tracer for tracer in chosen if tracer.whole or number % 3 == 0]
+            measure_round(due, options.seconds, figures)
     print_tables(chosen, figures)
-    print_agent(figures)
+    print_agent()
 
 
 main()

@@ -6,10 +6,11 @@ import os
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 from lab.paths import BUILD
 
+BPFTOOL = "/usr/sbin/bpftool"
 SYS_BPF = 321
 BPF_ENABLE_STATS = 32
 
@@ -28,7 +29,7 @@ def storm(kind: str, seconds: float) -> float:
 
 
 def programs() -> dict[int, dict[str, Any]]:
-    listed = json.loads(subprocess.check_output(["/usr/sbin/bpftool", "-j", "prog", "show"]))
+    listed = json.loads(subprocess.check_output([BPFTOOL, "-j", "prog", "show"]))
     return {program["id"]: program for program in listed
             if program["type"] in ("tracing", "raw_tracepoint")}
 
@@ -67,12 +68,8 @@ def _cpu_ns(process: subprocess.Popen[bytes]) -> int:
     return sum(int(thread.read_text().split()[0]) for thread in threads)
 
 
-@contextlib.contextmanager
-def cpu_share(process: subprocess.Popen[bytes] | None, rest_s: float = 0) -> Iterator[list[float]]:
-    """Gives a list that ends up with the process's share of a core, during the block and a rest."""
-    share: list[float] = []
-    start, used = time.monotonic_ns(), _cpu_ns(process) if process else 0
-    yield share
-    time.sleep(rest_s)
-    if process:
-        share.append((_cpu_ns(process) - used) / (time.monotonic_ns() - start))
+def cpu_share(process: subprocess.Popen[bytes], job: Callable[[], object]) -> float:
+    """The process's share of a core while the job runs."""
+    start, used = time.monotonic_ns(), _cpu_ns(process)
+    job()
+    return (_cpu_ns(process) - used) / (time.monotonic_ns() - start)

@@ -2,13 +2,15 @@
 import contextlib
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator
+from typing import IO, Iterator
 
+from bench.measure import BPFTOOL
 from lab.paths import LOCKBLAME
 
 STARTS: defaultdict[str, list[float]] = defaultdict(list)
@@ -20,21 +22,23 @@ class Tracer:
     name: str
     command: list[str]
     whole: bool = True  # otherwise only its probe time is wanted
-    settle_s: float = 0
+    silent: bool = False  # otherwise its first line says that it has attached
+
+    def _has_started(self, output: IO[bytes]) -> bool:
+        if not self.silent:
+            return output.tell() > 0
+        attached = b"contention_end" in subprocess.check_output([BPFTOOL, "link", "show"])
+        time.sleep(0.2)  # perf switches its probes on just after
+        return attached
 
     @contextlib.contextmanager
-    def running(self) -> Iterator[subprocess.Popen[bytes] | None]:
-        if not self.command:
-            yield None
-            return
+    def running(self) -> Iterator[subprocess.Popen[bytes]]:
         with tempfile.TemporaryFile() as output:
             start = time.monotonic()
             process = subprocess.Popen(self.command, stdout=output, stderr=output)
             try:
-                # lockblame's first line is `started`. perf does not say when it has attached.
-                while not (output.tell() or self.settle_s) and process.poll() is None:
+                while not self._has_started(output) and process.poll() is None:
                     time.sleep(0.005)
-                time.sleep(self.settle_s)
                 STARTS[self.name].append(time.monotonic() - start)
                 yield process
                 if process.poll() is not None:
@@ -62,9 +66,9 @@ def without(name: str, scratch: Path, *kernel_names: str) -> Tracer:
 
 def all_tracers(perf: str | None, scratch: Path) -> list[Tracer]:
     return [
-        Tracer("none", []),
         lockblame("lockblame"),
-        *([Tracer("perf", [perf, "lock", "con", "-ab", "-o"], settle_s=3)] if perf else []),
+        *([Tracer("perf", [perf, "lock", "con", "-ab", "-o"], silent=True)] if perf else []),
+        Tracer("empty probes", [sys.executable, "-m", "bench.empty_probes"]),
         lockblame("lockblame, waiters filtered out", "--exclude-cgroup", "/"),
         without("lockblame, locks not classified", scratch, "stack_vm_area", "bpf_get_kmem_cache"),
         without("lockblame, no direct loads", scratch, "bpf_rdonly_cast"),
