@@ -28,7 +28,8 @@ def main() -> None:
         with Trace(guest) as trace:
             play_all(guest, minutes)
         complaint = KERNEL_COMPLAINT.search(guest.console)
-        print(guest.console[complaint.start():] if complaint else "the kernel's log is clean")
+        # The console leaves out the stacks that go with a complaint.
+        print(guest.run("dmesg | tail -n 300") if complaint else "the kernel's log is clean")
         seen, lost = trace.events, trace.status["lost"]
     memory = [event["lockblame"]["memory_bytes"] / MIB
               for event in events.select(seen, {"type": "status"})]
