@@ -36,7 +36,7 @@ def _text(file: Path) -> str:
 
 
 class EmulatorFault(RuntimeError):
-    """QEMU 7.2 now and then runs a stale copy of code that another CPU is patching."""
+    """QEMU before 8.1 now and then runs a stale copy of code that another CPU is patching."""
 
 
 class Job:
