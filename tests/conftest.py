@@ -6,7 +6,8 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from lab import kernels
-from lab.guest import KERNEL_COMPLAINT, EmulatorFault, Guest
+from lab.emulator import EmulatorFault
+from lab.guest import KERNEL_COMPLAINT, Guest
 
 TWO_NUMA_NODES = [
     "-object", "memory-backend-ram,id=m0,size=1G", "-numa", "node,cpus=0-1,memdev=m0",
@@ -38,14 +39,14 @@ def pytest_runtest_makereport(call):
 
 
 def pytest_runtest_protocol(item, nextitem):
-    """Runs a test again in a new guest after a crash of the emulator's making, and no other."""
+    """Runs a test again in a new guest after a failure of the emulator's making, and no other."""
     item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
     for _ in range(3):
         item.user_properties.clear()
         reports = runtestprotocol(item, log=False, nextitem=nextitem)
         if not any(report.emulator_fault for report in reports):
             break
-        warnings.warn("QEMU crashed while the kernel patched its own code; running the test again")
+        warnings.warn("QEMU failed while the kernel patched its own code; running the test again")
         # pytest has no public way to discard the fixtures that hold the dead guest.
         with contextlib.suppress(EmulatorFault):
             item.session._setupstate.teardown_exact(None)

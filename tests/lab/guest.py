@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Callable, Sequence, TypeVar
 
 from lab import hot_files, initramfs
+from lab.emulator import EmulatorFault, crashed_on_breakpoint, loops_on_breakpoint
 from lab.kernels import Kernel
 from lab.paths import BUILD, LOCKBLAME, WORKLOADS
 
 Value = TypeVar("Value")
 PATIENCE_S = 180.0
+HANG_CHECK_S = 30
 KERNEL_OPTIONS = "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off"
 CGROUPS = "/sys/fs/cgroup"
 KERNEL_COMPLAINT = re.compile(r"BUG:|WARNING:|Oops|Kernel panic|general protection|detected stall")
@@ -33,10 +35,6 @@ def wait_for(probe: Callable[[], Value | None], what: str, timeout: float = PATI
 
 def _text(file: Path) -> str:
     return file.read_text(errors="backslashreplace") if file.exists() else ""
-
-
-class EmulatorFault(RuntimeError):
-    """QEMU before 8.1 now and then runs a stale copy of code that another CPU is patching."""
 
 
 class Job:
@@ -128,12 +126,15 @@ class Guest:
 
     def _boot(self, tries: int) -> None:
         control = self.folder / "control"
+        self._looping = False
+        self._next_hang_check = time.monotonic() + HANG_CHECK_S
         # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
         self._qemu = subprocess.Popen([
             "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
             "-append", f"{KERNEL_OPTIONS} {self._append}",
             "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
+            "-monitor", f"unix:{self.folder}/monitor,server,nowait",
             *self.share("lab", self.shared, writable=True), *self._root_options, *self._options,
         ], stdin=subprocess.DEVNULL)
         try:
@@ -141,7 +142,7 @@ class Guest:
         except EmulatorFault:
             if tries == 1:
                 raise
-            warnings.warn("QEMU crashed while the kernel patched its own code; booting again")
+            warnings.warn("QEMU failed while the kernel patched its own code; booting again")
             return self._boot(tries - 1)
         self._control.connect(str(control))
 
@@ -159,15 +160,16 @@ class Guest:
     def console(self) -> str:
         return _text(self.folder / "console")
 
-    @property
-    def emulator_failed(self) -> bool:
-        """Whether the first thing to go wrong was the breakpoint that patching leaves."""
-        first = re.search(r"(Oops|BUG|int3):.*", self.console)
-        return first is not None and "int3: 0000" in first[0]
-
     def assert_alive(self) -> None:
+        if self._qemu.poll() is None and time.monotonic() > self._next_hang_check:
+            self._next_hang_check = time.monotonic() + HANG_CHECK_S
+            self._looping = loops_on_breakpoint(self.folder / "monitor")
+            if self._looping:
+                self._qemu.kill()
+                self._qemu.wait()
         if self._qemu.poll() is not None:
-            error = EmulatorFault if self.emulator_failed else RuntimeError
+            stale_code = self._looping or crashed_on_breakpoint(self.console)
+            error = EmulatorFault if stale_code else RuntimeError
             raise error(f"the guest died:\n{self.console[-4000:]}")
 
     def start(self, script: str) -> Job:
