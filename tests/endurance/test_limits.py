@@ -57,10 +57,12 @@ def test_more_locks_than_histories(guest):
         printed = guest.run(f"ulimit -n 4096; lockload hold pipes 500 {holder} {waiter} {locks}",
                             timeout=900)
         assert recovers(guest, watcher)
-    rows = watcher.rows(of(waiter))
+    # A pipe that has lost its address goes by its cache. The threads also wait as they exit.
+    rows = [row for row in watcher.rows(of(waiter))
+            if row["lock"].get("name", "").startswith(("pipe_inode_info.mutex", "&kmalloc"))]
     assert events.count(rows) >= locks
     elapsed = sum(map(int, printed.split()))
-    assert events.total_ns(rows) == pytest.approx(elapsed, rel=0.1)
+    assert events.total_ns(rows) == pytest.approx(elapsed, rel=0.05)
     pipes = events.select(rows, {"lock.name": "pipe_inode_info.mutex"})
     assert set(events.time_by(pipes, "holder.cgroup.id")) <= {holder.id, None}
 
