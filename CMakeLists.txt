@@ -22,6 +22,10 @@ if(LOCKBLAME_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${LOCKBLAME_SANITIZE})
 endif()
+if(LOCKBLAME_SANITIZE STREQUAL thread)
+  # It cannot model fences. Ours orders reads of what the kernel writes, which it never sees.
+  add_compile_options(-Wno-tsan)
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
