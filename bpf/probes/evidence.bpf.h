@@ -74,12 +74,10 @@ static __always_inline void record_win(int history, const struct lb_wait* wait, 
   let_go(lock);
 }
 
-// Most waits in a storm are like this: nothing happened to the lock meanwhile, and nobody is
-// behind.
-static __always_inline bool waited_alone(const struct lb_lock* lock, const struct lb_wait* wait) {
+// Most waits in a storm are like this: one spin, during which nothing happened to the lock.
+static __always_inline bool saw_no_change(const struct lb_lock* lock, const struct lb_wait* wait) {
   return !wait->woken && wait->mark == wait->start && !wait->behind_spinner &&
-         lock->since <= wait->start && lock->missed <= wait->start && lock->newest <= wait->start &&
-         !may_have_queue(wait->lock, wait->flags);
+         lock->since <= wait->start && lock->missed <= wait->start && lock->newest <= wait->start;
 }
 
 // A win by a waiter that was not timed proves nothing about the past, but it ends the last hold.

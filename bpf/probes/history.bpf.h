@@ -24,16 +24,20 @@ static __always_inline __u64 way_of(int history) {
   return bounded((__u32)history % LB_LOCK_WAYS, LB_LOCK_WAYS);
 }
 
+static __always_inline __u32 way_with(const struct lb_lock_set* set, __u64 address) {
+#pragma unroll
+  for (__u32 way = 0; way < LB_LOCK_WAYS; way++) {
+    if (set->addresses[way] == address) return way;
+  }
+  return LB_LOCK_WAYS;
+}
+
 // The number of the lock's history, or -1.
 static __always_inline int find_history(__u64 address, bool spinning) {
   __u32 index = set_of(address, spinning);
   struct lb_lock_set* set = entry_of(&lock_sets, index);
-  if (!set) return -1;
-#pragma unroll
-  for (__u32 way = 0; way < LB_LOCK_WAYS; way++) {
-    if (set->addresses[way] == address) return (int)(index * LB_LOCK_WAYS + way);
-  }
-  return -1;
+  __u32 way = set ? way_with(set, address) : LB_LOCK_WAYS;
+  return way < LB_LOCK_WAYS ? (int)(index * LB_LOCK_WAYS + way) : -1;
 }
 
 static __always_inline struct lb_lock* history_numbered(int history) {
@@ -98,12 +102,13 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
 
 // Makes sure that the lock has a history, for a watched waiter.
 static __always_inline int want_history(__u64 address, __u32 flags, bool spinning, __u64 now) {
-  int history = find_history(address, spinning);
-  struct lb_lock_set* set = set_with(history);
-  if (!set) return start_history(set_of(address, spinning), address, flags, now);
+  __u32 index = set_of(address, spinning);
+  struct lb_lock_set* set = entry_of(&lock_sets, index);
+  __u32 way = set ? way_with(set, address) : LB_LOCK_WAYS;
+  if (way == LB_LOCK_WAYS) return start_history(index, address, flags, now);
   // Writing on every wait would bounce this cache line between the CPUs that read it.
-  if (now > set->wanted[way_of(history)] + HISTORY_REFRESH) set->wanted[way_of(history)] = now;
-  return history;
+  if (now > set->wanted[way] + HISTORY_REFRESH) set->wanted[way] = now;
+  return (int)(index * LB_LOCK_WAYS + way);
 }
 
 // For an unwatched waiter, which only matters while a watched one needs the history.

@@ -165,10 +165,12 @@ static __always_inline bool has_spinner(__u64 mutex) {
          load_int(mutex + bpf_core_field_offset(struct mutex, osq));
 }
 
-// For the task that has just won the lock, and so has its cache line.
-static __always_inline bool may_have_queue(__u64 lock, __u32 flags) {
-  if (flags == LB_SPIN) return load_int(lock) >> 8 != 0;
-  return flags != LB_MUTEX || (owner_word(lock, flags) & 1) || has_spinner(lock);
+static __always_inline bool mutex_has_queue(__u64 mutex) {
+  return (owner_word(mutex, LB_MUTEX) & 1) || has_spinner(mutex);
+}
+
+static __always_inline bool spinlock_has_queue(__u64 spinlock) {
+  return load_int(spinlock) >> 8 != 0;
 }
 
 // False only where the lock itself shows that nobody sleeps on it.

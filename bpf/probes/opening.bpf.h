@@ -1,0 +1,103 @@
+// How a wait begins: its slot, its class, and what the lock says of its owner.
+#pragma once
+
+#include "classify.bpf.h"
+#include "evidence.bpf.h"
+#include "filter.bpf.h"
+#include "waits.bpf.h"
+
+// Enough frames to get past the tracing and locking code to the lock's caller.
+#define CALLER_DEPTH 12
+
+static __always_inline __u32 hash_callers(void* tracepoint) {
+  __u64 frames[CALLER_DEPTH];
+  __u64 hash = 0;
+  bpf_get_stack(tracepoint, frames, sizeof frames, 0);
+#pragma unroll
+  for (__u32 i = 0; i < CALLER_DEPTH; i++) hash = mix(hash, frames[i]);
+  return hash >> 32;
+}
+
+// Unwatched waiters get here too when a watched one needs to know that they won the lock.
+// Gives the number of the lock's history, or -1.
+static __always_inline int open_wait(struct lb_wait* wait, struct task_struct* task, __u64 lock,
+                                     __u32 flags, __u32 context, bool watched) {
+  __u64 now = bpf_ktime_get_ns();
+  wait->lock = lock;
+  wait->start = now;
+  wait->mark = now;
+  wait->flags = flags;
+  wait->context = context;
+  wait->watched = watched;
+  wait->woken = false;
+  wait->behind_spinner = false;
+  wait->owner.cgroup = 0;
+  describe_current(&wait->self, task, context);
+  if (watched) ensure_classified(wait);
+  barrier();
+  SHARED(wait->charged) = now;
+  return watched ? want_history(lock, flags, is_spinning_lock(flags), now)
+                 : find_history(lock, is_spinning_lock(flags));
+}
+
+// Both of these give the wait if they opened a watched one.
+static __always_inline struct lb_wait* begin_spin(struct lb_cpu* cpu, struct task_struct* task,
+                                                  __u64 lock, __u32 flags, __u64 context) {
+  if (is_inside_rwlock(cpu->spinning[context], lock)) return 0;
+  drop_stale_spins(cpu, context);
+  // A sleeping wait spins on its wait_lock and the scheduler's locks, and that time is its own.
+  bool watched =
+      is_watched(task, flags, context) && (context != LB_IN_TASK || find_slot(task->pid) < 0);
+  bool timed = watched || find_history(lock, true) >= 0;
+  if (timed) fetch_history(open_wait(&cpu->spins[context], task, lock, flags, context, watched));
+  cpu->spinning[context] =
+      lock | (flags != LB_SPIN ? LB_SPINS_ON_RWLOCK : 0) | (timed ? LB_SPIN_TIMED : 0);
+  return watched ? &cpu->spins[context] : 0;
+}
+
+// A mutex begins again each time that it turns from spinning to sleeping or back.
+VERIFIED_ONCE int continue_mutex(struct lb_wait* wait, bool spins) {
+  if (!wait) return 0;
+  __u64 now = bpf_ktime_get_ns();
+  if (!spins) return observe_owner(find_history(wait->lock, false), wait, now, false);
+  wait->mark = now;
+  wait->woken = false;
+  wait->cpu_delay = cpu_delay_of(bpf_get_current_task_btf());
+  remember_owner(wait);
+  return 0;
+}
+
+static __always_inline bool can_contain_sleeps(__u32 flags) {
+  return (flags & LB_PERCPU) || ((flags & LB_RT) && flags != LB_RT);
+}
+
+static __always_inline struct lb_wait* begin_sleep(struct lb_cpu* cpu, struct task_struct* task,
+                                                   __u64 lock, __u32 flags, __u32 context) {
+  bool spins = flags & LB_SPIN;
+  struct lb_wait* wait = wait_in(find_slot(task->pid));
+  flags &= ~LB_SPIN;
+  if (wait && wait->lock == lock && flags == LB_MUTEX && (!spins || wait->woken)) {
+    continue_mutex(wait, spins);
+    return 0;
+  }
+  if (wait && wait->lock != lock && can_contain_sleeps(wait->flags)) return 0;
+  if (wait) abandon_wait(cpu, wait);
+
+  // An unwatched sleeper gets a slot too: the release that wakes it may end a watched wait's cause.
+  bool watched = is_watched(task, flags, context);
+  if (!wait && !watched && spins && find_history(lock, false) < 0) return 0;
+  if (!wait) wait = wait_in(claim_slot(task->pid));
+  if (!wait) {
+    if (watched && (spins || flags != LB_MUTEX)) __sync_fetch_and_add(&cpu->lost_waits, 1);
+    return 0;
+  }
+  wait->cpu_delay = cpu_delay_of(task);
+  int history = open_wait(wait, task, lock, flags, context, watched);
+  if (spins) {
+    fetch_history(history);
+    remember_owner(wait);
+  } else if (history >= 0) {
+    observe_owner(history, wait, wait->start, false);
+  }
+  return watched ? wait : 0;
+}
