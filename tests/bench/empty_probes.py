@@ -1,27 +1,34 @@
-"""Attaches probes that only return, until SIGINT: the least that any tracer can cost."""
+"""Attaches probes that only return, until SIGINT: the least that any tracer can cost.
+
+With --clock they read the time first: the least for one that times every wait.
+"""
 import ctypes
 import signal
 import struct
+import sys
 
 from bench.measure import bpf
 
 BPF_PROG_LOAD = 5
 BPF_RAW_TRACEPOINT_OPEN = 17
 BPF_PROG_TYPE_RAW_TRACEPOINT = 17
-RETURN_ZERO = ctypes.create_string_buffer(struct.pack("<QQ", 0xb7, 0x95))
+CALL_KTIME_GET_NS = struct.pack("<II", 0x85, 5)
+RETURN_ZERO = struct.pack("<QQ", 0xb7, 0x95)
 LICENCE = ctypes.create_string_buffer(b"Dual MIT/GPL")
 
 
-def attach(tracepoint: bytes) -> None:
+def attach(tracepoint: bytes, instructions: bytes) -> None:
+    code = ctypes.create_string_buffer(instructions)
     program = bpf(BPF_PROG_LOAD, struct.pack(
-        "<IIQQ24x16s", BPF_PROG_TYPE_RAW_TRACEPOINT, 2, ctypes.addressof(RETURN_ZERO),
-        ctypes.addressof(LICENCE), tracepoint[-15:]))
+        "<IIQQ24x16s", BPF_PROG_TYPE_RAW_TRACEPOINT, len(instructions) // 8,
+        ctypes.addressof(code), ctypes.addressof(LICENCE), tracepoint[-15:]))
     name = ctypes.create_string_buffer(tracepoint)
     bpf(BPF_RAW_TRACEPOINT_OPEN, struct.pack("<QI4x", ctypes.addressof(name), program))
 
 
 signal.signal(signal.SIGINT, signal.SIG_DFL)
-for each in (b"contention_begin", b"contention_end", b"sched_waking"):
-    attach(each)
+for each in (b"contention_begin", b"contention_end"):
+    attach(each, (CALL_KTIME_GET_NS if "--clock" in sys.argv else b"") + RETURN_ZERO)
+attach(b"sched_waking", RETURN_ZERO)
 print("attached", flush=True)
 signal.pause()

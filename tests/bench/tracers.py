@@ -69,6 +69,8 @@ def all_tracers(perf: str | None, scratch: Path) -> list[Tracer]:
         lockblame("lockblame"),
         *([Tracer("perf", [perf, "lock", "con", "-ab", "-o"], silent=True)] if perf else []),
         Tracer("empty probes", [sys.executable, "-m", "bench.empty_probes"]),
+        Tracer("probes that only read the clock",
+               [sys.executable, "-m", "bench.empty_probes", "--clock"]),
         lockblame("lockblame, waiters filtered out", "--exclude-cgroup", "/"),
         without("lockblame, locks not classified", scratch, "stack_vm_area", "bpf_get_kmem_cache"),
         without("lockblame, no direct loads", scratch, "bpf_rdonly_cast"),
