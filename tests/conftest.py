@@ -1,12 +1,7 @@
 """Guests for every suite. Tests are grouped by kernel, so each kernel boots once."""
-import contextlib
-import warnings
-
 import pytest
-from _pytest.runner import runtestprotocol
 
 from lab import kernels
-from lab.emulator import EmulatorFault
 from lab.guest import KERNEL_COMPLAINT, Guest
 
 TWO_NUMA_NODES = [
@@ -30,30 +25,6 @@ def pytest_collection_modifyitems(items):
         return not only or kernel(item) in only.args
 
     items[:] = sorted(filter(wanted, items), key=kernel)
-
-
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport(call):
-    report = (yield).get_result()
-    report.emulator_fault = call.excinfo is not None and call.excinfo.errisinstance(EmulatorFault)
-
-
-def pytest_runtest_protocol(item, nextitem):
-    """Runs a test again in a new guest after a failure of the emulator's making, and no other."""
-    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-    for _ in range(3):
-        item.user_properties.clear()
-        reports = runtestprotocol(item, log=False, nextitem=nextitem)
-        if not any(report.emulator_fault for report in reports):
-            break
-        warnings.warn("QEMU failed while the kernel patched its own code; running the test again")
-        # pytest has no public way to discard the fixtures that hold the dead guest.
-        with contextlib.suppress(EmulatorFault):
-            item.session._setupstate.teardown_exact(None)
-    for report in reports:
-        item.ihook.pytest_runtest_logreport(report=report)
-    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
-    return True
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -2,7 +2,6 @@
 import pytest
 
 from lab import events, kernels
-from lab.emulator import PIN_TRACEPOINTS
 from lab.guest import KERNEL_COMPLAINT, Guest, wait_for
 from lab.scenes import MS, Watcher, hold, inside, of, storm
 from lab.trace import UNFOLDED, Trace
@@ -30,8 +29,6 @@ def test_two_agents_see_the_same_wait(guest):
 
 @pytest.mark.kernels("6.1")
 def test_a_hundred_starts_and_stops_under_a_storm(guest):
-    # Under a storm, QEMU seldom survives a hundred patchings of these tracepoints, by any tracer.
-    guest.run(PIN_TRACEPOINTS)
     with storm(guest.cgroup("storm"), "pipe", 2):
         for _ in range(100):
             run = events.parse(guest.run("lockblame run --duration 100ms --min-wait 0"))
@@ -39,7 +36,6 @@ def test_a_hundred_starts_and_stops_under_a_storm(guest):
             # Two threads of the storm, and at most one more task for each CPU.
             assert all(row["wait"]["total_ns"] <= 6 * (row["interval_ns"] + 1000 * MS)
                        for row in events.select(run, {"type": "contention"}))
-    guest.run("rmdir /sys/kernel/tracing/instances/pin*")
 
 
 @pytest.mark.parametrize("upset", [

@@ -6,18 +6,15 @@ import socket
 import subprocess
 import tempfile
 import time
-import warnings
 from pathlib import Path
 from typing import Callable, Sequence, TypeVar
 
-from lab import hot_files, initramfs
-from lab.emulator import EmulatorFault, crashed_on_breakpoint, loops_on_breakpoint
+from lab import emulator, hot_files, initramfs
 from lab.kernels import Kernel
 from lab.paths import BUILD, LOCKBLAME, WORKLOADS
 
 Value = TypeVar("Value")
 PATIENCE_S = 180.0
-HANG_CHECK_S = 30
 KERNEL_OPTIONS = "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off"
 CGROUPS = "/sys/fs/cgroup"
 KERNEL_COMPLAINT = re.compile(r"BUG:|WARNING:|Oops|Kernel panic|general protection|detected stall")
@@ -115,36 +112,23 @@ class Guest:
 
     def __enter__(self) -> "Guest":
         self._fill_shared_folder()
-        self._root_options = self.boot_options()
+        control = self.folder / "control"
+        # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
+        self._qemu = subprocess.Popen([
+            *emulator.command(), "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
+            "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
+            "-append", f"{KERNEL_OPTIONS} {self._append}",
+            "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
+            *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options,
+        ], stdin=subprocess.DEVNULL)
         self._control = socket.socket(socket.AF_UNIX)
         try:
-            self._boot(tries=8)
+            wait_for(self._booted, f"Linux {self.kernel.name} to boot", timeout=600)
+            self._control.connect(str(control))
         except BaseException:
             self.__exit__()
             raise
         return self
-
-    def _boot(self, tries: int) -> None:
-        control = self.folder / "control"
-        self._looping = False
-        self._next_hang_check = time.monotonic() + HANG_CHECK_S
-        # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
-        self._qemu = subprocess.Popen([
-            "qemu-system-x86_64", "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
-            "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
-            "-append", f"{KERNEL_OPTIONS} {self._append}",
-            "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
-            "-monitor", f"unix:{self.folder}/monitor,server,nowait",
-            *self.share("lab", self.shared, writable=True), *self._root_options, *self._options,
-        ], stdin=subprocess.DEVNULL)
-        try:
-            wait_for(self._booted, f"Linux {self.kernel.name} to boot", timeout=600)
-        except EmulatorFault:
-            if tries == 1:
-                raise
-            warnings.warn("QEMU failed while the kernel patched its own code; booting again")
-            return self._boot(tries - 1)
-        self._control.connect(str(control))
 
     def __exit__(self, *_: object) -> None:
         self._control.close()
@@ -161,16 +145,8 @@ class Guest:
         return _text(self.folder / "console")
 
     def assert_alive(self) -> None:
-        if self._qemu.poll() is None and time.monotonic() > self._next_hang_check:
-            self._next_hang_check = time.monotonic() + HANG_CHECK_S
-            self._looping = loops_on_breakpoint(self.folder / "monitor")
-            if self._looping:
-                self._qemu.kill()
-                self._qemu.wait()
         if self._qemu.poll() is not None:
-            stale_code = self._looping or crashed_on_breakpoint(self.console)
-            error = EmulatorFault if stale_code else RuntimeError
-            raise error(f"the guest died:\n{self.console[-4000:]}")
+            raise RuntimeError(f"the guest died:\n{self.console[-4000:]}")
 
     def start(self, script: str) -> Job:
         number = next(self._numbers)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from lab.kernels import debian_mirror
+from lab.debian import mirror
 from lab.paths import cached
 
 PACKAGES = """
@@ -45,7 +45,7 @@ def _build(folder: Path) -> None:
     print("building the systemd guest's disk", flush=True)
     root, image = folder / "root", folder / "disk.ext4"
     _as_root("mmdebstrap", "--quiet", "--variant=apt", f"--include={','.join(PACKAGES)}",
-             "bookworm", root, debian_mirror())
+             "bookworm", root, mirror())
     _as_root("chroot", root, "sh", "-ec", SET_UP)
     image.touch()
     _as_root("/sbin/mke2fs", "-q", "-t", "ext4", "-d", root, image, "6G")

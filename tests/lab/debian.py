@@ -1,0 +1,49 @@
+"""Debian's packages, of any suite, unpacked into a folder and never installed."""
+import shutil
+import subprocess
+from pathlib import Path
+
+
+def _output(*command: str, cwd: Path | None = None) -> str:
+    return subprocess.run(command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE).stdout
+
+
+def mirror() -> str:
+    return _output("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[0]
+
+
+class Apt:
+    """An apt with fresh lists of its own, on the mirror that the system uses, for which nothing is
+    installed yet. With no suite it has the system's."""
+
+    def __init__(self, root: Path, suite: str | None):
+        self._root = root
+        self._folder = folder = root / "downloads"
+        for part in ("lists", "archives"):
+            (folder / part / "partial").mkdir(parents=True)
+        self._options = [f"-oDir::State::lists={folder}/lists", f"-oDir::Cache={folder}",
+                         "-oDir::State::status=/dev/null", "-oAPT::Sandbox::User=root",
+                         "-oDebug::NoLocking=1"]
+        if suite:
+            keys = "/usr/share/keyrings/debian-archive-keyring.gpg"
+            (folder / "sources.list").write_text(f"deb [signed-by={keys}] {mirror()} {suite} main")
+            self._options += [f"-oDir::Etc::sourcelist={folder}/sources.list",
+                              "-oDir::Etc::sourceparts=-"]
+        self._get("update")
+
+    def _get(self, *arguments: str) -> None:
+        _output("apt-get", *self._options, "-qq", *arguments, cwd=self._folder)
+
+    def dependencies(self, package: str) -> str:
+        return _output("apt-cache", *self._options, "depends", "--important", package)
+
+    def download(self, *packages: str) -> None:
+        self._get("download", *packages)
+
+    def download_with_dependencies(self, package: str) -> None:
+        self._get("install", "--download-only", "--no-install-recommends", package)
+
+    def unpack(self) -> None:
+        for archive in self._folder.rglob("*.deb"):
+            _output("dpkg", "-x", str(archive), str(self._root))
+        shutil.rmtree(self._folder)
