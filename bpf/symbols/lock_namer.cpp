@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "bpf/symbols/instance.h"
 #include "bpf/symbols/slab.h"
 #include "bpf/symbols/witness.h"
 
@@ -31,19 +32,6 @@ const std::map<std::string_view, std::string_view> kTypeOfGlobal{
     {"root_task_group", "task_group"},
     {"def_root_domain", "root_domain"},
     {"noop_backing_dev_info", "backing_dev_info"}};
-
-// For objects that outlive any wait. The probes read the names of files and processes.
-std::string instance_of(const Object& owner, std::string_view type) {
-  const auto node = [&](const char* path) {
-    return fmt::format("node {}", owner.at(path).number());
-  };
-  if (type == "zone") return node("zone_pgdat.node_id") + " " + owner.at("name").text();
-  if (type == "pglist_data") return node("node_id");
-  if (type == "lruvec") return node("pgdat.node_id");
-  if (type == "super_block") return owner.at("s_id").text();
-  if (type == "journal_s") return owner.at("j_devname").text();
-  return type == "net_device" ? owner.at("name").text() : "";
-}
 
 Found as_member(const LockNamer& namer, const std::optional<LockMember>& member, Address object) {
   if (!member || !member->owner) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "bpf/symbols/instance.h"
 #include "bpf/symbols/slab.h"
 #include "bpf/symbols/witness.h"
 
@@ -55,7 +56,8 @@ Survey survey_kernel(Catalog catalog, const Probes& probes, Address any_cache) {
   Survey survey{.catalog = std::move(catalog)};
   for (const SlabCache& cache : caches) {
     survey.caches.insert(cache.address);
-    if (const auto type = object_type(survey.catalog, cache)) {
+    // The probes keep no address for a cache that is listed.
+    if (const auto type = object_type(survey.catalog, cache); type && !has_instance(*type)) {
       survey.typed_caches.push_back(describe_for_probes(cache, *type));
     }
   }

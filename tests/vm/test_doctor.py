@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-pytestmark = pytest.mark.kernels("6.12")
-
 NOBODY = "setpriv --reuid 65534 --regid 65534 --clear-groups"
 
 
@@ -28,6 +26,7 @@ def test_with_privilege_it_attaches(guest):
     assert not_ok(result).keys() <= {"runtimes", "journald"}
 
 
+@pytest.mark.kernels("6.12")
 def test_without_privilege_it_still_examines_the_host(guest):
     result = examine(guest, NOBODY)
     assert not result["can_trace"] and "probes" not in result
@@ -40,6 +39,7 @@ def test_without_privilege_it_still_examines_the_host(guest):
     assert job.stderr.count("\n") == 1 and "CAP_BPF" in job.stderr
 
 
+@pytest.mark.kernels("6.12")
 def test_hidden_symbols_are_a_limit(guest):
     before = guest.run("cd /proc/sys/kernel; cat kptr_restrict; echo 2 > kptr_restrict").strip()
     try:
@@ -50,6 +50,7 @@ def test_hidden_symbols_are_a_limit(guest):
     assert result["symbols"]["verdict"] == "limited" and "kptr_restrict" in result["symbols"]["fix"]
 
 
+@pytest.mark.kernels("6.12")
 def test_runtimes_and_the_cgroup_tree(guest):
     root = guest.run("root=$(mktemp -d); chmod 755 $root; echo $root;"
                      "mkdir -p $root/var/lib/docker/containers; chmod 710 $root/var/lib/docker")

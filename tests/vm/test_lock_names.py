@@ -75,6 +75,12 @@ def test_the_zone_of_the_second_node(guest, watcher):
     assert wait_for(instances, "a wait on a zone") == {"node 1 DMA32"}
 
 
+def test_the_page_lists_of_a_cgroup(guest, watcher):
+    cgroup = guest.cgroup("pages")
+    with running(guest, inside(cgroup, "numactl --membind 1 lockload storm pages 3600 8")):
+        watcher.wait_for(of(cgroup, {"lock.name": "lruvec.lru_lock", "lock.instance": "node 1"}))
+
+
 def test_most_of_a_mixed_workload_is_named(guest, watcher, figure):
     cgroup = guest.cgroup("mixed")
     storms = [f"lockload storm {kind} 4 3 & " for kind in ("dir", "mmap", "fork", "udp", "pipe")]

@@ -22,6 +22,7 @@ enum { kMostThreads = 1024 };
 struct worker {
   long index;
   long operations;
+  void* pages;
   char path[PATH_MAX];  // its own name in the shared directory
 };
 
@@ -63,6 +64,16 @@ static void do_mmap(struct worker* self) {
   char* pages = mmap(NULL, 4 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   *pages = (char)self->index;
   munmap(pages, 4 * PAGE);
+}
+
+// Each thread's pages join and leave its cgroup's page lists.
+static void do_pages(struct worker* self) {
+  const size_t size = 256 * PAGE;
+  if (!self->pages) {
+    self->pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  }
+  MUST(madvise(self->pages, size, MADV_POPULATE_WRITE));
+  MUST(madvise(self->pages, size, MADV_DONTNEED));
 }
 
 static void do_dir(struct worker* self) {
@@ -123,11 +134,12 @@ static void do_fork(struct worker* self) {
 static const struct {
   const char* name;
   void (*operation)(struct worker*);
-} kStorms[] = {
-    {"none", do_nothing},      {"futex", do_futex}, {"eventfd", do_eventfd}, {"pipe", do_pipe},
-    {"pingpong", do_pingpong}, {"mmap", do_mmap},   {"dir", do_dir},         {"mkdir", do_mkdir},
-    {"fsync", do_fsync},       {"stat", do_stat},   {"dup", do_dup},         {"signal", do_signal},
-    {"socket", do_socket},     {"udp", do_udp},     {"timer", do_timer},     {"fork", do_fork}};
+} kStorms[] = {{"none", do_nothing},  {"futex", do_futex},       {"eventfd", do_eventfd},
+               {"pipe", do_pipe},     {"pingpong", do_pingpong}, {"mmap", do_mmap},
+               {"dir", do_dir},       {"mkdir", do_mkdir},       {"fsync", do_fsync},
+               {"stat", do_stat},     {"dup", do_dup},           {"signal", do_signal},
+               {"socket", do_socket}, {"udp", do_udp},           {"timer", do_timer},
+               {"fork", do_fork},     {"pages", do_pages}};
 
 static void (*operation)(struct worker*);
 
