@@ -40,7 +40,8 @@ def pod(host):
         host.add_static_pod(POD)
         log = "cat /var/log/containers/api-guest_prod_server-*.log || true"
         waited = wait_for(lambda: host.run(log), "the pod's wait", SLOW_S).split()[-1]
-        wait_for(lambda: "prod/api-guest/log-shipper" in identify_all(host), "the whole pod")
+        # The link comes once the container has started. Stopping the kubelet sooner undoes that.
+        wait_for(lambda: "log-shipper" in host.run("ls /var/log/containers"), "the whole pod")
     host.run("systemctl stop kubelet")  # the pod stays, and the guest gets its CPUs back
     return trace.events, waited
 
