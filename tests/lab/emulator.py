@@ -20,4 +20,5 @@ def command() -> list[str]:
     usr = cached("qemu", _unpack) / "usr"
     libraries = usr / "lib" / "x86_64-linux-gnu"
     return [f"{libraries}/ld-linux-x86-64.so.2", "--library-path", str(libraries),
-            f"{usr}/bin/qemu-system-x86_64", "-L", f"{usr}/share/qemu", "-L", f"{usr}/share/seabios"]
+            f"{usr}/bin/qemu-system-x86_64",
+            "-L", f"{usr}/share/qemu", "-L", f"{usr}/share/seabios"]
