@@ -33,7 +33,12 @@ class Kernel:
 
     @property
     def version(self) -> tuple[int, ...]:
-        return tuple(int(part) for part in re.findall(r"\d+", self.release)[:2])
+        return tuple(int(part) for part in re.findall(r"\d+", self.release)[:3])
+
+
+def faults_under_kernfs_rwsem(version: tuple[int, ...]) -> bool:
+    """Whether a listing copies names out with that lock held. 7.3.4 does, and 7.3.8 does not."""
+    return (7, 0) <= version < (7, 3, 8)
 
 
 def _kernel_packages(apt: Apt, package: str) -> set[str]:

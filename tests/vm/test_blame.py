@@ -3,6 +3,7 @@ import pytest
 
 from lab import events
 from lab.guest import wait_for
+from lab.kernels import faults_under_kernfs_rwsem
 from lab.scenes import MS, hold, inside, of, running, storm
 
 # It lists the directory once a writer is queued, so it sleeps behind that writer, killably.
@@ -90,7 +91,23 @@ def test_a_throttled_holder_of_cgroup_mutex_does_not_silence_the_agent(guest, wa
 
 
 @pytest.mark.kernels("7.3")
+def test_a_stall_is_reported_while_a_walk_of_cgroupfs_is_blocked(guest, watcher):
+    holder, other, walker = (guest.cgroup(name) for name in ("holder", "other", "walker"))
+    stuck = {"stall.state": "ongoing", "lock.name": "inode.i_rwsem"}
+    with running(guest, f"exec lockload hold dir 600000 {holder} {other} 1 {holder}") as holding:
+        watcher.wait_for(of(other, stuck))
+        walk = guest.start(inside(walker, "find /sys/fs/cgroup"))
+        stall = watcher.wait_for(of(walker, stuck))
+        assert not walk.done
+        guest.run(f"pkill -P {holding.pid} -x holder")
+    assert stall["waiter"]["cgroup"]["path"] == walker.path
+    walk.wait()
+
+
+@pytest.mark.kernels("7.3")
 def test_a_stall_is_reported_while_all_of_cgroupfs_is_blocked(guest, watcher):
+    if not faults_under_kernfs_rwsem(guest.kernel.version):
+        pytest.skip(f"a stalled reader does not block cgroupfs on Linux {guest.kernel.release}")
     holder, victim, other = (guest.cgroup(name) for name in ("holder", "victim", "other"))
     with running(guest, f"exec lockload hold dir 600000 {holder} {other} 1 {holder}") as holding:
         watcher.wait_for(of(other, {"stall.state": "ongoing", "lock.name": "inode.i_rwsem"}))

@@ -2,6 +2,7 @@
 import pytest
 
 from lab import events
+from lab.kernels import faults_under_kernfs_rwsem
 from lab.scenes import bystander
 
 # Each script's lock, and the kernels on which the incident occurs.
@@ -9,7 +10,7 @@ INCIDENTS = {
     "cgroup_mutex": ("cgroup_mutex", lambda version: True),
     "dir_rwsem": ("inode.i_rwsem", lambda version: True),
     "i_mmap_rwsem": ("address_space.i_mmap_rwsem", lambda version: True),
-    "kernfs_stalled_reader": ("kernfs_root.kernfs_rwsem", lambda version: version >= (7, 0)),
+    "kernfs_stalled_reader": ("kernfs_root.kernfs_rwsem", faults_under_kernfs_rwsem),
     "mmap_lock": ("mm_struct.mmap_lock", lambda version: True),
     "namespace_sem": ("namespace_sem", lambda version: True),
     "rtnl_mutex": ("rtnl_mutex", lambda version: True),
@@ -25,7 +26,7 @@ ENOUGH_WAITS = 5
 def test_incident(guest, watcher, figure, incident):
     lock, occurs = INCIDENTS[incident]
     if not occurs(guest.kernel.version):
-        pytest.skip(f"{incident} does not occur on Linux {guest.kernel.name}")
+        pytest.skip(f"{incident} does not occur on Linux {guest.kernel.release}")
     culprit, victim, busy = (guest.cgroup(name) for name in ("culprit", "victim", "bystander"))
     with bystander(busy):
         # Whether emulated CPUs collide is up to the builder's scheduler, so play until they have.
