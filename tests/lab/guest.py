@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import warnings
 from pathlib import Path
 from typing import Callable, Sequence, TypeVar
 
@@ -15,6 +16,7 @@ from lab.paths import BUILD, LOCKBLAME, WORKLOADS
 
 Value = TypeVar("Value")
 PATIENCE_S = 180.0
+BOOT_PATIENCE_S = (120, 240, 600)
 KERNEL_OPTIONS = "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off"
 CGROUPS = "/sys/fs/cgroup"
 KERNEL_COMPLAINT = re.compile(r"BUG:|WARNING:|Oops|Kernel panic|general protection|detected stall")
@@ -114,21 +116,34 @@ class Guest:
         self._fill_shared_folder()
         control = self.folder / "control"
         # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
-        self._qemu = subprocess.Popen([
+        command = [
             *emulator.command(), "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
             "-append", f"{KERNEL_OPTIONS} {self._append}",
             "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
-            *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options,
-        ], stdin=subprocess.DEVNULL)
+            *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options]
         self._control = socket.socket(socket.AF_UNIX)
         try:
-            wait_for(self._booted, f"Linux {self.kernel.name} to boot", timeout=600)
+            self._boot(command)
             self._control.connect(str(control))
         except BaseException:
             self.__exit__()
             raise
         return self
+
+    def _boot(self, command: list[str]) -> None:
+        """An emulated kernel now and then hangs while it boots, before any of the project runs."""
+        for seconds in BOOT_PATIENCE_S:
+            self._qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+            try:
+                wait_for(self._booted, "the boot", seconds)
+                return
+            except TimeoutError:
+                self._qemu.kill()
+                self._qemu.wait()
+                (self.shared / "ready").unlink(missing_ok=True)
+                warnings.warn(f"Linux {self.kernel.name} had not booted after {seconds} s")
+        raise TimeoutError(f"Linux {self.kernel.name} does not boot:\n{self.console[-4000:]}")
 
     def __exit__(self, *_: object) -> None:
         self._control.close()
