@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def _output(*command: str, cwd: Path | None = None) -> str:
-    return subprocess.run(command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE).stdout
+    return subprocess.check_output(command, cwd=cwd, text=True)
 
 
 def mirror() -> str:
