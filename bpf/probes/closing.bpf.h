@@ -49,7 +49,7 @@ static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, st
   charge(tracepoint, cpu, wait, now);
   if (wait->context != LB_IN_TASK) discount_interrupted(cpu, wait->context, excess(now, charged));
   if (config.stall_ns && now - wait->start >= config.stall_ns) {
-    if (!wait->self.ticket && afford_stack(cpu, now, true)) {
+    if (!wait->self.ticket && afford_stack(cpu, now, STACK_PRICE)) {
       wait->self.ticket = take_stack(tracepoint);
     }
     publish_long_wait(cpu, wait, now);

@@ -142,7 +142,8 @@ static __always_inline void record_wake(void* tracepoint, struct lb_cpu* cpu,
     // While a mutex has sleepers every change of hands is seen, awake or not.
     __u64 from =
         recorded && wait->flags == LB_MUTEX ? lock->since : later(lock->since, asleep_since);
-    if (afford_stack(cpu, now, excess(now, from) >= LONG_ENOUGH_FOR_A_STACK)) {
+    bool matters = excess(now, from) >= LONG_ENOUGH_FOR_A_STACK;
+    if (afford_stack(cpu, now, matters ? STACK_PRICE : SHORT_HOLD_STACK_PRICE)) {
       waker.ticket = take_stack(tracepoint);
     }
     bool released = recorded || (waker.ticket && shows_unlock(waker.ticket));

@@ -102,13 +102,13 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
 
 // Makes sure that the lock has a history, for a watched waiter.
 static __always_inline int want_history(__u64 address, __u32 flags, bool spinning, __u64 now) {
-  __u32 index = set_of(address, spinning);
-  struct lb_lock_set* set = entry_of(&lock_sets, index);
-  __u32 way = set ? way_with(set, address) : LB_LOCK_WAYS;
-  if (way == LB_LOCK_WAYS) return start_history(index, address, flags, now);
+  int history = find_history(address, spinning);
+  struct lb_lock_set* set = set_with(history);
+  if (!set) return start_history(set_of(address, spinning), address, flags, now);
   // Writing on every wait would bounce this cache line between the CPUs that read it.
-  if (now > set->wanted[way] + HISTORY_REFRESH) set->wanted[way] = now;
-  return (int)(index * LB_LOCK_WAYS + way);
+  __u64* wanted = &set->wanted[way_of(history)];
+  if (now > *wanted + HISTORY_REFRESH) *wanted = now;
+  return history;
 }
 
 // For an unwatched waiter, which only matters while a watched one needs the history.

@@ -101,8 +101,9 @@ VERIFIED_ONCE int set_example(struct lb_example* example, const struct lb_actor*
   return read_process(&example->process, actor->task, actor->tid);
 }
 
-// Among short waits only a clearly heavier one is worth the work of a new example.
+// The shorter a wait, the more it must outweigh the example to be worth the work of a new one.
 static __always_inline bool outweighs(__u64 weight, const struct lb_example* example) {
+  if (weight < LONG_ENOUGH_FOR_A_STACK) return weight > 8 * example->weight;
   return weight > (weight >= 1 * MS ? 1 : 2) * example->weight;
 }
 
@@ -132,8 +133,9 @@ VERIFIED_ONCE int wants_stack(struct lb_cpu* cpu, const struct lb_row* row, __u6
   if (!cpu || !row) return false;
   bool first = !row->waiter.ticket;
   if (!first && !outweighs(weight, &row->waiter)) return false;
+  bool matters = first || weight >= LONG_ENOUGH_FOR_A_STACK;
   return (first && config.split_caller) ||
-         afford_stack(cpu, now, first || weight >= LONG_ENOUGH_FOR_A_STACK);
+         afford_stack(cpu, now, matters ? STACK_PRICE : SHORT_WAIT_STACK_PRICE);
 }
 
 // Adds one share of cpu->blame to its row. Gives the row if it may want new examples, or -1.

@@ -3,9 +3,11 @@
 
 #include "kernel.bpf.h"
 
-// Unwinding costs about 2 us, so each CPU earns one stack a millisecond and can save up 128.
-// A stack that matters little costs ten times as much, and only the upper half of the savings.
+// Unwinding costs 2 to 15 us, so each CPU earns one stack a millisecond and can save up 128.
+// One that matters little costs more, and only the upper half of the savings.
 #define STACK_PRICE (1 * MS)
+#define SHORT_WAIT_STACK_PRICE (10 * MS)
+#define SHORT_HOLD_STACK_PRICE (50 * MS)
 #define STACK_SAVINGS (128 * STACK_PRICE)
 #define LONG_ENOUGH_FOR_A_STACK (100 * US)
 
@@ -58,10 +60,9 @@ VERIFIED_ONCE int read_process(struct lb_process* process, __u64 address, __u32 
   return 0;
 }
 
-static __always_inline bool afford_stack(struct lb_cpu* cpu, __u64 now, bool matters) {
-  __u64 price = matters ? STACK_PRICE : 10 * STACK_PRICE;
+static __always_inline bool afford_stack(struct lb_cpu* cpu, __u64 now, __u64 price) {
   __u64 spent_until = later(cpu->stack_budget, excess(now, STACK_SAVINGS)) + price;
-  if (spent_until + (matters ? 0 : STACK_SAVINGS / 2) > now) return false;
+  if (spent_until + (price > STACK_PRICE ? STACK_SAVINGS / 2 : 0) > now) return false;
   cpu->stack_budget = spent_until;
   return true;
 }
