@@ -1,7 +1,8 @@
 """QEMU from Debian 13, with its own libraries.
 
 Debian 12's now and then keeps a stale copy of code that another CPU is patching, as a kernel does
-to switch a tracepoint on. The guest then crashes or hangs, with or without BPF.
+to switch a tracepoint on. The guest then crashes or hangs, with or without BPF. Debian 13's does
+so more rarely.
 """
 from pathlib import Path
 

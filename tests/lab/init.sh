@@ -26,6 +26,9 @@ for folder in tmp run dev/shm; do mount -t tmpfs tmp "/new/$folder"; done
 ln -s /proc/self/fd /new/dev/fd
 mount -t cgroup2 cgroup2 /new/sys/fs/cgroup
 echo '+cpu +memory +pids' > /new/sys/fs/cgroup/cgroup.subtree_control
+# The first CPU quota and the last patch the scheduler's code, which QEMU can get wrong under load.
+mkdir /new/sys/fs/cgroup/lasting-quota
+echo 100000 > /new/sys/fs/cgroup/lasting-quota/cpu.max
 hostname guest
 ip link set lo up
 exec switch_root /new /bin/bash /lab/serve.sh
