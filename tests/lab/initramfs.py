@@ -10,9 +10,9 @@ MODULES = ["virtio_pci", "9pnet_virtio", "9p", "overlay"]
 
 
 def _module_files(kernel: Kernel) -> list[Path]:
-    plan = subprocess.run(
+    plan = subprocess.check_output(
         ["/sbin/modprobe", "-d", kernel.root, "-S", kernel.release, "--show-depends", "-a",
-         *MODULES], check=True, text=True, stdout=subprocess.PIPE).stdout
+         *MODULES], text=True)
     files = [line.split()[1] for line in plan.splitlines() if line.startswith("insmod")]
     return [Path(file) for file in dict.fromkeys(files)]
 
