@@ -1,19 +1,26 @@
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET GLOBAL libsystemd)
 pkg_check_modules(ncurses REQUIRED ncursesw)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 
-include(view/page/template.cmake)
-write_page_template(page_template.cpp)
+find_program(ESBUILD esbuild REQUIRED)
+file(GLOB_RECURSE page_parts CONFIGURE_DEPENDS view/page/web/* view/page/third_party/* view/page/template.*)
+add_custom_command(
+  OUTPUT page_template.cpp
+  COMMAND ${CMAKE_COMMAND} -DESBUILD=${ESBUILD} -DSOURCE=page_template.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/view/page/template.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch page_template.cpp
+  DEPENDS ${page_parts})
 
 file(READ advice/advice.toml advice)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS advice/advice.toml)
 configure_file(advice/text.cpp.in advice_text.cpp @ONLY)
 
-lockblame_library(lockblame_output sink view)
-# These two bring in a library's own source, and macros with everyday names.
+lockblame_library(lockblame_output sink view view/page)
+# These bring in a library's own source, or macros with everyday names.
 set_source_files_properties(event/boost_json.cpp view/top/curses_screen.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(lockblame_output PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp ${CMAKE_CURRENT_BINARY_DIR}/advice_text.cpp)
 target_link_libraries(lockblame_output
   PUBLIC nlohmann_json::nlohmann_json PkgConfig::systemd
-  PRIVATE ${ncurses_LINK_LIBRARIES} tomlplusplus::tomlplusplus)
+  PRIVATE ${ncurses_LINK_LIBRARIES} PkgConfig::sqlite tomlplusplus::tomlplusplus)

@@ -65,34 +65,8 @@ Receiver into(Collector& collector) {
   return [&collector](event::Event&& event) { collector.add(event); };
 }
 
-[[noreturn]] void refuse_empty(const std::vector<EventLines>& inputs, bool journal) {
-  throw std::invalid_argument(fmt::format(
-      "no lockblame events in {}: {}", inputs.size() == 1 ? inputs[0].name() : "any input",
-      journal ? "the agent writes them there with --output journald, and reading them takes root "
-                "or the group systemd-journal"
-              : "expected one JSON event a line, or the output of journalctl -o json, in UTF-8 "
-                "and not compressed"));
-}
-
-// Returns what was skipped, having said it.
-Strings read_saved(const Strings& files, std::optional<event::Time> journal_since, Collector& to) {
-  std::vector<EventLines> inputs;
-  if (journal_since) inputs.push_back(read_journal(*journal_since, into(to)));
-  for (const std::string& file : files) inputs.push_back(read_file(file, into(to)));
-  if (inputs.empty()) inputs.push_back(read_file("-", into(to)));
-  const bool none = std::ranges::none_of(inputs, &EventLines::events);
-  Strings complaints;
-  for (const EventLines& input : inputs) {
-    std::ranges::move(input.complaints(), std::back_inserter(complaints));
-    if (input.events() == 0 && !none) complaints.push_back(input.name() + ": no events");
-  }
-  std::ranges::for_each(complaints, remark);
-  if (none) refuse_empty(inputs, journal_since.has_value());
-  return complaints;
-}
-
 // A table and a page hold their caveats. The formats for programs leave them to standard error.
-void write_report(const ReportOptions& options, const Collector& input, const Collector* baseline,
+void write_report(const ReportOptions& options, Collector& input, const Collector* baseline,
                   Strings notes) {
   view::Presentation how = options.presentation;
   const bool goes_by_time = options.stalls || options.by.front() == view::Key::kTime;
@@ -116,20 +90,20 @@ int report(ReportOptions& options, const Operands& operands) {
   std::unique_ptr<Collector> baseline;
   if (!options.baseline.empty()) {
     baseline = std::make_unique<Collector>(options, options.trace.filters, view::Period{});
-    read_saved({options.baseline}, std::nullopt, *baseline);
+    baseline->finish(read_saved({options.baseline}, std::nullopt, into(*baseline)).repeats);
   }
   Collector input(options, live ? Filters{} : options.trace.filters, period);
   std::optional<std::string> failure;
-  Strings skipped;
+  SavedAccount saved;
   if (live) {
     failure = trace_live(options.trace, options.duration, operands.after_dashes, into(input));
   } else {
     const auto since = options.journal ? std::optional(period.from) : std::nullopt;
-    skipped = read_saved(operands.plain, since, input);
+    saved = read_saved(operands.plain, since, into(input));
   }
-  input.finish();
+  input.finish(saved.repeats);
   Strings notes = precision_notes(options, input, live);
-  if (options.format == "html") notes.insert(notes.end(), skipped.begin(), skipped.end());
+  if (options.format == "html") std::ranges::copy(saved.complaints, std::back_inserter(notes));
   write_report(options, input, baseline.get(), std::move(notes));
   if (failure) throw std::runtime_error(*failure);
   return 0;

@@ -86,18 +86,13 @@ view::Recording read_recording(const TopOptions& options, const std::vector<std:
   const EventFilter filter(options.trace.filters);
   Typos typos(options.trace.filters, {});
   view::Recording recording;
-  for (const std::string& file : files) {
-    if (file == "-")
-      throw std::invalid_argument("top reads its keys from standard input: give a file");
-    const EventLines input = read_file(file, [&](event::Event&& event) {
-      typos.add(event.body);
-      if (period.contains(event.timestamp) &&
-          filter.judge(event.body) == EventFilter::Verdict::kKeep)
-        recording.add(std::move(event));
-    });
-    std::ranges::for_each(input.complaints(), remark);
-    if (input.events() == 0) throw std::invalid_argument("no lockblame events in " + file);
-  }
+  if (std::ranges::count(files, "-") > 0)
+    throw std::invalid_argument("top reads its keys from standard input: give a file");
+  read_saved(files, std::nullopt, [&](event::Event&& event) {
+    typos.add(event);
+    if (period.contains(event.timestamp) && filter.judge(event.body) == EventFilter::Verdict::kKeep)
+      recording.add(std::move(event));
+  });
   if (const std::string slip = unmatched_in(typos); !slip.empty())
     throw std::invalid_argument(slip);
   if (recording.empty()) throw std::invalid_argument("no event is in that period");
@@ -130,7 +125,7 @@ bool show_agent(const TopOptions& options, view::Top& top, StopSignals& stop) {
   AgentSocket socket(path, [&](event::Event event) {
     const bool wanted = filter->judge(event.body) == EventFilter::Verdict::kKeep;
     const event::Nanos age = age_of(event);
-    typos.add(event.body);
+    typos.add(event);
     has_news = true;
     top.add(std::move(event), wanted, age);
   });

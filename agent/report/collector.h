@@ -22,10 +22,10 @@ class Collector {
   void add(event::Event& event);
 
   // Call it once all have been added.
-  void finish() { typos_.note_in(summary_.runs()); }
+  void finish(std::uint64_t repeats);
 
   [[nodiscard]] const view::Summary& summary() const { return summary_; }
-  [[nodiscard]] const view::Page& page() const { return page_.value(); }
+  view::Page& page() { return page_.value(); }
 
   // Waiting in folded rows that was left out though some of it may match.
   [[nodiscard]] event::Nanos undecided() const { return undecided_; }

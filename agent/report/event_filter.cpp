@@ -16,6 +16,10 @@ bool allows(const auto& values, auto matches) {
   return values.empty() || std::ranges::any_of(values, matches);
 }
 
+bool chooses(const Choice<std::string>& choice, auto matches) {
+  return allows(choice.include, matches) && std::ranges::none_of(choice.exclude, matches);
+}
+
 // "/a/b/" for any way to write it, so that a prefix is a subtree. The cgroup need not exist here.
 std::string subtree_of(const std::string& typed) {
   std::string path = (std::filesystem::path("/") / typed / "").lexically_normal();
@@ -43,9 +47,22 @@ EventFilter::Verdict EventFilter::judge(const event::Body& body) const {
   if (pressure == nullptr) return Verdict::kKeep;
   // It is of all a workload's waiting, and would overstate a part.
   const bool wants_all = filters_.wants_locks() && filters_.wants_other_waits() &&
-                         filters_.pids.empty() && filters_.tids.empty() && only_.holders.empty() &&
-                         only_.frames.empty() && only_.relations.empty();
-  return wants_all && keeps_workload(pressure->waiter.workload) ? Verdict::kKeep : Verdict::kDrop;
+                         filters_.pids.empty() && filters_.tids.empty() &&
+                         only_.holders.include.empty() && only_.holders.exclude.empty() &&
+                         only_.labels.empty() && only_.frames.empty() && only_.relations.empty();
+  const bool is_kept = wants_all && keeps_workload(pressure->waiter.workload) &&
+                       keeps_waiter(view::workload_name(pressure->waiter));
+  return is_kept ? Verdict::kKeep : Verdict::kDrop;
+}
+
+bool EventFilter::keeps_host(const std::string& host) const {
+  return allows(only_.hosts, [&](const std::string& glob) {
+    return fits(glob, host.empty() ? std::string(view::kUnknown) : host);
+  });
+}
+
+bool EventFilter::keeps_waiter(const std::string& name) const {
+  return chooses(only_.waiters, [&](const std::string& glob) { return fits(glob, name); });
 }
 
 EventFilter::Verdict EventFilter::judge(const event::Stall& stall) const {
@@ -69,9 +86,11 @@ EventFilter::Verdict EventFilter::judge(const event::Contention& row) const {
   if (!allows(only_.relations, [&](const auto& each) { return each == row.relation; }))
     return Verdict::kDrop;
   const event::Party& waiter = row.waiter ? *row.waiter : kNobody;
-  const bool workload_kept = keeps_workload(waiter.workload);
+  const bool workload_kept =
+      keeps_workload(waiter.workload) && keeps_waiter(view::cell(view::Key::kWaiter, row));
+  const auto has_label = [&](auto& glob) { return fits(glob, view::cell(view::Key::kLock, row)); };
   if (workload_kept && keeps_task(waiter) && keeps_lock(row.lock ? *row.lock : kNoLock) &&
-      keeps_holder(row)) {
+      keeps_holder(row) && allows(only_.labels, has_label)) {
     return Verdict::kKeep;
   }
   return row.folded && (workload_kept || !row.waiter) ? Verdict::kCannotTell : Verdict::kDrop;
@@ -114,7 +133,7 @@ bool EventFilter::keeps_lock(const event::Lock& lock) const {
 }
 
 bool EventFilter::keeps_holder(const event::Contention& row) const {
-  return allows(only_.holders, [&](const std::string& glob) {
+  return chooses(only_.holders, [&](const std::string& glob) {
     if (fits(glob, view::cell(view::Key::kHolder, row))) return true;
     if (!row.holder) return false;
     const event::Workload& holder = row.holder->workload;

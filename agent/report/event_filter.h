@@ -11,7 +11,10 @@ namespace lockblame::agent {
 
 // What only `report` can choose by.
 struct ReportFilters {
-  std::vector<std::string> holders;
+  Choice<std::string> holders;
+  Choice<std::string> waiters;
+  std::vector<std::string> hosts;
+  std::vector<std::string> labels;  // of locks and causes, as in a table
   std::vector<std::string> frames;
   std::vector<std::string> relations;
   event::Nanos shortest_stall{};  // zero keeps all, and the greatest keeps none
@@ -31,11 +34,13 @@ class EventFilter {
   explicit EventFilter(Filters filters, ReportFilters only = {});
 
   [[nodiscard]] Verdict judge(const event::Body& body) const;
+  [[nodiscard]] bool keeps_host(const std::string& host) const;
 
  private:
   [[nodiscard]] Verdict judge(const event::Contention& row) const;
   [[nodiscard]] Verdict judge(const event::Stall& stall) const;
   [[nodiscard]] bool keeps_workload(const event::Workload& workload) const;
+  [[nodiscard]] bool keeps_waiter(const std::string& name) const;
   [[nodiscard]] bool keeps_task(const event::Party& waiter) const;
   [[nodiscard]] bool keeps_lock(const event::Lock& lock) const;
   [[nodiscard]] bool keeps_holder(const event::Contention& row) const;

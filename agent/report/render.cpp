@@ -8,7 +8,7 @@
 
 namespace lockblame::agent {
 
-std::string render(const ReportOptions& options, const Collector& input, const Collector* baseline,
+std::string render(const ReportOptions& options, Collector& input, const Collector* baseline,
                    const view::Presentation& presentation) {
   const view::Summary& summary = input.summary();
   const std::string& format = options.format;

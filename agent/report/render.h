@@ -7,7 +7,7 @@
 namespace lockblame::agent {
 
 // `baseline` may be null.
-std::string render(const ReportOptions& options, const Collector& input, const Collector* baseline,
+std::string render(const ReportOptions& options, Collector& input, const Collector* baseline,
                    const view::Presentation& presentation);
 
 }  // namespace lockblame::agent

@@ -31,17 +31,26 @@ OptionTable noted(OptionTable table, std::set<std::string>& given) {
   return table;
 }
 
+Option globs(std::string name, std::string help, std::vector<std::string>& given) {
+  return {std::move(name), "GLOB", std::move(help), [&given](Text text) { given.push_back(text); },
+          Form::kList};
+}
+
 OptionTable input_options(ReportOptions& options) {
+  ReportFilters& only = options.only;
   return {
       switch_option("journal", "Read this host's journal", options.journal),
       {"duration", "DURATION", "Trace for this long",
        [&](Text text) { options.duration = parse_duration(text); }},
       {"baseline", "FILE", "Compare with these events, as waiting per second",
        [&](Text text) { options.baseline = text; }},
-      {"holder", "GLOB", "Only waits for this workload",
-       [&](Text text) { options.only.holders.push_back(text); }, Form::kList},
-      {"stack-contains", "GLOB", "Only rows with this function in the waiter's stack",
-       [&](Text text) { options.only.frames.push_back(text); }, Form::kList},
+      globs("waiter", "Only waiters with this name, as a table has it", only.waiters.include),
+      globs("exclude-waiter", "No waiters with this name", only.waiters.exclude),
+      globs("holder", "Only waits for this workload", only.holders.include),
+      globs("exclude-holder", "No waits for this workload", only.holders.exclude),
+      globs("on", "Only waits on this lock or [cause], as a table has it", only.labels),
+      globs("host", "Only the events of this host", only.hosts),
+      globs("stack-contains", "Only rows with this function in the waiter's stack", only.frames),
       {"relation",
        "WHO",
        "Only waits in which the holder is this to the waiter",

@@ -11,9 +11,9 @@ namespace lockblame::agent {
 // Finds the filters that fit no name in any event, so that a slip does not read as health.
 class Typos {
  public:
-  Typos(const Filters& filters, const std::vector<std::string>& holders);
+  Typos(const Filters& filters, const ReportFilters& only);
 
-  void add(const event::Body& body);
+  void add(const event::Event& event);
   // Tells of them, if there are any.
   void note_in(view::Runs& runs) const;
 
@@ -21,12 +21,13 @@ class Typos {
   struct Unmatched {
     std::string option;  // as typed
     EventFilter alone;
+    bool is_host = false;
   };
 
   void try_on(const event::Contention& row);
   void add_names(const event::Contention& row);
 
-  bool asks_for_holders_;
+  ReportFilters only_;
   std::list<Unmatched> unmatched_;
   std::set<std::string> known_;  // options that would match
   std::set<std::string> seen_;   // workloads and locks

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <stdexcept>
+#include <utility>
 
-#include "output/event/parse.h"
 #include "output/event/units.h"
 
 namespace lockblame::agent {
@@ -12,71 +12,131 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
+// On any line, since files get concatenated.
+std::string_view without_mark(std::string_view line) {
+  if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
+    throw std::invalid_argument(
+        "the text is UTF-16, as PowerShell saves it: convert it with iconv -f UTF-16 -t UTF-8");
+  }
+  return line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 bool is_blank(std::string_view line) {
-  return line.find_first_not_of(" \t\r") == std::string_view::npos;
+  return line.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
 }  // namespace
 
 EventLines::EventLines(std::string name, Receiver receiver, std::string unit)
-    : name_(std::move(name)), receiver_(std::move(receiver)), unit_(std::move(unit)) {}
+    : name_(std::move(name)),
+      unit_(std::move(unit)),
+      unwrapper_(std::move(receiver)),
+      document_([this](const boost::json::value& record, bool is_last) {
+        document_has_events_ |= unwrapper_.search(record);
+        note_result(!is_last || std::exchange(document_has_events_, false), document_line_);
+      }) {}
 
-void EventLines::feed(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const std::size_t end = bytes.find('\n');
-    unfinished_ += bytes.substr(0, end);
-    if (unfinished_.size() > kLongestLine) refuse(lines_ + 1, "longer than the limit of 1 MiB");
-    if (end == std::string_view::npos) return;
-    finish();
-    bytes.remove_prefix(end + 1);
+void EventLines::naming_the_line(const auto& work) {
+  try {
+    work();
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("{}, {} {}: {}", name_, unit_, line_, error.what()));
   }
 }
 
-void EventLines::finish() {
-  take_line(unfinished_);
-  unfinished_.clear();
+void EventLines::feed(std::string_view bytes) {
+  naming_the_line([&] {
+    while (!bytes.empty()) {
+      const std::size_t room = Unwrapper::kLongestLine + 2 - unfinished_.size();
+      const std::string_view part = bytes.substr(0, std::min(bytes.find('\n'), room - 1) + 1);
+      bytes.remove_prefix(part.size());
+      unfinished_ += part;
+      const bool ends_line = part.ends_with('\n');
+      if (!ends_line && part.size() < room) return;
+      ends_line && !is_line_long_ ? take_line(unfinished_) : take_part_of_long_line();
+      unfinished_.clear();
+      is_line_long_ = !ends_line;
+      if (ends_line) ++line_;
+    }
+  });
+}
+
+// An array or a search reply may be of any length, as long as its events keep coming.
+void EventLines::take_part_of_long_line() {
+  const std::uint64_t before = events();
+  if (!document_.is_open()) document_line_ = line_;
+  const bool is_json = document_.feed(without_mark(unfinished_));
+  if (unfinished_.size() > Unwrapper::kLongestLine && (!is_json || events() == before))
+    refuse_long_line();
+  if (!is_json) note_result(false, line_);
+}
+
+void EventLines::take_record(std::string_view text) {
+  naming_the_line([&] {
+    if (text.size() > Unwrapper::kLongestLine) refuse_long_line();
+    if (!text.empty()) note_result(unwrapper_.search_json(text).value_or(false), line_);
+  });
+  ++line_;
+}
+
+// A document that was cut off must not swallow the whole events on the lines after it.
+bool EventLines::continue_document(std::string_view line) {
+  const auto found = line.starts_with('{') ? unwrapper_.search_json(line) : std::nullopt;
+  if (found) note_result(*found, line_);
+  if (document_.feed(found ? "{}" : line)) {
+    if (document_.held() > Unwrapper::kLongestLine) refuse_long_line();
+    document_has_events_ |= found.value_or(false) && document_.is_open();
+    return true;
+  }
+  document_has_events_ = false;
+  note_result(false, document_line_);
+  return found.has_value();
 }
 
 void EventLines::take_line(std::string_view line) {
-  ++lines_;
-  // On any line, since files get concatenated.
-  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  if (is_blank(line)) return;
-  try {
-    auto result = event::from_json(line);
-    if (auto* event = std::get_if<event::Event>(&result)) {
-      ++events_;
-      receiver_(std::move(*event));
-    } else if (std::get<event::Skip>(result).elided) {
-      ++elided_;
-    } else if (foreign_++ == 0) {
-      first_foreign_ = lines_;
-      first_bad_field_ = std::get<event::Skip>(result).bad_field;
-    }
-  } catch (const std::invalid_argument& error) {
-    refuse(lines_, error.what());
-  }
+  line = without_mark(line);
+  if (is_blank(line) || (document_.is_open() && continue_document(line))) return;
+  if (const auto found = unwrapper_.search_json(line)) return note_result(*found, line_);
+  const std::uint64_t before = events();
+  document_line_ = line_;
+  if (document_.feed(line)) return;
+  document_has_events_ = false;
+  if (line.ends_with('\n')) line.remove_suffix(1);
+  note_result(events() == before && unwrapper_.search_behind_words(line), line_);
 }
 
-std::vector<std::string> EventLines::complaints() const {
-  std::vector<std::string> sentences;
-  if (foreign_ > 0) {
-    sentences.push_back(fmt::format("{}: skipped {} without a whole event, {}{} {}", name_,
-                                    event::format_count(foreign_, unit_),
-                                    foreign_ > 1 ? "the first being " : "", unit_, first_foreign_));
+void EventLines::note_result(bool found, std::uint64_t line) {
+  const Unwrapper::Counts& counts = unwrapper_.counts();
+  const std::uint64_t damaged = counts.damaged - std::exchange(damage_noted_, counts.damaged);
+  if (found && damaged == 0) return;
+  if (skipped_ == 0) {
+    first_skipped_ = line;
+    first_bad_field_ = counts.bad_field;
+  }
+  skipped_ += std::max<std::uint64_t>(damaged, 1);
+}
+
+InputAccount EventLines::finish() {
+  if (!unfinished_.empty()) feed("\n");
+  if (document_.is_open()) note_result(false, document_line_);
+  unwrapper_.finish();
+  note_result(true, line_ - 1);
+  InputAccount account{name_, events()};
+  if (skipped_ > 0) {
+    account.complaints.push_back(fmt::format("{}: skipped {} without a whole event, {}{} {}", name_,
+                                             event::format_count(skipped_, unit_),
+                                             skipped_ > 1 ? "the first being " : "", unit_,
+                                             first_skipped_));
   }
   if (!first_bad_field_.empty()) {
-    sentences.back() += fmt::format(", whose '{}' does not follow the schema", first_bad_field_);
+    account.complaints.back() +=
+        fmt::format(", whose '{}' does not follow the schema", first_bad_field_);
   }
-  if (elided_ > 0) {
-    sentences.push_back(fmt::format("{}: journalctl left out {} over 4 KB: give it --all", name_,
-                                    event::format_count(elided_, "event")));
+  if (const std::uint64_t elided = unwrapper_.counts().elided; elided > 0) {
+    account.complaints.push_back(fmt::format("{}: journalctl left out {} over 4 KB: give it --all",
+                                             name_, event::format_count(elided, "event")));
   }
-  return sentences;
-}
-
-void EventLines::refuse(std::uint64_t line, std::string_view why) const {
-  throw std::invalid_argument(fmt::format("{}, {} {}: {}", name_, unit_, line, why));
+  return account;
 }
 
 }  // namespace lockblame::agent

@@ -1,49 +1,55 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "output/event/event.h"
+#include "agent/source/json_records.h"
+#include "agent/source/unwrapper.h"
 
 namespace lockblame::agent {
 
-using Receiver = std::function<void(event::Event&&)>;
+// What became of one input.
+struct InputAccount {
+  std::string name;
+  std::uint64_t events = 0;
+  std::vector<std::string> complaints;  // what was skipped, in sentences
+};
 
 // Turns the bytes of one input into events, and counts the lines that hold none.
 class EventLines {
  public:
-  static constexpr std::size_t kLongestLine = 1024UL * 1024;
-
   // `unit` is what messages call a line.
   EventLines(std::string name, Receiver receiver, std::string unit = "line");
 
   // These throw std::invalid_argument, naming the line, for one past a limit or of a newer schema.
   void feed(std::string_view bytes);
-  void take_line(std::string_view line);
-  void finish();  // for a last line without its newline
+  void take_record(std::string_view text);  // one that no other continues
+  InputAccount finish();
 
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] std::uint64_t events() const { return events_; }
-
-  // What was skipped, in sentences.
-  [[nodiscard]] std::vector<std::string> complaints() const;
+  [[nodiscard]] std::uint64_t events() const { return unwrapper_.counts().events; }
 
  private:
-  [[noreturn]] void refuse(std::uint64_t line, std::string_view why) const;
+  void naming_the_line(const auto& work);
+  void take_line(std::string_view line);
+  void take_part_of_long_line();
+  bool continue_document(std::string_view line);
+  void note_result(bool found, std::uint64_t line);
 
   std::string name_;
-  Receiver receiver_;
   std::string unit_;
+  Unwrapper unwrapper_;
+  JsonRecords document_;  // for JSON that is not one line of bounded length
+  std::uint64_t document_line_ = 0;
+  bool document_has_events_ = false;
   std::string unfinished_;
-  std::uint64_t lines_ = 0;
-  std::uint64_t events_ = 0;
-  std::uint64_t foreign_ = 0;
-  std::uint64_t first_foreign_ = 0;
+  bool is_line_long_ = false;
+  std::uint64_t line_ = 1;
+  std::uint64_t damage_noted_ = 0;
+  std::uint64_t skipped_ = 0;
+  std::uint64_t first_skipped_ = 0;
   std::string first_bad_field_;
-  std::uint64_t elided_ = 0;
 };
 
 }  // namespace lockblame::agent

@@ -47,16 +47,16 @@ std::string_view event_of(sd_journal* journal) {
 
 }  // namespace
 
-EventLines read_journal(event::Time since, const Receiver& receiver) {
+InputAccount read_journal(event::Time since, const Receiver& receiver) {
   const Journal journal = open_journal(since);
   EventLines lines("the journal", receiver, "record");
   Progress progress;
   while (checked(sd_journal_next(journal.get())) > 0) {
-    lines.take_line(event_of(journal.get()));
+    lines.take_record(event_of(journal.get()));
     if (!progress.due()) continue;
     progress.show("reading the journal: " + event::format_count(lines.events(), "event"));
   }
-  return lines;
+  return lines.finish();
 }
 
 }  // namespace lockblame::agent

@@ -1,6 +1,7 @@
 #include "output/event/event.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace lockblame::event {
 
@@ -31,19 +32,24 @@ const Party* Stall::culprit() const {
   return holder && !is_stuck_too(*holder) ? &*holder : nullptr;
 }
 
+void add_count(std::uint64_t& sum, std::uint64_t more) {
+  if (__builtin_add_overflow(sum, more, &sum) || sum > INT64_MAX)
+    throw std::invalid_argument("the counts add up to more than 2^63, the most that fits");
+}
+
 Wait& Wait::operator+=(const Wait& other) {
   if (other.count > 0) {
     min = count > 0 ? std::min(min, other.min) : other.min;
     max = std::max(max, other.max);
   }
-  count += other.count;
+  add_count(count, other.count);
   total += other.total;
-  for (std::size_t i = 0; i < over.size(); ++i) over[i] += other.over[i];
+  for (std::size_t i = 0; i < over.size(); ++i) add_count(over[i], other.over[i]);
   return *this;
 }
 
 Hold& Hold::operator+=(const Hold& other) {
-  count += other.count;
+  add_count(count, other.count);
   total += std::min(other.total, Nanos::max() - total);
   max = std::max(max, other.max);
   return *this;

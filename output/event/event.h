@@ -101,6 +101,9 @@ bool is_stuck_too(const Party& party);
 bool is_held_by_the_kernel(std::string_view relation, const Party& waiter,
                            const std::optional<Party>& holder);
 
+// Throws std::invalid_argument if the sum would pass 2^63, which many readers cannot hold.
+void add_count(std::uint64_t& sum, std::uint64_t more);
+
 struct Wait {
   std::uint64_t count = 0;
   Nanos total{};

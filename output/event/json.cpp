@@ -64,6 +64,10 @@ std::string to_json(const Event& event) {
   return fits(line) ? line : dump_truncated(event);
 }
 
+std::string to_whole_json(const Event& event) {
+  return dump(event, {});
+}
+
 std::string to_json(const Workload& workload) {
   return dump_part(workload);
 }

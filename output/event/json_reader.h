@@ -40,15 +40,23 @@ class JsonReader {
   }
 
  private:
-  // Log stores and jq write null for what was absent.
-  [[nodiscard]] const Json* find(std::string_view path) const {
-    for (const Json* at = &object_; at != nullptr && at->is_object();) {
-      const std::size_t dot = path.find('.');
-      at = at->get_object().if_contains(path.substr(0, dot));
-      if (dot == std::string_view::npos) return at != nullptr && at->is_null() ? nullptr : at;
-      path.remove_prefix(dot + 1);
+  // Our objects are small, so comparing keys in turn beats both hashing and splitting the path.
+  static const Json* find_in(const Json& json, std::string_view path) {
+    if (!json.is_object()) return nullptr;
+    for (const auto& field : json.get_object()) {
+      const std::string_view key = field.key();
+      if (key.size() > path.size() || *field.key_c_str() != path[0]) continue;
+      const bool is_last = key.size() == path.size();
+      if ((!is_last && path[key.size()] != '.') || !path.starts_with(key)) continue;
+      return is_last ? &field.value() : find_in(field.value(), path.substr(key.size() + 1));
     }
     return nullptr;
+  }
+
+  // Log stores and jq write null for what was absent.
+  [[nodiscard]] const Json* find(std::string_view path) const {
+    const Json* found = find_in(object_, path);
+    return found != nullptr && found->is_null() ? nullptr : found;
   }
 
   static bool decode(const Json& json, bool& flag) {

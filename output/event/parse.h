@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <boost/json/fwd.hpp>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -9,19 +9,19 @@
 
 namespace lockblame::event {
 
-inline constexpr std::size_t kMaxNesting = 32;
-
-// A line that gave no event: it is not ours or was cut off, unless a member says otherwise.
+// JSON that gave no event.
 struct Skip {
-  bool elided = false;    // our journal entry, whose long fields `journalctl` left out
-  std::string bad_field;  // our event, in which this is absent or not as the schema has it
+  bool is_ours = false;   // but damaged, or of a type from a later release
+  std::string bad_field;  // what is absent or not as the schema has it
 
   bool operator==(const Skip&) const = default;
 };
 
-// Reads an event, alone or behind a log prefix, or the `journalctl -o json` entry that carries one.
 // Its strings come back as text (see as_text), and unknown fields are ignored.
-// Throws std::invalid_argument for a newer schema and for nesting past kMaxNesting.
-std::variant<Event, Skip> from_json(std::string_view line);
+// Throws std::invalid_argument for a newer schema.
+std::variant<Event, Skip> from_value(const boost::json::value& value);
+
+// The same for the text of one event.
+std::variant<Event, Skip> from_json(std::string_view text);
 
 }  // namespace lockblame::event

@@ -4,17 +4,24 @@
 
 #include <algorithm>
 #include <boost/nowide/utf/utf.hpp>
+#include <cstdint>
+#include <cstring>
 
 namespace lockblame::event {
 namespace {
 
 namespace utf = boost::nowide::utf;
 
-// Without an early exit, so that the compiler checks many bytes at once.
+// Eight bytes at a time, since nearly every name that is read or written comes through here.
 bool is_plain_ascii(std::string_view bytes) {
-  unsigned char highest = 0;
-  for (const char byte : bytes) highest = std::max(highest, static_cast<unsigned char>(byte - ' '));
-  return highest <= '~' - ' ';
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
+  std::uint64_t outside = 0;
+  for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    outside |= word | (word - ' ' * kEachByte) | (word + kEachByte);
+  }
+  return (outside & 0x80 * kEachByte) == 0 &&
+         std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; });
 }
 
 bool is_safe(utf::code_point point) {

@@ -7,12 +7,13 @@ import tempfile
 from pathlib import Path
 
 from lab.paths import LOCKBLAME
+from views.made_up import timestamp
 from views.samples import BUSY_HOST
 
 ROUNDS = 3
 LEAST_EVENTS_PER_S = 50_000
 CASES = [(30_000, 100, "table"), (300_000, 100, "table"), (300_000, 1_000, "table"),
-         (300_000, 10_000, "table"), (300_000, 100, "html")]
+         (300_000, 10_000, "table"), (300_000, 100, "html"), (300_000, 30_000, "html")]
 
 
 def write_events(file: Path, count: int, waiters: int) -> None:
@@ -20,11 +21,13 @@ def write_events(file: Path, count: int, waiters: int) -> None:
     rows = [row for row in BUSY_HOST.rows() if "stack" in row.get("holder", {})]
     for row in rows:
         row["waiter"]["name"] = "WAITER"
+        row.update({"@timestamp": "TIME", "seq": "SEQ"})
     texts = [json.dumps(row, separators=(",", ":")) + "\n" for row in rows]
     with file.open("w") as events:
         for number in range(count):
             waiter = number % waiters
-            events.write(texts[waiter % len(texts)].replace("WAITER", f"web-{waiter}"))
+            events.write(texts[waiter % len(texts)].replace("WAITER", f"web-{waiter}")
+                         .replace("TIME", timestamp(number // 100)).replace('"SEQ"', str(number + 1)))
 
 
 def measure(file: Path, form: str) -> tuple[float, int]:

@@ -36,9 +36,7 @@ def test_every_format_adds_up_to_the_events(sample):
         folded = written("folded", "--stacks", side).splitlines()
         assert sum(int(line.rpartition(" ")[2]) for line in folded) == total
     page = json.loads(re.search(r'application/json">(.*?)</script>', written("html"))[1])
-    for part in "rows", "waiterStacks", "holderStacks":
-        assert sum(row["total"] for row in page[part]) == total
-    assert sum(ns for row in page["rows"] for _, ns in row["steps"]) == total
+    assert sum(page["cells"][2::5]) == total
     assert table_total(written("table", "--top", 1)) == pytest.approx(total, rel=0.005)
 
 

@@ -1,3 +1,4 @@
+import functools
 import gzip
 import json
 import os
@@ -5,34 +6,109 @@ import subprocess
 
 import pytest
 
+from lab.events import total_ns
 from lab.paths import LOCKBLAME
-from views.samples import INCIDENT, lines, report, run_report
+from views import saved_forms
+from views.made_up import NAMES, SECOND, Run, night
+from views.samples import (BUSY_HOST, INCIDENT, lines, peak_mib, report, report_rows, run_report)
+from views.saved_forms import FORMS, joined
 
 
 def clean():
     return INCIDENT.path.read_bytes()
 
 
-def in_journal(field, **others):
-    return lines({"__CURSOR": "s=1", field: line, **others} for line in clean().decode().split("\n")
-                 if line)
+@functools.cache
+def over_a_mebibyte():
+    return lines([*BUSY_HOST.events(), *night()[:2000]]).decode().splitlines()
 
 
-@pytest.mark.parametrize("saved", [
-    lambda: b"\xef\xbb\xbf" + clean(),
-    lambda: clean().replace(b"\n", b"\r\n"),
-    lambda: b"\n" + clean().replace(b"\n", b"\n \n"),
-    lambda: clean().rstrip(),
-    lambda: lines({**event, "newer": {"a": [1]}} for event in INCIDENT.events()),
-    lambda: lines(reversed(INCIDENT.events())),
-    lambda: in_journal("LOCKBLAME_JSON", MESSAGE="a sentence"),
-    lambda: in_journal("MESSAGE"),
-], ids=["bom", "crlf", "blank lines", "no last newline", "newer fields", "reversed", "journalctl",
-        "journalctl with message=json"])
-def test_these_change_nothing(saved):
-    done = run_report("--format", "csv", stdin=saved())
-    assert done.stdout.decode() == report("--format", "csv", INCIDENT.path)
-    assert b"skipped" not in done.stderr
+def findings(saved):
+    done = [run_report(*options.split(), stdin=saved) for options in ("--top 0", "--stalls")]
+    return [(each.returncode, each.stdout.decode(), each.stderr) for each in done]
+
+
+@functools.cache
+def clean_findings():
+    found = findings(joined(over_a_mebibyte()))
+    assert [(status, errors) for status, _, errors in found] == [(0, b"")] * 2
+    return found
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_reads_like_the_clean_file(form):
+    assert findings(FORMS[form](over_a_mebibyte())) == clean_findings()
+
+
+@pytest.mark.parametrize("pieces, other", [
+    (saved_forms.cri, "2026-01-09T10:15:00Z stderr F lockblame: a remark"),
+    (saved_forms.docker, '{"log": "lockblame: a remark\\n", "stream": "stderr"}')])
+def test_a_split_line_outlives_the_other_stream_and_is_missed_aloud(pieces, other):
+    log = pieces(clean().decode().splitlines())
+    done = run_report(stdin=joined([*log[:3], other, *log[3:], *log[:3]]))
+    assert done.stdout.decode() == report(INCIDENT.path)
+    assert b"skipped 2 lines without a whole event, the first being line 4" in done.stderr
+
+
+def test_a_line_cut_off_anywhere_costs_no_other_line():
+    *others, last = clean().decode().splitlines()
+    cut = [last[:length] for length in range(1, len(last))]
+    for whole in others, []:
+        mixed = [line for pair in zip(cut, whole * 99 or [last] * len(cut)) for line in pair]
+        done = run_report("--format", "csv", stdin=joined(mixed + others))
+        assert done.stdout.decode() == report("--format", "csv", INCIDENT.path)
+        assert f"skipped {len(cut)} lines".encode() in done.stderr
+
+
+def test_a_name_that_reads_as_an_event_stays_a_name():
+    forged = json.dumps(Run().row(10, "web", "innocent", 99 * SECOND))
+    true = json.dumps(Run().row(10, "web", "db", SECOND, lock=forged))
+    saved = joined([true, json.dumps({"LOCKBLAME_LOCK": forged, "LOCKBLAME_JSON": true}),
+                    f"node-7 lockblame[1]: web waited 1 s on {forged}, held by db", true[:-9]])
+    assert [row["holder"] for row in report_rows(stdin=saved)] == ["db"]
+
+
+def test_repeats_count_once_and_are_counted_aloud(tmp_path):
+    events = BUSY_HOST.events()
+    (tmp_path / "older").write_bytes(lines(events[:150]))
+    table = report(tmp_path / "older", "-", stdin=lines(events[100:] + events[-20:]))
+    assert table == report(BUSY_HOST.path)[:-1] + " The input repeats 70 events; each is counted once.\n"
+
+
+@pytest.mark.parametrize("types, first", [({"stall"}, 1), ({"contention", "stall"}, 1),
+                                          ({"contention"}, 5000)])
+def test_two_sinks_number_the_same_events_apart(types, first):
+    events = BUSY_HOST.events()
+    some = [event for event in events if event["type"] in types]
+    other = [event | {"seq": seq} for seq, event in enumerate(some, first)]
+    for both in events + other, sorted(other + events, key=lambda event: event["@timestamp"])[::-1]:
+        for options in ["--stalls"], []:
+            done = run_report(*options, "--format", "csv", stdin=lines(both))
+            assert done.stdout.decode() == report(*options, "--format", "csv", BUSY_HOST.path)
+            assert f"repeats {len(some)} events".encode() in done.stderr
+
+
+def test_events_of_two_sinks_that_share_a_number_are_all_counted():
+    rows = [row | {"seq": number // 2 + 1} for number, row in enumerate(BUSY_HOST.rows())]
+    assert total_ns(report_rows(stdin=lines(rows))) == total_ns(rows)
+
+
+def test_rows_that_only_look_alike_are_no_repeats():
+    run = Run()
+    twins = [run.row(10, "web", None, SECOND, relation="neighbour") for _ in range(3)]
+    done = run_report("--format", "json", stdin=lines(twins * 2))
+    assert json.loads(done.stdout)["wait"]["total_ns"] == 3 * SECOND
+    assert b"repeats 3 events" in done.stderr
+
+
+@pytest.mark.parametrize("part, field", [("wait", "count"), ("wait", "over_1ms"),
+                                         ("hold", "count"), ("wait", "total_ns")])
+def test_a_sum_that_would_wrap_is_refused(part, field):
+    rows = [Run().row(at, "web", "db", SECOND, hold={}) for at in (10, 20, 30)]
+    for row in rows:
+        row[part][field] = 2**63 - 1
+    done = run_report(stdin=lines(rows))
+    assert done.returncode == 2 and b"the most that fits" in done.stderr
 
 
 def test_foreign_and_cut_off_lines_are_counted_aloud():
@@ -67,14 +143,21 @@ def test_losses_are_said_whatever_the_format():
 
 @pytest.mark.parametrize("arguments, stdin, complaint", [
     ("", lambda: b"", "no lockblame events in standard input"),
-    ("", lambda: gzip.compress(clean(), mtime=0), "not compressed"),
-    ("", lambda: json.dumps(INCIDENT.events(), indent=1).encode(), "one JSON event a line"),
+    ("", lambda: clean().decode().encode("utf-16"), "line 1: the text is UTF-16"),
+    ("", lambda: gzip.compress(clean())[:-99], "its gzip data is cut off"),
+    ("", lambda: gzip.compress(clean(), 0).replace(b"ci-runner", b"ci-ruiner"), "data is damaged"),
+    ("", lambda: FORMS["zstd"](over_a_mebibyte())[:-99], "Truncated zstd"),
+    ("", lambda: gzip.compress(b"a" * 10**8, 1), "line 1: longer than the limit of 1 MiB"),
+    ("", lambda: b'[' + b'{"a":1},' * 10**6, "line 1: longer than the limit of 1 MiB"),
+    ("", lambda: b'{"a": [\n' + b'"more",\n' * 10**6, "longer than the limit of 1 MiB"),
+    ("", lambda: b'2026-01-09T10:15:00Z stdout P {"a":\n' * 10**6, "longer than the limit"),
+    ("", lambda: b'{"a":\n' * 100, "line 33: JSON is nested more than 32 deep"),
     ("", lambda: clean().replace(b'"schema":1', b'"schema":2'), "line 1: the event has schema 2"),
     ("", lambda: b"\n" + b'{"a":' * 100_000, "line 2: JSON is nested more than 32 deep"),
     ("/dev/zero", bytes, "/dev/zero, line 1: longer than the limit of 1 MiB"),
     ("/no/such", bytes, "cannot read /no/such: No such file"),
     ("/", bytes, "cannot read /: Is a directory"),
-    ("--by owner", clean, "--by: 'owner' is not one of waiter, holder"),
+    ("--by colour", clean, "--by: 'colour' is not one of waiter, holder"),
     ("--since 01/02/2026", clean, "--since: '01/02/2026' is not a time"),
     ("--since 1m --until 2m", clean, "--since is later than --until"),
     ("--cpu 1", clean, "--cpu needs a live trace"),
@@ -94,20 +177,21 @@ def test_a_full_disk_is_an_error():
     assert done.returncode == 1 and b"No space left" in done.stderr
 
 
-def test_long_input_shows_progress_and_takes_no_more_memory(tmp_path):
-    def peak_kb():
-        status = open(f"/proc/{reader.pid}/status").read()
-        return int(status.split("VmHWM:")[1].split()[0])
+@pytest.mark.parametrize("form, save", [("table", joined), ("table", FORMS["one array"]),
+                                        ("html", joined)], ids=["table", "array", "html"])
+def test_memory_does_not_follow_the_number_of_events(form, save):
+    def peak(rows):
+        saved = lines(Run().busy(0, 10 * rows, 100, NAMES[:3])).decode().splitlines()
+        return peak_mib("--format", form, stdin=save(saved))
 
+    assert peak(900) - peak(300) < (2 if form == "table" else 8)
+
+
+def test_a_slow_input_shows_progress(tmp_path):
     errors = tmp_path / "errors"
     with errors.open("w") as stderr, subprocess.Popen(
-            [LOCKBLAME, "report", "--format", "html"], stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL, stderr=stderr) as reader:
-        reader.stdin.write(clean() * 50)
-        early = peak_kb()
-        for _ in range(100_000):
+            [LOCKBLAME, "report"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
+            stderr=stderr) as reader:
+        while not errors.read_text():
             reader.stdin.write(clean() * 50)
-            if errors.read_text():
-                break
-        assert peak_kb() - early < 2000
     assert errors.read_text().startswith("lockblame: reading standard input: ")

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "agent/source/distinct_events.h"
 #include "agent/source/event_lines.h"
 #include "output/event/json.h"
 #include "output/event/parse.h"
@@ -30,16 +31,20 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   view::Summary summary({view::Key::kThread, view::Key::kInstance, view::Key::kHost});
   view::Page page;
   view::Top top({}, {});
-  agent::EventLines lines("input", [&](const event::Event& event) {
+  agent::DistinctEvents distinct([&](const event::Event& event) {
     check_round_trip(event);
     summary.runs().add(event);
     summary.add(event);
+    page.watch(event);
     page.add(event);
     top.add(event);
   });
+  agent::EventLines lines("input", [&](event::Event&& event) { distinct.offer(std::move(event)); });
   try {
     lines.feed({reinterpret_cast<const char*>(data), size});
     lines.finish();
+    distinct.finish();
+    page.html(summary, {});
   } catch (const std::invalid_argument&) {
     return 0;
   }

@@ -49,10 +49,13 @@ def top_during_a_stall(folder: Path) -> str:
 
 
 def photograph(browser: Any, page: Path, element: str, image: str) -> None:
-    set_size(browser, 1360, 1800, scale=1.5)
+    set_size(browser, 1360, 1560, scale=1.5)
     browser.get(page.as_uri())
     time.sleep(1)
-    browser.find_element("tag name", element).screenshot(str(IMAGES / image))
+    if element:
+        browser.find_element("tag name", element).screenshot(str(IMAGES / image))
+    else:
+        browser.save_screenshot(str(IMAGES / image))
 
 
 if __name__ == "__main__":
@@ -61,4 +64,4 @@ if __name__ == "__main__":
         file.write_text(as_html(top_during_a_stall(file.parent)))
         photograph(chromium, file, "pre", "top.png")
         file.write_text(report("--format", "html", BUSY_HOST.path))
-        photograph(chromium, file, "body", "report.png")
+        photograph(chromium, file, "", "report.png")

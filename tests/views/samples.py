@@ -78,3 +78,9 @@ def report(*arguments: object, stdin: bytes = b"", **variables: str) -> str:
 def report_rows(*arguments: object, stdin: bytes = b"") -> list[Event]:
     text = report("--format", "json", *arguments, stdin=stdin)
     return [json.loads(line) for line in text.splitlines()]
+
+
+def peak_mib(*arguments: object, stdin: bytes) -> float:
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", LOCKBLAME, "report", *map(str, arguments)],
+                          input=stdin, capture_output=True, check=True, timeout=120)
+    return int(done.stderr.split()[-1]) / 1024

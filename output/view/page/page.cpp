@@ -4,79 +4,155 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "output/event/json.h"
-#include "output/event/message.h"
-#include "output/view/report/records.h"
+#include "output/event/text.h"
+#include "output/event/units.h"
+#include "output/view/page/page_rows.h"
+#include "output/view/page/page_stalls.h"
 #include "output/view/summary/caveats.h"
 #include "output/view/verdict/verdict.h"
 
 namespace lockblame::view {
 namespace {
 
-using event::quote;
-
-std::string array_of(const auto& items, auto to_json) {
-  std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : ",").append(to_json(item));
-  return '[' + text + ']';
-}
+constexpr std::int64_t kMostSteps = 10'000;
+constexpr std::size_t kMostSpans = 30'000;
+constexpr std::int64_t kMostPressureCells = 20'000;
 
 std::int64_t millis(event::Time time) {
   return time.time_since_epoch().count();
 }
 
-std::string stack_json(const Row* row) {
-  return fmt::format(R"({{{}"frames":{},"total":{}}})", json_cells(blame_keys(), row->cells),
-                     quote(row->cells.back()), row->wait.total.count());
-}
-
-std::string stall_json(const StallRecord* record) {
-  const event::Stall& stall = record->stall;
-  const event::Contention row = stall.as_row();
-  return fmt::format(R"({{"waiter":{},"holder":{},"end":{},"duration":{},"text":{}}})",
-                     quote(cell(Key::kWaiter, row)),
-                     quote(cell(Key::kHolder, row, {}, Wording::kPlain)), millis(record->last_seen),
-                     stall.duration.count(), quote(event::describe(stall)));
+std::string host_of(const event::Event& event) {
+  return cell(Key::kHost, {}, {event.host_name});
 }
 
 }  // namespace
 
-void Page::add(const event::Event& event) {
-  const auto* row = std::get_if<event::Contention>(&event.body);
-  if (row == nullptr) return;
-  timeline_.add(rows_.add(*row, {}), period_of(event), row->wait.total);
-  waiter_stacks_.add(*row, {});
-  holder_stacks_.add(*row, {});
-}
+struct Page::Parts {
+  // What the events of one run in one step speak for.
+  struct WatchedSpan {
+    Period period{event::Time::max(), event::Time::min()};
 
-std::string Page::row_json(const Row& row) const {
-  const auto step_json = [](const auto& step) {
-    return fmt::format("[{},{}]", step.first, step.second.count());
+    void operator+=(const WatchedSpan& more) {
+      period = {std::min(period.from, more.period.from), std::max(period.to, more.period.to)};
+    }
   };
-  return fmt::format(
-      R"({{{}"relation":{},"kind":{},"doing":{},"total":{},"count":{},"max":{},"steps":{}}})",
-      json_cells(blame_keys(), row.cells), quote(row.heaviest.relation), quote(row.heaviest.kind),
-      quote(row.heaviest.holder.doing()), row.wait.total.count(), row.wait.count,
-      std::min(row.wait.max, row.wait.total).count(), array_of(timeline_.of(row), step_json));
+
+  // Steps much shorter than the windows would mostly be empty.
+  [[nodiscard]] Millis shortest_step(const Period& all) const {
+    const auto usual = std::chrono::round<Millis>(all_windows / std::max(windows, 1.0) * 0.75);
+    return step_of_at_least(std::max({usual, spans.step(), (all.to - all.from) / kMostSteps}));
+  }
+
+  void write_spans() {
+    spans.widen(data.step);
+    std::vector<std::int64_t> flat;
+    for (const auto& [place, span] : spans.cells()) {
+      flat.insert(flat.end(), {place.first, place.second - data.first_step,
+                               millis(span.period.from), millis(span.period.to)});
+    }
+    data.fields["spans"] = flat;
+    data.fields["runHosts"] = run_hosts;
+  }
+
+  void write_pressure() {
+    scratch::Statement heaviest = database.prepare(R"(
+      SELECT host, waiter, (time - 1) / ? - ? AS step,
+             total(lock), total(blocking), iif(count(cpu), total(cpu), -1),
+             iif(count(throttled), total(throttled), -1), iif(count(io), total(io), -1),
+             iif(count(memory), total(memory), -1)
+      FROM pressure GROUP BY host, waiter, step
+      ORDER BY total(lock) + total(blocking) + total(cpu) + total(io) + total(memory) DESC)");
+    heaviest.start(data.step.count(), data.first_step);
+    std::vector<std::int64_t> flat;
+    for (std::int64_t count = 0; heaviest.next(); ++count) {
+      if (count == kMostPressureCells) {
+        data.merged.emplace_back("Pressure has only its heaviest steps, so it can be too low.");
+        break;
+      }
+      for (int column = 0; column < 9; ++column) flat.push_back(heaviest.number(column));
+    }
+    data.fields["pressure"] = flat;
+  }
+
+  PageData data;
+  PageRows rows;
+  PageStalls stalls{data.texts};
+  Texts runs;
+  std::vector<Texts::Id> run_hosts{0};
+  StepGrid<WatchedSpan> spans{kMostSpans, step_lengths().front()};
+  double windows = 0;
+  std::chrono::duration<double> all_windows{};
+  scratch::Database database{
+      "CREATE TABLE pressure (host, waiter, time, lock, blocking, cpu, throttled, io, memory)"};
+  scratch::Statement add_pressure = database.prepare(
+      "INSERT INTO pressure VALUES (?, ?, ?, ?, ?, nullif(?, -1), nullif(?, -1), nullif(?, -1), "
+      "nullif(?, -1))");
+};
+
+Page::Page() : parts_(std::make_unique<Parts>()) {}
+
+Page::~Page() = default;
+
+void Page::watch(const event::Event& event) {
+  const Texts::Id run = parts_->runs.id_of(event.run_id + '\n' + event.host_name);
+  if (run == std::ssize(parts_->run_hosts))
+    parts_->run_hosts.push_back(parts_->data.texts.id_of(host_of(event)));
+  parts_->spans.add(run, event.timestamp, {period_of(event)});
 }
 
-std::string Page::data(const Summary& summary, const std::vector<std::string>& notes) const {
+void Page::add(const event::Event& event) {
+  if (const auto* row = std::get_if<event::Contention>(&event.body)) {
+    ++parts_->windows;
+    parts_->all_windows += row->interval;
+    parts_->rows.add(event, *row);
+  }
+  if (const auto* stall = std::get_if<event::Stall>(&event.body)) parts_->stalls.add(event, *stall);
+  if (const auto* held = std::get_if<event::Pressure>(&event.body)) {
+    const auto nanos = [](auto time) { return time.value_or(event::Nanos(-1)).count(); };
+    Texts& texts = parts_->data.texts;
+    parts_->add_pressure.run(texts.id_of(host_of(event)), texts.id_of(workload_name(held->waiter)),
+                             millis(event.timestamp), held->lock.count(), held->blocking.count(),
+                             nanos(held->cpu), nanos(held->throttled), nanos(held->io),
+                             nanos(held->memory));
+  }
+}
+
+std::string Page::html(const Summary& summary, const std::vector<std::string>& notes) {
+  PageData& data = parts_->data;
   const Period period = summary.runs().period().value_or(Period{{}, {}});
-  std::vector<std::string> caveats = notes;
-  caveats.insert(caveats.end(), {closing_line(summary), std::string(kNeverSeen)});
-  return fmt::format(
-      R"({{"findings":{},"scope":{},"caveats":{},"from":{},"to":{},"step":{},"rows":{},)"
-      R"("waiterStacks":{},"holderStacks":{},"stallCount":{},"stalls":{}}})",
-      json_list(verdict_on(summary).all_sentences()), quote(scope_sentence(summary.runs())),
-      json_list(caveats), millis(period.from), millis(period.to), timeline_.step().count(),
-      array_of(rows_.ranked(), [this](const Row* row) { return row_json(*row); }),
-      array_of(waiter_stacks_.ranked(), stack_json), array_of(holder_stacks_.ranked(), stack_json),
-      summary.stalls().count(), array_of(summary.stalls().longest(), stall_json));
-}
+  data.step = parts_->shortest_step(period);
+  data.first_step = step_number(period.from + Millis(period.from < period.to ? 1 : 0), data.step);
+  for (const auto& [place, span] : parts_->spans.cells())
+    data.first_step = std::min(data.first_step, place.second / (data.step / parts_->spans.step()));
+  parts_->rows.write_cells(data, summary);
+  parts_->rows.write_stacks(data);
+  parts_->stalls.write(data);
+  parts_->write_spans();
+  parts_->write_pressure();
+  if (summary.has_dropped_rows())
+    data.merged.emplace_back("The verdict weighs only the heaviest rows.");
 
-std::string Page::html(const Summary& summary, const std::vector<std::string>& notes) const {
+  std::vector<std::string> caveats;
+  std::ranges::transform(notes, std::back_inserter(caveats), event::as_text);
+  caveats.insert(caveats.end(), {event::as_text(closing_line(summary)), std::string(kNeverSeen)});
+  std::vector<std::int64_t> lengths;
+  std::ranges::transform(step_lengths(), std::back_inserter(lengths), &Millis::count);
+  const Verdict verdict = verdict_on(summary);
+  data.fields.update({{"verdict",
+                       {{"sentences", verdict.sentences},
+                        {"advice", verdict.advice},
+                        {"waiter", verdict.waiter},
+                        {"on", verdict.label}}},
+                      {"scope", scope_sentence(summary.runs())},
+                      {"caveats", caveats},
+                      {"merged", data.merged},
+                      {"step", data.step.count()},
+                      {"firstStep", data.first_step},
+                      {"stepLengths", lengths},
+                      {"texts", data.texts.all()}});
   // Without a "<", no name can end the script element that holds the data.
-  const std::string inert = boost::replace_all_copy(data(summary, notes), "<", "\\u003c");
+  const std::string inert = boost::replace_all_copy(data.fields.dump(), "<", "\\u003c");
   return boost::replace_first_copy(std::string(page_template()), "REPORT_DATA", inert);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "output/view/page/timeline.h"
 #include "output/view/summary/summary.h"
 
 namespace lockblame::view {
@@ -12,21 +12,23 @@ namespace lockblame::view {
 // The report as one HTML file that needs no network.
 class Page {
  public:
+  // Its summary needs only enough rows for the verdict and the advice.
+  static constexpr std::size_t kMostSummaryRows = 10'000;
+
+  Page();
+  ~Page();
+
+  // Takes the events that the summary's runs do.
+  void watch(const event::Event& event);
   // Takes the events that the summary counts.
   void add(const event::Event& event);
 
-  [[nodiscard]] std::string html(const Summary& summary,
-                                 const std::vector<std::string>& notes) const;
+  // Call it once.
+  std::string html(const Summary& summary, const std::vector<std::string>& notes);
 
  private:
-  [[nodiscard]] std::string row_json(const Row& row) const;
-  [[nodiscard]] std::string data(const Summary& summary,
-                                 const std::vector<std::string>& notes) const;
-
-  Tally rows_{blame_keys()};
-  Tally waiter_stacks_{{Key::kWaiter, Key::kLock, Key::kHolder, Key::kStack}};
-  Tally holder_stacks_{{Key::kWaiter, Key::kLock, Key::kHolder, Key::kHolderStack}};
-  Timeline timeline_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 // web/page.html with its styles and scripts inlined by the build.

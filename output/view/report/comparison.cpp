@@ -34,11 +34,12 @@ Comparison::Comparison(const Summary& before, const Summary& after, Presentation
       seconds_before_(seconds_watched(before, "baseline")),
       seconds_after_(seconds_watched(after, "input")) {
   for (const Row* row : after.rows().ranked(presentation_.sort)) {
-    const Row* earlier = before.rows().find(row->cells);
+    const Row* earlier = before.rows().find(row->cells, row->is_of_namesakes);
     changes_.push_back({row, earlier ? earlier->wait : event::Wait{}, row->wait});
   }
   for (const Row* row : before.rows().ranked(presentation_.sort)) {
-    if (after.rows().find(row->cells) == nullptr) changes_.push_back({row, row->wait, {}});
+    if (after.rows().find(row->cells, row->is_of_namesakes) == nullptr)
+      changes_.push_back({row, row->wait, {}});
   }
   if (presentation_.sort == Sort::kTotal) {
     std::ranges::sort(changes_, std::greater(), [this](const Change& change) {

@@ -78,9 +78,8 @@ std::vector<std::string> warnings(const Runs& runs) {
   add(lost != event::Losses{}, "The agent lost " + event::describe(lost) + ".");
   add(runs.missing_events() > 0,
       "By seq, the input lacks " + format_count(runs.missing_events(), "event") + ".");
-  add(runs.repeated_events() > 0, "By seq, the input repeats " +
-                                      format_count(runs.repeated_events(), "event") +
-                                      ", and each copy is counted.");
+  add(runs.repeats() > 0,
+      "The input repeats " + format_count(runs.repeats(), "event") + "; each is counted once.");
   add(!runs.unmatched().empty(), unmatched_sentence(runs));
   add(!runs.blind_spots().empty(), fmt::format("Blind spots: {}.", in_words(runs.blind_spots())));
   return found;

@@ -49,6 +49,7 @@ Key parse_key(std::string_view name);
 struct Origin {
   std::string_view host;
   event::Time step_start;
+  event::Time end;  // of its window
 };
 
 // Safe as text. The kernel and interrupts are words in parentheses.

@@ -49,6 +49,8 @@ void Runs::add(const event::Event& event) {
   if (const auto* status = std::get_if<event::Status>(&event.body)) {
     raise_to(run.lost ? *run.lost : run.lost.emplace(), status->lost);
     blind_spots_.insert(status->blind_spots.begin(), status->blind_spots.end());
+    if (event.timestamp < latest_status_) return;
+    latest_status_ = event.timestamp;
     set_unmatched(status->unmatched, status->nearest);
   }
 }
@@ -94,7 +96,7 @@ std::optional<Losses> Runs::lost() const {
     if (!run.lost) continue;
     if (!sum) sum.emplace();
     for (const auto count : kLossCounts) {
-      (*sum).*count += excess((*run.lost).*count, run.lost_earlier.*count);
+      event::add_count((*sum).*count, excess((*run.lost).*count, run.lost_earlier.*count));
     }
   }
   return sum;
@@ -102,13 +104,7 @@ std::optional<Losses> Runs::lost() const {
 
 std::uint64_t Runs::missing_events() const {
   std::uint64_t sum = 0;
-  for (const auto& [id, run] : runs_) sum += excess(run.expected(), run.events);
-  return sum;
-}
-
-std::uint64_t Runs::repeated_events() const {
-  std::uint64_t sum = 0;
-  for (const auto& [id, run] : runs_) sum += excess(run.events, run.expected());
+  for (const auto& [id, run] : runs_) event::add_count(sum, excess(run.expected(), run.events));
   return sum;
 }
 

@@ -37,9 +37,12 @@ class Runs {
   // Empty if there was no status event to tell.
   [[nodiscard]] std::optional<event::Losses> lost() const;
 
-  // By `seq`: events that the input lacks, and that it holds more than once.
+  // Those that the input lacks, by `seq`.
   [[nodiscard]] std::uint64_t missing_events() const;
-  [[nodiscard]] std::uint64_t repeated_events() const;
+
+  // Copies that the reader left out.
+  void set_repeats(std::uint64_t repeats) { repeats_ = repeats; }
+  [[nodiscard]] std::uint64_t repeats() const { return repeats_; }
 
   [[nodiscard]] const std::set<std::string>& hosts() const { return hosts_; }
   [[nodiscard]] const std::set<std::string>& blind_spots() const { return blind_spots_; }
@@ -66,6 +69,8 @@ class Runs {
   std::set<std::string> blind_spots_;
   std::set<std::string> unmatched_;
   std::vector<std::string> nearest_;
+  event::Time latest_status_ = event::Time::min();
+  std::uint64_t repeats_ = 0;
 };
 
 }  // namespace lockblame::view

@@ -9,30 +9,6 @@
 namespace lockblame::view {
 namespace {
 
-// Bounds memory where the ends are missing, as in a file that was filtered.
-constexpr std::size_t kMostOpen = 2000;
-
-// Only an ongoing stall tells why its holder is slow, so that is carried over to its end.
-event::Stall merge(const event::Stall& earlier, event::Stall later) {
-  later.duration = std::max(later.duration, earlier.duration);
-  later.waiters = std::max(later.waiters, earlier.waiters);
-  if (later.ongoing) return later;
-  later.deadlock |= earlier.deadlock;
-  const bool same_suspect =
-      !later.suspect || (earlier.suspect && earlier.suspect->workload == later.suspect->workload);
-  if (!later.holder && same_suspect) later.suspect = earlier.suspect;
-  const bool same_holder = later.holder && earlier.holder &&
-                           later.holder->workload.cgroup_id == earlier.holder->workload.cgroup_id;
-  if (same_holder && later.holder->state.empty()) {
-    later.holder->state = earlier.holder->state;
-    later.holder->cause = earlier.holder->cause;
-  }
-  if (later.lock.path.empty()) later.lock.path = earlier.lock.path;
-  if (!later.cause) later.cause = earlier.cause;
-  if (same_holder && !later.root_cause) later.root_cause = earlier.root_cause;
-  return later;
-}
-
 StallLine line_of(const StallRecord& record) {
   const event::Stall& stall = record.stall;
   const auto name = [](const auto& party) { return party ? workload_name(*party) : ""; };
@@ -54,37 +30,33 @@ StallLine line_of(const StallRecord& record) {
 }  // namespace
 
 void Stalls::add(const event::Event& event, const event::Stall& stall) {
-  const auto [record, is_new] = open_.try_emplace(event.run_id + '\n' + stall.id);
-  if (is_new) ++count_;
-  record->second = {event.timestamp, merge(record->second.stall, stall), event.host_name};
-  if (!stall.ongoing) close(record);
-  if (open_.size() > kMostOpen) {
-    close(std::ranges::min_element(open_, {}, [](auto& each) { return each.second.last_seen; }));
-  }
+  joiner_.add(event, stall, [this](StallRecord&& record) { keep(std::move(record)); });
 }
 
-void Stalls::close(Open::iterator record) {
-  if (lines_) lines_->push_back(line_of(record->second));
-  closed_.emplace(record->second.stall.duration, std::move(record->second));
-  open_.erase(record);
-  if (closed_.size() > kKept) closed_.erase(closed_.begin());
+void Stalls::keep(StallRecord&& record) {
+  if (lines_) lines_->push_back(line_of(record));
+  auto& kept = record.stall.deadlock ? closed_deadlocks_ : closed_;
+  kept.emplace(record.stall.duration, std::move(record));
+  if (kept.size() > kKept) kept.erase(kept.begin());
 }
 
 std::vector<StallLine> Stalls::all() const {
   std::vector<StallLine> lines = lines_.value();
-  for (const auto& [id, record] : open_) lines.push_back(line_of(record));
+  for (const auto& [id, record] : joiner_.open()) lines.push_back(line_of(record));
   return lines;
 }
 
 std::vector<const StallRecord*> Stalls::longest() const {
   std::vector<const StallRecord*> records;
-  records.reserve(open_.size() + closed_.size());
-  for (const auto& [id, record] : open_) records.push_back(&record);
-  for (const auto& [duration, record] : closed_) records.push_back(&record);
+  for (const auto& [id, record] : joiner_.open()) records.push_back(&record);
+  for (const auto* kept : {&closed_, &closed_deadlocks_}) {
+    for (const auto& [duration, record] : *kept) records.push_back(&record);
+  }
   std::ranges::sort(records, std::greater(), [](const StallRecord* record) {
     return std::pair(record->stall.duration, record->last_seen);
   });
-  records.resize(std::min(records.size(), kKept));
+  std::size_t rank = 0;
+  std::erase_if(records, [&](auto* record) { return ++rank > kKept && !record->stall.deadlock; });
   return records;
 }
 

@@ -6,15 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "output/event/event.h"
+#include "output/view/summary/stall_joiner.h"
 
 namespace lockblame::view {
-
-struct StallRecord {
-  event::Time last_seen;
-  event::Stall stall;
-  std::string host;
-};
 
 // A stall or a hang in few bytes. Its names are safe as text, and empty where there is nobody.
 struct StallLine {
@@ -33,16 +27,16 @@ struct StallLine {
   std::string message;
 };
 
-// Joins the events of each stall into one record, and keeps the longest.
+// Counts the stalls, and keeps the longest.
 class Stalls {
  public:
   static constexpr std::size_t kKept = 200;
 
   void add(const event::Event& event, const event::Stall& stall);
 
-  [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] std::uint64_t count() const { return joiner_.count(); }
 
-  // At most kKept, longest first.
+  // At most kKept, longest first, and then the longest deadlocks that are not among those.
   [[nodiscard]] std::vector<const StallRecord*> longest() const;
 
   // From now on it keeps a line for each, however many there are.
@@ -50,13 +44,11 @@ class Stalls {
   [[nodiscard]] std::vector<StallLine> all() const;
 
  private:
-  using Open = std::map<std::string, StallRecord>;
+  void keep(StallRecord&& record);
 
-  void close(Open::iterator record);
-
-  std::uint64_t count_ = 0;
-  Open open_;
+  StallJoiner joiner_;
   std::multimap<event::Nanos, StallRecord> closed_;
+  std::multimap<event::Nanos, StallRecord> closed_deadlocks_;
   std::optional<std::vector<StallLine>> lines_;  // of the closed ones
 };
 

@@ -12,21 +12,38 @@ void add_up(event::Nanos& sum, event::Nanos more) {
 }  // namespace
 
 void Strain::add(event::Time end, const event::Contention& row) {
-  const auto length = std::chrono::floor<event::Time::duration>(row.interval);
-  if (end > current_start + std::max<event::Time::duration>(kStretch, length) ||
-      end < current_start) {
-    current_start = end - length;
-    current_stretch = {};
+  constexpr std::size_t kMostWindows = 64;
+  auto window = std::ranges::lower_bound(heaviest_, end, {}, &Window::end);
+  if (window == heaviest_.end() || window->end != end) {
+    if (heaviest_.size() > kMostWindows) {
+      heaviest_.erase(
+          std::ranges::min_element(heaviest_, {}, [](auto& each) { return each.stretch.waiting; }));
+    }
+    window =
+        heaviest_.insert(std::ranges::lower_bound(heaviest_, end, {}, &Window::end), {end, {end}});
   }
-  current_stretch += row.wait.total / std::max<std::int64_t>(row.interval / kStretch, 1);
-  if (current_stretch <= worst_stretch) return;
-  worst_stretch = current_stretch;
-  worst_start = current_start;
+  Stretch& stretch = window->stretch;
+  stretch.start =
+      std::min(stretch.start, end - std::chrono::floor<event::Time::duration>(row.interval));
+  stretch.waiting += row.wait.total / std::max<std::int64_t>(row.interval / kStretch, 1);
+}
+
+Strain::Stretch Strain::worst() const {
+  Stretch worst;
+  for (auto first = heaviest_.begin(); first != heaviest_.end(); ++first) {
+    Stretch sum = first->stretch;
+    for (auto next = first + 1; next != heaviest_.end() && next->end <= sum.start + kStretch;
+         ++next)
+      sum.waiting += next->stretch.waiting;
+    if (sum.waiting > worst.waiting) worst = sum;
+  }
+  return worst;
 }
 
 void Strain::add(const event::Pressure& more) {
   using event::Pressure;
-  Pressure& sum = pressure ? *pressure : pressure.emplace();
+  if (!pressure) pressure = std::make_unique<Pressure>();
+  Pressure& sum = *pressure;
   add_up(sum.lock, more.lock);
   add_up(sum.blocking, more.blocking);
   if (more.cpu) add_up(sum.interval, more.interval);

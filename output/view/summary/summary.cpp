@@ -24,8 +24,12 @@ void Summary::add(const event::Event& event, const event::Contention& row) {
   total_ += row.wait;
   // A window that ends as a step begins belongs to the step before.
   const auto last = event.timestamp.time_since_epoch() - std::chrono::milliseconds(1);
-  const Origin origin{event.host_name, event::Time(last - last % step_)};
+  const Origin origin{event.host_name, event::Time(last - last % step_), event.timestamp};
   strains_[blame_.add(row, origin).cells[kWaiterCell]].add(event.timestamp, row);
+  if (blame_.size() > most_rows_) {
+    blame_.keep_heaviest(most_rows_ / 2);
+    has_dropped_rows_ = true;
+  }
   if (rows_) rows_->add(row, origin);
   if (row.lock && !row.lock->name.empty()) coverage_.named_lock += time;
   if (row.cause) coverage_.named_cause += time;

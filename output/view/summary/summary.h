@@ -54,6 +54,10 @@ class Summary {
   [[nodiscard]] const Strains& strains() const { return strains_; }
   void list_every_stall() { stalls_.list_all(); }
 
+  // Bounds blame(), for a view that has its own sums. Past this many rows, the lighter half goes.
+  void limit_rows(std::size_t most) { most_rows_ = most; }
+  [[nodiscard]] bool has_dropped_rows() const { return has_dropped_rows_; }
+
  private:
   void add(const event::Event& event, const event::Contention& row);
 
@@ -66,6 +70,8 @@ class Summary {
   std::chrono::milliseconds step_;
   Runs runs_;
   bool filtered_ = false;
+  std::size_t most_rows_ = SIZE_MAX;
+  bool has_dropped_rows_ = false;
 };
 
 }  // namespace lockblame::view

@@ -1,13 +1,14 @@
 #include "output/view/summary/tally.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace lockblame::view {
 namespace {
 
 // Cells are text, so none holds a newline.
-std::string identity(const std::vector<std::string>& cells) {
-  std::string joined;
+std::string identity(const std::vector<std::string>& cells, bool namesakes) {
+  std::string joined(namesakes ? "\n" : "");
   for (const std::string& each : cells) joined.append(each).push_back('\n');
   return joined;
 }
@@ -50,19 +51,37 @@ std::optional<Lengths> lengths_within(const event::Wait& wait) {
   return Lengths{std::min(wait.min, mean), mean, std::clamp(wait.max, mean, wait.total)};
 }
 
+bool is_of_namesakes(const event::Contention& row) {
+  return (row.relation == "neighbour" || row.relation == "pod") && row.waiter && row.holder &&
+         row.waiter->workload.name == row.holder->workload.name;
+}
+
 const Row& Tally::add(const event::Contention& row, const Origin& origin) {
   cells_.clear();
   for (const Key key : keys_) cells_.push_back(cell(key, row, origin, wording_));
-  Row& sum = rows_[identity(cells_)];
-  if (sum.cells.empty()) sum.cells = cells_;
+  const bool namesakes = wording_ == Wording::kPlain && is_of_namesakes(row) &&
+                         std::ranges::count(keys_, Key::kWaiter) > 0 &&
+                         std::ranges::count(keys_, Key::kHolder) > 0;
+  Row& sum = rows_[identity(cells_, namesakes)];
+  if (sum.cells.empty()) sum = {.cells = cells_, .is_of_namesakes = namesakes};
   sum.wait += row.wait;
   sum.hold += row.hold;
-  if (row.wait.total > sum.heaviest.weight) sum.heaviest = sample_of(row);
+  // The earlier wins a tie, whichever was read first.
+  if (std::pair(row.wait.total, sum.heaviest_end) > std::pair(sum.heaviest.weight, origin.end)) {
+    sum.heaviest = sample_of(row);
+    sum.heaviest_end = origin.end;
+  }
   return sum;
 }
 
-const Row* Tally::find(const std::vector<std::string>& cells) const {
-  const auto found = rows_.find(identity(cells));
+void Tally::keep_heaviest(std::size_t count) {
+  const std::vector<const Row*> rows = ranked();
+  for (const Row* row : rows | std::views::drop(count))
+    rows_.erase(identity(row->cells, row->is_of_namesakes));
+}
+
+const Row* Tally::find(const std::vector<std::string>& cells, bool is_of_namesakes) const {
+  const auto found = rows_.find(identity(cells, is_of_namesakes));
   return found == rows_.end() ? nullptr : &found->second;
 }
 
@@ -73,7 +92,9 @@ std::vector<const Row*> Tally::ranked(Sort sort) const {
   std::ranges::sort(rows, [sort](const Row* a, const Row* b) {
     const std::pair first(measure(a->wait, sort), a->wait.total);
     const std::pair second(measure(b->wait, sort), b->wait.total);
-    return first != second ? first > second : a->cells < b->cells;
+    return first != second
+               ? first > second
+               : std::tie(a->cells, a->is_of_namesakes) < std::tie(b->cells, b->is_of_namesakes);
   });
   return rows;
 }

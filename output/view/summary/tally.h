@@ -42,7 +42,12 @@ struct Row {
   event::Wait wait;
   Sample heaviest;
   event::Hold hold;
+  event::Time heaviest_end;
+  bool is_of_namesakes = false;  // its waiter and holder are two workloads with one name
 };
+
+// People must not read a namesake's hold as the waiter's own, so for them it is a row apart.
+bool is_of_namesakes(const event::Contention& row);
 
 // Sums contention rows by some keys. Its memory follows the number of distinct rows.
 class Tally {
@@ -50,11 +55,14 @@ class Tally {
   explicit Tally(std::vector<Key> keys, Wording wording = Wording::kPlain)
       : keys_(std::move(keys)), wording_(wording) {}
 
-  // The row stays at its address for as long as the tally lives.
   const Row& add(const event::Contention& row, const Origin& origin);
 
+  void keep_heaviest(std::size_t count);
+
+  [[nodiscard]] std::size_t size() const { return rows_.size(); }
   [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
-  [[nodiscard]] const Row* find(const std::vector<std::string>& cells) const;
+  [[nodiscard]] const Row* find(const std::vector<std::string>& cells,
+                                bool is_of_namesakes = false) const;
 
   // Largest first. Ties fall to the total and then the names, so the order of input never shows.
   [[nodiscard]] std::vector<const Row*> ranked(Sort sort = Sort::kTotal) const;

@@ -67,7 +67,7 @@ bool is_significant(const Harm& harm, const Summary& summary) {
   if (is_placeholder(harm.waiter)) return false;
   if (harm.time >= std::max(kLeastSignificant, summary.runs().watched() / 100)) return true;
   const auto strain = summary.strains().find(harm.waiter);
-  return strain != summary.strains().end() && strain->second.worst_stretch >= kOutage &&
+  return strain != summary.strains().end() && strain->second.worst().waiting >= kOutage &&
          harm.time >= kOutage;
 }
 
@@ -204,6 +204,14 @@ bool is_deadlock(const Harm& harm) {
 }
 
 }  // namespace
+
+Harm harm_of(const Row& row) {
+  Harm harm{row.cells[kWaiterCell], row.cells[kLockCell], row.wait.total, row.wait.total, {&row}};
+  find_holder(harm);
+  follow_holder(harm);
+  find_suspect(harm);
+  return harm;
+}
 
 std::optional<Harm> worst_harm(const Summary& summary, std::span<const event::Stall> stuck_now) {
   constexpr std::size_t kMostWeighed = 100;

@@ -32,6 +32,9 @@ struct Harm {
   std::string basis;
 };
 
+// One row of a summary's blame(), taken by itself.
+Harm harm_of(const Row& row);
+
 // `stuck_now`, if there are any, are all that is considered. Empty if nothing is significant.
 std::optional<Harm> worst_harm(const Summary& summary, std::span<const event::Stall> stuck_now);
 

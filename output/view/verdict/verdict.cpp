@@ -159,8 +159,8 @@ std::string other_pressure_sentence(const Strain& strain) {
 }
 
 std::string when_sentence(const Strain& strain, const Summary& summary) {
-  if (summary.runs().watched() <= 2min || strain.worst_stretch == Nanos{}) return "";
-  return fmt::format("It was worst from {}.", format_moment(strain.worst_start));
+  if (summary.runs().watched() <= 2min || strain.worst().waiting == Nanos{}) return "";
+  return fmt::format("It was worst from {}.", format_moment(strain.worst().start));
 }
 
 Verdict all_clear(const Summary& summary) {
@@ -202,6 +202,7 @@ Verdict verdict_on(const Summary& summary, std::span<const event::Stall> stuck_n
       .culprit = harm->culprit == harm->waiter ? "" : harm->culprit,
       .suspect = harm->suspect,
       .what = what_of(*harm),
+      .label = harm->label,
       .ms_per_s = std::chrono::duration<double, std::milli>(per_second(counted, summary)).count(),
       .sentences = {harm_sentence(*harm, summary, !stuck_now.empty()), deadlock_sentence(*harm),
                     blame_sentence(*harm), other_pressure_sentence(strain),

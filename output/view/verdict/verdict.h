@@ -15,7 +15,8 @@ struct Verdict {
   std::string waiter;
   std::string culprit;
   std::string suspect;
-  std::string what;  // a lock's name or a cause's kind
+  std::string what;   // a lock's name or a cause's kind
+  std::string label;  // the same, as in a table
   double ms_per_s = 0;
   std::vector<std::string> sentences;  // never empty: what happened, then who is behind it
   std::vector<std::string> advice;

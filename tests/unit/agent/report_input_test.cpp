@@ -23,9 +23,9 @@ TEST(EventLinesTest, ReadsTheSameWhereverTheBytesAreSplit) {
     EventLines lines("input", [](const event::Event&) {});
     lines.feed(bytes.substr(0, cut));
     lines.feed(bytes.substr(cut));
-    lines.finish();
-    ASSERT_EQ(lines.events(), 2);
-    ASSERT_THAT(lines.complaints(),
+    const InputAccount account = lines.finish();
+    ASSERT_EQ(account.events, 2);
+    ASSERT_THAT(account.complaints,
                 ElementsAre("input: skipped 1 line without a whole event, line 3"));
   }
 }

@@ -123,16 +123,9 @@ json changed(const char* patch) {
   return event;
 }
 
-TEST(EventParse, FindsTheEventInWhatCarriesIt) {
-  const std::string line = to_json(plain_event());
-  for (const std::string& carrier :
-       {json{{"MESSAGE", "a sentence"}, {"LOCKBLAME_JSON", line}}.dump(),
-        json{{"MESSAGE", line}}.dump(),
-        json{{"LOCKBLAME_JSON", std::vector<int>(line.begin(), line.end())}}.dump(),
-        "[pod/lockblame-x7/agent] " + line,
-        changed(R"({"new": [1], "wait": {"p99": 3}})").dump()}) {
-    EXPECT_TRUE(std::get<Event>(from_json(carrier)) == plain_event()) << carrier;
-  }
+TEST(EventParse, IgnoresUnknownFields) {
+  EXPECT_TRUE(std::get<Event>(from_json(changed(R"({"new": [1], "wait": {"p99": 3}})").dump())) ==
+              plain_event());
 }
 
 TEST(EventParse, SkipsWhatIsNotAWholeEvent) {
@@ -144,15 +137,11 @@ TEST(EventParse, SkipsWhatIsNotAWholeEvent) {
     EXPECT_TRUE(std::holds_alternative<Skip>(from_json(changed(patch).dump()))) << patch;
   }
   EXPECT_EQ(std::get<Skip>(from_json(to_json(plain_event()).substr(0, 200))), Skip{});
-  EXPECT_EQ(std::get<Skip>(from_json(R"({"LOCKBLAME_TYPE":"stall","LOCKBLAME_JSON":null})")),
-            Skip{.elided = true});
 }
 
-TEST(EventParse, RefusesANewerSchemaAndDeepNesting) {
+TEST(EventParse, RefusesANewerSchema) {
   EXPECT_THAT([] { from_json(changed(R"({"schema": 2})").dump()); },
               ThrowsMessage<std::invalid_argument>(HasSubstr("schema 2")));
-  EXPECT_THAT([] { from_json(std::string(100'000, '[')); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("32 deep")));
 }
 
 }  // namespace

@@ -71,6 +71,18 @@ TEST(Stalls, AllAreCountedAndTheLongestKept) {
   EXPECT_EQ(summary.stalls().longest().front()->stall.duration, 2100ms);
 }
 
+TEST(Strain, TheWorstStretchIsTheSameInEitherOrder) {
+  for (const int way : {1, -1}) {
+    Strain strain;
+    for (int second = -500 * way; second != 501 * way; second += way) {
+      event::Contention waited = row("web", "a", "", second > 7 && second <= 13 ? 200ms : 0ms);
+      waited.interval = 1s;
+      strain.add(kNoon + second * 1s, waited);
+    }
+    EXPECT_EQ(strain.worst().waiting, 1200ms);
+  }
+}
+
 TEST(Runs, LossesAreRunningCountsOfEachRun) {
   Runs runs;
   runs.add_earlier(now(Status{.lost = {.waits = 2}}));
@@ -93,8 +105,6 @@ TEST(Caveats, SilenceNeverReadsAsHealth) {
   EXPECT_EQ(closing_line(sum({at(kNoon, waited, 1), at(kNoon, row("web", "", "", 1s), 5)})),
             "Coverage: 99% of the time has a named lock, 99% a named holder. Losses are unknown "
             "without a status event. By seq, the input lacks 3 events.");
-  EXPECT_THAT(closing_line(sum({at(kNoon, waited, 1), at(kNoon, waited, 1)})),
-              HasSubstr("repeats 1 event"));
   EXPECT_THAT(closing_line(sum({now(Status{.blind_spots = {"spinlock_waits"}})})),
               testing::AllOf(HasSubstr("Blind spots: spinlock waits."),
                              testing::Not(HasSubstr("Nothing was lost"))));

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "output/view/page/steps.h"
+#include "output/view/page/texts.h"
+
+namespace lockblame::view {
+
+// What the page's script gets, as web/model/data.ts describes it. Each part adds its own.
+struct PageData {
+  nlohmann::json fields;
+  Texts texts;
+  Millis step{};
+  std::int64_t first_step = 0;
+  std::vector<std::string> merged;  // what a limit has cost, in sentences
+};
+
+}  // namespace lockblame::view

@@ -1,0 +1,61 @@
+// The page's time comes in steps. A window belongs to the step in which it ends, as it does for
+// --since and --until, so any run of steps is a period that `report` can be asked about.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <chrono>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "output/event/event.h"
+
+namespace lockblame::view {
+
+using Millis = std::chrono::milliseconds;
+
+// Rising lengths for a step, each a multiple of the one before.
+const std::vector<Millis>& step_lengths();
+
+// The shortest of those that is no shorter than this.
+Millis step_of_at_least(Millis length);
+
+// Counted from 1970.
+inline std::int64_t step_number(event::Time end, Millis step) {
+  return (end.time_since_epoch() - Millis(1)) / step;
+}
+
+// A Cell for each series and step. The steps grow so that there are never more than `most` cells,
+// as far as longer steps can bring that about.
+template <class Cell>
+class StepGrid {
+ public:
+  using Place = std::pair<std::int64_t, std::int64_t>;  // a series, and a step's number
+
+  StepGrid(std::size_t most, Millis step) : most_(most), step_(step) {}
+
+  void add(std::int64_t series, event::Time end, const Cell& cell) {
+    cells_[{series, step_number(end, step_)}] += cell;
+    while (cells_.size() > most_ && step_ < step_lengths().back())
+      widen(step_of_at_least(step_ + Millis(1)));
+  }
+
+  void widen(Millis step) {
+    if (step <= step_) return;
+    boost::unordered_flat_map<Place, Cell> wider;
+    for (const auto& [place, cell] : cells_)
+      wider[{place.first, place.second / (step / step_)}] += cell;
+    cells_ = std::move(wider);
+    step_ = step;
+  }
+
+  [[nodiscard]] Millis step() const { return step_; }
+  [[nodiscard]] const auto& cells() const { return cells_; }
+
+ private:
+  std::size_t most_;
+  Millis step_;
+  boost::unordered_flat_map<Place, Cell> cells_;
+};
+
+}  // namespace lockblame::view

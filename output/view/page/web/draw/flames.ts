@@ -1,0 +1,120 @@
+// The two flame graphs, with their search and zoom.
+import {Choice} from '../model/choice';
+import {isPlaceholder} from '../model/data';
+import {childrenOf, descend, fits, Frame, rootOf, search, Side} from '../model/flames';
+import {Waits} from '../model/waits';
+import {formatDuration, formatShare, tellingPart} from '../model/words';
+
+import {button, byId, fill, html} from './dom';
+import {breakable, colourOf} from './names';
+import {choose} from './navigation';
+
+const NARROWEST_PIXELS = 3;
+const ROW_HEIGHT = 24;
+const HUES = {
+  waiter: 208,
+  holder: 16
+};
+
+interface Drawing {
+  side: Side;
+  top: Frame;
+  least: number;
+  sought: string;
+  buttons: HTMLElement[];
+  depth: number;
+}
+
+function zoom(side: Side, path: string[]): void {
+  choose({[`${side}Zoom`]: path});
+}
+
+// A function keeps its shade wherever it appears.
+function shadeOf({name, path}: Frame, side: Side): string {
+  if (path.length === 0 || isPlaceholder(name)) return '#d5d9e0';
+  if (path.length === 1) return `color-mix(in srgb, ${colourOf(side, name)} 50%, white)`;
+  if (path.length === 2) return 'hsl(45 85% 72%)';
+  const hash = [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
+  return `hsl(${HUES[side] - 6 + hash % 22} 75% ${78 + hash % 9}%)`;
+}
+
+function drawFrame(drawing: Drawing, frame: Frame, offset: number, label: string): void {
+  const {side, top} = drawing;
+  const depth = frame.path.length - top.path.length;
+  const words =
+      `${frame.name}: ${formatDuration(frame.total)}, ${formatShare(frame.total, top.total)}`;
+  const attributes = {
+    class: frame.path.length > 2 && fits(frame.name, drawing.sought) ? 'found' : undefined,
+    style: `left: ${100 * offset / top.total}%; width: ${100 * frame.total / top.total}%;` +
+        `top: ${depth * ROW_HEIGHT}px; --shade: ${shadeOf(frame, side)}`,
+    title: words,
+    'aria-label': words,
+    tabindex: depth === 0 ? 0 : -1,
+  };
+  drawing.buttons.push(
+      button(frame.path.join('\n') || 'all', () => zoom(side, frame.path), attributes, label));
+  drawing.depth = Math.max(drawing.depth, depth);
+  const children = childrenOf(frame, drawing.least);
+  const names = frame.path.length === 0 ? children.map(({name}) => name) : [];
+  for (const child of children) {
+    drawFrame(drawing, child, offset, tellingPart(child.name, names));
+    offset += child.total;
+  }
+}
+
+// The graph is one stop for the Tab key, and the arrows move within it.
+function moveFocus(event: KeyboardEvent, buttons: HTMLElement[]): void {
+  const from = event.target as HTMLElement;
+  const row = (shift: number) =>
+      buttons.filter(({offsetTop}) => offsetTop === from.offsetTop + shift * ROW_HEIGHT);
+  const [before, after] = [-1, 1].map((way) => row(0)[row(0).indexOf(from) + way]);
+  const next = buttons[buttons.indexOf(from) + 1];
+  const targets: Record<string, HTMLElement|undefined> = {
+    ArrowLeft: before,
+    ArrowRight: after,
+    ArrowUp: row(-1).filter((each) => buttons.indexOf(each) < buttons.indexOf(from)).pop(),
+    ArrowDown: row(1).includes(next) ? next : undefined,
+  };
+  if (!(event.key in targets) || event.altKey) return;
+  event.preventDefault();
+  targets[event.key]?.focus();
+}
+
+function drawWayBack(side: Side, path: string[]): void {
+  const crumb = (name: string, depth: number) => button(
+      `crumb ${depth}`, () => zoom(side, path.slice(0, depth + 1)), {class: 'name'},
+      ...breakable(name));
+  fill(
+      byId(`${side}-path`),
+      path.length > 0 && button('all', () => zoom(side, []), {class: 'plain'}, '← Zoom out'),
+      ...path.map(crumb));
+}
+
+function drawFound(side: Side, root: Frame, sought: string): void {
+  const {total, path} = search(root, sought);
+  const words = total === 0 ?
+      'No stack here has such a function.' :
+      `In stacks with ${formatDuration(total)} of waiting (${formatShare(total, root.total)}). `;
+  fill(
+      byId(`${side}-found`), sought && words,
+      total > 0 &&
+          button('found', () => zoom(side, path), {class: 'plain'}, 'Zoom to the heaviest'));
+}
+
+export function drawFlames(waits: Waits, choice: Choice): void {
+  for (const side of ['waiter', 'holder'] as const) {
+    const box = byId(`${side}-flames`);
+    const root = rootOf(waits, side);
+    const top = descend(root, choice[`${side}Zoom`]);
+    const least = top.total * NARROWEST_PIXELS / box.clientWidth;
+    const drawing: Drawing = {side, top, least, sought: choice.find, buttons: [], depth: 0};
+    if (top.total > 0) drawFrame(drawing, top, 0, top.name);
+    drawWayBack(side, top.path);
+    drawFound(side, root, choice.find);
+    const none = top.path.length > 0 ? 'No waiting in this frame here.' : 'No waiting here.';
+    fill(box, ...drawing.buttons, top.total === 0 && html('p', {class: 'placeholder'}, none));
+    box.style.height = `${(drawing.depth + 1) * ROW_HEIGHT}px`;
+    box.onkeydown = (event) => event.key === 'Escape' ? zoom(side, top.path.slice(0, -1)) :
+                                                        moveFocus(event, drawing.buttons);
+  }
+}

@@ -1,0 +1,47 @@
+import {Axis, MatrixCell, matrixOf} from '../model/matrix';
+import {Waits} from '../model/waits';
+import {formatDuration} from '../model/words';
+
+import {button, byId, fill, html} from './dom';
+import {breakable} from './names';
+import {choose} from './navigation';
+
+// Any darker, and the figure on it would be too faint.
+const MOST_HEAT = 42;
+
+function axisHeading(axis: Axis, place: number, scope: string): HTMLElement {
+  const name = axis.names[place];
+  const narrow = () => choose(axis.filterFor(place));
+  return html(
+      'th', {scope}, button(`${scope} ${name}`, narrow, {class: 'name'}, ...breakable(name)));
+}
+
+export function drawMatrix({sums, filters}: Waits): void {
+  const {waiters, holders, cells} = matrixOf(sums, filters);
+  const heaviest = Math.max(...cells.flat().map(({total}) => total));
+  const cellButton = ({total, foreign}: MatrixCell, line: number, column: number) => {
+    const words =
+        `${waiters.names[line]} waited ${formatDuration(total)} for ${holders.names[column]}`;
+    const attributes = {
+      class: foreign * 2 > total ? 'foreign' : undefined,
+      style: `--heat: ${8 + (MOST_HEAT - 8) * Math.sqrt(total / heaviest)}%`,
+      title: words,
+      'aria-label': words,
+    };
+    const narrow = () => choose({...waiters.filterFor(line), ...holders.filterFor(column)});
+    return button(
+        `${waiters.names[line]} ${holders.names[column]}`, narrow, attributes,
+        formatDuration(total));
+  };
+  const head = html(
+      'tr', {}, html('th', {class: 'corner'}, 'holder →\nwaiter ↓'),
+      ...holders.names.map((_, column) => axisHeading(holders, column, 'col')));
+  const lines = cells.map(
+      (each, line) => html(
+          'tr', {}, axisHeading(waiters, line, 'row'),
+          ...each.map(
+              (cell, column) => html('td', {}, cell.total > 0 && cellButton(cell, line, column)))));
+  fill(
+      byId('matrix'),
+      sums.length > 0 && html('table', {}, html('thead', {}, head), html('tbody', {}, ...lines)));
+}

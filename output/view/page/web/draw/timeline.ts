@@ -1,0 +1,123 @@
+// Waiting over time as stacked bars, with the stalls in lanes below.
+import {Chart, chartOf, OTHERS, rateIn, Split, SPLITS} from '../model/bars';
+import {Choice} from '../model/choice';
+import {hosts} from '../model/data';
+import {SeenStall} from '../model/stalls';
+import {Waits} from '../model/waits';
+import {Period} from '../model/watching';
+import {formatMoment, formatPeriod} from '../model/words';
+
+import {button, byId, fill, html, svg} from './dom';
+import {colourOf, nameButton, swatch} from './names';
+import {choose} from './navigation';
+import {offerPeriods} from './period_picker';
+import {openStall} from './stalls';
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [44, 12, 8, 138];
+const [LANE_TOP, LANE_HEIGHT, LANES] = [164, 11, 3];
+const MOST_MARKS = 300;
+const PIXELS_A_BAR = 3;
+const DAY = 86400e3;
+
+function across([from, to]: Period, x: Scale): {x: number, width: number} {
+  return {x: x(from), width: Math.max(x(to) - x(from), 1)};
+}
+
+function layers(chart: Chart, split: Split, x: Scale, y: Scale): SVGElement[] {
+  const floors = chart.bars.map(() => 0);
+  return chart.series.map((name, place) => {
+    const shapes = chart.bars.map((bar, i) => {
+      if (bar.totals[place] === 0) return '';
+      const [low, high] = [floors[i], floors[i] += rateIn(bar, bar.totals[place])];
+      const {x: left, width} = across(bar.drawn, x);
+      return `M${left} ${y(low)}V${y(high)}h${width}V${y(low)}z`;
+    });
+    return svg('path', {class: 'layer', d: shapes.join(''), fill: colourOf(split, name)});
+  });
+}
+
+function gapMarks(gap: Period, x: Scale): SVGElement[] {
+  const {x: left, width} = across(gap, x);
+  const title = svg('title', {}, `Not watched: ${formatPeriod(...gap)}`);
+  const words =
+      svg('text', {x: left + width / 2, y: (TOP + BOTTOM) / 2, class: 'gap'}, 'not watched');
+  const box = svg('rect', {class: 'gap', x: left, width, y: TOP, height: BOTTOM - TOP}, title);
+  return width > 80 ? [box, words] : [box];
+}
+
+function axes(x: Scale, y: Scale, [from, to]: Period, width: number): SVGElement[] {
+  const label = (time: number) => time % DAY === 0 ?
+      formatMoment(time).slice(0, 10) :
+      formatMoment(time).slice(11, to - from > 600e3 ? 16 : 19);
+  const times = x.ticks(Math.max(width / 130, 4))
+                    .map(Number)
+                    .filter((time) => time % 1000 === 0 && x(time) < width - 26);
+  return [
+    ...y.ticks(4).map(Number).flatMap(
+        (rate) =>
+            [svg('line', {x1: LEFT, x2: width - RIGHT, y1: y(rate), y2: y(rate)}),
+             svg('text', {class: 'rate', x: LEFT - 6, y: y(rate) + 4}, String(rate))]),
+    ...times.map((time) => svg('text', {class: 'time', x: x(time), y: BOTTOM + 16}, label(time))),
+  ];
+}
+
+function stallMarks(stalls: SeenStall[], x: Scale, [from, to]: Period): SVGElement[] {
+  const laneEnds: number[] = new Array(LANES).fill(-Infinity);
+  const marked = stalls.slice(0, MOST_MARKS).sort((a, b) => a.start - b.start);
+  return marked.map(({stall, start, time}) => {
+    const within = (each: number) => Math.min(Math.max(each, from), to);
+    const {x: left, width} = across([within(start), within(time)], x);
+    const free = laneEnds.findIndex((end) => end < left);
+    const lane = free >= 0 ? free : LANES - 1;
+    laneEnds[lane] = Math.max(laneEnds[lane], left + width + 4);
+    const size = {
+      x: left,
+      width: Math.max(width, 4),
+      y: LANE_TOP + lane * LANE_HEIGHT,
+      height: LANE_HEIGHT - 2
+    };
+    const mark =
+        svg('rect', {class: 'stall', rx: 2, ...size}, svg('title', {}, stall.sentences[0]));
+    mark.addEventListener('click', () => openStall(stall.id));
+    return mark;
+  });
+}
+
+function drawLegend(chart: Chart, split: Split): void {
+  const entry = (name: string) =>
+      html('span', {}, swatch(split, name), name === OTHERS ? name : nameButton(split, name));
+  const gap = html('span', {}, html('i', {class: 'swatch gap'}), 'not watched');
+  fill(byId('legend'), ...chart.series.map(entry), chart.gaps.length > 0 && gap);
+  const offer = (field: Split) => button(
+      `split ${field}`, () => choose({split: field}),
+      {class: 'plain', 'aria-pressed': field === split}, field === 'on' ? 'lock or cause' : field);
+  fill(byId('split'), ...SPLITS.filter((field) => field !== 'host' || hosts.length > 1).map(offer));
+}
+
+export function drawTimeline(waits: Waits, stalls: SeenStall[], choice: Choice): void {
+  const box = byId('timeline');
+  const width = box.clientWidth;
+  const split = SPLITS.find((field) => field === choice.split) ?? 'waiter';
+  const chart = chartOf(waits, split, width / PIXELS_A_BAR);
+  const {bars} = chart;
+  drawLegend(chart, split);
+  if (bars.length === 0) {
+    fill(box, html('p', {class: 'placeholder'}, 'The events do not reach this period.'));
+    offerPeriods(undefined);
+    return;
+  }
+  const shown: Period = [bars[0].covered[0], bars[bars.length - 1].covered[1]];
+  const highest =
+      Math.max(...bars.map((bar) => rateIn(bar, bar.totals.reduce((a, b) => a + b, 0))));
+  const x = d3.scaleUtc(shown, [LEFT, width - RIGHT]);
+  const y = d3.scaleLinear([0, highest || 1], [BOTTOM, TOP]).nice(4);
+  const plot = svg('g');
+  const height = stalls.length > 0 ? LANE_TOP + LANES * LANE_HEIGHT : LANE_TOP;
+  fill(
+      box,
+      svg('svg', {width, height, 'aria-hidden': true}, ...axes(x, y, shown, width),
+          ...chart.gaps.flatMap((gap) => gapMarks(gap, x)), ...layers(chart, split, x, y), plot,
+          stalls.length > 0 && svg('text', {class: 'rate', x: LEFT - 6, y: LANE_TOP + 9}, 'stalls'),
+          ...stallMarks(stalls, x, shown)));
+  offerPeriods({chart, x, plot, corners: [[LEFT, TOP], [width - RIGHT, BOTTOM]]});
+}

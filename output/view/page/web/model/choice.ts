@@ -1,0 +1,91 @@
+// All that the reader has chosen. It lives in the address, so a view can be reloaded and sent.
+import {report, Row} from './data';
+import {formatIso} from './words';
+
+export interface Filters {
+  host: string;  // empty is any
+  waiter: string;
+  holder: string;
+  on: string;
+  notWaiter: string[];
+  notHolder: string[];
+  from: number;  // windows that end after this, and no later than `to`
+  to: number;
+}
+
+export interface Choice extends Filters {
+  split: string;
+  stall: string;
+  sort: string[];  // such as "stalls.-Lasted"
+  find: string;
+  waiterZoom: string[];
+  holderZoom: string[];
+}
+
+export const NO_FILTERS: Filters = {
+  host: '',
+  waiter: '',
+  holder: '',
+  on: '',
+  notWaiter: [],
+  notHolder: [],
+  from: -Infinity,
+  to: Infinity,
+};
+
+const WORDS = ['host', 'waiter', 'holder', 'on', 'split', 'stall', 'find'] as const;
+const LISTS = ['notWaiter', 'notHolder', 'sort', 'waiterZoom', 'holderZoom'] as const;
+
+// A period that was typed is widened to whole steps.
+export function fromAddress(hash: string): Choice {
+  const query = new URLSearchParams(hash.slice(1));
+  const steps = (name: string) => Date.parse(query.get(name) ?? '') / report.step;
+  const [from, to] = [Math.floor(steps('from')), Math.ceil(steps('to'))];
+  return {
+    ...Object.fromEntries(WORDS.map((name) => [name, query.get(name) ?? ''])),
+    ...Object.fromEntries(LISTS.map((name) => [name, query.getAll(name)])),
+    from: Number.isNaN(from) ? -Infinity : from * report.step,
+    to: Number.isNaN(to) ? Infinity : to * report.step,
+  } as Choice;
+}
+
+export function toAddress(choice: Choice): string {
+  const query = new URLSearchParams();
+  for (const name of ['from', 'to'] as const) {
+    if (Number.isFinite(choice[name])) query.set(name, formatIso(choice[name]));
+  }
+  for (const name of [...WORDS, ...LISTS]) {
+    for (const value of [choice[name]].flat()) {
+      if (value) query.append(name, value);
+    }
+  }
+  return `#${query}`;
+}
+
+export function isNarrowed(filters: Filters): boolean {
+  const {host, waiter, holder, on, notWaiter, notHolder, from, to} = filters;
+  return [host, waiter, holder, on, notWaiter, notHolder].some(({length}) => length > 0) ||
+      [from, to].some(Number.isFinite);
+}
+
+export function keepsHost(filters: Filters, host: string): boolean {
+  return !filters.host || filters.host === host;
+}
+
+export function keepsWaiter(filters: Filters, waiter: string): boolean {
+  return (!filters.waiter || filters.waiter === waiter) && !filters.notWaiter.includes(waiter);
+}
+
+export function keepsHolder(filters: Filters, holder: string): boolean {
+  return (!filters.holder || filters.holder === holder) && !filters.notHolder.includes(holder);
+}
+
+export function keepsWait(filters: Filters, wait: Pick<Row, 'host'|'waiter'|'on'>): boolean {
+  return keepsHost(filters, wait.host) && keepsWaiter(filters, wait.waiter) &&
+      (!filters.on || filters.on === wait.on);
+}
+
+// The first chosen step, and the one after the last, as the report's tables count them.
+export function chosenSteps(filters: Filters): number[] {
+  return [filters.from, filters.to].map((time) => time / report.step - report.firstStep);
+}

@@ -1,0 +1,49 @@
+import {OTHERS} from './bars';
+import {Filters} from './choice';
+import {isForeign} from './data';
+import {ranked, Sum} from './waits';
+
+const MOST_WAITERS = 10;
+const MOST_HOLDERS = 5;
+
+export interface MatrixCell {
+  total: number;
+  foreign: number;
+}
+
+export interface Axis {
+  names: string[];
+  placeOf(name: string): number;
+  // What narrows the page to one place. For the others, that leaves out all who are named.
+  filterFor(place: number): Partial<Filters>;
+}
+
+export interface Matrix {
+  waiters: Axis;
+  holders: Axis;
+  cells: MatrixCell[][];
+}
+
+function axisOf(sums: Sum[], filters: Filters, field: 'waiter'|'holder', most: number): Axis {
+  const all = ranked(sums, field);
+  const named = all.slice(0, most);
+  const leftOut = field === 'waiter' ? 'notWaiter' : 'notHolder';
+  return {
+    names: all.length > most ? [...named, OTHERS] : named,
+    placeOf: (name) => named.includes(name) ? named.indexOf(name) : most,
+    filterFor: (place) =>
+        place < most ? {[field]: named[place]} : {[leftOut]: [...filters[leftOut], ...named]},
+  };
+}
+
+export function matrixOf(sums: Sum[], filters: Filters): Matrix {
+  const waiters = axisOf(sums, filters, 'waiter', MOST_WAITERS);
+  const holders = axisOf(sums, filters, 'holder', MOST_HOLDERS);
+  const cells = waiters.names.map(() => holders.names.map(() => ({total: 0, foreign: 0})));
+  for (const {row, total} of sums) {
+    const cell = cells[waiters.placeOf(row.waiter)][holders.placeOf(row.holder)];
+    cell.total += total;
+    if (isForeign(row)) cell.foreign += total;
+  }
+  return {waiters, holders, cells};
+}

@@ -1,0 +1,78 @@
+// The waiting that the filters keep, and its sums.
+import {chosenSteps, Filters, keepsHolder, keepsWait, NO_FILTERS} from './choice';
+import {report, Row, rows} from './data';
+
+export interface Sum {
+  row: Row;  // the heaviest, where several are summed
+  total: number;
+  count: number;
+  longest: number;
+}
+
+export interface Waits {
+  filters: Filters;
+  isKept: boolean[];  // by the number of a row
+  sums: Sum[];        // heaviest first
+}
+
+function heaviestFirst(a: Sum, b: Sum): number {
+  return b.total - a.total;
+}
+
+function addTo(sum: Sum, total: number, count: number, longest: number): void {
+  sum.total += total;
+  sum.count += count;
+  sum.longest = Math.max(sum.longest, longest);
+}
+
+// `visit` gets the index at which each kept cell of a table begins.
+export function forEachKept(
+    waits: Waits, table: number[], width: number, visit: (at: number) => void): void {
+  const [first, after] = chosenSteps(waits.filters);
+  for (let at = 0; at < table.length; at += width) {
+    if (waits.isKept[table[at]] && table[at + 1] >= first && table[at + 1] < after) visit(at);
+  }
+}
+
+export function waitsIn(filters: Filters): Waits {
+  const isKept = rows.map((row) => keepsWait(filters, row) && keepsHolder(filters, row.holder));
+  const waits: Waits = {filters, isKept, sums: []};
+  const sums = rows.map((row) => ({row, total: 0, count: 0, longest: 0}));
+  const {cells} = report;
+  forEachKept(
+      waits, cells, 5, (at) => addTo(sums[cells[at]], cells[at + 2], cells[at + 3], cells[at + 4]));
+  waits.sums = sums.filter(({total, count}) => total + count > 0).sort(heaviestFirst);
+  return waits;
+}
+
+export const allWaits = waitsIn(NO_FILTERS);
+
+export function totalOf(sums: Sum[]): number {
+  return sums.reduce((total, sum) => total + sum.total, 0);
+}
+
+// One sum for each set of values of these fields, heaviest first.
+export function summedBy(sums: Sum[], ...fields: Array<keyof Row>): Sum[] {
+  const groups = new Map<string, Sum>();
+  for (const sum of sums) {
+    const key = fields.map((field) => sum.row[field]).join('\n');
+    const group = groups.get(key);
+    if (group) {
+      addTo(group, sum.total, sum.count, sum.longest);
+    } else {
+      groups.set(key, {...sum});
+    }
+  }
+  return [...groups.values()].sort(heaviestFirst);
+}
+
+export function ranked(sums: Sum[], field: keyof Row): string[] {
+  return summedBy(sums, field).map(({row}) => row[field]);
+}
+
+// As a table has it: cut to the row's own time, and unknown if its waits were counted elsewhere.
+export function longestWithin({total, count, longest}: Sum): number|undefined {
+  const mean = Math.floor(total / count);
+  if (count === 0 || mean - longest > Math.floor(longest / 10)) return undefined;
+  return count === 1 ? mean : Math.min(Math.max(longest, mean), total);
+}

@@ -1,0 +1,91 @@
+"""The report's page in a browser, as a reader sees and works it."""
+import shlex
+from pathlib import Path
+from typing import Any, Iterable
+
+from selenium.webdriver import ActionChains
+
+from lab.events import Event
+from views.browser import set_size
+from views.samples import lines, report
+
+CONTENT = "#headline, #figures, #chips .chip, #legend, #stalls, #matrix, #rows, .flames, .path"
+
+
+def duration(ns: float) -> str:
+    """As a table writes it."""
+    if ns < 1000:
+        return f"{round(ns)} ns"
+    units = {"us": 1e3, "ms": 1e6, "s": 1e9, "min": 60e9, "h": 3600e9}
+    name = next((each for each, size in units.items() if ns / size < 999.5), "h")
+    value = ns / units[name]
+    return f"{value:.{0 if value >= 99.95 else 1 if value >= 9.995 else 2}f} {name}"
+
+
+class Page:
+    def __init__(self, browser: Any, folder: Path) -> None:
+        self.browser = browser
+        self.events = folder / "events.jsonl"
+        self.file = folder / "report.html"
+
+    def open(self, some: Iterable[Event], width: int = 1300, address: str = "") -> None:
+        self.events.write_bytes(lines(some))
+        self.file.write_text(report("--format", "html", self.events))
+        set_size(self.browser, width, 1000)
+        self.visit(address)
+
+    def visit(self, address: str) -> None:
+        self.browser.get("about:blank")
+        self.browser.get(f"{self.file.as_uri()}#{address}")
+
+    def run(self, script: str, *arguments: object) -> Any:
+        return self.browser.execute_script(script, *arguments)
+
+    def find(self, selector: str) -> list[Any]:
+        return list(self.browser.find_elements("css selector", selector))
+
+    def texts(self, selector: str, attribute: str = "") -> list[str]:
+        return list(self.run("""return [...document.querySelectorAll(arguments[0])].map(
+            e => arguments[1] ? e.getAttribute(arguments[1]) : e.textContent)""",
+                             selector, attribute))
+
+    def click(self, selector: str, text: str | None = None) -> None:
+        found = self.find(selector)[0 if text is None else self.texts(selector).index(text)]
+        self.run("arguments[0].scrollIntoView({block: 'center', inline: 'center'})", found)
+        found.click()
+
+    def press(self, *keys: str) -> None:
+        self.browser.switch_to.active_element.send_keys(*keys)
+
+    def drag(self, start: float, end: float) -> None:
+        """Across the timeline, between these parts of its width."""
+        plot, = self.find("#timeline .overlay")
+        self.run("arguments[0].scrollIntoView({block: 'center'})", plot)
+        width = plot.size["width"]
+        chain: Any = ActionChains(self.browser, duration=0)
+        chain.move_to_element_with_offset(plot, int((start - 0.5) * width), 0).click_and_hold()
+        chain.move_by_offset(int((end - start) * width), 0).release().perform()
+
+    def figures(self) -> dict[str, str]:
+        return dict(zip(self.texts("#figures dt"), self.texts("#figures dd")))
+
+    def table(self, name: str) -> list[dict[str, str]]:
+        """All of its rows, by the columns' titles."""
+        return list(self.run("""
+            const box = document.getElementById(arguments[0]);
+            while (box.querySelector('.more')) box.querySelector('.more').click();
+            return [...box.querySelectorAll('tbody tr:not(.details)')].map(row => Object.fromEntries(
+                [...row.cells].map(cell => [cell.dataset.title, cell.textContent])))""", name))
+
+    def frames(self, side: str) -> dict[str, str]:
+        """Each frame's time, by its path."""
+        selector = f"#{side}-flames button"
+        times = (text.rpartition(": ")[2].partition(",")[0] for text in self.texts(selector, "title"))
+        return dict(zip(self.texts(selector, "data-key"), times))
+
+    def content(self) -> list[str]:
+        return self.texts(CONTENT)
+
+    def options(self) -> list[object]:
+        """Those of the command that the page offers for its view."""
+        return [*shlex.split(self.texts("#command")[0])[2:-1], self.events]
