@@ -29,12 +29,30 @@ if(LOCKBLAME_SANITIZE STREQUAL thread)
   add_compile_options(-Wno-tsan)
 endif()
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
+# Debian has these two only as shared libraries. output/libraries compiles toml++ once.
+add_compile_definitions(FMT_HEADER_ONLY TOML_HEADER_ONLY=0)
+
+# Links the system's libraries into a target, so that the program runs on any distribution. Give
+# each before those that it needs.
+function(link_system_libraries target)
+  foreach(name IN LISTS ARGN)
+    find_library(${name}_library_file lib${name}.a REQUIRED)
+    target_link_libraries(${target} PRIVATE ${${name}_library_file})
+  endforeach()
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(architecture amd64)
+  set(other_architecture arm64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(architecture arm64)
+  set(other_architecture x86)
+else()
+  message(FATAL_ERROR "Only x86-64 and arm64 have their files in bpf/arch and bpf/probes/arch")
+endif()
 
 # Most of a file's time goes on headers and templates that its neighbours use too. So each given
 # folder is compiled as one unit, and the target's other files as one more. The files of a unit
@@ -58,10 +76,10 @@ endfunction()
 # Further arguments are the folders for compile_in_groups.
 function(lockblame_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|arch/${other_architecture})\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC fmt::fmt Boost::headers Threads::Threads)
+  target_link_libraries(${name} PUBLIC Boost::headers Threads::Threads)
   compile_in_groups(${name} ${ARGN})
 endfunction()
 

@@ -1,3 +1,5 @@
+#include <nss.h>
+
 #include <algorithm>
 #include <iostream>
 #include <stdexcept>
@@ -62,6 +64,12 @@ int dispatch(const std::vector<std::string>& arguments) {
   return execute(find_command(commands, first), {arguments.begin() + 1, arguments.end()});
 }
 
+// The host's other sources of names are modules for its own C library, which would crash ours.
+void use_only_built_in_name_sources() {
+  __nss_configure_lookup("hosts", "files dns");
+  for (const char* names : {"passwd", "group", "services"}) __nss_configure_lookup(names, "files");
+}
+
 int fail(const std::exception& error, ExitStatus status) {
   complain(error.what());
   return status;
@@ -72,6 +80,7 @@ int fail(const std::exception& error, ExitStatus status) {
 
 int main(int argc, char** argv) {
   using namespace lockblame::agent;
+  use_only_built_in_name_sources();
   try {
     return dispatch({argv + 1, argv + argc});
   } catch (const std::invalid_argument& error) {

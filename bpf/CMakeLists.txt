@@ -1,7 +1,3 @@
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  message(FATAL_ERROR "Only x86-64 has its files in bpf/arch and bpf/probes/arch")
-endif()
-pkg_check_modules(libbpf REQUIRED IMPORTED_TARGET GLOBAL libbpf>=1.1)
 find_program(BPF_CLANG clang REQUIRED)
 find_program(LLVM_STRIP llvm-strip REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
@@ -11,7 +7,8 @@ set(object ${PROJECT_BINARY_DIR}/lockblame.bpf.o)
 set(skeleton ${CMAKE_CURRENT_BINARY_DIR}/generated/lockblame.skel.h)
 add_custom_command(
   OUTPUT ${object} ${skeleton}
-  COMMAND ${BPF_CLANG} @compile_flags.txt -O2 -g -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=bpf
+  COMMAND ${BPF_CLANG} @compile_flags.txt -DLB_$<UPPER_CASE:${architecture}>
+          -O2 -g -fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=bpf
           -c lockblame.bpf.c -o ${object}
   COMMAND ${LLVM_STRIP} -g ${object}
   COMMAND ${BPFTOOL} gen skeleton ${object} name lockblame_bpf > ${skeleton}
@@ -23,4 +20,5 @@ add_custom_target(generated DEPENDS ${skeleton})
 lockblame_library(lockblame_bpf)
 add_dependencies(lockblame_bpf generated)
 target_include_directories(lockblame_bpf SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(lockblame_bpf PRIVATE PkgConfig::libbpf)
+link_system_libraries(lockblame_bpf bpf elf z)
+target_link_options(lockblame_bpf INTERFACE LINKER:--wrap=bpf_btf_get_next_id)  # see loader.cpp

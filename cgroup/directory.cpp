@@ -31,10 +31,11 @@ std::string_view key_of(const Identity& identity) {
   return identity.name;
 }
 
-// Those still pending count too, so that a hung thread shows in the status.
+// Those still pending count too, so that a hung thread shows in the status. A pause container has
+// no name but its pod's.
 bool lacks_name(const Table::Row& row) {
   const Identity& identity = *row.identity;
-  return row.unnamed || identity.path.empty() ||
+  return (row.unnamed && identity.pod_name.empty()) || identity.path.empty() ||
          (identity.pending && !identity.container_id.empty());
 }
 
@@ -48,7 +49,7 @@ void prepare_thread_that_may_hang(const char* name) {
 }
 
 Directory::Directory(const Options& options)
-    : surveyor_(make_surveyor(options)), thread_(survey, surveyor_) {}
+    : labels_(options.labels), surveyor_(make_surveyor(options)), thread_(survey, surveyor_) {}
 
 // A thread that is stuck in a file is left behind, with its own share of the Surveyor.
 Directory::~Directory() {
@@ -90,6 +91,10 @@ Directory::Census Directory::census(const Selector& selector) const {
   }
   Census census{known.size(), matched.size(), unnamed.size(), selector.unmatched(all),
                 surveyor_->blind_spot()};
+  for (const std::string& key : labels_) {
+    if (std::ranges::none_of(all, [&](auto& identity) { return identity->labels.contains(key); }))
+      census.unmatched.push_back("--label " + key);
+  }
   if (census.unmatched.empty()) return census;
   for (const auto& identity : all) {
     for (std::string& each : selectors_of(*identity)) census.selectors.insert(std::move(each));

@@ -39,9 +39,10 @@ class Directory {
     std::uint64_t known = 0;
     std::uint64_t matched = 0;
     std::uint64_t unnamed = 0;
-    std::vector<std::string> unmatched;  // selectors that fit no workload, living or lately dead
-    std::string blind_spot;              // as mount.h gives it
-    std::set<std::string> selectors;     // those that would fit, if any is unmatched
+    std::vector<std::string>
+        unmatched;           // selectors and labels that fit no workload, living or lately dead
+    std::string blind_spot;  // as mount.h gives it
+    std::set<std::string> selectors;  // those that would fit, if any is unmatched
   };
 
   // Starts the first scan. Throws std::invalid_argument for a bad host root or runtime.
@@ -68,6 +69,7 @@ class Directory {
   bool wait_until_settled(std::chrono::nanoseconds timeout);
 
  private:
+  std::vector<std::string> labels_;
   std::shared_ptr<Surveyor> surveyor_;
   std::thread thread_;
 };

@@ -29,6 +29,8 @@ struct Identity {
   std::string pod_uid;
   std::string pod_qos;
   std::string k8s_container;
+  std::string owner_kind;
+  std::string owner_name;
   std::string unit;
   std::map<std::string, std::string> labels;
 

@@ -64,6 +64,16 @@ void add_runtime_names(Identity& workload, const Names& names) {
   if (names.runtime != "docker" || !workload.pod_uid.empty()) add_pod_names(workload, names);
 }
 
+void add_sandbox_names(Stores& stores, Identity& workload, const Names& container) {
+  const auto sandbox = workload.pod_name.empty() ? std::nullopt : stores.sandbox_of(container);
+  if (!sandbox) return;
+  workload.labels.insert(sandbox->labels.begin(), sandbox->labels.end());
+  if (const auto owner = sandbox->owner_marks.owner_of(workload.pod_name)) {
+    workload.owner_kind = owner->kind;
+    workload.owner_name = owner->name;
+  }
+}
+
 // The kubelet's log folders stand in for a runtime's file. A pod's own has no container's name.
 Source add_kubelet_names(Stores& stores, Identity& workload) {
   const auto container = stores.kubelet_container(workload.container_id);
@@ -131,7 +141,10 @@ Source Namer::add_names(Placement& placement) {
     }
     placement.delegate.reset();
   }
-  if (names) add_runtime_names(workload, *names);
+  if (names) {
+    add_runtime_names(workload, *names);
+    add_sandbox_names(stores_of(placement.user), workload, *names);
+  }
   const bool maybe_pod = !workload.pod_uid.empty() || (!names && has_runtime_file(placement));
   const Source fallback = maybe_pod && workload.pod_name.empty()
                               ? add_kubelet_names(stores_of(placement.user), workload)

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 namespace lockblame::cgroup {
 namespace {
@@ -50,6 +51,17 @@ bool fits_namespace(const std::string& glob, const Identity& identity) {
   return fits(glob, vouched(identity).k8s_namespace);
 }
 
+// As "web", "shop/web" or, as for kubectl, "deployment/web".
+bool fits_owner(const std::string& glob, const Identity& identity) {
+  const Identity& host = vouched(identity);
+  const auto fits_behind = [&](const std::string& first) {
+    return glob.find('/') != std::string::npos && fits(glob, first + '/' + host.owner_name);
+  };
+  return !host.owner_name.empty() &&
+         (fits(glob, host.owner_name) || fits_behind(host.k8s_namespace) ||
+          fits_behind(host.owner_kind) || fits_behind(boost::to_lower_copy(host.owner_kind)));
+}
+
 // As for systemctl, "backup" means backup.service.
 bool fits_unit(const std::string& glob, const Identity& identity) {
   const std::string& unit = vouched(identity).unit;
@@ -63,7 +75,8 @@ Selector::Selector(const Fields& fields)
              {"pod", fits_pod, fields.pods},
              {"pod-uid", fits_pod_uid, fields.pod_uids},
              {"namespace", fits_namespace, fields.namespaces},
-             {"unit", fits_unit, fields.units}} {
+             {"unit", fits_unit, fields.units},
+             {"owner", fits_owner, fields.owners}} {
   std::erase_if(rules_, [](const Rule& rule) {
     return rule.globs.include.empty() && rule.globs.exclude.empty();
   });
@@ -100,7 +113,8 @@ std::vector<std::string> selectors_of(const Identity& identity) {
                                      {"--pod ", &host.pod_name},
                                      {"--pod-uid ", &host.pod_uid},
                                      {"--namespace ", &host.k8s_namespace},
-                                     {"--unit ", &host.unit}}) {
+                                     {"--unit ", &host.unit},
+                                     {"--owner ", &host.owner_name}}) {
     if (!name->empty()) options.push_back(option + *name);
   }
   return options;

@@ -24,6 +24,7 @@ class Selector {
     Globs pod_uids;
     Globs namespaces;
     Globs units;
+    Globs owners;
   };
 
   Selector() = default;

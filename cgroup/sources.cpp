@@ -12,10 +12,14 @@ const std::map<std::string, std::vector<fs::path>>& usual_roots() {
       {"containerd",
        {"/run/containerd", "/run/k3s/containerd", "/run/k0s/containerd",
         "/var/snap/microk8s/common/run/containerd"}},
+      {"containerd-data",
+       {"/var/lib/containerd", "/var/lib/rancher/k3s/agent/containerd",
+        "/var/lib/rancher/rke2/agent/containerd", "/var/lib/k0s/containerd",
+        "/var/snap/microk8s/common/var/lib/containerd"}},
       {"cri-o", {"/run/containers/storage"}},
       {"docker", {"/var/lib/docker", "/var/snap/docker/common/var-lib-docker"}},
       {"kubelet", {"/var/log"}},
-      {"podman", {"/var/lib/containers/storage"}},
+      {"podman", {"/var/lib/containers/storage", "/run/containers/storage"}},
   };
   return roots;
 }
@@ -30,8 +34,9 @@ void check(const Sources& sources) {
   }
   for (const auto& [runtime, root] : sources.runtime_roots) {
     if (!usual_roots().contains(runtime)) {
-      throw std::invalid_argument("unknown runtime '" + runtime +
-                                  "': use docker, podman, containerd, cri-o or kubelet");
+      throw std::invalid_argument(
+          "unknown runtime '" + runtime +
+          "': use docker, podman, containerd, containerd-data, cri-o or kubelet");
     }
   }
 }

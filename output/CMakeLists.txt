@@ -1,7 +1,3 @@
-pkg_check_modules(systemd REQUIRED IMPORTED_TARGET GLOBAL libsystemd)
-pkg_check_modules(ncurses REQUIRED ncursesw)
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
-
 find_program(ESBUILD esbuild REQUIRED)
 file(GLOB_RECURSE page_parts CONFIGURE_DEPENDS view/page/web/* view/page/third_party/* view/page/template.*)
 add_custom_command(
@@ -15,12 +11,12 @@ file(READ advice/advice.toml advice)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS advice/advice.toml)
 configure_file(advice/text.cpp.in advice_text.cpp @ONLY)
 
-lockblame_library(lockblame_output sink view view/page)
+lockblame_library(lockblame_output otlp sink view view/page)
 # These bring in a library's own source, or macros with everyday names.
-set_source_files_properties(event/boost_json.cpp view/top/curses_screen.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON)
+file(GLOB apart libraries/*.cpp view/top/curses_screen.cpp)
+set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(lockblame_output PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp ${CMAKE_CURRENT_BINARY_DIR}/advice_text.cpp)
-target_link_libraries(lockblame_output
-  PUBLIC nlohmann_json::nlohmann_json PkgConfig::systemd
-  PRIVATE ${ncurses_LINK_LIBRARIES} PkgConfig::sqlite tomlplusplus::tomlplusplus)
+target_link_libraries(lockblame_output PUBLIC nlohmann_json::nlohmann_json)
+link_system_libraries(lockblame_output ncursesw tinfo sqlite3 ssl crypto z)
+target_compile_definitions(lockblame_output PUBLIC LOCKBLAME_VERSION="${PROJECT_VERSION}")

@@ -21,7 +21,7 @@ add_custom_command(
   DEPENDS unit/bpf/unsafe/unsafe.bpf.c)
 target_sources(bpf_tests PRIVATE unit/bpf/native/probes.c ${unsafe})
 set_source_files_properties(${unsafe} PROPERTIES HEADER_FILE_ONLY ON)
-target_link_libraries(bpf_tests PRIVATE PkgConfig::libbpf elf)
+link_system_libraries(bpf_tests bpf elf)
 target_compile_definitions(bpf_tests PRIVATE
   PROBES_OBJECT="${PROJECT_BINARY_DIR}/lockblame.bpf.o" UNSAFE_OBJECT="${unsafe}")
 set_source_files_properties(unit/bpf/native/probes.c PROPERTIES

@@ -13,17 +13,24 @@ TWO_NUMA_NODES = [
 NO_MIGRATION = "numa_balancing=disable"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--arm64", action="store_true", help="use the kernels for arm64")
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "kernels(*names): run on these kernels only")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def kernel(item):
         return item.callspec.params.get("booted", "") if hasattr(item, "callspec") else ""
 
     def wanted(item):
         only = item.get_closest_marker("kernels")
-        return kernel(item) in (only.args if only else ("", *kernels.SUPPORTED))
+        names = only.args if only else ("", *kernels.SUPPORTED)
+        if not config.getoption("arm64"):
+            return kernel(item) in names
+        return kernel(item) in kernels.ARM64 and kernel(item).partition("-")[0] in names
 
     items[:] = sorted(filter(wanted, items), key=kernel)
 
@@ -41,8 +48,8 @@ def figure(record_property, guest):
     return lambda text: record_property("figure", f"Linux {guest.kernel.name}, {text}")
 
 
-@pytest.fixture(scope="session", params=[*kernels.SUPPORTED, kernels.FAULTS_UNDER_KERNFS_RWSEM],
-                ids=lambda name: f"linux{name}")
+@pytest.fixture(scope="session", ids=lambda name: f"linux{name}",
+                params=[*kernels.SUPPORTED, kernels.FAULTS_UNDER_KERNFS_RWSEM, *kernels.ARM64])
 def booted(request):
     with Guest(kernels.fetch(request.param), qemu=TWO_NUMA_NODES, append=NO_MIGRATION) as guest:
         yield guest

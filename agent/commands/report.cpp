@@ -36,16 +36,22 @@ void check_usage(const ReportOptions& options, const Operands& operands, bool li
           "give only one of --verdict, --stalls and --baseline");
   require(!options.verdict || options.format == "table" || options.format == "json",
           "--verdict works with the formats table and json");
-  require(options.baseline.empty() || (options.format != "html" && options.format != "folded"),
+  require(options.baseline.empty() || options.format == "table" || options.format == "csv" ||
+              options.format == "json",
           "--baseline works with the formats table, csv and json");
   require(options.format != "html" || isatty(STDOUT_FILENO) == 0,
           "send the page to a file: add > report.html");
+  if (options.format != "pprof") return;
+  require(isatty(STDOUT_FILENO) == 0, "send the profile to a file: add > waits.pb.gz");
+  require(!options.stalls, "a profile holds sums, so --stalls needs another format");
+  require(!(options.presentation.waiter_stacks && options.presentation.holder_stacks),
+          "a profile holds one side's stacks: give --stacks waiter or --stacks holder");
 }
 
 // Programs that read these formats were written for sums of waits for locks.
 Waits default_waits(const ReportOptions& options) {
   const bool for_people = options.format == "table" || options.format == "html";
-  return for_people || options.verdict || options.stalls ||
+  return for_people || options.format == "pprof" || options.verdict || options.stalls ||
                  std::ranges::count(options.by, view::Key::kCause) > 0
              ? Waits::kAll
              : Waits::kLocks;

@@ -4,10 +4,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "agent/doctor/checks.h"
 #include "cgroup/mount.h"
+#include "cgroup/runtime/roots.h"
+#include "cgroup/runtime/stores.h"
 
 namespace lockblame::agent {
 namespace {
@@ -16,16 +16,27 @@ using Verdict = bpf::Finding::Verdict;
 
 constexpr std::string_view kJournalSocket = "/run/systemd/journal/socket";
 
+namespace fs = std::filesystem;
+
 struct Runtime {
   const char* name;
-  const char* folder;  // below its root, where it keeps names
+  std::vector<fs::path> signs;  // below its root: any of these shows that it keeps names there
 };
 
-constexpr std::array<Runtime, 5> kRuntimes{{{"docker", "containers"},
-                                            {"podman", "overlay-containers"},
-                                            {"containerd", "io.containerd.runtime.v2.task"},
-                                            {"cri-o", "overlay-containers"},
-                                            {"kubelet", "pods"}}};
+std::vector<Runtime> all_runtimes() {
+  Runtime podman{"podman"};
+  Runtime crio{"cri-o"};
+  for (const fs::path driver : cgroup::kDriverFolders) {
+    podman.signs.push_back(driver);
+    crio.signs.push_back(driver);
+  }
+  return {{"docker", {"containers"}},
+          podman,
+          {"containerd", {"io.containerd.runtime.v2.task"}},
+          {"containerd-data", {"io.containerd.metadata.v1.bolt/meta.db"}},
+          crio,
+          {"kubelet", {"pods", "containers"}}};
+}
 
 struct Survey {
   std::vector<std::string> readable;
@@ -33,18 +44,44 @@ struct Survey {
   std::vector<std::string> absent;  // though --runtime-root names them
 };
 
+// False if nothing is there.
+bool look_in(const fs::path& place, const Runtime& runtime, Survey& survey) {
+  for (const fs::path& sign : runtime.signs) {
+    const bool is_readable = faccessat(AT_FDCWD, (place / sign).c_str(), R_OK, AT_EACCESS) == 0;
+    if (!is_readable && errno != EACCES) continue;
+    // Kubernetes makes this folder for a mount even where containerd keeps its own elsewhere.
+    std::error_code unreadable;
+    if (sign.extension() == ".task" && fs::is_empty(place / sign, unreadable)) continue;
+    (is_readable ? survey.readable : survey.unreadable)
+        .push_back(fmt::format("{} ({})", runtime.name, place.string()));
+    return true;
+  }
+  return false;
+}
+
 void look_for(const Runtime& runtime, const cgroup::Sources& sources, Survey& survey) {
   const bool moved = sources.runtime_roots.contains(runtime.name);
   for (const auto& root : cgroup::roots_of(sources, runtime.name)) {
     auto place = sources.host_root / root.relative_path();
     if (moved && access(place.c_str(), F_OK) != 0) place = root;
-    const std::string found = fmt::format("{} ({})", runtime.name, place.string());
-    if (faccessat(AT_FDCWD, (place / runtime.folder).c_str(), R_OK | X_OK, AT_EACCESS) == 0) {
-      survey.readable.push_back(found);
-    } else if (errno == EACCES) {
-      survey.unreadable.push_back(found);
-    } else if (moved) {
-      survey.absent.push_back(found);
+    bool found = look_in(place, runtime, survey);
+    std::error_code absent;
+    for (const auto& inner : fs::directory_iterator(place, absent)) {
+      if (runtime.name == std::string_view("docker") &&
+          cgroup::is_remapped_root(inner.path().filename()))
+        found |= look_in(inner, runtime, survey);
+    }
+    if (!found && moved)
+      survey.absent.push_back(fmt::format("{} ({})", runtime.name, place.string()));
+  }
+}
+
+// A home that cannot be entered says nothing of whether a runtime is there.
+void look_for_rootless(const cgroup::Sources& sources, Survey& survey) {
+  for (const std::uint32_t user : cgroup::listed_users(sources)) {
+    for (const char* runtime : {"docker", "podman"}) {
+      if (!cgroup::open_user_roots(sources, runtime, user).empty())
+        survey.readable.push_back(fmt::format("rootless {} (user {})", runtime, user));
     }
   }
 }
@@ -71,7 +108,8 @@ bpf::Finding check_cgroups(const std::filesystem::path& host_root) {
 
 bpf::Finding check_runtimes(const cgroup::Sources& sources) {
   Survey survey;
-  for (const Runtime& runtime : kRuntimes) look_for(runtime, sources, survey);
+  for (const Runtime& runtime : all_runtimes()) look_for(runtime, sources, survey);
+  look_for_rootless(sources, survey);
   const auto list = [](const auto& names) { return fmt::to_string(fmt::join(names, ", ")); };
   if (!survey.absent.empty()) {
     return {"runtimes", Verdict::kLimited, "no containers are listed by " + list(survey.absent),

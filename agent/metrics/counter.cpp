@@ -20,7 +20,11 @@ void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t st
   // Made text before it is a key, so that no two series can be written alike.
   Labels key;
   for (const auto& value : values) key.push_back(event::as_text(value.substr(0, kLongestLabel)));
-  if (series_.size() >= max_series_ && !series_.contains(key)) key.assign(key.size(), "(other)");
+  const bool has_room = series_.size() < max_series_ || series_.contains(key);
+  for (std::size_t i = 0; !has_room && i < key.size(); ++i) {
+    // These have few values, and alerts choose by them.
+    if (names_[i] != "kind" && names_[i] != "relation") key[i] = "(other)";
+  }
   auto& series = series_[key];
   series.steps += steps;
   series.cgroups = cgroups;

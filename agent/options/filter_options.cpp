@@ -97,6 +97,8 @@ OptionTable filter_options(Filters& filters) {
       name_options("pod-uid", "the pod with this uid", filters.pod_uids),
       name_options("namespace", "this Kubernetes namespace", filters.namespaces),
       name_options("unit", "this systemd unit", filters.units),
+      name_options("owner", "the pods of this Deployment, StatefulSet, DaemonSet or Job",
+                   filters.owners),
       wait_options(filters),
   }));
 }

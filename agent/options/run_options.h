@@ -37,6 +37,7 @@ struct Filters {
   Choice<std::string> pod_uids;
   Choice<std::string> namespaces;
   Choice<std::string> units;
+  Choice<std::string> owners;
   std::vector<LockKind> kinds;
   std::vector<std::string> locks;
   std::vector<std::uint32_t> pids;

@@ -33,6 +33,8 @@ std::shared_ptr<const cgroup::Identity> saved_maker(const event::Workload& workl
   }
   maker.k8s_namespace = workload.k8s_namespace;
   maker.pod_name = workload.pod_name;
+  maker.owner_kind = workload.owner_kind;
+  maker.owner_name = workload.owner_name;
   return std::make_shared<const cgroup::Identity>(std::move(maker));
 }
 
@@ -58,7 +60,9 @@ event::Workload to_workload(const cgroup::Identity& identity) {
           .pod_qos = identity.pod_qos,
           .k8s_container = as_text(identity.k8s_container),
           .unit = as_text(identity.unit),
-          .labels = event_labels(identity)};
+          .labels = event_labels(identity),
+          .owner_kind = identity.owner_kind,
+          .owner_name = as_text(identity.owner_name)};
 }
 
 cgroup::Identity to_identity(const event::Workload& workload) {
@@ -71,6 +75,8 @@ cgroup::Identity to_identity(const event::Workload& workload) {
           .pod_name = workload.pod_name,
           .pod_uid = workload.pod_uid,
           .k8s_container = workload.k8s_container,
+          .owner_kind = workload.owner_kind,
+          .owner_name = workload.owner_name,
           .unit = workload.unit,
           .maker = saved_maker(workload)};
 }
@@ -80,7 +86,8 @@ cgroup::Selector to_selector(const Filters& filters) {
                            .pods = globs(filters.pods),
                            .pod_uids = globs(filters.pod_uids),
                            .namespaces = globs(filters.namespaces),
-                           .units = globs(filters.units)});
+                           .units = globs(filters.units),
+                           .owners = globs(filters.owners)});
 }
 
 cgroup::Directory::Options to_directory_options(const TraceOptions& options) {

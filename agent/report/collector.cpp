@@ -5,11 +5,11 @@
 namespace lockblame::agent {
 namespace {
 
-// Folded stacks are rows whose last keys are the stacks.
+// Folded stacks and a profile's samples are rows whose last keys are the stacks.
 std::vector<view::Key> keys_of(const ReportOptions& options) {
   if (options.format == "html") return view::blame_keys();
   std::vector<view::Key> keys = options.by;
-  if (options.format != "folded") return keys;
+  if (options.format != "folded" && options.format != "pprof") return keys;
   const view::Presentation& how = options.presentation;
   if (how.waiter_stacks || !how.holder_stacks) keys.push_back(view::Key::kStack);
   if (how.holder_stacks) keys.push_back(view::Key::kHolderStack);

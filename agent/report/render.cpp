@@ -1,6 +1,7 @@
 #include "agent/report/render.h"
 
 #include "output/view/report/comparison.h"
+#include "output/view/report/profile.h"
 #include "output/view/report/records.h"
 #include "output/view/report/stall_list.h"
 #include "output/view/report/table.h"
@@ -25,6 +26,7 @@ std::string render(const ReportOptions& options, Collector& input, const Collect
   if (format == "csv") return view::csv(summary.rows(), presentation);
   if (format == "json") return view::json_lines(summary.rows(), presentation);
   if (format == "folded") return view::folded(summary.rows(), presentation);
+  if (format == "pprof") return view::profile(summary, presentation);
   if (format == "html") return input.page().html(summary, presentation.notes);
   return view::table(summary, presentation);
 }

@@ -95,7 +95,7 @@ OptionTable output_options(ReportOptions& options) {
        [&](Text text) { options.format = text; },
        Form::kSingle,
        options.format,
-       {"table", "csv", "json", "folded", "html"}},
+       {"table", "csv", "json", "folded", "html", "pprof"}},
   };
 }
 

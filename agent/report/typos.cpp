@@ -12,6 +12,7 @@ Typos::Typos(const Filters& filters, const ReportFilters& only) : only_(only) {
                                       {"--pod-uid ", &Filters::pod_uids},
                                       {"--namespace ", &Filters::namespaces},
                                       {"--unit ", &Filters::units},
+                                      {"--owner ", &Filters::owners},
                                       {"--cgroup ", &Filters::cgroups}}) {
     for (const std::string& name : (filters.*field).include) {
       Filters alone;

@@ -33,7 +33,7 @@ class Agent {
   }
 
   void run() {
-    ServiceManager::ready();
+    service_.ready();
     try {
       trace();
     } catch (const std::exception&) {
@@ -48,7 +48,7 @@ class Agent {
     await_signal();
     tick();
     while (tracing_) loop_.run_one();
-    ServiceManager::stopping();
+    service_.stopping();
     session_->finish();
   }
 

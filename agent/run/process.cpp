@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/signalfd.h>
-#include <systemd/sd-daemon.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 namespace lockblame::agent {
@@ -30,25 +32,38 @@ void occupy_closed_standard_streams() {
 }
 
 ServiceManager::ServiceManager() {
-  std::uint64_t limit_us = 0;
-  if (sd_watchdog_enabled(0, &limit_us) <= 0) return;
-  period_ = std::chrono::microseconds(limit_us / 3);
-  due_ = Time::min();
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr ? value : "");
+  };
+  address_ = variable("NOTIFY_SOCKET");
+  if (address_.empty()) return;
+  if (address_.front() == '@') address_.front() = '\0';
+  socket_ = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  const std::string watched = variable("WATCHDOG_PID");
+  if (!watched.empty() && watched != std::to_string(getpid())) return;
+  period_ =
+      std::chrono::microseconds(std::strtoll(variable("WATCHDOG_USEC").c_str(), nullptr, 10) / 3);
+  if (period_.count() > 0) due_ = Time::min();
 }
 
-void ServiceManager::ready() {
-  sd_notify(0, "READY=1");
+ServiceManager::~ServiceManager() {
+  if (socket_ >= 0) close(socket_);
 }
 
-void ServiceManager::stopping() {
-  sd_notify(0, "STOPPING=1");
+bool ServiceManager::tell(std::string_view state) {
+  if (socket_ < 0) return true;
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::size_t size =
+      offsetof(sockaddr_un, sun_path) + address_.copy(address.sun_path, sizeof address.sun_path);
+  return sendto(socket_, state.data(), state.size(), MSG_NOSIGNAL,
+                reinterpret_cast<sockaddr*>(&address), size) >= 0 ||
+         errno != EAGAIN;
 }
 
 ServiceManager::Time ServiceManager::alive(Time now) {
-  if (now >= due_) {
-    sd_notify(0, "WATCHDOG=1");
-    due_ = now + period_;
-  }
+  if (is_ready_untold_) ready();
+  if (now >= due_) due_ = now + (tell("WATCHDOG=1") ? period_ : period_ / 10);
   return due_;
 }
 

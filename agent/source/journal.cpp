@@ -1,7 +1,8 @@
+// The journal's files are read by the host's own journalctl, which knows their format.
 #include <fmt/format.h>
-#include <systemd/sd-journal.h>
 
-#include <cstring>
+#include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <stdexcept>
 
@@ -12,49 +13,38 @@
 namespace lockblame::agent {
 namespace {
 
-using Journal = std::unique_ptr<sd_journal, void (*)(sd_journal*)>;
-
-int checked(int result) {
-  if (result >= 0) return result;
-  throw std::invalid_argument(fmt::format("cannot read the journal: {}", std::strerror(-result)));
-}
-
 // An entry is written after its event's timestamp, so none that is wanted lies before `since`.
-Journal open_journal(event::Time since) {
-  sd_journal* opened = nullptr;
-  checked(sd_journal_open(&opened, SD_JOURNAL_LOCAL_ONLY));
-  Journal journal(opened, sd_journal_close);
-  checked(sd_journal_add_match(opened, "SYSLOG_IDENTIFIER=lockblame", 0));
-  if (since <= event::Time{}) return journal;
-  const std::chrono::microseconds start = since.time_since_epoch();
-  checked(sd_journal_seek_realtime_usec(opened, start.count()));
-  return journal;
+std::string journal_command(event::Time since) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(std::max(since, event::Time{}));
+  return fmt::format(
+      "exec journalctl --quiet --all --output=json --output-fields=MESSAGE,LOCKBLAME_JSON "
+      "--since=@{} SYSLOG_IDENTIFIER=lockblame",
+      seconds.time_since_epoch().count());
 }
 
-std::string_view field(sd_journal* journal, const char* name) {
-  const void* data = nullptr;
-  std::size_t size = 0;
-  if (sd_journal_get_data(journal, name, &data, &size) < 0) return {};
-  return std::string_view(static_cast<const char*>(data), size).substr(std::strlen(name) + 1);
-}
-
-// Empty for the agent's own log lines, which have the same identifier.
-std::string_view event_of(sd_journal* journal) {
-  if (const auto json = field(journal, "LOCKBLAME_JSON"); !json.empty()) return json;
-  const std::string_view message = field(journal, "MESSAGE");
-  return message.starts_with('{') ? message : "";
+// The agent's own log lines have the same identifier.
+bool may_hold_an_event(std::string_view entry) {
+  return entry.find(R"("LOCKBLAME_JSON":)") != entry.npos ||
+         entry.find(R"("MESSAGE":"{)") != entry.npos;
 }
 
 }  // namespace
 
 InputAccount read_journal(event::Time since, const Receiver& receiver) {
-  const Journal journal = open_journal(since);
+  std::unique_ptr<FILE, int (*)(FILE*)> entries(popen(journal_command(since).c_str(), "re"),
+                                                pclose);
   EventLines lines("the journal", receiver, "record");
   Progress progress;
-  while (checked(sd_journal_next(journal.get())) > 0) {
-    lines.take_record(event_of(journal.get()));
+  std::string entry(Unwrapper::kLongestLine, '\0');
+  while (entries && fgets(entry.data(), static_cast<int>(entry.size()), entries.get()) != nullptr) {
+    const std::string_view text = entry.c_str();
+    lines.take_record(may_hold_an_event(text) ? text : "");
     if (!progress.due()) continue;
     progress.show("reading the journal: " + event::format_count(lines.events(), "event"));
+  }
+  if (!entries || pclose(entries.release()) != 0) {
+    throw std::invalid_argument(
+        "cannot read the journal: that takes journalctl, and root or the group systemd-journal");
   }
   return lines.finish();
 }

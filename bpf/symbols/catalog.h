@@ -1,9 +1,10 @@
-// All that is known of the running kernel's names. A copy is cheap and never changes.
+// All that is known of the running kernel's names. A copy is cheap.
 #pragma once
 
 #include <memory>
 #include <vector>
 
+#include "bpf/symbols/hidden_symbols.h"
 #include "bpf/symbols/kallsyms.h"
 #include "bpf/symbols/types.h"
 
@@ -14,6 +15,7 @@ struct Catalog {
   std::vector<std::shared_ptr<const Types>> module_types;
   std::shared_ptr<const SymbolTable> symbols = std::make_shared<SymbolTable>();
   std::shared_ptr<const SymbolTable> module_symbols = std::make_shared<SymbolTable>();
+  std::shared_ptr<AskedSymbols> asked_symbols;  // in place of those, where addresses are hidden
 
   [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
   [[nodiscard]] std::optional<Symbol> function_at(std::uint64_t address) const;

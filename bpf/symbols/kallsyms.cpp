@@ -47,10 +47,11 @@ std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text) {
     std::uint64_t address = 0;
     const std::string_view rest =
         std::from_chars(line.data(), line.data() + line.size(), address, 16).ptr;
-    if (address == 0 || rest.size() < 4 || rest[0] != ' ' || rest[2] != ' ') continue;
+    if (rest.size() < 4 || rest[0] != ' ' || rest[2] != ' ') continue;
     const std::string_view name = rest.substr(3, rest.find('\t', 3) - 3);
     const std::string_view module = rest.substr(3 + name.size());
-    if (is_clutter(name) || module == "\t[bpf]") continue;
+    kernel.note_spinning(name);
+    if (address == 0 || is_clutter(name) || module == "\t[bpf]") continue;
     if (module != last_module) ++module_number;
     last_module = module;
     (module.empty() ? kernel : modules).add(address, rest[1], name, module_number);
@@ -60,6 +61,15 @@ std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text) {
   modules.markers_.clear();
   modules.keep_one_per_address();
   return {std::move(kernel), std::move(modules)};
+}
+
+// The first comes with the way of spinning that has no queue, and the second with the way out.
+void SymbolTable::note_spinning(std::string_view name) {
+  const Spinning shown = name == "native_pv_lock_init" ? Spinning::kUnqueuedInGuests
+                         : name == "__pv_queued_spin_lock_slowpath"
+                             ? Spinning::kAsTheHypervisorAllows
+                             : Spinning::kAlwaysQueued;
+  spinning_ = std::max(spinning_, shown);
 }
 
 void SymbolTable::add(std::uint64_t address, char type, std::string_view name,
@@ -168,6 +178,10 @@ bool SymbolTable::between(std::uint64_t address, const char* first, const char* 
   const auto end = markers_.find(last);
   return start != markers_.end() && end != markers_.end() && start->second <= address &&
          address < end->second;
+}
+
+bool SymbolTable::is_in_image(std::uint64_t address) const {
+  return between(address, "_stext", "_end") || between(address, "_stext", "_etext");
 }
 
 bool SymbolTable::is_scheduler_or_lock_code(std::uint64_t address) const {

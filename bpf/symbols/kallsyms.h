@@ -40,7 +40,16 @@ class SymbolTable {
   // In the sections that hold the scheduler with the sleeping locks, or the spinlocks.
   [[nodiscard]] bool is_scheduler_or_lock_code(std::uint64_t address) const;
 
+  [[nodiscard]] bool is_in_image(std::uint64_t address) const;
+
+  // How an x86 kernel can spin under a hypervisor. Names tell that, even with hidden addresses.
+  enum class Spinning { kUnknown, kAlwaysQueued, kUnqueuedInGuests, kAsTheHypervisorAllows };
+  [[nodiscard]] Spinning spinning() const { return spinning_; }
+  void take_spinning_from(const SymbolTable& fuller) { spinning_ = fuller.spinning_; }
+
  private:
+  void note_spinning(std::string_view name);
+
   enum class Kind : std::uint8_t { kFunction, kData, kOther };
 
   struct Entry {
@@ -60,6 +69,7 @@ class SymbolTable {
 
   std::vector<Entry> entries_;
   std::string names_;
+  Spinning spinning_ = Spinning::kUnknown;
   std::unordered_map<std::string_view, std::uint64_t> markers_;
 };
 

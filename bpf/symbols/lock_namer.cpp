@@ -122,7 +122,7 @@ Found in_slab_object(const LockNamer& namer, const LockPlace& place, const SlabC
   if (place.offset == LB_NO_OFFSET) return std::nullopt;
   const Address object = place.address == 0 ? 0 : place.address - place.offset;
   // The object may be of another type than we think, or have been freed since.
-  const Ram ram(namer.memory, *namer.catalog.types, namer.pages);
+  const Ram ram(namer.memory, namer.catalog, namer.pages);
   if (const auto type = object_type(namer.catalog, cache)) {
     return as_member(ram, find_lock_member(*type, place.offset, place.flags), object);
   }

@@ -21,6 +21,9 @@ class Memory {
   // False where the memory is not mapped. Never blocks.
   virtual bool read(Address address, std::span<std::byte> into) const = 0;
 
+  // The same without any limit that this puts on addresses, for a pointer that is no guess.
+  [[nodiscard]] virtual const Memory& unguarded() const { return *this; }
+
   // An unsigned number of up to 8 bytes, or 0 where it cannot be read.
   [[nodiscard]] std::uint64_t number(Address address, std::size_t size = 8) const;
 };

@@ -22,7 +22,10 @@ Place Places::of_superblock(Address superblock) const {
   const Object mounted = as("super_block", superblock);
   if (!mounted || mounted.at("s_root.d_sb").number() != superblock) return {};
   Place place = of_disk(mounted.at("s_bdi").number());
-  place.filesystem = mounted.at("s_type.name").text();
+  // The name can be in a module, which on arm64 lies among the devices.
+  const Object type(ram_.unguarded(), catalog_.find_struct("file_system_type"),
+                    mounted.at("s_type").number());
+  place.filesystem = type.at("name").text();
   return place;
 }
 

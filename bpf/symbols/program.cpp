@@ -8,20 +8,20 @@
 
 namespace lockblame::bpf {
 
-Program::Program(const Places& places, Address physical_base, Address task)
-    : places_(places), physical_base_(physical_base), task_(places.as("task_struct", task)) {}
+Program::Program(const Places& places, const Paging& paging, Address task)
+    : places_(places), paging_(paging), task_(places.as("task_struct", task)) {}
 
 // It stops at the first page that is not in RAM.
 std::string Program::bytes_at(Address address, std::size_t size) const {
   const Address table = task_.at("mm.pgd").number();
   constexpr std::size_t kPiece = 128;  // as much as one read takes, and within a page
   std::string bytes;
-  while (bytes.size() < size && table != 0 && physical_base_ != 0) {
+  while (bytes.size() < size && table != 0 && paging_.physical_base != 0) {
     const Address next = address + bytes.size();
     std::string part(std::min(size - bytes.size(), kPiece - next % kPiece), 0);
-    const auto place = arch::physical_address(places_.ram(), physical_base_, table, next);
-    if (!place ||
-        !places_.ram().read(physical_base_ + *place, std::as_writable_bytes(std::span(part))))
+    const auto place = arch::physical_address(places_.ram(), paging_, table, next);
+    if (!place || !places_.ram().read(paging_.physical_base + *place,
+                                      std::as_writable_bytes(std::span(part))))
       break;
     bytes += part;
   }
@@ -95,27 +95,35 @@ std::vector<UserFrame> Program::frames(const Object& saved_registers) const {
   };
   if (!add(registers.code)) return found;
   // A system call's wrapper has no frame, and its caller would be missed.
-  if (const Address top = word_at(registers.stack); arch::ends_in_call(word_at(top - kWord)))
-    add(top - 1);
+  const auto return_address_in = [this](Address frame) {
+    return arch::plain_code_address(word_at(frame + kWord));
+  };
+  const Address latest = registers.link != 0 ? registers.link : word_at(registers.stack);
+  if (latest != return_address_in(registers.frame) && arch::ends_in_call(word_at(latest - kWord)))
+    add(latest - 1);
   Address lowest = registers.stack;
   for (Address frame = registers.frame; frame >= lowest && found.size() < kMostFrames;
        frame = word_at(frame)) {
-    if (!add(word_at(frame + kWord) - 1)) break;
+    if (!add(return_address_in(frame) - 1)) break;
     lowest = frame + 2 * kWord;
   }
   return found;
 }
 
-Address find_physical_base(const Places& places, const PageMap& pages, Address own_task) {
+Paging find_paging(const Places& places, Address own_task) {
   constexpr std::uint64_t kMark = 0x6c6f'636b'626c'616d;
+  constexpr std::uint64_t kFarthest = 8ULL << 40;
   const volatile std::uint64_t mark = kMark;
-  // The task lies above the base, and the map is centred on the task.
-  for (Address base = pages.linear_start + pages.linear_size / 2; base > pages.linear_start;
-       base -= arch::region_alignment()) {
-    if (Program(places, base, own_task).word_at(reinterpret_cast<Address>(&mark)) == kMark)
-      return base;
+  // The task lies above the base, by its own place in physical memory.
+  const Address nearest = own_task - own_task % arch::physical_base_alignment();
+  for (Address below = 0; below < kFarthest; below += arch::physical_base_alignment()) {
+    for (const int depth : arch::page_table_depths()) {
+      const Paging guess{nearest - below, depth};
+      if (Program(places, guess, own_task).word_at(reinterpret_cast<Address>(&mark)) == kMark)
+        return guess;
+    }
   }
-  return 0;
+  return {};
 }
 
 }  // namespace lockblame::bpf

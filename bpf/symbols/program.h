@@ -23,7 +23,7 @@ class Program {
   static constexpr std::size_t kMostFrames = 32;
   static constexpr std::size_t kLongestCommandLine = 512;
 
-  Program(const Places& places, Address physical_base, Address task);
+  Program(const Places& places, const Paging& paging, Address task);
 
   // 0 if it is not in RAM.
   [[nodiscard]] std::uint64_t word_at(Address address) const;
@@ -37,12 +37,11 @@ class Program {
   [[nodiscard]] std::optional<UserFrame> frame_at(Address code) const;
 
   Places places_;
-  Address physical_base_;
+  Paging paging_;
   Object task_;
 };
 
-// Where the kernel maps physical memory, or 0. It tries each place until the calling process, whose
-// task this is, can read a word of its own that way.
-Address find_physical_base(const Places& places, const PageMap& pages, Address own_task);
+// It tries each way until the calling process, whose task this is, can read a word of its own.
+Paging find_paging(const Places& places, Address own_task);
 
 }  // namespace lockblame::bpf

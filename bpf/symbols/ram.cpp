@@ -4,8 +4,9 @@
 
 namespace lockblame::bpf {
 
-Ram::Ram(const Memory& all, const Types& types, const PageMap& pages) : all_(all), pages_(pages) {
-  const auto page = types.find_struct("page");
+Ram::Ram(const Memory& all, const Catalog& catalog, const PageMap& pages)
+    : all_(all), symbols_(catalog.symbols), pages_(pages) {
+  const auto page = catalog.types->find_struct("page");
   page_struct_size_ = page ? page->size() : 0;
 }
 
@@ -15,7 +16,7 @@ Address Ram::page_of(Address address) const {
 
 // The linear map's bounds are generous, but only RAM has a struct page.
 bool Ram::contains(Address address) const {
-  if (arch::is_in_kernel_image(address)) return true;
+  if (arch::is_in_kernel_image(address, *symbols_)) return true;
   const Address first_page = page_of(pages_.linear_start);
   if (address - first_page < page_of(pages_.linear_start + pages_.linear_size) - first_page)
     return true;

@@ -10,15 +10,17 @@ namespace lockblame::bpf {
 // kernel's image.
 class Ram : public Memory {
  public:
-  Ram(const Memory& all, const Types& types, const PageMap& pages);
+  Ram(const Memory& all, const Catalog& catalog, const PageMap& pages);
 
   bool read(Address address, std::span<std::byte> into) const override;
+  [[nodiscard]] const Memory& unguarded() const override { return all_; }
 
  private:
   [[nodiscard]] Address page_of(Address address) const;
   [[nodiscard]] bool contains(Address address) const;
 
   const Memory& all_;
+  std::shared_ptr<const SymbolTable> symbols_;
   PageMap pages_;
   std::uint64_t page_struct_size_;
 };

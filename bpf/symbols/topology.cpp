@@ -8,11 +8,7 @@
 namespace lockblame::bpf {
 namespace {
 
-constexpr std::uint64_t kGiB = 1ULL << 30;
 constexpr std::size_t kMostNodes = 1024;
-
-// Physical memory has holes: some machines start half of theirs at 1 TiB.
-constexpr std::uint64_t kWidestHole = 2048 * kGiB;
 
 bool is_node(const Object& node, std::size_t number) {
   return node && node.at("node_id").number() == number &&
@@ -55,8 +51,8 @@ class PageWalk {
  private:
   [[nodiscard]] Address head_of(Address page) const {
     const Object object(memory_, page_, page);
-    return arch::head_page(
-        page, object.at("compound_head").number() | object.at("compound_info").number());
+    return lb_head_page(page,
+                        object.at("compound_head").number() | object.at("compound_info").number());
   }
 
   const Types& types_;
@@ -90,19 +86,11 @@ std::optional<PageMap> find_page_map(const Types& types, const Memory& memory, A
   const Address any_page = task.at("stack_vm_area.pages")[0].number();
   if (!page || any_page == 0) return std::nullopt;
 
-  const std::uint64_t alignment = arch::region_alignment();
-  const std::uint64_t reach = (kWidestHole + 2 * ram_bytes) / alignment * alignment;
-  const std::uint64_t step = alignment / arch::page_size() * page->size();
-  const Address linear_guess = any_task - any_task % alignment;
-  const Address guess =
-      any_page - any_page % alignment - linear_guess / arch::page_size() * page->size();
-  for (std::uint64_t distance = 0; distance < reach / alignment; ++distance) {
-    for (const Address origin : {guess + distance * step, guess - (distance + 1) * step}) {
-      const PageWalk walk(types, memory, *page, origin);
-      if (walk.finds_object(any_task, "task") && walk.finds_object(task.at("mm").number(), "mm") &&
-          walk.finds_object(task.at("sighand").number(), "sighand")) {
-        return PageMap{origin, linear_guess - reach, 2 * reach};
-      }
+  for (const PageMap& guess : arch::page_map_guesses(any_task, any_page, page->size(), ram_bytes)) {
+    const PageWalk walk(types, memory, *page, guess.page_origin);
+    if (walk.finds_object(any_task, "task") && walk.finds_object(task.at("mm").number(), "mm") &&
+        walk.finds_object(task.at("sighand").number(), "sighand")) {
+      return guess;
     }
   }
   return std::nullopt;

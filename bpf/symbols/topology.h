@@ -19,6 +19,12 @@ struct PageMap {
   std::uint64_t linear_size = 0;
 };
 
+// How to follow a page table.
+struct Paging {
+  Address physical_base = 0;  // where the kernel maps physical memory; 0 is unknown
+  int depth = 0;
+};
+
 // Needs no symbol: it tries origins until the task, its mm_struct and its sighand_struct all lie
 // in slabs of objects of their sizes.
 std::optional<PageMap> find_page_map(const Types& types, const Memory& memory, Address any_task,

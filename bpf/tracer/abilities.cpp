@@ -21,6 +21,10 @@ Abilities list_abilities(const Probes& probes, const Names& names) {
   if (arch::kernel_hides_spinlocks(probes, *names.catalog().symbols)) {
     abilities.blind_spots.emplace_back("spinlocks");
   }
+  if (probes.config().locked_down != 0) {
+    abilities.blind_spots.emplace_back(
+        "holders until they release, processes and most locks' names, under lockdown");
+  }
   if (probes.config().wants_sleeps == 0) return abilities;
   const auto lacks = [&](const char* name) { return std::ranges::count(abilities.missing, name); };
   if (lacks("blocking") > 0) {
@@ -28,7 +32,7 @@ Abilities list_abilities(const Probes& probes, const Names& names) {
   } else if (lacks("live_stacks") > 0) {
     abilities.blind_spots.emplace_back("hangs on FUSE, and the causes of others, without stacks");
   }
-  if (!names.is_in_host_pid_namespace()) {
+  if (probes.config().locked_down == 0 && !names.is_in_host_pid_namespace()) {
     abilities.blind_spots.emplace_back(
         "tasks that were stuck before the start, FUSE servers and retry loops, outside the agent's "
         "pid namespace");

@@ -64,6 +64,7 @@ lb_config make_config(const Settings& settings, const Types& types, unsigned cpu
       .filter_tasks = !settings.pids.empty() || !settings.tids.empty(),
       .filter_cgroups = !settings.cgroups.empty() || !settings.excluded_cgroups.empty(),
       .count_sleeps = settings.count_sleeps,
+      .page_shift = static_cast<__u8>(std::countr_zero(arch::page_size())),
       .hang_ns = static_cast<__u64>(settings.hang.count()),
       .wants_sleeps = settings.sleeps,
       .cgroups = to_list(settings.cgroups, "cgroups"),

@@ -11,7 +11,8 @@ namespace {
 using enum Feature::Listed;
 
 constexpr std::string_view kShowAddresses =
-    "grant CAP_SYSLOG, keep kernel.kptr_restrict below 2, and leave /proc/kallsyms readable";
+    "leave /proc/kallsyms readable; under lockdown, also grant CAP_SYSLOG and keep "
+    "kernel.kptr_restrict below 2";
 
 bool has_symbols(const Probes& /*probes*/, const Names& names) {
   return !names.catalog().symbols->empty();
@@ -75,6 +76,7 @@ std::span<const Feature> all_features() {
        .remedy = "run a kernel with CONFIG_FAIR_GROUP_SCHED"},
       {.name = "releases",
        .tracepoint = "sched_waking",
+       .outlives_lockdown = true,
        .programs = {"lb_wake"},
        .works = has_symbols,
        .without = "readers are never named as holders",
@@ -129,9 +131,11 @@ std::span<const Feature> all_features() {
        .listed = kNever,
        .function = "bpf_task_from_pid",
        .flag = &lb_config::task_kfunc},
+      {.name = "asked_symbols", .listed = kNever, .programs = {"lb_name_address"}},
       {.name = "module_changes",
        .listed = kNever,
        .tracepoint = "module_load",
+       .outlives_lockdown = true,
        .programs = {"lb_module_came", "lb_module_gone"}},
   };
   return table;

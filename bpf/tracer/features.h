@@ -26,6 +26,7 @@ struct Feature {
   const char* function = nullptr;
   const char* tracepoint = nullptr;
   bool is_about_sleeps = false;  // which the user can do without
+  bool outlives_lockdown = false;
 
   // What it adds to the probes.
   std::vector<const char*> programs;

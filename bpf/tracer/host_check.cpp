@@ -16,6 +16,8 @@
 #include "bpf/symbols/kallsyms.h"
 #include "bpf/symbols/types.h"
 #include "bpf/tracer/features.h"
+#include "bpf/tracer/loader.h"
+#include "bpf/tracer/platform.h"
 
 namespace lockblame::bpf {
 namespace {
@@ -26,6 +28,10 @@ std::string first_line(const char* path) {
   std::string line;
   std::getline(std::ifstream(path), line);
   return line;
+}
+
+std::string fix_here(std::string_view check, std::string_view otherwise) {
+  return fix_on_platform(check, first_line("/proc/version"), otherwise);
 }
 
 bool has_capability(unsigned capability) {
@@ -43,6 +49,7 @@ bool in_user_namespace() {
   return (std::ifstream("/proc/self/uid_map") >> inside >> outside >> count) && count != UINT32_MAX;
 }
 
+// The version decides nothing: Red Hat's 5.14 has the locking code of a far newer kernel.
 Finding check_kernel() {
   utsname system{};
   uname(&system);
@@ -51,8 +58,9 @@ Finding check_kernel() {
   std::istringstream(system.release) >> version.first >> dot >> version.second;
   if (version >= std::pair(6, 1))
     return {"kernel", Verdict::kOk, fmt::format("Linux {}", system.release)};
-  return {"kernel", Verdict::kFatal, fmt::format("Linux {} is too old", system.release),
-          "run Linux 6.1 or later"};
+  return {"kernel", Verdict::kLimited,
+          fmt::format("Linux {} is older than any that was tested", system.release),
+          "none is needed if the other checks pass; otherwise run Linux 6.1 or later"};
 }
 
 Finding check_tracepoints(const Types& types) {
@@ -60,7 +68,7 @@ Finding check_tracepoints(const Types& types) {
     return {"tracepoints", Verdict::kOk, "contention_begin and contention_end exist"};
   }
   return {"tracepoints", Verdict::kFatal, "this kernel has no lock contention tracepoints",
-          "run a kernel built with CONFIG_BPF_EVENTS=y"};
+          fix_here("tracepoints", "run Linux 6.1 or later, built with CONFIG_BPF_EVENTS=y")};
 }
 
 // Gives the kernel's types, if it has them.
@@ -89,25 +97,39 @@ Finding check_capabilities() {
           "run with sudo, or grant CAP_BPF and CAP_PERFMON"};
 }
 
-Finding check_lockdown() {
-  if (first_line("/sys/kernel/security/lockdown").find("[confidentiality]") == std::string::npos) {
-    return {"lockdown", Verdict::kOk, "probes may read kernel memory"};
+// A container seldom has the file, so the kernel is also asked by loading a tiny probe.
+Finding check_lockdown(bool may_load) {
+  const std::string modes = first_line("/sys/kernel/security/lockdown");
+  if (modes.find("[confidentiality]") != std::string::npos ||
+      (may_load && kernel_refuses_reads())) {
+    return {"lockdown", Verdict::kLimited,
+            "the kernel is locked down for confidentiality: only waits for locks are seen, with no "
+            "processes, few names, and holders only as they release",
+            fix_here("lockdown", "boot with lockdown=integrity")};
   }
-  return {"lockdown", Verdict::kFatal, "the kernel is locked down for confidentiality",
-          "boot with lockdown=integrity"};
+  if (may_load || !modes.empty())
+    return {"lockdown", Verdict::kOk, "probes may read kernel memory"};
+  return {"lockdown", Verdict::kLimited, "unknown: the kernel's mode cannot be read from here",
+          "run doctor with the privilege to trace"};
 }
 
-Finding check_symbols(const SymbolTable& symbols) {
+Finding check_symbols(const SymbolTable& symbols, bool is_locked_down) {
+  const bool has_names = symbols.spinning() != SymbolTable::Spinning::kUnknown;
+  if (symbols.empty() && has_names && !is_locked_down) {
+    return {"symbols", Verdict::kOk,
+            "addresses are hidden, so the probes ask the kernel for names, which slows the start"};
+  }
   if (symbols.empty()) {
+    const std::string_view remedy = feature_named("stacks").remedy;
     return {"symbols", Verdict::kLimited,
-            "kernel addresses are hidden: no stacks, no names for global locks, fewer holders",
-            std::string(feature_named("stacks").remedy)};
+            "kernel symbols are hidden: no stacks, no names for global locks, fewer holders",
+            has_names ? fix_here("addresses", remedy) : std::string(remedy)};
   }
   if (!symbols.has_data()) {
     const Feature& lost = feature_named("global_names");
     return {"symbols", Verdict::kLimited,
             fmt::format("the kernel lists no data symbols: {}", lost.without),
-            std::string(lost.remedy)};
+            fix_here("data", lost.remedy)};
   }
   return {"symbols", Verdict::kOk, "functions and data are listed, with addresses"};
 }
@@ -117,8 +139,9 @@ Finding check_spinlocks(const SymbolTable& symbols) {
     return {"spinlocks", Verdict::kOk, "spinlock waits are traced"};
   return {"spinlocks", Verdict::kLimited,
           "this guest has no paravirtual spinlocks, so it shows no spinlock waits",
-          "have the hypervisor offer them (QEMU: +kvm-pv-unhalt), to a kernel with "
-          "CONFIG_PARAVIRT_SPINLOCKS"};
+          fix_here("spinlocks",
+                   "have the hypervisor offer them (QEMU: +kvm-pv-unhalt), to a kernel with "
+                   "CONFIG_PARAVIRT_SPINLOCKS")};
 }
 
 }  // namespace
@@ -128,13 +151,17 @@ std::vector<Finding> check_host() {
   check_types(findings);
   std::ifstream text("/proc/kallsyms");
   const SymbolTable symbols = SymbolTable::parse(text).first;
-  findings.insert(findings.end(), {check_capabilities(), check_lockdown(), check_symbols(symbols),
+  const Finding capabilities = check_capabilities();
+  const Finding lockdown = check_lockdown(capabilities.verdict == Verdict::kOk);
+  const bool is_locked_down =
+      lockdown.verdict != Verdict::kOk && !lockdown.detail.starts_with("unknown");
+  findings.insert(findings.end(), {capabilities, lockdown, check_symbols(symbols, is_locked_down),
                                    check_spinlocks(symbols)});
   return findings;
 }
 
 std::shared_ptr<const Types> require_traceable_host() {
-  std::vector<Finding> findings{check_kernel(), check_capabilities(), check_lockdown()};
+  std::vector<Finding> findings{check_capabilities()};
   auto types = check_types(findings);
   for (const Finding& finding : findings) {
     if (finding.verdict == Verdict::kFatal) throw CannotTrace(finding.detail + "; " + finding.fix);

@@ -1,5 +1,9 @@
 #include "bpf/tracer/loader.h"
 
+#include <bpf/bpf.h>
+#include <unistd.h>
+
+#include <array>
 #include <cstdlib>
 #include <system_error>
 
@@ -11,10 +15,10 @@
 
 // libbpf looks through the modules' BTF for each type or kfunc that the kernel lacks. That takes
 // CAP_SYS_ADMIN, and libbpf 1.1 then fails the load. Its option btf_custom_path spares the search
-// for types, but not the one for a weak kfunc. The probes need nothing from a module, so this takes
-// the place of libbpf's own function and says that there are none. If it stops taking effect,
-// test_the_probes_load_without_cap_sys_admin fails.
-extern "C" int bpf_btf_get_next_id(__u32 /*after*/, __u32* /*next*/) {
+// for types, but not the one for a weak kfunc. The probes need nothing from a module, so the linker
+// puts this in place of libbpf's own function, to say that there are none. If it stops taking
+// effect, test_the_probes_load_without_cap_sys_admin fails.
+extern "C" int __wrap_bpf_btf_get_next_id(__u32 /*after*/, __u32* /*next*/) {
   errno = ENOENT;
   return -ENOENT;
 }
@@ -26,6 +30,7 @@ Features offered_by(const Types& types, const lb_config& config) {
   Features offered;
   for (const Feature& feature : all_features()) {
     if (feature.is_in_the_probes() && feature.is_wanted(config) &&
+        (config.locked_down == 0 || feature.outlives_lockdown) &&
         (feature.function == nullptr || types.has_function(feature.function)) &&
         (feature.tracepoint == nullptr || types.has_tracepoint(feature.tracepoint))) {
       offered.insert(feature.name);
@@ -79,7 +84,43 @@ std::vector<Features> fallbacks(const Features& all) {
   return attempts;
 }
 
+// Whether the kernel takes a program that calls this helper with a place, a size and a null.
+bool may_call(bpf_func_id helper) {
+  constexpr std::uint8_t kSet = BPF_ALU64 | BPF_MOV;
+  const std::array<bpf_insn, 7> code{{{kSet | BPF_X, BPF_REG_1, BPF_REG_10},
+                                      {BPF_ALU64 | BPF_ADD, BPF_REG_1, 0, 0, -8},
+                                      {kSet, BPF_REG_2, 0, 0, 8},
+                                      {kSet, BPF_REG_3},
+                                      {BPF_JMP | BPF_CALL, 0, 0, 0, helper},
+                                      {kSet, BPF_REG_0},
+                                      {BPF_JMP | BPF_EXIT}}};
+  const int program = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "", "Dual MIT/GPL", code.data(),
+                                    code.size(), nullptr);
+  return program >= 0 && close(program) == 0;
+}
+
+// SELinux refuses with EACCES, and so does the verifier. Only the first refuses everything.
+[[noreturn]] void explain_refusal(int error) {
+  const std::string cause =
+      "the kernel refused the probes: " + std::generic_category().message(error);
+  if (error == ENOMEM) throw std::runtime_error(cause + "; raise the agent's memory limit");
+  if (error == EMFILE || error == ENFILE) throw std::system_error(error, std::generic_category());
+  const bool refuses_all = !may_call(BPF_FUNC_ktime_get_ns);
+  const char* fix = "set LIBBPF_LOG_LEVEL=warn to see why";
+  if (error == EPERM) fix = "allow the bpf system call in the seccomp and LSM policies";
+  if (error == EACCES && refuses_all) {
+    fix =
+        "under SELinux, give the container the type spc_t (seLinuxOptions in Kubernetes, "
+        "--security-opt label=disable in Podman and Docker)";
+  }
+  throw CannotTrace(fmt::format("{}; {}", cause, fix));
+}
+
 }  // namespace
+
+bool kernel_refuses_reads() {
+  return may_call(BPF_FUNC_ktime_get_ns) && !may_call(BPF_FUNC_probe_read_kernel);
+}
 
 Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus) {
   if (std::getenv("LIBBPF_LOG_LEVEL") == nullptr) libbpf_set_print(nullptr);
@@ -87,13 +128,9 @@ Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus) {
   for (const Features& features : fallbacks(offered_by(types, config))) {
     if (Skeleton probes = try_load(config, features, cpus)) return {std::move(probes), features};
     error = errno;
-    if (error == EPERM || error == ENOMEM) break;
+    if (error == EPERM || error == ENOMEM || error == EMFILE || error == ENFILE) break;
   }
-  const char* fix = error == EPERM    ? "allow the bpf system call in the seccomp and LSM policies"
-                    : error == ENOMEM ? "raise the agent's memory limit"
-                                      : "set LIBBPF_LOG_LEVEL=warn to see why";
-  throw CannotTrace(fmt::format("the kernel refused the probes: {}; {}",
-                                std::generic_category().message(error), fix));
+  explain_refusal(error);
 }
 
 }  // namespace lockblame::bpf

@@ -18,9 +18,12 @@ using Skeleton = std::unique_ptr<lockblame_bpf, void (*)(lockblame_bpf*)>;
 using Features = std::set<std::string_view>;
 
 struct Loaded {
-  Skeleton skeleton;
+  Skeleton skeleton{nullptr, nullptr};
   Features features;
 };
+
+// Whether it is locked down for confidentiality. False also where no probe may be loaded.
+bool kernel_refuses_reads();
 
 // Throws CannotTrace if the kernel refuses even the least.
 Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus);

@@ -44,8 +44,9 @@ Names::Names(std::shared_ptr<Probes> probes, Catalog catalog)
     : probes_(std::move(probes)),
       namer_{*probes_, std::move(catalog)},
       own_task_(probes_->locate()) {
+  if (namer_.catalog.symbols->empty()) ask_for_symbols(namer_.catalog, *probes_, own_task_);
   find_pages();
-  ram_.emplace(*probes_, *namer_.catalog.types, namer_.pages);
+  ram_.emplace(*probes_, namer_.catalog, namer_.pages);
   namer_.nodes = find_nodes(namer_.catalog, *probes_, own_task_);
   std::ranges::copy(unlock_code(*namer_.catalog.symbols), probes_->layout().unlock_code);
   adopt(survey_kernel(namer_.catalog, *probes_, any_cache_));
@@ -98,6 +99,7 @@ void Names::refresh() {
   modules_changed_ = modules_changed_ || !settled;
   // Another module may now be where an unloaded one was.
   if (modules_changed_) namer_.catalog.module_symbols = std::make_shared<SymbolTable>();
+  if (modules_changed_ && namer_.catalog.asked_symbols) namer_.catalog.asked_symbols->forget();
   if (settled && (modules_changed_ || survey_due_) && !survey_.valid()) start_survey();
 
   const auto now = std::chrono::steady_clock::now();
@@ -109,8 +111,8 @@ void Names::refresh() {
 }
 
 Program Names::program_of(Address task) {
-  if (!physical_base_) physical_base_ = find_physical_base(places(), namer_.pages, own_task_);
-  return {places(), *physical_base_, task};
+  if (!paging_) paging_ = find_paging(places(), own_task_);
+  return {places(), *paging_, task};
 }
 
 bool Names::is_in_host_pid_namespace() const {

@@ -43,7 +43,7 @@ class Names {
   LockNamer namer_;
   Address own_task_;
   std::optional<Ram> ram_;
-  std::optional<Address> physical_base_;  // sought when first needed
+  std::optional<Paging> paging_;  // sought when first needed
   Address any_cache_ = 0;
   std::set<Address> caches_;
   std::future<Survey> survey_;

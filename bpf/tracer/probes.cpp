@@ -55,8 +55,9 @@ std::vector<Record> iterate(const bpf_program* program, std::uint32_t tid = 0) {
 }  // namespace
 
 Probes::Probes(const Settings& settings, const Types& types)
-    : config_(make_config(settings, types, possible_cpus())),
-      loaded_(load_probes(config_, types, possible_cpus())) {
+    : config_(make_config(settings, types, possible_cpus())) {
+  config_.locked_down = kernel_refuses_reads();
+  loaded_ = load_probes(config_, types, possible_cpus());
   const auto& tables = loaded_.skeleton->maps;
   map(tables.cpus, cpus);
   map(tables.buckets, buckets);
@@ -131,6 +132,14 @@ bool Probes::read(Address address, std::span<std::byte> into) const {
 std::vector<Address> Probes::iterate_slab_caches() const {
   if (!features().contains("slab_iterator")) return {};
   return iterate(loaded_.skeleton->progs.lb_slab_caches);
+}
+
+std::string Probes::name_address(Address address) const {
+  if (!features().contains("asked_symbols") ||
+      run(loaded_.skeleton->progs.lb_name_address, {address}) == 0) {
+    return "";
+  }
+  return loaded_.skeleton->bss->query.symbol;
 }
 
 Address Probes::locate() {

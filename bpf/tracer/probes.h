@@ -51,6 +51,9 @@ class Probes : public Memory {
   bool read(Address address, std::span<std::byte> into) const override;
   [[nodiscard]] std::vector<Address> iterate_slab_caches() const;
 
+  // The kernel's words for an address, or nothing.
+  [[nodiscard]] std::string name_address(Address address) const;
+
   // Finds every online CPU's run queue, and gives the calling thread's task_struct.
   Address locate();
   [[nodiscard]] lb_row_key classify(Address lock) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "bpf/symbols/awaited.h"
 #include "bpf/symbols/instance.h"
@@ -49,6 +50,18 @@ std::pair<std::shared_ptr<const SymbolTable>, std::shared_ptr<const SymbolTable>
   auto [kernel, modules] = SymbolTable::parse(text);
   return {std::make_shared<SymbolTable>(std::move(kernel)),
           std::make_shared<SymbolTable>(std::move(modules))};
+}
+
+void ask_for_symbols(Catalog& catalog, const Probes& probes, Address any_task) {
+  const AskKernel ask = [&probes](Address address) { return probes.name_address(address); };
+  const Object task(probes, catalog.find_struct("task_struct"), any_task);
+  std::ifstream listing("/proc/kallsyms");
+  std::istringstream text(with_addresses(listing, task.at("restart_block.fn").number(), ask));
+  SymbolTable table = SymbolTable::parse(text).first;
+  if (table.empty()) return;
+  table.take_spinning_from(*catalog.symbols);
+  catalog.symbols = std::make_shared<SymbolTable>(std::move(table));
+  catalog.asked_symbols = std::make_shared<AskedSymbols>(ask);
 }
 
 Survey survey_kernel(Catalog catalog, const Probes& probes, Address any_cache) {

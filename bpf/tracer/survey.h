@@ -19,6 +19,9 @@ struct Survey {
 // The kernel's, then the modules'.
 std::pair<std::shared_ptr<const SymbolTable>, std::shared_ptr<const SymbolTable>> read_symbols();
 
+// Gives `catalog` its symbols by way of the probes, where /proc/kallsyms hides their addresses.
+void ask_for_symbols(Catalog& catalog, const Probes& probes, Address any_task);
+
 // Adds to the kernel's own types and symbols in `catalog`. It reads /proc and /sys, so it can hang.
 Survey survey_kernel(Catalog catalog, const Probes& probes, Address any_cache);
 

@@ -12,6 +12,9 @@ std::string own_name(const Identity& workload, const std::string& otherwise) {
     if (!workload.k8s_container.empty()) return pod + '/' + workload.k8s_container;
     if (workload.role == "pod" || workload.role == "sandbox") return pod;
   }
+  // Nomad's task names repeat across jobs and allocations. Its own tools show eight digits.
+  if (workload.runtime == "nomad")
+    return workload.container_name + '-' + workload.container_id.substr(0, 8);
   if (!workload.container_name.empty()) return workload.container_name;
   const std::string& id = workload.container_id;
   if (!id.empty()) return is_container_id(id) ? id.substr(0, kShortIdDigits) : id;
@@ -29,6 +32,8 @@ Identity made_by(Identity maker, Identity made) {
   if (made.pod_key == maker.pod_key) {
     made.k8s_namespace = maker.k8s_namespace;
     made.pod_name = maker.pod_name;
+    made.owner_kind = maker.owner_kind;
+    made.owner_name = maker.owner_name;
   }
   made.maker = maker.maker ? maker.maker : std::make_shared<const Identity>(std::move(maker));
   return made;

@@ -77,7 +77,9 @@ std::optional<ContainerMark> nomad(const Step& step) {
   const std::string_view allocation = step.name.substr(0, step.name.find('.'));
   const auto task = between(".", step.name.substr(allocation.size()), ".scope");
   if (!task || !is_uuid(allocation)) return {};
-  return machine("container", "nomad", *task);
+  ContainerMark mark = machine("container", "nomad", *task);
+  mark.id = allocation;
+  return mark;
 }
 
 }  // namespace

@@ -61,7 +61,8 @@ class Walk {
     container.runtime = mark.runtime;
     container.container_id = mark.id;
     container.container_name = mark.name;
-    container.workload_key = mark.id.empty() ? walked_ : key(mark.id);
+    // The tasks of one Nomad allocation share its id.
+    container.workload_key = mark.id.empty() || mark.runtime == "nomad" ? walked_ : key(mark.id);
     // Podman's cgroupfs driver puts the monitors of all containers in one cgroup.
     if (mark.role == "monitor" && mark.id.empty() && mark.name.empty()) container.workload_key = "";
     if (in_container()) {

@@ -12,7 +12,8 @@ constexpr auto kUnitTypes =
 
 constexpr auto kRuntimeDaemons = std::to_array<std::string_view>(
     {"containerd.service", "docker.service", "crio.service", "k3s.service", "k3s-agent.service",
-     "rke2-server.service", "rke2-agent.service", "snap.microk8s.daemon-containerd.service"});
+     "rke2-server.service", "rke2-agent.service", "k0sworker.service", "k0scontroller.service",
+     "snap.microk8s.daemon-containerd.service"});
 
 constexpr auto kGroups = std::to_array<std::string_view>(
     {"kubepods", "docker", "buildkit", "libpod_parent", "crio", "k8s.io", "kata_overhead", "ecs",

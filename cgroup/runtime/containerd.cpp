@@ -9,6 +9,7 @@ void read_annotation(Names& names, std::string_view key, std::string_view value)
   if (key == "io.kubernetes.cri.container-name") names.k8s_container = value;
   if (key == "io.kubernetes.cri.container-type") names.sandbox = value == "sandbox";
   if (key == "io.kubernetes.cri.image-name") names.image = value;
+  if (key == "io.kubernetes.cri.sandbox-id") names.sandbox_id = value;
   if (key == "io.kubernetes.cri.sandbox-name") names.pod = value;
   if (key == "io.kubernetes.cri.sandbox-namespace") names.k8s_namespace = value;
   if (key == "io.kubernetes.cri.sandbox-uid") names.pod_uid = value;

@@ -11,12 +11,16 @@ std::optional<Names> parse_crio(std::string_view json, Labels labels) {
     keep_label(names, labels, keys.back(), value);
   };
   std::string kubelet_labels;
+  std::string asked_image;
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (!is_in(keys, {"annotations"})) return;
     if (keys.back() == "io.kubernetes.cri-o.ImageName") names.image = clipped(value);
+    if (keys.back() == "io.kubernetes.cri-o.Image") asked_image = clipped(value);
+    if (keys.back() == "io.kubernetes.cri-o.SandboxID") names.sandbox_id = clipped(value);
     if (keys.back() == "io.kubernetes.cri-o.Labels") kubelet_labels = value;
     read_label(keys, value);
   });
+  if (names.image.empty()) names.image = asked_image;
   // A pod's own annotations stand among the others, so the kubelet's have the last word.
   visit_strings(kubelet_labels, read_label);
   if (!whole || names.pod.empty()) return {};

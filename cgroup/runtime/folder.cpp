@@ -9,6 +9,8 @@
 
 #include <utility>
 
+#include "cgroup/runtime/stepwise.h"
+
 namespace lockblame::cgroup {
 
 namespace fs = std::filesystem;
@@ -25,7 +27,14 @@ Descriptor Folder::open(const fs::path& path, int flags) const {
   open_how how{.flags = static_cast<unsigned>(flags | O_CLOEXEC), .resolve = RESOLVE_IN_ROOT};
   how.resolve |= owner_ ? RESOLVE_NO_SYMLINKS : RESOLVE_NO_MAGICLINKS;
   const fs::path full = prefix_ / path.relative_path();
-  return Descriptor(syscall(SYS_openat2, root_->get(), full.c_str(), &how, sizeof how));
+  const long opened = syscall(SYS_openat2, root_->get(), full.c_str(), &how, sizeof how);
+  // A seccomp filter that is older than the call refuses it with one of these.
+  if (opened >= 0 || (errno != ENOSYS && errno != EPERM)) return Descriptor(opened);
+  return open_step_by_step(root_->get(), full, flags | O_CLOEXEC, !owner_);
+}
+
+std::string Folder::link_target(const fs::path& path) const {
+  return target_of_link(open(path, O_PATH | O_NOFOLLOW));
 }
 
 std::optional<Folder> Folder::below(const fs::path& path) const {

@@ -29,6 +29,7 @@ class Folder {
 
   std::optional<std::string> read(const std::filesystem::path& path) const;
   Descriptor regular_file(const std::filesystem::path& path) const;
+  std::string link_target(const std::filesystem::path& path) const;
   std::vector<std::string> list(const std::filesystem::path& path) const;
 
  private:

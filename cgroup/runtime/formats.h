@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cgroup/runtime/owner.h"
+
 namespace lockblame::cgroup {
 
 struct Names {
@@ -22,6 +24,8 @@ struct Names {
   bool sandbox = false;
   std::string cgroup;  // where the runtime asked for the container to be put
   std::map<std::string, std::string> labels;
+  std::string sandbox_id;  // only the sandbox has its pod's labels
+  OwnerMarks owner_marks;
 };
 
 using NamesById = std::map<std::string, Names, std::less<>>;
@@ -40,7 +44,7 @@ std::optional<Names> parse_podman_spec(std::string_view json, Labels labels);
 std::optional<Names> parse_containerd(std::string_view json, Labels labels);
 std::optional<Names> parse_crio(std::string_view json, Labels labels);
 
-// The file names in the kubelet's log folders: by container id, and by pod uid.
+// The file names in the kubelet's log folders: by container id, which may be cut, and by pod uid.
 NamesById parse_container_logs(const std::vector<std::string>& files);
 NamesById parse_pod_logs(const std::vector<std::string>& files);
 

@@ -7,6 +7,8 @@ void read_kubelet_label(Names& names, std::string_view key, std::string_view val
   if (key == "io.kubernetes.pod.namespace") names.k8s_namespace = clipped(value);
   if (key == "io.kubernetes.pod.name") names.pod = clipped(value);
   if (key == "io.kubernetes.pod.uid") names.pod_uid = clipped(value);
+  if (key == "io.kubernetes.sandbox.id") names.sandbox_id = clipped(value);
+  names.owner_marks.read(key, clipped(value));
   if (key == "io.kubernetes.container.name") {
     names.sandbox = value == "POD";
     names.k8s_container = names.sandbox ? "" : clipped(value);

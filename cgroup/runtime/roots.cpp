@@ -3,6 +3,7 @@
 #include <pwd.h>
 
 #include <array>
+#include <charconv>
 
 #include "cgroup/layout/words.h"
 
@@ -30,7 +31,32 @@ std::optional<fs::path> listed_home(const Folder& host, std::uint32_t user) {
   return {};
 }
 
+void add_remapped_roots(const Folder& root, std::vector<Folder>& roots) {
+  for (const std::string& name : root.list(".")) {
+    if (!is_remapped_root(name)) continue;
+    if (auto remapped = root.below(name)) roots.push_back(std::move(*remapped));
+  }
+}
+
 }  // namespace
+
+bool is_remapped_root(const std::string& name) {
+  const auto ids = split(name, '.');
+  return ids.size() == 2 && is_number(ids[0]) && is_number(ids[1]);
+}
+
+std::vector<std::uint32_t> listed_users(const Sources& sources) {
+  const auto host = Folder::root(sources.host_root);
+  const std::string lines = host ? host->read("etc/passwd").value_or("") : "";
+  std::vector<std::uint32_t> users;
+  for (const std::string_view line : split(lines, '\n')) {
+    const auto fields = split(line, ':');
+    std::uint32_t user = 0;
+    if (fields.size() == 7) std::from_chars(fields[2].begin(), fields[2].end(), user);
+    if (user != 0) users.push_back(user);
+  }
+  return users;
+}
 
 std::vector<Folder> open_roots(const Sources& sources, const std::string& runtime) {
   const auto host = Folder::root(sources.host_root);
@@ -39,7 +65,9 @@ std::vector<Folder> open_roots(const Sources& sources, const std::string& runtim
     auto root = host && path.is_absolute() ? host->below(path) : std::nullopt;
     // A moved root may be mounted apart from the rest of the host.
     if (!root && sources.runtime_roots.contains(runtime)) root = Folder::root(path);
-    if (root) roots.push_back(std::move(*root));
+    if (!root) continue;
+    roots.push_back(*root);
+    if (runtime == "docker") add_remapped_roots(*root, roots);
   }
   return roots;
 }

@@ -1,7 +1,9 @@
 #include "cgroup/runtime/stores.h"
 
-#include <array>
+#include <unistd.h>
 
+#include "cgroup/layout/words.h"
+#include "cgroup/runtime/bolt.h"
 #include "cgroup/runtime/roots.h"
 
 namespace lockblame::cgroup {
@@ -10,10 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kContainerdTasks = "io.containerd.runtime.v2.task";
-
-// Podman and CRI-O keep containers in a folder named after the storage driver.
-constexpr std::array kDriverFolders = {"overlay-containers", "vfs-containers", "btrfs-containers",
-                                       "zfs-containers"};
 
 using Parser = std::optional<Names> (*)(std::string_view, Labels);
 
@@ -70,8 +68,11 @@ std::optional<Names> Stores::podman(const std::string& id) {
   for (const PodmanStore& store : podman_stores()) {
     auto names = entry(store.containers, id);
     if (!names) continue;
-    if (auto spec = read_first({&store.folder, 1}, fs::path(id) / "userdata/config.json",
-                               parse_podman_spec, sources_.labels)) {
+    // A transient store has its list under one root, and this file under the other.
+    std::vector<Folder> folders;
+    for (const PodmanStore& each : podman_stores()) folders.push_back(each.folder);
+    if (auto spec = read_first(folders, fs::path(id) / "userdata/config.json", parse_podman_spec,
+                               sources_.labels)) {
       names->cgroup = std::move(spec->cgroup);
       names->labels = std::move(spec->labels);
     }
@@ -103,6 +104,36 @@ std::optional<Names> Stores::crio(const std::string& id) {
   return {};
 }
 
+std::optional<Names> Stores::containerd_sandbox(const std::string& id) {
+  for (const Folder& root : roots("containerd-data")) {
+    const Descriptor file = root.regular_file("io.containerd.metadata.v1.bolt/meta.db");
+    const ReadAt read = [&file](std::uint64_t offset, std::size_t size) {
+      std::string bytes(size, '\0');
+      bytes.resize(std::max(pread(file.get(), bytes.data(), size, static_cast<off_t>(offset)), 0L));
+      return bytes;
+    };
+    const auto labels = read_bucket(read, {"v1", "k8s.io", "containers", id, "labels"});
+    if (!labels) continue;
+    Names names;
+    for (const auto& [key, value] : *labels) {
+      read_kubelet_label(names, key, value);
+      keep_label(names, sources_.labels, key, value);
+    }
+    return names;
+  }
+  return {};
+}
+
+std::optional<Names> Stores::sandbox_of(const Names& container) {
+  const std::string& id = container.sandbox_id;
+  if (container.sandbox && container.runtime != "containerd") return container;
+  if (!is_container_id(id)) return {};
+  auto sandbox = container.runtime == "containerd" ? containerd_sandbox(id)
+                 : container.runtime == "cri-o"    ? crio(id)
+                                                   : docker(id);
+  return sandbox && sandbox->pod_uid == container.pod_uid ? sandbox : std::nullopt;
+}
+
 std::vector<std::string> Stores::kubelet_logs(const char* folder) {
   const std::vector<Folder>& logs = roots("kubelet");
   return logs.empty() ? std::vector<std::string>() : logs.front().list(folder);
@@ -110,11 +141,25 @@ std::vector<std::string> Stores::kubelet_logs(const char* folder) {
 
 std::optional<Names> Stores::kubelet_container(const std::string& id) {
   if (!container_logs_) container_logs_ = parse_container_logs(kubelet_logs("containers"));
-  return entry(*container_logs_, id);
+  // The kubelet cuts a link's name to 255 bytes, and the id is at its end.
+  constexpr std::size_t kShortestId = 12;
+  for (std::size_t size = id.size(); size >= kShortestId; --size) {
+    if (auto names = entry(*container_logs_, id.substr(0, size))) return names;
+  }
+  return {};
 }
 
+// Each container's link leads into its pod's folder, so its name tells even where that is absent.
 std::optional<Names> Stores::kubelet_pod(const std::string& uid) {
-  if (!pod_logs_) pod_logs_ = parse_pod_logs(kubelet_logs("pods"));
+  if (!pod_logs_) {
+    std::vector<std::string> folders = kubelet_logs("pods");
+    for (const std::string& link :
+         folders.empty() ? kubelet_logs("containers") : std::vector<std::string>()) {
+      const fs::path log = roots("kubelet").front().link_target(fs::path("containers") / link);
+      folders.push_back(log.parent_path().parent_path().filename());
+    }
+    pod_logs_ = parse_pod_logs(folders);
+  }
   return entry(*pod_logs_, uid);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,10 @@
 #include "cgroup/sources.h"
 
 namespace lockblame::cgroup {
+
+// Podman and CRI-O keep containers in a folder named after the storage driver.
+inline constexpr std::array kDriverFolders = {"overlay-containers", "vfs-containers",
+                                              "btrfs-containers", "zfs-containers"};
 
 // The runtimes' files of the host, or of one user, at about one moment: what lists many
 // containers is read once.
@@ -22,6 +27,8 @@ class Stores {
   std::optional<Names> containerd(const std::string& id);
   std::optional<Names> containerd_task(const std::string& space, const std::string& id);
   std::optional<Names> crio(const std::string& id);
+  // What the sandbox of a container's pod tells: the pod's labels, and the marks of its owner.
+  std::optional<Names> sandbox_of(const Names& container);
   std::optional<Names> kubelet_container(const std::string& id);
   std::optional<Names> kubelet_pod(const std::string& uid);
 
@@ -33,6 +40,7 @@ class Stores {
 
   const std::vector<Folder>& roots(const std::string& runtime);
   const std::vector<PodmanStore>& podman_stores();
+  std::optional<Names> containerd_sandbox(const std::string& id);
   std::vector<std::string> kubelet_logs(const char* folder);
 
   const Sources& sources_;

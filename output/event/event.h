@@ -37,6 +37,8 @@ struct Workload {
   std::string unit;
   std::map<std::string, std::string> labels;
   std::vector<std::string> cgroup_ancestors;  // a waiter's, without the root
+  std::string owner_kind;
+  std::string owner_name;
 
   bool operator==(const Workload&) const = default;
 };

@@ -32,6 +32,8 @@ void layout(auto& io, Is<Workload> auto& workload) {
   io.optional("k8s.pod.uid", workload.pod_uid);
   io.optional("k8s.pod.qos", workload.pod_qos);
   io.optional("k8s.container.name", workload.k8s_container);
+  io.optional("k8s.owner.kind", workload.owner_kind);
+  io.optional("k8s.owner.name", workload.owner_name);
   io.optional("unit", workload.unit);
   io.optional("labels", workload.labels);
 }

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 
 #include "output/sink/backlog.h"
 #include "output/sink/backoff.h"
@@ -40,51 +41,72 @@ class BackgroundWriter::Worker {
   }
 
   void run() {
+    const Destination::Batching batching = destination_->batching();
+    const auto is_called = [&] { return stopping_ || must_reopen_; };
     std::unique_lock lock(mutex_);
     while (!closed_) {
-      changed_.wait(lock, [&] { return stopping_ || must_reopen_ || !backlog_.empty(); });
+      changed_.wait(lock, [&] { return is_called() || !backlog_.empty(); });
+      changed_.wait_for(lock, batching.patience,
+                        [&] { return is_called() || backlog_.bytes() >= batching.bytes; });
       if (stopping_) return;
-      if (step(lock)) continue;
-      changed_.wait_for(lock, backoff_.next(), [&] { return stopping_ || must_reopen_; });
+      if (const auto pause = step(lock, batching.bytes)) changed_.wait_for(lock, *pause, is_called);
     }
     for (; !backlog_.empty(); backlog_.pop()) ++dropped_;
   }
 
  private:
-  enum class Outcome { kDone, kFailed, kClosed };
+  struct Outcome {
+    std::size_t refused = 0;
+    std::optional<std::chrono::milliseconds> pause;  // before it is tried again
+    bool closed = false;
+  };
 
-  // Reopens, or writes one record. False if it is to be tried again.
-  bool step(std::unique_lock<std::mutex>& lock) {
-    const auto record = std::exchange(must_reopen_, false) ? nullptr : backlog_.front();
+  // Reopens, or writes one batch.
+  std::optional<std::chrono::milliseconds> step(std::unique_lock<std::mutex>& lock,
+                                                std::size_t batch_bytes) {
+    std::size_t count = 0;
+    batch_.clear();
+    if (!std::exchange(must_reopen_, false)) {
+      for (const Record& record : backlog_.records()) {
+        if (count > 0 && batch_.size() + record->size() > batch_bytes) break;
+        batch_ += *record;
+        ++count;
+      }
+    }
     in_destination_ = true;
     lock.unlock();
-    const auto outcome = attempt(record);
+    const Outcome outcome = attempt(count == 0);
     lock.lock();
     in_destination_ = false;
-    closed_ = outcome == Outcome::kClosed;
-    if (outcome == Outcome::kDone && record) backlog_.pop();
-    return outcome != Outcome::kFailed;
+    closed_ = outcome.closed;
+    if (outcome.pause || closed_) return outcome.pause;
+    dropped_ += std::min(outcome.refused, count);
+    while (count-- > 0) backlog_.pop();
+    return std::nullopt;
   }
 
-  Outcome attempt(const Record& record) {
+  Outcome attempt(bool reopens) {
+    Outcome outcome;
     try {
-      record ? destination_->write(*record) : destination_->reopen();
+      reopens ? destination_->reopen() : void(outcome.refused = destination_->write(batch_));
     } catch (const Destination::Closed& error) {
       notify_(error.what());
-      return Outcome::kClosed;
+      return {.closed = true};
     } catch (const std::runtime_error& error) {
       if (!std::exchange(failing_, true)) notify_(std::string(error.what()) + "; will keep trying");
-      return Outcome::kFailed;
+      const auto* busy = dynamic_cast<const Destination::Busy*>(&error);
+      return {.pause = busy != nullptr ? busy->pause : backoff_.next()};
     }
-    if (record && std::exchange(failing_, false)) notify_("writing again");
+    if (!reopens && std::exchange(failing_, false)) notify_("writing again");
     backoff_.reset();
-    return Outcome::kDone;
+    return outcome;
   }
 
   // The thread's alone.
   std::unique_ptr<Destination> destination_;
   Notify notify_;
   Backoff backoff_;
+  std::string batch_;
   bool failing_ = false;
 
   std::mutex mutex_;

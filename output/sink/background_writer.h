@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -17,9 +19,26 @@ class Destination {
     using std::runtime_error::runtime_error;
   };
 
+  // Thrown by one that knows how long to wait before the next try.
+  struct Busy : std::runtime_error {
+    Busy(const std::string& why, std::chrono::milliseconds time)
+        : runtime_error(why), pause(time) {}
+    std::chrono::milliseconds pause;
+  };
+
+  // Records are joined up to this size, and the first waits this long for others.
+  struct Batching {
+    std::size_t bytes = 0;
+    std::chrono::milliseconds patience{};
+  };
+
+  static constexpr std::size_t kAllRefused = SIZE_MAX;
+
   virtual ~Destination() = default;
-  // May block for ever. After a std::runtime_error the same record is tried again.
-  virtual void write(const std::string& record) = 0;
+  [[nodiscard]] virtual Batching batching() const { return {}; }
+  // Returns how many of the records were refused for good. May block for ever. After a
+  // std::runtime_error they are all tried again.
+  virtual std::size_t write(const std::string& records) = 0;
   virtual void reopen() {}
 };
 

@@ -28,6 +28,8 @@ class Backlog {
   }
 
   [[nodiscard]] const Record& front() const { return records_.front(); }
+  [[nodiscard]] const std::deque<Record>& records() const { return records_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] bool empty() const { return records_.empty(); }
   [[nodiscard]] std::size_t size() const { return records_.size(); }
 

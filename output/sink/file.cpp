@@ -35,11 +35,12 @@ class File : public Destination {
   ~File() override { close(); }
 
   // Closing after a failure lets go of a full file that was deleted to make room.
-  void write(const std::string& line) override {
+  std::size_t write(const std::string& line) override {
     if (descriptor_ < 0) open();
     try {
       write_line(descriptor_, needs_newline_ ? '\n' + line : line);
       needs_newline_ = false;
+      return 0;
     } catch (const std::system_error&) {
       close();
       throw;

@@ -26,6 +26,7 @@ void add_workload(Fields& fields, const std::string& prefix, const event::Worklo
       workload.container_name.empty() ? workload.k8s_container : workload.container_name);
   add(fields, prefix + "_POD", workload.pod_name);
   add(fields, prefix + "_NAMESPACE", workload.k8s_namespace);
+  add(fields, prefix + "_OWNER", workload.owner_name);
   add(fields, prefix + "_UNIT", workload.unit);
 }
 

@@ -1,10 +1,9 @@
-#define SD_JOURNAL_SUPPRESS_LOCATION
+// journald's own protocol: one datagram of lines for each entry. Our values hold no newline, which
+// is all that would need more.
 #include <sys/socket.h>
-#include <systemd/sd-daemon.h>
-#include <systemd/sd-journal.h>
+#include <sys/un.h>
 #include <unistd.h>
 
-#include <mutex>
 #include <system_error>
 
 #include "output/sink/background_writer.h"
@@ -13,51 +12,39 @@
 namespace lockblame::sink {
 namespace {
 
-constexpr auto kJournalSocket = "/run/systemd/journal/socket";
+constexpr sockaddr_un kJournal{AF_UNIX, "/run/systemd/journal/socket"};
 
-// All of a host's programs share journald's queue of 512 datagrams. libsystemd asks for a send
-// buffer large enough to fill it, and then a hung journald would block them all because of us.
-// It does not tell its descriptor, but that is this process's only lasting datagram socket.
-void leave_room_for_other_senders() {
-  constexpr int kBytes = 64 * 1024;
-  for (int descriptor = STDERR_FILENO + 1; descriptor < 1024; ++descriptor) {
-    if (sd_is_socket(descriptor, AF_UNIX, SOCK_DGRAM, -1) <= 0) continue;
-    setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &kBytes, sizeof kBytes);
-  }
-}
+// All of a host's programs share journald's queue of 512 datagrams. With a larger buffer we could
+// fill it, and a hung journald would then block them all because of us.
+constexpr int kSendBufferBytes = 64 * 1024;
 
-// A record is an entry's fields, each ended by a newline.
 std::string entry_of(const event::Event& event, bool json_message) {
   std::string record;
   for (const auto& field : journal_fields(event, json_message)) record += field + '\n';
   return record;
 }
 
-std::vector<iovec> fields_of(const std::string& record) {
-  std::vector<iovec> fields;
-  for (std::size_t begin = 0; begin < record.size(); begin += fields.back().iov_len + 1) {
-    fields.push_back({const_cast<char*>(&record[begin]), record.find('\n', begin) - begin});
-  }
-  return fields;
-}
-
 class Journal : public Destination {
  public:
-  void write(const std::string& record) override {
-    const auto fields = fields_of(record);
-    // libsystemd reports success where there is no socket.
-    const int result = access(kJournalSocket, F_OK) != 0
-                           ? -errno
-                           : sd_journal_sendv(fields.data(), static_cast<int>(fields.size()));
-    if (result < 0) {
-      throw std::system_error(-result, std::generic_category(),
-                              std::string("cannot send to ") + kJournalSocket);
+  Journal() {
+    if (socket_ < 0) throw std::system_error(errno, std::generic_category(), "no socket");
+    setsockopt(socket_, SOL_SOCKET, SO_SNDBUF, &kSendBufferBytes, sizeof kSendBufferBytes);
+  }
+  Journal(const Journal&) = delete;
+  ~Journal() override { close(socket_); }
+
+  std::size_t write(const std::string& record) override {
+    if (sendto(socket_, record.data(), record.size(), MSG_NOSIGNAL,
+               reinterpret_cast<const sockaddr*>(&kJournal), sizeof kJournal) >= 0) {
+      return 0;
     }
-    std::call_once(limited_, leave_room_for_other_senders);
+    if (errno == EMSGSIZE) return 1;
+    throw std::system_error(errno, std::generic_category(),
+                            std::string("cannot send to ") + kJournal.sun_path);
   }
 
  private:
-  std::once_flag limited_;
+  int socket_ = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "output/otlp/settings.h"
+
 namespace lockblame::sink {
 namespace {
 
@@ -32,6 +34,8 @@ void check_place(const Spec& spec) {
   } else if (spec.kind == Spec::Kind::kUnixConnect) {
     std::error_code unreadable;
     require_socket_or_nothing(fs::status(spec.path, unreadable));
+  } else if (spec.kind == Spec::Kind::kOtlp) {
+    otlp::read_settings(spec.url);
   }
 }
 

@@ -39,6 +39,7 @@ class Sink {
 std::unique_ptr<Sink> open_stdout(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_file(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_journald(const Spec& spec, Notify notify);
+std::unique_ptr<Sink> open_otlp(const Spec& spec, const Notify& notify);
 std::unique_ptr<Sink> open_unix_listen(boost::asio::io_context& loop, const Spec& spec,
                                        Notify notify);
 std::unique_ptr<Sink> open_unix_connect(boost::asio::io_context& loop, const Spec& spec,

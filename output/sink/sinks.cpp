@@ -21,6 +21,8 @@ std::unique_ptr<Sink> open(boost::asio::io_context& loop, const Spec& spec, cons
         return open_unix_listen(loop, spec, notify);
       case Spec::Kind::kUnixConnect:
         return open_unix_connect(loop, spec, notify);
+      case Spec::Kind::kOtlp:
+        return open_otlp(spec, notify);
       case Spec::Kind::kStdout:
         break;
     }

@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <ranges>
 #include <stdexcept>
+
+#include "output/otlp/settings.h"
 
 namespace lockblame::sink {
 namespace {
@@ -25,6 +28,7 @@ constexpr Syntax kSinks[] = {
     {Kind::kJournald, "journald", "types, buffer and message"},
     {Kind::kUnixListen, "unix-listen", "types, buffer, mode, group and readers"},
     {Kind::kUnixConnect, "unix-connect", "types and buffer"},
+    {Kind::kOtlp, "otlp", "types, buffer and message"},
 };
 
 const Syntax& syntax_of(Kind kind) {
@@ -33,9 +37,9 @@ const Syntax& syntax_of(Kind kind) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
-  for (std::size_t begin = 0; begin <= text.size(); begin += parts.back().size() + 1) {
-    parts.push_back(text.substr(begin, text.find(separator, begin) - begin));
-  }
+  for (const auto part : std::views::split(text, separator))
+    parts.emplace_back(part.begin(), part.end());
+  if (parts.empty()) parts.emplace_back();
   return parts;
 }
 
@@ -91,7 +95,7 @@ void set_key(Spec& spec, std::string_view pair) {
   } else if (key == "readers" && listens) {
     spec.readers = number(value).value_or(0);
     require(spec.readers >= 1 && spec.readers <= 512, pair, "give a number from 1 to 512");
-  } else if (key == "message" && spec.kind == Kind::kJournald) {
+  } else if (key == "message" && (spec.kind == Kind::kJournald || spec.kind == Kind::kOtlp)) {
     spec.json_message = value == "json";
     require(value == "json" || value == "text", pair, "give json or text");
   } else {
@@ -102,6 +106,11 @@ void set_key(Spec& spec, std::string_view pair) {
 
 Spec new_spec(Kind kind, std::string_view text) {
   const auto colon = text.find(':');
+  if (kind == Kind::kOtlp) {
+    const std::string url(colon == text.npos ? "" : text.substr(colon + 1));
+    if (colon != text.npos) otlp::endpoint_at(url, true);
+    return {.kind = kind, .json_message = true, .url = url};
+  }
   Spec spec{.kind = kind, .path = colon == text.npos ? "" : text.substr(colon + 1)};
   if (kind == Kind::kUnixListen && colon == text.npos) spec.path = kDefaultSocket;
   if (kind == Kind::kStdout || kind == Kind::kJournald) {
@@ -126,7 +135,8 @@ std::vector<Spec> parse_specs(std::string_view text) {
       continue;
     }
     require(!specs.empty(), part,
-            "the sinks are stdout, file:PATH, journald, unix-listen[:PATH] and unix-connect:PATH");
+            "the sinks are stdout, file:PATH, journald, unix-listen[:PATH], unix-connect:PATH and "
+            "otlp[:URL]");
     set_key(specs.back(), part);
   }
   return specs;
@@ -134,6 +144,7 @@ std::vector<Spec> parse_specs(std::string_view text) {
 
 std::string name_of(const Spec& spec) {
   const auto name = syntax_of(spec.kind).name;
+  if (!spec.url.empty()) return "otlp:" + otlp::endpoint_at(spec.url, true).shown();
   return spec.path.empty() ? std::string(name) : fmt::format("{}:{}", name, spec.path.native());
 }
 

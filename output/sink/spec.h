@@ -13,7 +13,7 @@ inline constexpr std::string_view kDefaultSocket = "/run/lockblame/events.sock";
 
 // One sink, as --output describes it.
 struct Spec {
-  enum class Kind { kStdout, kFile, kJournald, kUnixListen, kUnixConnect };
+  enum class Kind { kStdout, kFile, kJournald, kUnixListen, kUnixConnect, kOtlp };
 
   Kind kind = Kind::kStdout;
   std::filesystem::path path;
@@ -23,6 +23,7 @@ struct Spec {
   std::string group;
   std::size_t readers = 16;
   bool json_message = false;
+  std::string url;  // empty is what the variables say. It can hold secrets
 
   bool operator==(const Spec&) const = default;
 };
@@ -30,7 +31,7 @@ struct Spec {
 // SINK[,KEY=VALUE...], one or several with commas between. Throws std::invalid_argument.
 std::vector<Spec> parse_specs(std::string_view text);
 
-// The sink without its keys, as in file:/var/log/locks.jsonl.
+// The sink without its keys or secrets, as in file:/var/log/locks.jsonl.
 std::string name_of(const Spec& spec);
 
 }  // namespace lockblame::sink

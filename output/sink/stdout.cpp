@@ -11,9 +11,10 @@ class InheritedStream : public Destination {
  public:
   explicit InheritedStream(int descriptor) : descriptor_(descriptor) {}
 
-  void write(const std::string& line) override {
+  std::size_t write(const std::string& line) override {
     try {
       write_line(descriptor_, line);
+      return 0;
     } catch (const std::system_error& error) {
       const int code = error.code().value();
       if (code == EPIPE || code == ECONNRESET || code == EBADF) throw Closed("the reader has gone");

@@ -10,8 +10,11 @@ services:
     mem_limit: 512m
     cap_drop: [ALL]
     cap_add: [BPF, PERFMON, SYSLOG]  # Docker 20.10 knows only [SYS_ADMIN, SYSLOG]
-    security_opt: ["no-new-privileges:true"]
+    security_opt: ["no-new-privileges:true", "label=disable"]  # SELinux gives containers no bpf
+    userns_mode: host
+    oom_score_adj: -900
     tmpfs: [/run/lockblame]  # for `docker compose exec lockblame lockblame top`
     volumes:
       - /sys/fs/cgroup:/host/sys/fs/cgroup:ro
+      # Under userns-remap, make both of these /var/lib/docker/UID.GID/containers.
       - /var/lib/docker/containers:/host/var/lib/docker/containers:ro

@@ -1,36 +1,64 @@
 #!/usr/bin/env bash
-# usage: image.sh PACKAGE.deb IMAGE.tar
-# Writes an image of the program and its libraries alone, for `docker load`, `podman load` or
-# `ctr images import`. It needs no runtime and no base image.
+# usage: image.sh IMAGE.tar PACKAGE.deb...
+# Writes an image with each package's program, one for each architecture. It is an OCI archive, and
+# for an older `docker load` it also lists the first. It needs no runtime and no base image.
 set -euo pipefail
 umask 022
-package=$1 image=$2
+image=$1
+version=$(dpkg-deb --field "$2" Version)
+name=localhost/lockblame:$version
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-root=$work/root
+mkdir -p "$work/image/blobs/sha256"
 
-mkdir "$root"
-dpkg-deb --fsys-tarfile "$package" |
-  tar -C "$root" -x ./usr/bin/lockblame ./usr/share/doc/lockblame/{copyright,third_party}
+# Stores standard input, and prints the descriptor of that blob with the media type $1.
+blob() {
+  cat > "$work/blob"
+  local digest
+  digest=$(sha256sum < "$work/blob" | cut -c-64)
+  jq -n --arg type "application/vnd.oci.image.$1" --arg digest "sha256:$digest" \
+    --argjson size "$(stat -c %s "$work/blob")" '{mediaType: $type, digest: $digest, size: $size}'
+  mv "$work/blob" "$work/image/blobs/sha256/$digest"
+}
 
-# Each library goes with its licence. dpkg knows a file by its path with /usr or without.
-for library in $(ldd "$root/usr/bin/lockblame" | grep -o '/[^ ]*'); do
-  owner=$(dpkg-query -S "*${library#/usr}" | sed -n '/diversion/!s/:.*//p')
-  cp --dereference --parents "$library" "/usr/share/doc/$owner/copyright" "$root"
+# The program, the terminals that `top` knows, and the roots of trust for `otlp`.
+layer_of() {
+  local root
+  root=$(mktemp -dp "$work")
+  chmod 755 "$root"
+  dpkg-deb --fsys-tarfile "$1" |
+    tar -C "$root" -x ./usr/bin/lockblame ./usr/share/doc/lockblame/{copyright,third_party}
+  cp --recursive --dereference --parents /lib/terminfo /usr/share/doc/ca-certificates/copyright "$root"
+  mkdir -p "$root/etc/ssl/certs"
+  cat /usr/share/ca-certificates/mozilla/*.crt > "$root/etc/ssl/certs/ca-certificates.crt"
+  install -dm 1777 "$root/tmp"
+  tar -C "$root" --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -c .
+}
+
+for package in "${@:2}"; do
+  platform=$(jq -n --arg name "$(dpkg-deb --field "$package" Architecture)" \
+    '{os: "linux", architecture: $name}')
+  layer_of "$package" > "$work/layer.tar"
+  unpacked=sha256:$(sha256sum < "$work/layer.tar" | cut -c-64)
+  layer=$(gzip -n < "$work/layer.tar" | blob layer.v1.tar+gzip)
+  config=$(jq --arg layer "$unpacked" '. + {
+      config: {Entrypoint: ["/usr/bin/lockblame"], Cmd: ["run"], Env: ["PATH=/usr/bin", "LANG=C.UTF-8"]},
+      history: [{created_by: "packaging/container/image.sh"}],
+      rootfs: {type: "layers", diff_ids: [$layer]}}' <<< "$platform" | blob config.v1+json)
+  manifest=$(jq -n --argjson config "$config" --argjson layer "$layer" '{schemaVersion: 2,
+      mediaType: "application/vnd.oci.image.manifest.v1+json", config: $config, layers: [$layer]}')
+  blob manifest.v1+json <<< "$manifest" | jq --argjson on "$platform" '.platform = $on' >> "$work/all"
+  [[ -f $work/image/manifest.json ]] || jq --arg name "$name" '
+      def file: "blobs/" + (.digest | sub(":"; "/"));
+      [{Config: (.config | file), Layers: [.layers[] | file], RepoTags: [$name]}]' \
+    <<< "$manifest" > "$work/image/manifest.json"
 done
-cp --recursive --dereference --parents /lib/terminfo /usr/lib/locale/C.utf8 "$root"  # for `top`
 
-tar -C "$root" --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -cf "$work/layer.tar" .
-cat > "$work/config.json" <<JSON
-{"os": "linux", "architecture": "$(dpkg-deb --field "$package" Architecture)",
- "config": {"Entrypoint": ["/usr/bin/lockblame"], "Cmd": ["run"],
-            "Env": ["PATH=/usr/bin", "LANG=C.UTF-8"]},
- "history": [{"created_by": "packaging/container/image.sh"}],
- "rootfs": {"type": "layers", "diff_ids": ["sha256:$(sha256sum < "$work/layer.tar" | cut -c-64)"]}}
-JSON
-cat > "$work/manifest.json" <<JSON
-[{"Config": "config.json", "Layers": ["layer.tar"],
-  "RepoTags": ["localhost/lockblame:$(dpkg-deb --field "$package" Version)"]}]
-JSON
-tar -C "$work" -cf "$image" manifest.json config.json layer.tar
+index='{schemaVersion: 2, mediaType: "application/vnd.oci.image.index.v1+json", manifests: .}'
+jq -s "$index" "$work/all" | blob index.v1+json |
+  jq --arg name "$name" '.annotations = {"io.containerd.image.name": $name,
+                                         "org.opencontainers.image.ref.name": $name}' |
+  jq -s "$index" > "$work/image/index.json"
+echo '{"imageLayoutVersion": "1.0.0"}' > "$work/image/oci-layout"
+tar -C "$work/image" --owner=0 --group=0 -cf "$image" oci-layout index.json manifest.json blobs
 echo "image: $image"

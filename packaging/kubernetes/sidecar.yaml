@@ -1,5 +1,6 @@
 # A pod that reports its own waits: `kubectl logs web -c lockblame`.
-# Copy the second container and the volumes into your own pod.
+# Copy the init container and the volumes into your own pod. It needs Kubernetes 1.29, and a
+# namespace whose pod security is `privileged`.
 apiVersion: v1
 kind: Pod
 metadata:
@@ -8,7 +9,9 @@ spec:
   containers:
     - name: app
       image: localhost/your-app
+  initContainers:
     - name: lockblame
+      restartPolicy: Always  # so it starts before the app, and lets a Job end
       image: localhost/lockblame:0.1.0  # push it to your registry, and name that here
       args:
         - run
@@ -26,12 +29,15 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.uid
+      # Requests equal limits, or the pod would lose its Guaranteed class. In any other pod, drop
+      # the CPU limit, which slows the start. With more than 256 CPUs on a node, raise the memory.
       resources:
-        # No CPU limit: a task that is throttled while it holds a kernel lock stalls the node.
-        requests: {cpu: 10m, memory: 64Mi}
-        limits: {memory: 512Mi}
+        requests: {cpu: 200m, memory: 192Mi}
+        limits: {cpu: 200m, memory: 192Mi}
       securityContext:
         runAsUser: 0  # Kubernetes gives capabilities to no other user
+        runAsNonRoot: false
+        seLinuxOptions: {type: spc_t}  # the usual type may not load probes
         allowPrivilegeEscalation: false
         readOnlyRootFilesystem: true
         seccompProfile: {type: RuntimeDefault}

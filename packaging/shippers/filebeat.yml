@@ -15,3 +15,5 @@ filebeat.inputs:
 
 output.elasticsearch:
   hosts: ["http://127.0.0.1:9200"]
+  # api_key: "ID:KEY"
+  # ssl.certificate_authorities: [/etc/filebeat/http_ca.crt]

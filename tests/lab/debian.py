@@ -18,14 +18,15 @@ class Apt:
     """An apt with fresh lists of its own, on the mirror that the system uses, for which nothing is
     installed yet. With no suite it has the system's."""
 
-    def __init__(self, root: Path, suite: str | None):
+    def __init__(self, root: Path, suite: str | None, architecture: str = "amd64"):
         self._root = root
         self._folder = folder = root / "downloads"
         for part in ("lists", "archives"):
             (folder / part / "partial").mkdir(parents=True)
         self._options = [f"-oDir::State::lists={folder}/lists", f"-oDir::Cache={folder}",
                          "-oDir::State::status=/dev/null", "-oAPT::Sandbox::User=root",
-                         "-oDebug::NoLocking=1"]
+                         "-oDebug::NoLocking=1", f"-oAPT::Architecture={architecture}",
+                         f"-oAPT::Architectures={architecture}"]
         if suite:
             keys = "/usr/share/keyrings/debian-archive-keyring.gpg"
             (folder / "sources.list").write_text(f"deb [signed-by={keys}] {mirror()} {suite} main")
@@ -42,8 +43,8 @@ class Apt:
     def download(self, *packages: str) -> None:
         self._get("download", *packages)
 
-    def download_with_dependencies(self, package: str) -> None:
-        self._get("install", "--download-only", "--no-install-recommends", package)
+    def download_with_dependencies(self, *packages: str) -> None:
+        self._get("install", "--download-only", "--no-install-recommends", *packages)
 
     def unpack(self) -> None:
         for archive in self._folder.rglob("*.deb"):

@@ -6,10 +6,14 @@ so more rarely.
 """
 from lab.debian import unpacked_package, unpacked_program
 
-PACKAGE = "qemu-system-x86"
 
-
-def command() -> list[str]:
-    usr = unpacked_package(PACKAGE)
-    return [*unpacked_program(PACKAGE, "qemu-system-x86_64"),
-            "-L", f"{usr}/share/qemu", "-L", f"{usr}/share/seabios"]
+def command(is_arm64: bool) -> list[str]:
+    """With the machine and the processor."""
+    package = "qemu-system-arm" if is_arm64 else "qemu-system-x86"
+    usr = unpacked_package(package)
+    if is_arm64:
+        return [*unpacked_program(package, "qemu-system-aarch64"), "-L", f"{usr}/share/qemu",
+                "-M", "virt", "-cpu", "neoverse-n1"]
+    # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
+    return [*unpacked_program(package, "qemu-system-x86_64"), "-L", f"{usr}/share/qemu",
+            "-L", f"{usr}/share/seabios", "-cpu", "max,-hypervisor"]

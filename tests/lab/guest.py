@@ -12,13 +12,13 @@ from typing import Callable, Sequence, TypeVar
 
 from lab import emulator, hot_files, initramfs
 from lab.kernels import Kernel
-from lab.paths import BUILD, LOCKBLAME, WORKLOADS
+from lab.paths import WORKLOADS, build_for
 from lab.slow_disk import SlowDisk
 
 Value = TypeVar("Value")
 PATIENCE_S = 180.0
 BOOT_PATIENCE_S = (120, 240, 600)
-KERNEL_OPTIONS = "console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off"
+KERNEL_OPTIONS = "loglevel=5 panic=-1 oops=panic mitigations=off"
 CGROUPS = "/sys/fs/cgroup"
 KERNEL_COMPLAINT = re.compile(r"BUG:|WARNING:|Oops|Kernel panic|general protection|detected stall")
 
@@ -96,9 +96,9 @@ class Guest:
 
     def boot_options(self) -> list[str]:
         """QEMU's options for a root file system that ends up running /lab/serve.sh."""
-        hot = hot_files.pack(self.folder / "hot.tar")
+        hot = hot_files.pack(self.folder / "hot.tar", self.kernel.user_space)
         return ["-initrd", str(initramfs.build(self.kernel, self.folder, hot)),
-                *self.disk.options(), *self.share("root", Path("/"), writable=False),
+                *self.disk.options(), *self.share("root", self.kernel.user_space, False),
                 *self.share("modules", self.kernel.modules.parent, writable=False)]
 
     @staticmethod
@@ -109,8 +109,8 @@ class Guest:
     def _fill_shared_folder(self) -> None:
         (self.shared / "jobs").mkdir(parents=True)
         (self.shared / "bin").mkdir()
-        for program in [LOCKBLAME, *(BUILD / source.stem for source in WORKLOADS.glob("*.c*"))]:
-            shutil.copy(program, self.shared / "bin")
+        for program in ["lockblame", *(source.stem for source in WORKLOADS.glob("*.c*"))]:
+            shutil.copy(build_for(self.kernel.is_arm64) / program, self.shared / "bin")
         for scripts in ("hangs", "incidents", "wrong-blame"):
             shutil.copytree(WORKLOADS / scripts, self.shared / scripts)
         shutil.copy(Path(__file__).with_name("serve.sh"), self.shared)
@@ -118,12 +118,16 @@ class Guest:
     def __enter__(self) -> "Guest":
         self._fill_shared_folder()
         control = self.folder / "control"
-        # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
+        is_arm64 = self.kernel.is_arm64
+        # That machine has one serial port that every kernel knows.
+        second_port = (["-device", "virtio-serial-pci", "-device", "virtconsole,chardev=control"]
+                       if is_arm64 else ["-serial", "chardev:control"])
         command = [
-            *emulator.command(), "-accel", "tcg,thread=multi", "-cpu", "max,-hypervisor",
+            *emulator.command(is_arm64), "-accel", "tcg,thread=multi",
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
-            "-append", f"{KERNEL_OPTIONS} {self._append}",
-            "-serial", f"file:{self.folder}/console", "-serial", f"unix:{control},server,nowait",
+            "-append", f"console={'ttyAMA0' if is_arm64 else 'ttyS0'} {KERNEL_OPTIONS} {self._append}",
+            "-serial", f"file:{self.folder}/console",
+            "-chardev", f"socket,id=control,path={control},server=on,wait=off", *second_port,
             *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options]
         self._control = socket.socket(socket.AF_UNIX)
         try:

@@ -12,7 +12,7 @@ MODULES = ["virtio_pci", "9pnet_virtio", "9p", "overlay"]
 def _module_files(kernel: Kernel) -> list[Path]:
     plan = subprocess.check_output(
         ["/sbin/modprobe", "-d", kernel.root, "-S", kernel.release, "--show-depends", "-a",
-         *MODULES], text=True)
+         *MODULES, *(["virtio_console"] if kernel.is_arm64 else [])], text=True)
     files = [line.split()[1] for line in plan.splitlines() if line.startswith("insmod")]
     return [Path(file) for file in dict.fromkeys(files)]
 
@@ -20,7 +20,7 @@ def _module_files(kernel: Kernel) -> list[Path]:
 def build(kernel: Kernel, folder: Path, *files: Path) -> Path:
     tree = folder / "initramfs"
     (tree / "modules").mkdir(parents=True)
-    for file in (Path("/bin/busybox"), *files):
+    for file in (kernel.user_space / "bin/busybox", *files):
         shutil.copy(file, tree)
     shutil.copy(Path(__file__).with_name("init.sh"), tree / "init")
     for order, module in enumerate(_module_files(kernel)):

@@ -4,6 +4,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from lab import arm64_root
 from lab.debian import Apt
 from lab.paths import cached
 
@@ -14,8 +15,11 @@ PACKAGES = {
     "7.3": ("linux-image-amd64", "trixie-backports"),
     "7.3.4": ("linux-image-7.3.4+deb13-amd64", "trixie-backports"),
     "6.1-rt": ("linux-image-rt-amd64", None),
+    "6.1-arm64": ("linux-image-arm64", None),
+    "7.3-arm64-16k": ("linux-image-arm64-16k", "trixie-backports"),
 }
 SUPPORTED = ("6.1", "6.12", "7.3")
+ARM64 = ("6.1-arm64", "7.3-arm64-16k")
 # A listing of cgroupfs copies names out with the tree's lock held, so one slow reader can hang all
 # of it. Linux 7.3.8 has mended that.
 FAULTS_UNDER_KERNFS_RWSEM = "7.3.4"
@@ -30,6 +34,14 @@ class Kernel:
     @staticmethod
     def unpacked_in(root: Path, name: str) -> "Kernel":
         return Kernel(name, _release(root), root)
+
+    @property
+    def is_arm64(self) -> bool:
+        return self.name in ARM64
+
+    @property
+    def user_space(self) -> Path:
+        return arm64_root.fetch() if self.is_arm64 else Path("/")
 
     @property
     def image(self) -> Path:
@@ -54,7 +66,7 @@ def _kernel_packages(apt: Apt, package: str) -> set[str]:
 def _unpack(name: str, root: Path) -> None:
     package, suite = PACKAGES[name]
     print(f"fetching Linux {name}", flush=True)
-    apt = Apt(root, suite)
+    apt = Apt(root, suite, "arm64" if name in ARM64 else "amd64")
     apt.download(*_kernel_packages(apt, package))
     apt.unpack()
     if not (root / "lib").exists():

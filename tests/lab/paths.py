@@ -12,6 +12,10 @@ WORKLOADS = ROOT / "tests" / "workloads"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "lockblame"
 
 
+def build_for(is_arm64: bool) -> Path:
+    return BUILD / "arm64" if is_arm64 else BUILD
+
+
 def cached(name: str, make: Callable[[Path], None]) -> Path:
     """The cache folder `name`, filled by `make` on first use. A failed attempt leaves nothing."""
     folder = CACHE / name

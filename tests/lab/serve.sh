@@ -4,7 +4,7 @@ export PATH=/run/lab/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C.UTF-8
 mkdir -p /run/lab
 cp -r /lab/bin /lab/hangs /lab/incidents /lab/wrong-blame /run/lab
 cd /tmp || exit
-exec 3<> /dev/ttyS1
+if [[ $HOSTTYPE == aarch64 ]]; then exec 3<> /dev/hvc0; else exec 3<> /dev/ttyS1; fi
 stty raw -echo <&3
 set -m # without job control, background jobs would ignore SIGINT
 

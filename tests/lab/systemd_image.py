@@ -11,8 +11,7 @@ from lab.paths import cached
 PACKAGES = """
     systemd-sysv udev dbus dbus-user-session libpam-systemd kmod apparmor iptables
     docker.io containerd podman crun catatonit uidmap systemd-container lxc
-    busybox-static curl iproute2 procps socat
-    libbpf1 libfmt9 libncursesw6 libtomlplusplus3
+    busybox-static curl iproute2 procps rpm socat
 """.split()
 
 JOB_SERVER = """\

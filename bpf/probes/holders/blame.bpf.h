@@ -64,12 +64,14 @@ VERIFIED_ONCE int count_holds(struct lb_holds* holds, const struct lb_span* span
 // Holders are weighed first, and reasons get only what is left.
 VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
                              const struct lb_period* period, bool reasons) {
-  if (!blame || !shared || !period || load_acquire(shared->to) <= period->start) return 0;
+  if (!blame || !shared || !period || SHARED(shared->to) <= period->start) return 0;
+  // Another CPU may be replacing the span, and half of each would blame the wrong holder. It clears
+  // `to` first and sets it last, and a new span has a new `from`.
   __u64 from = load_acquire(shared->from);
+  if (!load_acquire(shared->to)) return 0;
   struct lb_span span = *shared;
   order_loads();
-  // Another CPU may be replacing the span, and half of each would blame the wrong holder.
-  if (!span.to || !SHARED(shared->to) || SHARED(shared->from) != from) return 0;
+  if (!load_acquire(shared->to) || SHARED(shared->from) != from) return 0;
   if ((span.holder.reason != 0) != reasons) return 0;
   struct lb_share share = {
       .whole = held_since(&span, period, period->start) / (span.holder.others + 1),

@@ -23,7 +23,7 @@ VERIFIED_ONCE int state_of(__u64 address, __u32 tid, bool has_open_wait) {
 }
 
 static __always_inline bool awaits_cpu(const struct lb_wait* wait) {
-  return wait->woken && !can_be_woken(wait->self.task);
+  return wait->woken && !config.locked_down && !can_be_woken(wait->self.task);
 }
 
 // `holder` has the owner word's answer, which the history may overrule or add to.

@@ -9,6 +9,16 @@ static __always_inline bool is_rwsem(__u32 flags) {
   return flags == LB_READ || flags == LB_WRITE;
 }
 
+// The lowest byte says that it is locked, and the rest who waits.
+static __always_inline bool spinlock_has_queue(__u64 spinlock) {
+  return load_int(spinlock) >> 8 != 0;
+}
+
+// The lowest nine bits are the writer's.
+static __always_inline bool rwlock_has_readers(__u64 rwlock) {
+  return load_int(rwlock) >> 9 != 0;
+}
+
 #define RWSEM_READER_OWNED 1
 #define RWSEM_HAS_WRITER 1
 #define RWSEM_HAS_WAITERS 2
@@ -52,6 +62,7 @@ static __always_inline __u64 draining_writer(__u64 lock) {
 // What the lock says of time for which no holder turns up.
 VERIFIED_ONCE int reason_in(__u64 lock, __u32 flags) {
   if (kind_has(flags, LB_OWNERLESS)) return LB_NO_OWNER;
+  if (config.locked_down) return LB_UNSEEN;
   if (flags == (LB_SPIN | LB_WRITE) && rwlock_has_readers(lock)) return LB_READERS;
   if (flags == (LB_PERCPU | LB_WRITE) &&
       LOAD(struct percpu_rw_semaphore, lock, rss.gp_state) < GRACE_PERIOD_PASSED) {
@@ -63,6 +74,7 @@ VERIFIED_ONCE int reason_in(__u64 lock, __u32 flags) {
 
 // False only where the lock itself shows that nobody sleeps on it.
 static __always_inline bool may_have_sleepers(__u64 lock, __u32 flags) {
+  if (config.locked_down) return true;
   if (flags == LB_MUTEX || flags == LB_RT) return owner_word(lock, flags) & 1;
   if (is_rwsem(flags)) return load_word(lock) & RWSEM_HAS_WAITERS;
   if (flags & LB_PERCPU) return LOAD(struct percpu_rw_semaphore, lock, rss.gp_state) != 0;

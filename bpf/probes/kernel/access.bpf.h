@@ -32,6 +32,17 @@ static __always_inline void* entry_of(void* table, __u32 index) {
 SET_AT_LOAD struct lb_config config = {};
 struct lb_layout layout;
 
+#ifdef __bpf__
+// A kernel that is locked down refuses any probe that could reach these two helpers. There, every
+// read by address fails, and the probes know only what their tracepoints hand them.
+// A place whose size is not fixed is left as it was.
+#define bpf_probe_read_kernel(into, size, from)                                                   \
+  (config.locked_down ? (__builtin_memset(into, 0, __builtin_constant_p(size) ? (size) : 0), -1L) \
+                      : (bpf_probe_read_kernel)(into, size, from))
+#define bpf_probe_read_kernel_str(into, size, from) \
+  (config.locked_down ? -1L : (bpf_probe_read_kernel_str)(into, size, from))
+#endif
+
 extern void* bpf_rdonly_cast(const void* object, __u32 type) __ksym __weak;  // 6.2
 extern struct task_struct* bpf_task_from_pid(__s32 tid) __ksym __weak;       // 6.2
 extern void bpf_task_release(struct task_struct* task) __ksym __weak;        // 6.2

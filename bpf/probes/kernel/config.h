@@ -46,6 +46,14 @@ static inline __u32 lb_typed_cache_slot(__u64 cache, __u32 attempt) {
   return ((__u32)((cache * 0x9e3779b97f4a7c15ULL) >> 40) + attempt) % LB_TYPED_CACHES;
 }
 
+// The first page of a compound page, given any of its pages and that page's link. A tail page's
+// link is odd. It is the head's address plus 1 or, on kernels such as 7.3, a mask that gives it.
+static inline __u64 lb_head_page(__u64 page, __u64 link) {
+  if (link % 2 == 0) return page;
+  __u64 low_bits = ~(link - 1);
+  return low_bits & (low_bits + 1) ? link - 1 : page & link;
+}
+
 struct lb_code_range {
   __u64 start;
   __u32 size;
@@ -74,7 +82,7 @@ struct lb_config {
   __u32 stack_mask;
   __u32 hardirq_mask;
   __u32 nmi_mask;
-  __s64 preempt_count_from_rq;  // 0 is unknown
+  __s64 preempt_count_from_rq;  // to the count, or to the pointer to its task; 0 is unknown
   __u64 stall_ns;
   __u64 kinds;  // a bit for each value of the flags
   __u8 direct_loads;
@@ -89,6 +97,8 @@ struct lb_config {
   __u8 filter_cgroups;
   __u8 follow_sleeps;
   __u8 count_sleeps;  // otherwise they only explain waits for locks
+  __u8 locked_down;   // the kernel lets no probe read its memory by address
+  __u8 page_shift;
   // The probes load a value even where its branch is gone, so what is above fits one cache line.
   __u64 hang_ns;
   __u8 wants_sleeps;

@@ -8,6 +8,7 @@
 #define BLOCK_DEVICE 0060000
 #define DIRECTORY 0040000
 #define CHARACTER_DEVICE 0020000
+#define FIFREEZE 0xc0045877
 #define DEV_FUSE (10 << 20 | 229)
 
 static __always_inline __u64 file_open_as(__u64 task, __u32 descriptor) {

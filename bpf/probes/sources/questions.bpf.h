@@ -15,6 +15,14 @@ int lb_peek(__u64* arguments) {
   return bpf_probe_read_kernel(query.peeked, size, (void*)arguments[0]) == 0;
 }
 
+// Argument: an address. Gives the kernel's own words for it: "name+0x10/0x80 [module]".
+SEC("raw_tp")
+int lb_name_address(__u64* arguments) {
+  static const char kFormat[] = "%pS";
+  __u64 address = arguments[0];
+  return bpf_snprintf(query.symbol, sizeof query.symbol, kFormat, &address, sizeof address) > 0;
+}
+
 // Notes where this CPU's run queue and the running task are.
 SEC("raw_tp")
 int lb_locate(__u64* arguments __attribute__((unused))) {

@@ -8,6 +8,7 @@ enum {
   LB_BUCKET_SLOTS = 16,
   LB_PATH_BYTES = 1024,
   LB_PEEK_BYTES = 128,
+  LB_SYMBOL_BYTES = 640,
   LB_CGROUP_CHANGES = 512,
 };
 
@@ -77,4 +78,5 @@ struct lb_query {
   struct lb_readers readers;  // those that the agent has proved, for lb_inspect
   __u64 own_task;
   __u8 peeked[LB_PEEK_BYTES];
+  char symbol[LB_SYMBOL_BYTES];
 } LB_CACHE_LINE;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "output/view/page/steps.h"
-#include "output/view/page/texts.h"
+#include "output/view/summary/texts.h"
 
 namespace lockblame::view {
 

@@ -81,6 +81,13 @@ std::string joined_frames(const Party& party) {
   return joined;
 }
 
+// A workload with no known owner stands for itself.
+std::string owner_name(const Party& party) {
+  const event::Workload& workload = party.workload;
+  return workload.owner_name.empty() ? workload_name(party)
+                                     : workload.k8s_namespace + '/' + workload.owner_name;
+}
+
 std::string cgroup_path(const Party& party) {
   return party.workload.cgroup_path;
 }
@@ -108,6 +115,8 @@ std::string value(Key key, const Contention& row, const Origin& origin) {
     case Key::kReason: return reason_name(row);
     case Key::kCause: return cause_name(row);
     case Key::kTime: return event::format_time(origin.step_start);
+    case Key::kOwner: return of(row.waiter, owner_name);
+    case Key::kHolderOwner: return row.holder ? owner_name(*row.holder) : holder_name(row);
     case Key::kStack: return of(row.waiter, joined_frames);
     case Key::kHolderStack: return of(row.holder, joined_frames);
   }
@@ -120,9 +129,9 @@ std::string value(Key key, const Contention& row, const Origin& origin) {
 // In the order of Key. Stacks are chosen by `--stacks`, not by `--by`.
 const std::vector<std::string>& key_names() {
   static const std::vector<std::string> kNames{
-      "waiter",   "holder",  "lock",   "kind",   "instance",      "address",
-      "caller",   "syscall", "thread", "cgroup", "holder-caller", "holder-thread",
-      "relation", "host",    "reason", "cause",  "time"};
+      "waiter",  "holder", "lock",   "kind",          "instance",      "address",  "caller",
+      "syscall", "thread", "cgroup", "holder-caller", "holder-thread", "relation", "host",
+      "reason",  "cause",  "time",   "owner",         "holder-owner"};
   return kNames;
 }
 

@@ -27,6 +27,8 @@ enum class Key {
   kReason,
   kCause,
   kTime,
+  kOwner,
+  kHolderOwner,
   kStack,  // frames from the outermost, joined by semicolons
   kHolderStack,
 };

@@ -33,9 +33,9 @@ const std::set<int> kHelpers{BPF_FUNC_map_lookup_elem,
                              BPF_FUNC_task_pt_regs};
 const Names kKfuncs{"bpf_rdonly_cast", "bpf_get_kmem_cache"};
 
-// Iterators run in the agent's own system calls. Their sections are theirs alone.
-const std::set<int> kIteratorHelpers{BPF_FUNC_seq_write};
-const Names kIteratorKfuncs{"bpf_task_from_pid", "bpf_task_release"};
+// Iterators and questions run in the agent's own system calls. Their sections are theirs alone.
+const std::set<int> kAgentsHelpers{BPF_FUNC_seq_write, BPF_FUNC_snprintf};
+const Names kAgentsKfuncs{"bpf_task_from_pid", "bpf_task_release"};
 
 class ObjectFile {
  public:
@@ -68,10 +68,11 @@ class ObjectFile {
     return found;
   }
 
-  bool is_iterator(Elf_Scn* section) const {
+  bool is_run_by_the_agent(Elf_Scn* section) const {
     std::size_t names = 0;
     elf_getshdrstrndx(elf_, &names);
-    return std::string(elf_strptr(elf_, names, header(section).sh_name)).starts_with("iter/");
+    const std::string name = elf_strptr(elf_, names, header(section).sh_name);
+    return name.starts_with("iter/") || name == "raw_tp";
   }
 
   void check_maps() {
@@ -93,7 +94,7 @@ class ObjectFile {
       if (each.code != (BPF_JMP | BPF_CALL) || each.src_reg != 0) continue;
       ++calls_seen;
       if (kHelpers.contains(each.imm) ||
-          (is_iterator(section) && kIteratorHelpers.contains(each.imm)))
+          (is_run_by_the_agent(section) && kAgentsHelpers.contains(each.imm)))
         continue;
       offences_.insert("helper " + std::to_string(each.imm));
     }
@@ -112,7 +113,8 @@ class ObjectFile {
                   &symbol);
       const std::string name = elf_strptr(elf_, header(symbols).sh_link, symbol.st_name);
       if (symbol.st_shndx != SHN_UNDEF || kKfuncs.contains(name)) continue;
-      if (!is_iterator(code) || !kIteratorKfuncs.contains(name)) offences_.insert("kfunc " + name);
+      if (!is_run_by_the_agent(code) || !kAgentsKfuncs.contains(name))
+        offences_.insert("kfunc " + name);
     }
   }
 

@@ -82,7 +82,7 @@ static void run_threads(int count, void* (*role)(void*)) {
   static pthread_t threads[kMostWaiters];
   pthread_attr_t small;
   pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, 16 * PAGE);
+  pthread_attr_setstacksize(&small, 256L * 1024);
   for (long i = 1; i < count; i++) MUST(-pthread_create(&threads[i], &small, role, (void*)i));
   role(0);
   for (long i = 1; i < count; i++) pthread_join(threads[i], NULL);
@@ -107,7 +107,7 @@ static void run_holder(void) {
   } else if (!strcmp(held_kind, "file")) {
     MUST(write(open(scratch.file, O_WRONLY), late_page, 64));
   } else if (!strcmp(held_kind, "network")) {
-    struct ifconf interfaces = {PAGE, {late_page}};
+    struct ifconf interfaces = {(int)PAGE, {late_page}};
     MUST(ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCGIFCONF, &interfaces));
   } else {
     // Only . and .. fit before the fault, which so comes with the file system's own locks held too.

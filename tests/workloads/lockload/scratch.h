@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PAGE 4096L
+#define PAGE sysconf(_SC_PAGESIZE)
 #define MUST(call) must((long)(call), #call)
 
 static long must(long result, const char* what) {

@@ -140,12 +140,13 @@ static void do_affinity(struct worker* self) {
 // Its folder must be on a disk.
 static void do_direct(struct worker* self) {
   static _Thread_local int direct_fd;
-  static _Thread_local char page[PAGE] __attribute__((aligned(PAGE)));
+  enum { BLOCK = 4096 };
+  static _Thread_local char block[BLOCK] __attribute__((aligned(BLOCK)));
   if (self->operations == 0) {
     direct_fd = (int)MUST(open(scratch.file, O_RDWR | O_DIRECT));
-    MUST(pwrite(direct_fd, page, PAGE, self->index * PAGE));
+    MUST(pwrite(direct_fd, block, BLOCK, (off_t)self->index * BLOCK));
   }
-  MUST(pread(direct_fd, page, PAGE, self->index * PAGE));
+  MUST(pread(direct_fd, block, BLOCK, (off_t)self->index * BLOCK));
 }
 
 static void do_nap(struct worker* self) {

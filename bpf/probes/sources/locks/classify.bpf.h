@@ -40,12 +40,13 @@ static __always_inline void find_place(struct lb_wait* wait) {
     return;
   }
   __u64 page = page_of(lock);
-  __u64 head = head_page(page);
+  __u64 head = lb_head_page(page, head_link(page));
   // Passing through memory turns the kfunc's typed pointer into a plain number.
   SHARED(wait->cache) = slab_cache_of(lock, head);
   __u64 cache = SHARED(wait->cache);
   if (!cache) return;
-  __u32 in_slab = ((__u32)((page - head) / page_size) << PAGE_SHIFT) + lock % (1 << PAGE_SHIFT);
+  __u32 in_slab =
+      ((__u32)((page - head) / page_size) << PAGE_SHIFT) + (lock & ((1 << PAGE_SHIFT) - 1));
   __u32 stride = LOAD(struct kmem_cache, cache, size);
   if (stride) wait->offset = (in_slab - LOAD(struct kmem_cache, cache, red_left_pad)) % stride;
 }

@@ -23,7 +23,7 @@ int lb_classify(__u64* arguments) {
 VERIFIED_ONCE int has_lost_its_end(struct lb_wait* wait) {
   if (!wait) return false;
   struct task_struct* task = (void*)wait->self.task;
-  if (!task) return false;
+  if (!task || config.locked_down) return false;
   if (BPF_CORE_READ(task, pid) != (int)wait->self.tid) return true;
   __u64 user_time = BPF_CORE_READ(task, utime);
   if (wait->inspected_start != wait->start) {

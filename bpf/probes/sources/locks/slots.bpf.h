@@ -52,6 +52,9 @@ static __always_inline void drop_stale_spins(struct lb_cpu* cpu, __u32 context) 
   if (spinning[0] | spinning[1] | spinning[2] | spinning[3]) drop_spins_from(cpu, context);
 }
 
+// An rwlock queues its waiters on a spinlock of its own, this far in.
+#define RWLOCK_QUEUE_OFFSET 4
+
 static __always_inline bool is_inside_rwlock(__u64 spinning, __u64 lock) {
   return (spinning & LB_SPINS_ON_RWLOCK) &&
          (spinning & ~(__u64)LB_SPIN_BITS) + RWLOCK_QUEUE_OFFSET == lock;

@@ -26,6 +26,8 @@ static void* bpf_map_lookup_elem(void* table, const __u32* index);
 #define bpf_get_current_ancestor_cgroup_id(level) ((level) == 0 ? bpf_get_current_cgroup_id() : 0)
 #define bpf_task_pt_regs(task) ((long)native.registers[(task)->pid % NATIVE_CPUS])
 
+#define bpf_snprintf(into, size, format, values, bytes) ((void)(format), (void)(values), 0)
+
 static void bpf_seq_write(UNUSED void* file, UNUSED const void* data, UNUSED __u32 size) {}
 
 // As in the kernel, a field behind a null pointer reads as zeros.

@@ -1,0 +1,70 @@
+// All that the probes assume of arm64. arch.bpf.h says what each name must do.
+#pragma once
+
+#include "bpf/probes/kernel/access.bpf.h"
+
+// This processor reorders loads and stores, and most kernels give BPF no instruction that only
+// orders them. But an exchange orders everything, and one on the stack disturbs no other CPU.
+static __always_inline void full_fence(void) {
+  __u64 word = 0, *place = &word;
+  barrier_var(place);
+  __sync_lock_test_and_set(place, 0);
+  barrier();
+}
+
+#define order_loads() full_fence()
+#define order_stores() full_fence()
+#define order_after_load() full_fence()
+#define order_before_store() full_fence()
+
+struct thread_info {
+  __u64 preempt_count;  // the upper half only says whether to reschedule
+} __attribute__((preserve_access_index));
+
+struct cpu_context {
+  unsigned long sp;
+} __attribute__((preserve_access_index));
+
+struct thread_struct {
+  struct cpu_context cpu_context;
+} __attribute__((preserve_access_index));
+
+struct task_struct___arm64 {
+  struct thread_info thread_info;
+  struct thread_struct thread;
+} __attribute__((preserve_access_index));
+
+// The count is in the task that runs there.
+static __always_inline __u32 preempt_count_of(const struct lb_processor* processor) {
+  if (!processor->run_queue) return 0;
+  __u64 task = load_word(processor->run_queue + config.preempt_count_from_rq);
+  return BPF_CORE_READ((struct task_struct___arm64*)task, thread_info.preempt_count);
+}
+
+static __always_inline __u32 own_preempt_count(const struct lb_processor* processor) {
+  return ((struct task_struct___arm64*)bpf_get_current_task_btf())->thread_info.preempt_count;
+}
+
+#define PAGE_SHIFT (config.page_shift & 31)
+
+struct pt_regs {
+  __u64 regs[31];
+  __u64 orig_x0;
+  __s32 syscallno;
+} __attribute__((preserve_access_index));
+
+static __always_inline __u64 syscall_in(const struct pt_regs* registers) {
+  return (__u32)registers->syscallno;
+}
+
+static __always_inline __u64 first_argument_in(const struct pt_regs* registers) {
+  return registers->orig_x0;
+}
+
+static __always_inline __u64 second_argument_in(const struct pt_regs* registers) {
+  return registers->regs[1];
+}
+
+static __always_inline __u64 stack_pointer_of(__u64 task) {
+  return BPF_CORE_READ((struct task_struct___arm64*)task, thread.cpu_context.sp);
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lockblame::cgroup {
+
+struct Owner {
+  std::string kind;
+  std::string name;
+
+  bool operator==(const Owner&) const = default;
+};
+
+// The labels that Kubernetes's controllers put on the pods that they make.
+class OwnerMarks {
+ public:
+  void read(std::string_view key, std::string_view value);
+
+  // A label and the pod's name must agree, and for one kind only. A name alone proves nothing.
+  [[nodiscard]] std::optional<Owner> owner_of(std::string_view pod) const;
+
+ private:
+  std::string template_hash_;
+  std::string stateful_pod_;
+  std::string job_;
+  bool has_generation_ = false;
+};
+
+}  // namespace lockblame::cgroup

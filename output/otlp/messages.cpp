@@ -1,0 +1,220 @@
+#include "output/otlp/messages.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
+
+#include "output/event/json.h"
+#include "output/event/text.h"
+
+namespace lockblame::otlp {
+namespace {
+
+using Writer = protozero::pbf_writer;
+
+// The fields' numbers, message by message.
+enum AnyValueField { kStringValue = 1, kBoolValue = 2, kIntValue = 3 };
+enum KeyValueField { kKey = 1, kValue = 2 };
+enum ResourceField { kResourceAttributes = 1 };
+enum RecordField {
+  kTime = 1,
+  kSeverityNumber = 2,
+  kSeverityText = 3,
+  kBody = 5,
+  kRecordAttributes = 6,
+  kObservedTime = 11,
+  kEventName = 12
+};
+enum ScopeField { kScopeName = 1 };
+enum ScopeLogsField { kScope = 1, kLogRecords = 2 };
+enum ResourceLogsField { kResource = 1, kScopeLogs = 2 };
+enum RequestField { kResourceLogs = 1 };
+enum ReplyField { kPartialSuccess = 1 };
+enum PartialSuccessField { kRejected = 1, kErrorMessage = 2 };
+
+enum Severity { kInfo = 9, kWarn = 13 };
+
+// What is unknown is left out.
+class Attributes {
+ public:
+  Attributes(Writer& owner, int field) : owner_(owner), field_(field) {}
+
+  void text(const std::string& key, std::string_view value) {
+    if (value.empty()) return;
+    Writer pair = named(key);
+    Writer(pair, kValue).add_string(kStringValue, event::as_text(value));
+  }
+
+  void number(const std::string& key, std::uint64_t value) {
+    Writer pair = named(key);
+    Writer(pair, kValue).add_int64(kIntValue, static_cast<std::int64_t>(value));
+  }
+
+  void flag(const std::string& key, bool is_set) {
+    if (!is_set) return;
+    Writer pair = named(key);
+    Writer(pair, kValue).add_bool(kBoolValue, true);
+  }
+
+ private:
+  Writer named(const std::string& key) {
+    Writer pair(owner_, field_);
+    pair.add_string(kKey, event::as_text(key));
+    return pair;
+  }
+
+  Writer& owner_;
+  int field_;
+};
+
+// The waiter has the conventional names, and each other party the same behind its prefix.
+void add_party(Attributes& to, const std::string& role, const event::Party& party) {
+  const event::Workload& workload = party.workload;
+  const std::string own = "lockblame." + role;
+  const std::string prefix = role == "waiter" ? "" : own + '.';
+  to.text(own + ".name", workload.name);
+  to.text(own + ".state", party.state);
+  to.text(own + ".syscall", party.syscall);
+  to.text(own + ".caller", party.caller);
+  to.text(prefix + "container.id", workload.container_id);
+  to.text(prefix + "container.name", workload.container_name);
+  to.text(prefix + "container.image.name", workload.image);
+  to.text(prefix + "container.runtime.name", workload.runtime);
+  to.text(prefix + "k8s.namespace.name", workload.k8s_namespace);
+  to.text(prefix + "k8s.pod.name", workload.pod_name);
+  to.text(prefix + "k8s.pod.uid", workload.pod_uid);
+  to.text(prefix + "k8s.container.name", workload.k8s_container);
+  to.text(prefix + "k8s." + boost::to_lower_copy(workload.owner_kind) + ".name",
+          workload.owner_name);
+  to.text(prefix + "process.linux.cgroup", workload.cgroup_path);
+  for (const auto& [key, value] : workload.labels)
+    to.text(prefix + (workload.pod_name.empty() ? "container.label." : "k8s.pod.label.") + key,
+            value);
+  if (!party.process) return;
+  to.number(prefix + "process.pid", party.process->pid);
+  to.text(prefix + "process.executable.name", party.process->name);
+  to.number(prefix + "thread.id", party.process->thread_id);
+  to.text(prefix + "thread.name", party.process->thread_name);
+}
+
+void add_waiting(Attributes& to, const event::Contention& row) {
+  to.text("lockblame.relation", row.relation);
+  to.text("lockblame.unknown_reason", row.unknown_reason);
+  if (row.lock) to.text("lockblame.lock.name", row.lock->name);
+  if (row.lock) to.text("lockblame.lock.kind", row.lock->kind);
+  if (row.cause) to.text("lockblame.cause.kind", row.cause->kind);
+  if (row.cause) to.text("lockblame.cause.device", row.cause->device);
+  if (row.waiter) add_party(to, "waiter", *row.waiter);
+  if (row.holder) add_party(to, "holder", *row.holder);
+  if (row.suspect) add_party(to, "suspect", *row.suspect);
+}
+
+void add_details(Attributes& to, const event::Contention& row) {
+  to.number("lockblame.wait.total_ns", row.wait.total.count());
+  to.number("lockblame.wait.count", row.wait.count);
+  to.flag("lockblame.folded", row.folded);
+  add_waiting(to, row);
+}
+
+void add_details(Attributes& to, const event::Stall& stall) {
+  to.text("lockblame.stall.id", stall.id);
+  to.text("lockblame.stall.state", stall.ongoing ? "ongoing" : "ended");
+  to.number("lockblame.stall.duration_ns", stall.duration.count());
+  to.flag("lockblame.stall.deadlock", stall.deadlock);
+  add_waiting(to, stall.as_row());
+  if (stall.root_cause) add_party(to, "root_cause", *stall.root_cause);
+}
+
+void add_details(Attributes& to, const event::Pressure& pressure) {
+  to.number("lockblame.pressure.lock_ns", pressure.lock.count());
+  to.number("lockblame.pressure.blocking_ns", pressure.blocking.count());
+  add_party(to, "waiter", pressure.waiter);
+}
+
+void add_details(Attributes& to, const event::Status& status) {
+  to.text("lockblame.phase", status.phase);
+}
+
+}  // namespace
+
+// Workloads are not here but on each record, since Loki would make a stream of each pod.
+std::string encode_resource(const event::Event& any, Pairs given) {
+  given.insert({{"service.name", "lockblame"},
+                {"service.version", LOCKBLAME_VERSION},
+                {"host.name", any.host_name},
+                {"os.type", "linux"},
+                {"os.version", any.kernel}});
+  std::string bytes;
+  Writer resource(bytes);
+  Attributes attributes(resource, kResourceAttributes);
+  for (const auto& [key, value] : given) attributes.text(key, value);
+  return bytes;
+}
+
+std::string encode_record(const event::Event& event, bool json_body) {
+  const std::string type(event::type_name(event));
+  const std::string json = event::to_json(event);
+  const auto time = std::chrono::nanoseconds(event.timestamp.time_since_epoch()).count();
+  std::string bytes;
+  {
+    Writer scope_logs(bytes);
+    Writer record(scope_logs, kLogRecords);
+    record.add_fixed64(kTime, time);
+    record.add_fixed64(kObservedTime, time);
+    record.add_enum(kSeverityNumber, event.warning ? kWarn : kInfo);
+    record.add_string(kSeverityText, event.warning ? "warning" : "info");
+    record.add_string(kEventName, "lockblame." + type);
+    Writer(record, kBody)
+        .add_string(kStringValue, json_body ? json : event::as_text(event.message));
+    Attributes attributes(record, kRecordAttributes);
+    attributes.text("lockblame.type", type);
+    attributes.text("log.record.uid", fmt::format("{}-{}", event.run_id, event.seq));
+    if (!json_body) attributes.text("log.record.original", json);
+    std::visit([&](const auto& body) { add_details(attributes, body); }, event.body);
+  }
+  return bytes;
+}
+
+std::string encode_request(std::string_view resource, std::string_view records) {
+  std::string scope_logs;
+  {
+    Writer writer(scope_logs);
+    Writer(writer, kScope).add_string(kScopeName, "lockblame");
+  }
+  scope_logs += records;
+  std::string bytes;
+  {
+    Writer request(bytes);
+    Writer logs(request, kResourceLogs);
+    logs.add_message(kResource, resource.data(), resource.size());
+    logs.add_message(kScopeLogs, scope_logs);
+  }
+  return bytes;
+}
+
+PartialSuccess decode_reply(std::string_view body) {
+  using protozero::pbf_wire_type;
+  using protozero::tag_and_type;
+  try {
+    protozero::pbf_reader reply(body.data(), body.size());
+    if (!reply.next(kPartialSuccess, pbf_wire_type::length_delimited)) return {};
+    PartialSuccess found;
+    for (auto partial = reply.get_message(); partial.next();) {
+      if (partial.tag_and_type() == tag_and_type(kRejected, pbf_wire_type::varint)) {
+        found.rejected = std::max<std::int64_t>(partial.get_int64(), 0);
+      } else if (partial.tag_and_type() ==
+                 tag_and_type(kErrorMessage, pbf_wire_type::length_delimited)) {
+        found.message = partial.get_string();
+      } else {
+        partial.skip();
+      }
+    }
+    return found;
+  } catch (const protozero::exception&) {
+    return {};
+  }
+}
+
+}  // namespace lockblame::otlp

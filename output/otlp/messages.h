@@ -1,0 +1,29 @@
+// Events as the protobuf messages of OTLP's logs service.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "output/event/event.h"
+#include "output/otlp/settings.h"
+
+namespace lockblame::otlp {
+
+// The agent and its host, with what `given` adds or replaces.
+std::string encode_resource(const event::Event& any, Pairs given);
+
+// One log record. Several are joined by putting them end to end.
+std::string encode_record(const event::Event& event, bool json_body);
+
+std::string encode_request(std::string_view resource, std::string_view records);
+
+struct PartialSuccess {
+  std::uint64_t rejected = 0;
+  std::string message;
+};
+
+// Of a reply that reports success. One that cannot be read rejects nothing.
+PartialSuccess decode_reply(std::string_view body);
+
+}  // namespace lockblame::otlp

@@ -1,0 +1,9 @@
+# Builds for arm64 on x86-64, with the libraries that libraries.sh has unpacked. Headers that are
+# the same for both come from the builder.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(CMAKE_LIBRARY_PATH ${CMAKE_BINARY_DIR}/libraries/usr/lib/aarch64-linux-gnu)
+set(CMAKE_CXX_FLAGS_INIT "-Wno-psabi -isystem ${CMAKE_BINARY_DIR}/libraries/usr/include/aarch64-linux-gnu")
+set(Boost_NO_BOOST_CMAKE ON)

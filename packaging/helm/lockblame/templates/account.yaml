@@ -1,0 +1,31 @@
+# The agent never calls the API. Its account is only there for a policy to name.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "lockblame.metadata" (list .) | nindent 2 }}
+automountServiceAccountToken: false
+{{- if .Values.openShift }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "lockblame.metadata" (list .) | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: system:openshift:scc:privileged
+subjects:
+  - {kind: ServiceAccount, name: {{ include "lockblame.name" . }}, namespace: {{ .Release.Namespace }}}
+{{- end }}
+{{- if .Values.priorityQuota }}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  {{- include "lockblame.metadata" (list .) | nindent 2 }}
+spec:
+  hard: {pods: "15000"}
+  scopeSelector:
+    matchExpressions:
+      - {scopeName: PriorityClass, operator: In, values: [{{ .Values.priorityClassName }}]}
+{{- end }}
