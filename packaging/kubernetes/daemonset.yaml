@@ -1,4 +1,5 @@
-# One agent a node. Events go to its standard output, and so wherever the cluster's logs go.
+# One agent a node. Push the image to your registry, and name that below.
+# `./dev manifests` makes this file from the Helm chart.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -6,16 +7,33 @@ metadata:
   labels:
     # The baseline standard allows neither hostPath volumes nor these capabilities.
     pod-security.kubernetes.io/enforce: privileged
+    pod-security.kubernetes.io/warn: privileged
+    pod-security.kubernetes.io/audit: privileged
+---
+# The agent never calls the API. Its account is only there for a policy to name.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: lockblame
+  namespace: lockblame
+  labels:
+    app.kubernetes.io/name: lockblame
+automountServiceAccountToken: false
 ---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: lockblame
   namespace: lockblame
+  labels:
+    app.kubernetes.io/name: lockblame
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: lockblame
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 10%
   template:
     metadata:
       labels:
@@ -24,29 +42,42 @@ spec:
         prometheus.io/scrape: "true"
         prometheus.io/port: "9464"
     spec:
+      serviceAccountName: lockblame
       automountServiceAccountToken: false
       enableServiceLinks: false
       terminationGracePeriodSeconds: 10
+      hostPID: false
+      priorityClassName: system-node-critical
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:
-        - operator: Exists
-      # On Linux 6.1, `hostPID: true` adds the stacks of tasks that are still blocked.
+      - operator: Exists
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: kubernetes.io/arch, operator: In, values: [amd64, arm64]}
+                  - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
+                  - {key: type, operator: NotIn, values: [virtual-kubelet]}
       containers:
         - name: lockblame
-          image: localhost/lockblame:0.1.0  # push it to your registry, and name that here
+          image: localhost/lockblame:0.1.0
+          imagePullPolicy: IfNotPresent
           args:
             - run
             - --host-root=/host
             - --host-name=$(NODE_NAME)
-            - --output=stdout
-            - --output=unix-listen  # for `kubectl exec -it POD -- lockblame top`
-            - --metrics=:9464
+            - "--metrics=:9464"
+            - "--output=stdout"
+            - "--output=unix-listen"
           env:
             - name: NODE_NAME
               valueFrom:
                 fieldRef:
                   fieldPath: spec.nodeName
+            - name: OTEL_RESOURCE_ATTRIBUTES
+              value: k8s.node.name=$(NODE_NAME)
           ports:
             - name: metrics
               containerPort: 9464
@@ -59,14 +90,16 @@ spec:
             timeoutSeconds: 10
             failureThreshold: 6
           resources:
-            # No CPU limit: a task that is throttled while it holds a kernel lock stalls the node.
-            requests: {cpu: 20m, memory: 64Mi}
-            limits: {memory: 512Mi}
+            requests: {cpu: 20m, memory: 123Mi}
+            limits: {memory: 571Mi}
           securityContext:
             runAsUser: 0  # Kubernetes gives capabilities to no other user
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
-            seccompProfile: {type: RuntimeDefault}
+            seccompProfile:
+              type: RuntimeDefault
+            seLinuxOptions:
+              type: spc_t
             capabilities:
               drop: [ALL]
               add: [BPF, PERFMON, SYSLOG]
@@ -74,11 +107,13 @@ spec:
             - {name: socket, mountPath: /run/lockblame}
             - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}
             - {name: container-names, mountPath: /host/var/log/containers, readOnly: true}
-            # Optional: images, labels, and the names of containers that live under a second.
+            - name: containerd-labels
+              mountPath: /host/var/lib/containerd/io.containerd.metadata.v1.bolt
+              readOnly: true
             - name: containerd-tasks
               mountPath: /host/run/containerd/io.containerd.runtime.v2.task
               readOnly: true
-              mountPropagation: HostToContainer  # or dead containers' mounts would be kept
+              mountPropagation: HostToContainer
       volumes:
         - name: socket
           emptyDir: {medium: Memory, sizeLimit: 1Mi}
@@ -86,5 +121,7 @@ spec:
           hostPath: {path: /sys/fs/cgroup, type: Directory}
         - name: container-names
           hostPath: {path: /var/log/containers, type: Directory}
+        - name: containerd-labels
+          hostPath: {path: /var/lib/containerd/io.containerd.metadata.v1.bolt, type: DirectoryOrCreate}
         - name: containerd-tasks
           hostPath: {path: /run/containerd/io.containerd.runtime.v2.task, type: DirectoryOrCreate}

@@ -13,7 +13,8 @@ from views.samples import (BUSY_HOST, HOSTILE_NAMES, INCIDENT, hostile_events, l
 from views.terminal import Terminal
 
 KEYS = ["waiter", "holder", "lock", "kind", "instance", "address", "caller", "syscall", "thread",
-        "cgroup", "holder-caller", "holder-thread", "relation", "host", "reason", "time"]
+        "cgroup", "holder-caller", "holder-thread", "relation", "host", "reason", "time", "owner",
+        "holder-owner"]
 
 
 def table_total(table):

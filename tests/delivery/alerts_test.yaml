@@ -26,7 +26,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'lockblame_stalls_ongoing{instance="a"}', values: 0 1 1 0 2 2 2 2}
-      - {series: 'lockblame_stuck_seconds{instance="a", waiter="web", what="y", culprit="ci"}', values: 1x7}
+      - {series: 'lockblame_stuck_seconds{instance="a", waiter="web", what="y", culprit="ci"}', values: 0 1 1 0 1 61 121 181}
+      - {series: 'lockblame_stalls_ongoing{instance="brief"}', values: 1x7}
+      - {series: 'lockblame_stuck_seconds{instance="brief", waiter="web", what="y"}', values: 0.2x7}
     alert_rule_test:
       - {eval_time: 2m, alertname: LockblameStalled}
       - eval_time: 7m
@@ -81,3 +83,18 @@ tests:
             exp_annotations:
               summary: lockblame on a does not answer
               description: Lock contention on this host is not being recorded.
+
+  - name: an agent that never started is missed
+    interval: 1m
+    input_series:
+      - {series: 'lockblame_build_info{job="lockblame", instance="a"}', values: 1x30}
+      - {series: 'up{job="lockblame", instance="a"}', values: 1x30}
+      - {series: 'up{job="lockblame", instance="b"}', values: 0x30}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: LockblameMissing
+        exp_alerts:
+          - exp_labels: {severity: warning, job: lockblame, instance: b}
+            exp_annotations:
+              summary: lockblame is not running on b
+              description: lockblame doctor on that host says what stops it.

@@ -31,7 +31,7 @@ def until(probe: Callable[[], Value | None], what: str, timeout: float = SLOW_S)
 
 class Node(SystemdGuest):
     """This machine's `metrics_port` leads to METRICS_ADDRESS, and STORE_HOST:9200 to its
-    `store_port`. The package is /lab/lockblame.deb and the image /lab/lockblame-image.tar."""
+    `store_port`. /lab has lockblame.deb, .rpm and .tar.gz, and lockblame-image.tar."""
 
     def __init__(self, kernel: Kernel):
         self.metrics_port, self.store_port = free_port(), free_port()
@@ -43,8 +43,9 @@ class Node(SystemdGuest):
                          append="net.ifnames=0")
 
     def set_up(self) -> None:
-        package = max(BUILD.glob("lockblame_*.deb"), key=lambda file: file.stat().st_mtime)
-        shutil.copy(package, self.shared / "lockblame.deb")
+        for ending in "deb", "rpm", "tar.gz":
+            package = max(BUILD.glob(f"lockblame*.{ending}"), key=lambda file: file.stat().st_mtime)
+            shutil.copy(package, self.shared / f"lockblame.{ending}")
         shutil.copy(BUILD / "lockblame-image.tar", self.shared)
         self.run("""rm /run/lab/bin/lockblame  # only what was packaged may run
                     modprobe virtio_net

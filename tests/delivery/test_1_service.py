@@ -125,6 +125,23 @@ def test_an_upgrade_keeps_the_config_and_a_purge_leaves_nothing(service):
     assert service.run("find /etc /usr/bin /usr/share /usr/lib/systemd -name '*lockblame*'") == ""
 
 
+@pytest.mark.parametrize("install, remove", [
+    ("rpm --install /lab/lockblame.rpm", "rpm --erase lockblame"),
+    ("tar -xf /lab/lockblame.tar.gz; lockblame-*/install.sh /opt/lockblame",
+     """systemctl disable --now lockblame
+        rm -r /opt/lockblame /etc/{lockblame,systemd/system/lockblame.*,sysusers.d/lockblame.*}"""),
+], ids=["rpm", "tarball"])
+def test_another_package_traces_a_known_wait(node, install, remove):
+    node.run(install)
+    assert start_of_service(node)["lockblame"]["missing"] == []
+    holder, waiter = node.cgroup("holder"), node.cgroup("waiter")
+    waited = node.known_wait(holder, waiter)
+    node.run(f"{remove}; ! pgrep -x lockblame")
+    rows = until(lambda: node.journal(f"LOCKBLAME_HOLDER={holder.path}", "LOCKBLAME_TYPE=contention",
+                                      f"LOCKBLAME_WAITER={waiter.path}"), "the entry")
+    assert events.total_ns(rows) == pytest.approx(waited, rel=0.1)
+
+
 def test_journalctl_names_a_known_waits_culprit(service, backup):
     waited = service.known_wait(backup, service.docker_container("web"), "file")
     service.run("systemctl stop lockblame")

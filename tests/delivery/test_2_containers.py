@@ -1,6 +1,9 @@
 """The image, under Compose, Podman and the kubelet, with the files as they are shipped."""
+import json
 import re
 import shutil
+import subprocess
+import tarfile
 
 import pytest
 import yaml
@@ -8,7 +11,7 @@ import yaml
 from delivery.node import METRICS_ADDRESS, PACKAGING, until
 from delivery.programs import fetch, from_conda_forge
 from lab import events
-from lab.paths import ROOT
+from lab.paths import BUILD, ROOT
 from lab.systemd_guest import SLOW_S
 
 MANUAL = ROOT / "docs/deployment.md"
@@ -34,6 +37,18 @@ def test_the_files_name_this_version():
     files = [*PACKAGING.glob("*/*.yaml"), MANUAL]
     assert {tag for file in files
             for tag in re.findall(r"localhost/lockblame:([\d.]+)", file.read_text())} == {version}
+    chart = yaml.safe_load((PACKAGING / "helm/lockblame/Chart.yaml").read_text())
+    assert chart["appVersion"] == version
+
+
+@pytest.mark.parametrize("architecture, elf_machine", [("amd64", 62), ("arm64", 183)])
+def test_the_image_has_a_program_for_each_processor(architecture, elf_machine, tmp_path):
+    subprocess.run(["skopeo", "--override-arch", architecture, "copy", "--quiet",
+                    f"oci-archive:{BUILD}/lockblame-image.tar", f"dir:{tmp_path}"], check=True)
+    (layer,) = json.loads((tmp_path / "manifest.json").read_text())["layers"]
+    print(f"{architecture}: {layer['size'] / 1e6:.1f} MB")
+    with tarfile.open(tmp_path / layer["digest"].removeprefix("sha256:")) as files:
+        assert files.extractfile("./usr/bin/lockblame").read(19)[18] == elf_machine
 
 
 def test_compose_reports_a_known_wait(node, backup):
@@ -83,8 +98,9 @@ def test_the_sidecar_reports_its_own_pod_alone(kubelet, web_pod):
 
 
 def test_the_daemonsets_pod_reports_a_known_wait(kubelet, web_pod):
-    _, daemonset = yaml.safe_load_all((PACKAGING / "kubernetes/daemonset.yaml").read_text())
+    *_, daemonset = yaml.safe_load_all((PACKAGING / "kubernetes/daemonset.yaml").read_text())
     spec = {**daemonset["spec"]["template"]["spec"], "hostNetwork": True}
+    del spec["serviceAccountName"]  # which a static pod may not have
     assert METRICS_ADDRESS.endswith(f":{spec['containers'][0]['ports'][0]['containerPort']}")
     kubelet.add_static_pod({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "agent"},
                             "spec": spec})

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import urllib.parse
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -80,6 +81,8 @@ def test_rsyslog_delivers_every_event_and_the_queries_add_up(service, backup, we
     assert any(r"bad\xff" in event["message"] for event in sent)
     assert events.select(sent, {"holder.labels.a_b": "1"})
     assert "a_b" not in json.dumps(opensearch("/lockblame-*/_mapping"))
+    for field, value in ("holder.labels.a_b", "1"), ("log.level", "warning"):
+        assert opensearch("/lockblame-*/_count", {"query": {"term": {field: value}}})["count"]
 
     rows = events.select(sent, {"type": "contention"})
     holders = sums(opensearch, "who-hurts-this-pod.json", "holders")
@@ -87,8 +90,11 @@ def test_rsyslog_delivers_every_event_and_the_queries_add_up(service, backup, we
     assert holders["backup"] == events.time_by(of_pod, "holder.name")["backup"]
     assert holders["backup"] == pytest.approx(waited, rel=0.1)
     locks = sums(opensearch, "worst-locks.json", "locks")
-    assert locks == {name or "(folded)": total
-                     for name, total in events.time_by(rows, "lock.name").most_common(10)}
+    expected = Counter()
+    for row in rows:
+        name = events.field(row, "lock.name") or ("(folded)" if "folded" in row else "(unnamed)")
+        expected[name] += row["wait"]["total_ns"]
+    assert locks == dict(expected.most_common(10))
     print(f"{len(sent)} events stored; {holders['backup']:.0f} ns blamed of {waited} waited")
 
 

@@ -40,6 +40,11 @@ class Kernel:
         return self.name in ARM64
 
     @property
+    def lists_data(self) -> bool:
+        """Whether it has CONFIG_KALLSYMS_ALL, without which no global lock has its own name."""
+        return self.name != "6.1-arm64"
+
+    @property
     def user_space(self) -> Path:
         return arm64_root.fetch() if self.is_arm64 else Path("/")
 

@@ -72,3 +72,22 @@ def test_two_containers_of_a_pod(host):
 def test_the_kubelets_log_links_stand_in_for_containerds_files(host):
     shipper = identify_all(host, "--runtime-root containerd=/absent")["prod/api-guest/log-shipper"]
     assert "image" not in shipper["container"]
+
+
+@pytest.mark.usefixtures("pod")
+def test_a_pods_labels_and_owner_come_from_containerds_database(host):
+    """A static pod's name ends in its node's, which here looks like a generated ending."""
+    host.run("rm /etc/kubernetes/manifests/api.json")
+    labels = {"app": "shop", "pod-template-hash": "5d4f8b7c9d"}
+    host.add_static_pod({**POD, "spec": {**POD["spec"], "containers": POD["spec"]["containers"][1:]},
+                         "metadata": {"name": "web-5d4f8b7c9d", "labels": labels}})
+    host.run("systemd-run --unit renamed kubelet --config /etc/kubernetes/kubelet.json "
+             "--hostname-override x2x4q")
+    wait_for(lambda: "x2x4q" in host.run("ls /var/log/containers"), "the pod", SLOW_S)
+    host.run("systemctl stop renamed")
+    shipper = identify_all(host, "--label app")["default/web-5d4f8b7c9d-x2x4q/log-shipper"]
+    assert shipper["k8s"]["owner"] == {"kind": "Deployment", "name": "web"}
+    assert shipper["labels"] == {"app": "shop"}
+    with Trace(host, *ONE_WINDOW, "--owner", "deployment/web") as trace:
+        waited = host.run(f"lockload hold pipe 400 - {CGROUPS}{shipper['cgroup']['path']}")
+    assert_waited(trace.events, shipper["name"], waited, {"waiter.k8s.owner.name": "web"})

@@ -41,23 +41,21 @@ def test_without_privilege_it_still_examines_the_host(guest):
 
 @pytest.mark.kernels("6.12")
 def test_hidden_symbols_are_a_limit(guest):
-    before = guest.run("cd /proc/sys/kernel; cat kptr_restrict; echo 2 > kptr_restrict").strip()
-    try:
-        result = examine(guest)
-    finally:
-        guest.run(f"echo {before} > /proc/sys/kernel/kptr_restrict")
+    hiding = "unshare -m sh -c 'mount --bind /dev/null /proc/kallsyms; exec \"$@\"' -"
+    result = examine(guest, hiding)
     assert result["can_trace"] and result["missing"]
-    assert result["symbols"]["verdict"] == "limited" and "kptr_restrict" in result["symbols"]["fix"]
+    assert result["symbols"]["verdict"] == "limited" and "kallsyms" in result["symbols"]["fix"]
 
 
 @pytest.mark.kernels("6.12")
 def test_runtimes_and_the_cgroup_tree(guest):
     root = guest.run("root=$(mktemp -d); chmod 755 $root; echo $root;"
+                     "mkdir -p $root/var/lib/containers/storage/overlay-containers;"
                      "mkdir -p $root/var/lib/docker/containers; chmod 710 $root/var/lib/docker")
     options = f"--host-root {root.strip()}"
     without_bpf = "setpriv --bounding-set -bpf,-sys_admin"
     found = examine(guest, without_bpf, options)["runtimes"]
-    assert found["verdict"] == "ok" and "docker" in found["detail"]
+    assert found["verdict"] == "ok" and "docker" in found["detail"] and "podman" in found["detail"]
     assert "CAP_DAC_READ_SEARCH" in examine(guest, NOBODY, options)["runtimes"]["fix"]
     unmounted = f"unshare -m sh -c 'umount -l /sys/fs/cgroup; exec \"$@\"' - {without_bpf}"
     assert "no cgroup v2" in examine(guest, unmounted)["cgroups"]["detail"]

@@ -33,9 +33,9 @@ def test_a_cgroup_that_does_not_exist_exits_2(guest, option, value):
     assert value in line
 
 
-def test_with_addresses_hidden_it_names_what_it_can(guest):
-    least = "setpriv --bounding-set=-all,+bpf,+perfmon"
-    with Trace(guest, "--interval", "60m", *UNFOLDED, prefix=least) as trace:
+def test_with_no_symbols_it_names_what_it_can(guest):
+    hiding = "unshare -m sh -c 'mount --bind /dev/null /proc/kallsyms; exec \"$@\"' -"
+    with Trace(guest, "--interval", "60m", *UNFOLDED, prefix=hiding) as trace:
         played = hold(guest, "file", 300)
     assert {"stacks", "global_names", "releases"} <= set(trace.status["missing"])
     assert {"slab_members", "zone_names", "interrupt_context"} <= set(trace.status["features"])
@@ -49,7 +49,7 @@ def test_with_addresses_hidden_it_names_what_it_can(guest):
 def test_the_probes_load_without_cap_sys_admin(guest):
     """These kernels lack a kfunc, which libbpf would look for in the modules: see loader.cpp."""
     assert guest.run("ls /sys/kernel/btf").split() != ["vmlinux"]
-    least = "setpriv --bounding-set=-all,+bpf,+perfmon,+syslog"
+    least = "setpriv --bounding-set=-all,+bpf,+perfmon"
     with Trace(guest, prefix=least) as trace:
         assert trace.status["missing"] == []
 

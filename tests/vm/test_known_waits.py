@@ -47,12 +47,12 @@ def test_one_wait_of_the_right_length(case, figure):
     assert wait["over_10us"] == wait["over_100ms"] == 1
 
 
-def test_the_waiter_is_described(case):
+def test_the_waiter_is_described(case, guest):
     kind, played, _, rows = case
     waiter = events.heaviest(rows)["waiter"]
     assert waiter["cgroup"]["path"] == played.waiter.path
     assert (waiter["process"]["name"], waiter["context"]) == ("waiter", "task")
-    assert waiter["syscall"] == SYSCALLS[kind][0]
+    assert waiter["syscall"] == SYSCALLS[kind][0] + "at" * (kind == "dir" and guest.kernel.is_arm64)
     assert waiter["stack"][0].startswith(waiter["caller"])
     assert not any(word in waiter["caller"] for word in ("bpf", "mutex", "rwsem", "down_"))
 
@@ -84,7 +84,8 @@ def test_it_is_one_stall_that_ends_once(case):
 
 def test_nothing_is_missing_and_no_address_leaves(traced, guest):
     trace, _ = traced
-    assert (trace.status["missing"], trace.status["blind_spots"]) == ([], [])
+    assert trace.status["missing"] == ([] if guest.kernel.lists_data else ["global_names"])
+    assert trace.status["blind_spots"] == []
     assert ("direct_loads" in trace.status["features"]) == (guest.kernel.version >= (6, 2))
     for feature in ("slab_kfunc", "slab_iterator"):
         assert (feature in trace.status["features"]) == (guest.kernel.version >= (6, 13))

@@ -116,6 +116,35 @@ TEST_F(Runtimes, KubeletLogsStandIn) {
   EXPECT_TRUE(naming(kPod + '/' + kB).unnamed);
 }
 
+TEST_F(Runtimes, TheKubeletsLinksAloneNameAPodEvenWhenCut) {
+  std::filesystem::create_symlink("/var/log/pods/prod_api-0_" + kUid + "/api/0.log",
+                                  at("var/log/containers/api-0_prod_api-" + kA.substr(9) + ".log"));
+  EXPECT_EQ(identify(kPod + '/' + kA).name, "prod/api-0/api");
+  EXPECT_EQ(identify(kPod).name, "prod/api-0");
+}
+
+TEST_F(Runtimes, PodmansTransientStoreAndDockersRemappedRoot) {
+  write("run/containers/storage/overlay-containers/volatile-containers.json",
+        R"([{"id":")" + kA + R"(","names":["brief"]}])");
+  write("var/lib/docker/1000.1000/containers/" + kB + "/config.v2.json", R"({"Name":"/web"})");
+  EXPECT_EQ(identify("/machine.slice/libpod-" + kA + ".scope").name, "brief");
+  EXPECT_EQ(identify(docker_scope(kB)).name, "web");
+}
+
+TEST_F(Runtimes, UnderCrioAContainerHasTheLabelsAndOwnerOfItsSandbox) {
+  const std::string folder = "run/containers/storage/overlay-containers/";
+  write(folder + kA + "/userdata/config.json",
+        R"({"annotations":{"io.kubernetes.cri-o.Image":"api:2","io.kubernetes.cri-o.SandboxID":")" +
+            kB + "\"," + kKubeletLabels + "}}");
+  write(folder + kB + "/userdata/config.json",
+        R"({"annotations":{"app":"shop","statefulset.kubernetes.io/pod-name":"api-0",
+            "io.kubernetes.pod.name":"api-0","io.kubernetes.container.name":"POD"}})");
+  sources.labels = {"app"};
+  const Identity api = identify(kPod + "/crio-" + kA);
+  EXPECT_EQ(api.labels.at("app") + ' ' + api.image, "shop api:2");
+  EXPECT_EQ(api.owner_kind + '/' + api.owner_name, "StatefulSet/api");
+}
+
 TEST_F(Runtimes, AMovedRootIsTheHostsPathOrOurOwn) {
   write("data/containers/" + kA + "/config.v2.json", R"({"Name":"/web"})");
   for (const auto& root : {std::filesystem::path("/data"), sources.host_root / "data"}) {

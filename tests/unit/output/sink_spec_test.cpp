@@ -106,9 +106,10 @@ TEST(JournalFields, AChosenIdCannotPassForAContainerOfTheHost) {
 
 // Its write blocks until the test lets it go.
 struct Stuck : Destination {
-  void write(const std::string& /*record*/) override {
+  std::size_t write(const std::string& /*record*/) override {
     entered.set_value();
     released.wait();
+    return 0;
   }
   ~Stuck() override { destroyed.set_value(); }
 
