@@ -10,5 +10,6 @@ add_executable(lockblame main.cpp)
 target_link_libraries(lockblame PRIVATE lockblame_agent)
 if(NOT LOCKBLAME_SANITIZE)
   # The linker warns of each use of a name service, which main.cpp has made safe.
-  target_link_options(lockblame PRIVATE -static-pie LINKER:--gc-sections,--no-warnings)
+  target_link_options(lockblame PRIVATE -static-pie LINKER:--gc-sections,--no-warnings
+    LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/trace/footing.ld)
 endif()

@@ -87,6 +87,8 @@ int main(int argc, char** argv) {
     return fail(error, kBadUsage);
   } catch (const lockblame::bpf::CannotTrace& error) {
     return fail(error, kCannotTrace);
+  } catch (const std::bad_alloc&) {
+    return fail(std::runtime_error("out of memory"), kFailed);
   } catch (const std::exception& error) {
     return fail(error, kFailed);
   }

@@ -35,7 +35,7 @@ std::string_view key_of(const Identity& identity) {
 // no name but its pod's.
 bool lacks_name(const Table::Row& row) {
   const Identity& identity = *row.identity;
-  return (row.unnamed && identity.pod_name.empty()) || identity.path.empty() ||
+  return (row.unnamed && identity.pod_name.empty()) || identity.cgroup_path.empty() ||
          (identity.pending && !identity.container_id.empty());
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
+
+#include "output/event/workload.h"
 
 namespace lockblame::cgroup {
 
@@ -13,26 +14,9 @@ using Id = std::uint64_t;
 
 inline constexpr Id kRootId = 1;
 
-// The workload behind a cgroup. What is unknown is empty.
-struct Identity {
+// The workload behind a cgroup. Its names are still bytes, and may not be text.
+struct Identity : event::Workload {
   Id id = 0;
-  std::string path;
-  std::string name;
-  std::string role;
-  std::string container_id;
-  std::string container_name;
-  std::string image;
-  std::string runtime;
-  std::string outer_id;
-  std::string k8s_namespace;
-  std::string pod_name;
-  std::string pod_uid;
-  std::string pod_qos;
-  std::string k8s_container;
-  std::string owner_kind;
-  std::string owner_name;
-  std::string unit;
-  std::map<std::string, std::string> labels;
 
   // Equal for the cgroups of one workload, and of one pod. Unlike ids and names, a tenant cannot
   // forge them. The first is empty where unrelated tenants may share the cgroup.

@@ -83,7 +83,7 @@ std::string tree_path(const fs::path& mount, std::string_view path) {
   return below == "." ? "/" : '/' + below;
 }
 
-Id resolve(const fs::path& mount, std::string_view path) {
+Id resolve(const fs::path& mount, std::string_view path, bool may_come_later) {
   const auto refuse = [&](const std::string& why) {
     return std::invalid_argument("cgroup '" + std::string(path) + "': " + why);
   };
@@ -92,6 +92,7 @@ Id resolve(const fs::path& mount, std::string_view path) {
   if (path.empty() || leaves_tree(below)) throw refuse("not below " + mount.string());
   struct stat info{};
   if (stat((mount.native() + below).c_str(), &info) != 0) {
+    if (may_come_later && errno == ENOENT) return 0;
     throw refuse(std::generic_category().message(errno) + " below " + mount.string());
   }
   if (!S_ISDIR(info.st_mode)) throw refuse("a file, not a cgroup");

@@ -29,7 +29,8 @@ inline bool leaves_tree(std::string_view path) {
   return path == "/.." || path.starts_with("/../");
 }
 
-// The id of the cgroup at a path given either way. Throws std::invalid_argument if there is none.
-Id resolve(const std::filesystem::path& mount, std::string_view path);
+// The id of the cgroup at a path given either way. Throws std::invalid_argument if there is none,
+// unless `may_come_later` and the path could be a cgroup's: then it gives 0.
+Id resolve(const std::filesystem::path& mount, std::string_view path, bool may_come_later = false);
 
 }  // namespace lockblame::cgroup

@@ -3,7 +3,7 @@
 namespace lockblame::cgroup {
 
 std::string_view relation(const Identity& waiter, const Identity& holder) {
-  if (waiter.path.empty() || holder.path.empty()) {
+  if (waiter.cgroup_path.empty() || holder.cgroup_path.empty()) {
     return waiter.id != 0 && waiter.id == holder.id ? "self" : "unknown";
   }
   if (waiter.workload_key == holder.workload_key) {

@@ -11,11 +11,6 @@ namespace {
 // Any shorter, and a name such as "db" would choose one container in 256 by its id.
 constexpr std::size_t kShortestIdPrefix = 4;
 
-// A backslash is itself, since unit names are full of them.
-bool fits(const std::string& glob, const std::string& text) {
-  return !text.empty() && fnmatch(glob.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
-}
-
 const Identity& vouched(const Identity& identity) {
   return identity.maker ? *identity.maker : identity;
 }
@@ -69,6 +64,10 @@ bool fits_unit(const std::string& glob, const Identity& identity) {
 }
 
 }  // namespace
+
+bool fits(const std::string& glob, const std::string& text) {
+  return glob == text || (!text.empty() && fnmatch(glob.c_str(), text.c_str(), FNM_NOESCAPE) == 0);
+}
 
 Selector::Selector(const Fields& fields)
     : rules_{{"container", fits_container, fields.containers},

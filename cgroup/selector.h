@@ -9,6 +9,9 @@
 
 namespace lockblame::cgroup {
 
+// How every typed name matches. A backslash is itself, since unit names are full of them.
+bool fits(const std::string& glob, const std::string& text);
+
 // Chooses workloads by name. Globs of one field are alternatives, all fields must hold, and an
 // exclusion wins. A workload that another made below itself is chosen along with its maker.
 class Selector {

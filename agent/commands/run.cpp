@@ -13,9 +13,14 @@ namespace {
 int run(RunOptions& options) {
   if (options.outputs.empty()) options.outputs.push_back({.kind = sink::Spec::Kind::kStdout});
   if (options.check_config) {
-    sink::check_places(options.outputs);
+    try {
+      sink::check_places(options.outputs);
+    } catch (const sink::NotThereYet& error) {
+      throw std::invalid_argument(error.what());
+    }
     std::cerr << "lockblame: the configuration is valid\n";
   } else {
+    options.trace.is_unattended = true;
     trace_until_stopped(options);
   }
   return 0;

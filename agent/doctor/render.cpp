@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "output/event/json.h"
+#include "output/event/json_writer.h"
 #include "output/event/text.h"
 #include "output/event/units.h"
 #include "output/view/report/records.h"
@@ -51,10 +51,16 @@ std::string conclusion(const Examination& examination) {
                      event::format_count(limits, "limit"));
 }
 
-std::string finding_json(const bpf::Finding& finding) {
-  return fmt::format(R"({{"check":{},"verdict":"{}","detail":{}{}}})", event::quote(finding.check),
-                     word_for(finding.verdict).text, event::quote(finding.detail),
-                     finding.fix.empty() ? "" : ",\"fix\":" + event::quote(finding.fix));
+using Json = event::JsonWriter::Json;
+
+Json finding_json(const bpf::Finding& finding) {
+  Json object;
+  event::JsonWriter writer(object, {});
+  writer.always("check", finding.check);
+  writer.always("verdict", word_for(finding.verdict).text);
+  writer.always("detail", finding.detail);
+  writer.optional("fix", finding.fix);
+  return object;
 }
 
 }  // namespace
@@ -75,16 +81,16 @@ std::string to_text(const Examination& examination, const view::Terminal& termin
 }
 
 std::string to_json(const Examination& examination) {
-  std::vector<std::string> findings;
-  std::ranges::transform(examination.findings, std::back_inserter(findings), finding_json);
-  std::string text = fmt::format(R"({{"can_trace":{},"findings":[{}])",
-                                 examination.first_fatal() == nullptr, fmt::join(findings, ","));
+  Json object{{"can_trace", examination.first_fatal() == nullptr}};
+  for (const bpf::Finding& finding : examination.findings)
+    object["findings"].push_back(finding_json(finding));
   if (const auto& status = examination.started) {
-    text += fmt::format(R"(,"features":{},"missing":{},"blind_spots":{})",
-                        view::json_list(status->features), view::json_list(status->missing),
-                        view::json_list(status->blind_spots));
+    event::JsonWriter writer(object, {});
+    writer.always("features", status->features);
+    writer.always("missing", status->missing);
+    writer.always("blind_spots", status->blind_spots);
   }
-  return text + "}\n";
+  return object.dump() + '\n';
 }
 
 }  // namespace lockblame::agent

@@ -118,7 +118,8 @@ void Registry::expire(Time now) {
   stuck_.expire(now);
 }
 
-std::string Registry::render(const event::Losses& lost, std::size_t ongoing_stalls, Time now) {
+std::string Registry::render(const event::Losses& lost, const event::ProbeCost& probes,
+                             std::size_t ongoing_stalls, Time now) {
   expire(now);
   std::string page;
   for (auto* counter : counters()) counter->render(page);
@@ -126,6 +127,11 @@ std::string Registry::render(const event::Losses& lost, std::size_t ongoing_stal
   page += fmt::format("lockblame_stalls_ongoing {}\n", ongoing_stalls);
   stuck_.render(page, now);
   page += render_losses(lost);
+  page += metric_header("lockblame_probe_seconds_total", "counter", "CPU time in the probes.");
+  page += fmt::format("lockblame_probe_seconds_total {}\n",
+                      std::chrono::duration<double>(probes.cpu).count());
+  page += metric_header("lockblame_probe_runs_total", "counter", "Runs of the probes.");
+  page += fmt::format("lockblame_probe_runs_total {}\n", probes.runs);
   page += metric_header("lockblame_build_info", "gauge", "The agent's version and the kernel's.");
   return page + fmt::format("lockblame_build_info{{{},{}}} 1\n",
                             metric_label("version", LOCKBLAME_VERSION),

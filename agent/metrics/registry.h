@@ -22,7 +22,8 @@ class Registry {
   void count(const event::Event& event, Time now);
 
   // In Prometheus's text format.
-  std::string render(const event::Losses& lost, std::size_t ongoing_stalls, Time now);
+  std::string render(const event::Losses& lost, const event::ProbeCost& probes,
+                     std::size_t ongoing_stalls, Time now);
 
  private:
   void count_stall(const event::Stall& stall, Time now);

@@ -137,8 +137,11 @@ MetricsServer::MetricsServer(asio::io_context& loop, const Endpoint& endpoint, P
     const Tcp::endpoint where(asio::ip::make_address(endpoint.address), endpoint.port);
     listener_ = std::make_shared<Listener>(loop, where, std::move(pages));
   } catch (const boost::system::system_error& error) {
-    throw std::invalid_argument(fmt::format("cannot serve metrics on {}:{}: {}", endpoint.address,
-                                            endpoint.port, error.code().message()));
+    const std::string cause = fmt::format("cannot serve metrics on {}:{}: {}", endpoint.address,
+                                          endpoint.port, error.code().message());
+    // A port is freed and an address assigned in time, but nobody grants a privilege.
+    if (error.code().value() == EACCES) throw std::invalid_argument(cause);
+    throw std::runtime_error(cause);
   }
   listener_->accept();
 }

@@ -82,6 +82,7 @@ struct TraceOptions {
   bool show_addresses = false;
   bool user_stacks = false;
   bool show_command_lines = false;
+  bool is_unattended = false;  // it waits for its cgroups, and keeps its memory resident
 };
 
 struct Endpoint {

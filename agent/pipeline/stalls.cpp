@@ -1,6 +1,7 @@
 #include "agent/pipeline/stalls.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -22,6 +23,8 @@ void Stalls::take_in(Update& update, std::span<const bpf::LongWait> finished) {
     Stall& stall = stalls_.try_emplace({cgroup, what}, Stall{what}).first->second;
     stall.duration = std::max(stall.duration, duration);
     stall.inherited |= inherited;
+    if (const auto opened = opened_.find(stall.id); opened != opened_.end())
+      opened->second = stall.duration;
     return stall;
   };
   for (auto& [key, stall] : stalls_) stall.oldest.reset();
@@ -42,13 +45,19 @@ void Stalls::take_in(Update& update, std::span<const bpf::LongWait> finished) {
   }
 }
 
+// Stalls under half as long do not count, so that no number of short ones can hide a long one.
+bool Stalls::has_room_for(const Stall& stall) const {
+  const auto is_its_like = [&](const auto& opened) { return 2 * opened.second >= stall.duration; };
+  return std::cmp_less(std::ranges::count_if(opened_, is_its_like), kMostOpenedInWindow);
+}
+
 // Gives the stall its id, if it is wanted and the window has room for it.
 bool Stalls::admit(Stall& stall, const bpf::Sample& sample) {
   if (!stall.id.empty()) return true;
   stall.unchosen = !presenter_.is_chosen(sample);
-  if (stall.unchosen || opened_ == kMostOpenedInWindow) return false;
-  ++opened_;
+  if (stall.unchosen || !has_room_for(stall)) return false;
   stall.id = fmt::format("{:016x}", ids_());
+  opened_[stall.id] = stall.duration;
   return true;
 }
 
@@ -63,7 +72,7 @@ event::Stall Stalls::describe(const Stall& stall, const bpf::Sample& sample, Upd
 }
 
 void Stalls::report_ongoing(Stall& stall, Update& update) {
-  const bool no_room = stall.id.empty() && opened_ == kMostOpenedInWindow;
+  const bool no_room = stall.id.empty() && !has_room_for(stall);
   if (update.now < stall.next_report || no_room) return;
   const auto seen = inspector_.inspect(*stall.oldest);
   if (!seen || (presenter_.awaits_names(seen->sample) && stall.deferrals++ < kMostDeferrals))

@@ -26,7 +26,7 @@ class Stalls {
   // `pending` is oldest first, and was listed before `finished` was drained.
   std::vector<event::Stall> update(bpf::Instant now, std::span<const bpf::Pending> pending,
                                    std::span<const bpf::LongWait> finished);
-  void start_window() { opened_ = 0; }
+  void start_window() { opened_.clear(); }
 
   [[nodiscard]] std::size_t ongoing() const;
   // Stalls that came and went with no event, for want of room.
@@ -55,6 +55,7 @@ class Stalls {
   };
 
   void take_in(Update& update, std::span<const bpf::LongWait> finished);
+  [[nodiscard]] bool has_room_for(const Stall& stall) const;
   bool admit(Stall& stall, const bpf::Sample& sample);
   void report_ongoing(Stall& stall, Update& update);
   bool report_end(Stall& stall, Update& update);
@@ -66,7 +67,7 @@ class Stalls {
   const Presenter& presenter_;
   bpf::Inspector& inspector_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, Stall> stalls_;  // by cgroup and what
-  std::size_t opened_ = 0;
+  std::map<std::string, event::Nanos> opened_;  // in this window: each one's length so far, by id
   std::uint64_t lost_ = 0;
   std::mt19937_64 ids_{std::random_device()()};
 };

@@ -45,40 +45,22 @@ cgroup::Selector::Globs globs(const Choice<std::string>& choice) {
 }  // namespace
 
 event::Workload to_workload(const cgroup::Identity& identity) {
-  return {.name = as_text(identity.name),
-          .role = identity.role,
-          .cgroup_id = identity.id == 0 ? "" : std::to_string(identity.id),
-          .cgroup_path = as_text(identity.path),
-          .container_id = as_text(identity.container_id),
-          .container_name = as_text(identity.container_name),
-          .image = as_text(identity.image),
-          .runtime = identity.runtime,
-          .outer_id = as_text(identity.outer_id),
-          .k8s_namespace = as_text(identity.k8s_namespace),
-          .pod_name = as_text(identity.pod_name),
-          .pod_uid = as_text(identity.pod_uid),
-          .pod_qos = identity.pod_qos,
-          .k8s_container = as_text(identity.k8s_container),
-          .unit = as_text(identity.unit),
-          .labels = event_labels(identity),
-          .owner_kind = identity.owner_kind,
-          .owner_name = as_text(identity.owner_name)};
+  event::Workload shown = identity;
+  for (std::string* name :
+       {&shown.name, &shown.cgroup_path, &shown.container_id, &shown.container_name, &shown.image,
+        &shown.outer_id, &shown.k8s_namespace, &shown.pod_name, &shown.pod_uid,
+        &shown.k8s_container, &shown.unit, &shown.owner_name}) {
+    *name = as_text(*name);
+  }
+  if (identity.id != 0) shown.cgroup_id = std::to_string(identity.id);
+  shown.labels = event_labels(identity);
+  return shown;
 }
 
 cgroup::Identity to_identity(const event::Workload& workload) {
-  return {.path = workload.cgroup_path,
-          .name = workload.name,
-          .role = workload.role,
-          .container_id = workload.container_id,
-          .container_name = workload.container_name,
-          .k8s_namespace = workload.k8s_namespace,
-          .pod_name = workload.pod_name,
-          .pod_uid = workload.pod_uid,
-          .k8s_container = workload.k8s_container,
-          .owner_kind = workload.owner_kind,
-          .owner_name = workload.owner_name,
-          .unit = workload.unit,
-          .maker = saved_maker(workload)};
+  cgroup::Identity identity{workload};
+  identity.maker = saved_maker(workload);
+  return identity;
 }
 
 cgroup::Selector to_selector(const Filters& filters) {

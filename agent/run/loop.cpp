@@ -11,6 +11,7 @@
 #include "agent/metrics/server.h"
 #include "agent/run/log.h"
 #include "agent/run/process.h"
+#include "agent/trace/footing.h"
 #include "agent/trace/session.h"
 #include "output/sink/sinks.h"
 
@@ -57,7 +58,8 @@ class Agent {
     const auto page = [this] {
       auto lost = session_->losses();
       lost.events = sinks_.tally().dropped;
-      return registry_->render(lost, session_->ongoing_stalls(), Clock::now());
+      return registry_->render(lost, session_->probe_cost(), session_->ongoing_stalls(),
+                               Clock::now());
     };
     server_.emplace(loop_, endpoint, MetricsServer::Pages{page, [this] { return tracing_; }});
   }
@@ -124,6 +126,8 @@ class Agent {
 }  // namespace
 
 void trace_until_stopped(const RunOptions& options) {
+  keep_to_one_heap();
+  spare_descriptors();
   occupy_closed_standard_streams();
   Agent(options).run();
 }

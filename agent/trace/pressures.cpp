@@ -17,17 +17,17 @@ void Pressures::add(std::span<const bpf::Sample> drained, bpf::Instant listed,
   }
   std::erase_if(waiters, [this](cgroup::Id id) { return !wants_watching(id); });
   if (waiters.empty() || may_hang_in_cgroupfs(pending)) return;
-  for (const cgroup::Id id : waiters | std::views::take(kMostWatched - watched_.size())) {
+  for (const cgroup::Id id : waiters | std::views::take(most_watched_ - watched_.size())) {
     watched_.insert(id);
-    errands_.run([files = files_, id, folder = mount_.string() + directory_.find(id)->path] {
+    errands_.run([files = files_, id, folder = mount_.string() + directory_.find(id)->cgroup_path] {
       files->try_emplace(id, folder, id);
     });
   }
 }
 
 bool Pressures::wants_watching(cgroup::Id id) const {
-  return id != cgroup::kRootId && watched_.size() < kMostWatched && !watched_.contains(id) &&
-         !directory_.find(id)->path.empty() && presenter_.is_chosen(id);
+  return id != cgroup::kRootId && watched_.size() < most_watched_ && !watched_.contains(id) &&
+         !directory_.find(id)->cgroup_path.empty() && presenter_.is_chosen(id);
 }
 
 // To open a file there now would be to join the queue that is being reported.
@@ -47,10 +47,10 @@ bool Pressures::may_hang_in_cgroupfs(std::span<const bpf::Pending> pending) cons
 // The dead give up their places. So do all but the worst off, once few places are left.
 void Pressures::make_room() {
   std::erase_if(watched_, [this](cgroup::Id id) { return !directory_.contains(id); });
-  constexpr std::size_t kKept = kMostWatched * 3 / 4;
-  if (watched_.size() <= kKept) return;
+  const std::size_t most_kept = most_watched_ * 3 / 4;
+  if (watched_.size() <= most_kept) return;
   std::set<cgroup::Id> worst;
-  for (const auto& [id, waited] : waited_ | std::views::take(kKept)) worst.insert(id);
+  for (const auto& [id, waited] : waited_ | std::views::take(most_kept)) worst.insert(id);
   std::erase_if(watched_, [&](cgroup::Id id) { return !worst.contains(id); });
 }
 

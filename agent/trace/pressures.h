@@ -15,12 +15,11 @@ namespace lockblame::agent {
 // Makes each window's pressure events, from the agent's own wall times and the kernel's.
 class Pressures {
  public:
-  // Each takes four descriptors.
-  static constexpr std::size_t kMostWatched = 64;
-
-  Pressures(std::filesystem::path mount, cgroup::Directory& directory, const Presenter& presenter,
-            bpf::Inspector& inspector)
+  // Each cgroup that is watched takes four descriptors.
+  Pressures(std::filesystem::path mount, std::size_t spare_descriptors,
+            cgroup::Directory& directory, const Presenter& presenter, bpf::Inspector& inspector)
       : mount_(std::move(mount)),
+        most_watched_(std::min<std::size_t>(64, spare_descriptors / 4)),
         directory_(directory),
         presenter_(presenter),
         inspector_(inspector) {}
@@ -44,6 +43,7 @@ class Pressures {
   void make_room();
 
   std::filesystem::path mount_;
+  std::size_t most_watched_;
   cgroup::Directory& directory_;
   const Presenter& presenter_;
   bpf::Inspector& inspector_;

@@ -12,25 +12,41 @@ namespace {
 
 constexpr auto kPatienceForScan = std::chrono::seconds(5);
 
-std::vector<cgroup::Id> resolve_all(const std::vector<std::string>& paths,
-                                    std::vector<cgroup::Id> ids, const std::filesystem::path& mount,
+void require_shallow(std::string_view path, const std::string& name) {
+  if (std::cmp_less(std::ranges::count(path, '/'), bpf::kFilterDepth)) return;
+  throw std::invalid_argument(fmt::format(
+      "cgroup {} is too deep to filter by: the limit is {} levels", name, bpf::kFilterDepth - 1));
+}
+
+std::vector<cgroup::Id> checked_ids(const std::vector<cgroup::Id>& ids,
+                                    const std::filesystem::path& mount,
                                     cgroup::Directory& directory) {
-  if (paths.empty() && ids.empty()) return {};
+  if (ids.empty()) return {};
   // An id cannot be checked against a tree that is hung, or only partly visible.
   const bool checkable =
       directory.wait_until_settled(kPatienceForScan) && !cgroup::is_branch(mount);
   for (const cgroup::Id id : ids) {
     if (checkable && !directory.contains(id))
       throw std::invalid_argument(fmt::format("no cgroup has the id {}", id));
-  }
-  for (const std::string& path : paths) ids.push_back(cgroup::resolve(mount, path));
-  for (const cgroup::Id id : ids) {
-    const auto identity = directory.find(id);
-    if (std::cmp_less(std::ranges::count(identity->path, '/'), bpf::kFilterDepth)) continue;
-    throw std::invalid_argument(fmt::format(
-        "cgroup {} is too deep to filter by: the limit is {} levels", id, bpf::kFilterDepth - 1));
+    require_shallow(directory.find(id)->cgroup_path, std::to_string(id));
   }
   return ids;
+}
+
+// Someone who is watching would rather hear of a typo at once than wait for that cgroup.
+std::vector<bpf::CgroupPath> checked_paths(const TraceOptions& options,
+                                           const std::filesystem::path& mount) {
+  std::vector<bpf::CgroupPath> paths;
+  for (const bool is_excluded : {false, true}) {
+    const Choice<std::string>& choice = options.filters.cgroups;
+    for (const std::string& path : is_excluded ? choice.exclude : choice.include) {
+      cgroup::resolve(mount, path, options.is_unattended);
+      const std::filesystem::path in_tree = cgroup::tree_path(mount, path);
+      require_shallow(in_tree.native(), path);
+      paths.push_back({in_tree.relative_path(), is_excluded});
+    }
+  }
+  return paths;
 }
 
 }  // namespace
@@ -39,9 +55,10 @@ bpf::Settings to_probe_settings(const TraceOptions& options, cgroup::Directory& 
   const Filters& filters = options.filters;
   const auto mount = cgroup::find_mount(options.host_root);
   bpf::Settings settings{
-      .cgroups = resolve_all(filters.cgroups.include, filters.cgroup_ids.include, mount, directory),
-      .excluded_cgroups =
-          resolve_all(filters.cgroups.exclude, filters.cgroup_ids.exclude, mount, directory),
+      .cgroups = checked_ids(filters.cgroup_ids.include, mount, directory),
+      .excluded_cgroups = checked_ids(filters.cgroup_ids.exclude, mount, directory),
+      .paths = checked_paths(options, mount),
+      .mount = mount,
       .pids = filters.pids,
       .tids = filters.tids,
       .cpus = filters.cpus,

@@ -7,10 +7,10 @@
 #include "agent/pipeline/workload.h"
 #include "agent/programs/user_sides.h"
 #include "agent/trace/envelope.h"
+#include "agent/trace/footing.h"
 #include "agent/trace/pressures.h"
 #include "agent/trace/probe_settings.h"
 #include "agent/trace/status.h"
-#include "cgroup/mount.h"
 
 namespace lockblame::agent {
 namespace {
@@ -42,6 +42,7 @@ class Session::Parts {
       : options_(options), listener_(std::move(listener)) {
     directory_.rescan();  // for what changed before the probes were attached
     directory_.wait_until_settled(kPatienceForNames);
+    if (options.is_unattended) memory_blind_spot_ = stay_resident();
     send_status("started");
   }
 
@@ -59,7 +60,7 @@ class Session::Parts {
     }
     if (pressure_due_ && !closed_ && (pressures_.is_complete() || now >= pressure_due_->send_by))
       send_pressure();
-    if (now >= status_due_) send_status("running");
+    if (now >= status_due_ || absent_paths() != reported_absent_) send_status("running");
     return std::min(now + (eventful || closed_ || pressure_due_ ? kTick : kIdleTick), window_due_);
   }
 
@@ -82,6 +83,11 @@ class Session::Parts {
             lost.long_waits + stalls_.lost() + hangs_.lost(),
             listener_.lost_events ? listener_.lost_events() : 0,
             lost.histories};
+  }
+
+  [[nodiscard]] event::ProbeCost probe_cost() const {
+    const bpf::ProbeCost cost = tracer_.cost();
+    return {cost.time, cost.runs};
   }
 
   [[nodiscard]] std::size_t ongoing_stalls() const { return stalls_.ongoing(); }
@@ -172,10 +178,27 @@ class Session::Parts {
     }
   }
 
+  // The filters by path at which there is no cgroup now, as options.
+  [[nodiscard]] std::vector<std::string> absent_paths() const {
+    const std::vector<std::uint64_t> ids = tracer_.followed_cgroups();
+    std::vector<std::string> absent;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const bpf::CgroupPath& path = settings_.paths[i];
+      if (ids[i] != 0 && directory_.contains(ids[i])) continue;
+      absent.push_back((path.is_excluded ? "--exclude-cgroup /" : "--cgroup /") +
+                       path.below_mount.native());
+    }
+    return absent;
+  }
+
   void send_status(const char* phase) {
     const event::Losses lost = losses();
-    auto status =
-        make_status(phase, tracer_.abilities(), directory_.census(presenter_.selector()), lost);
+    cgroup::Directory::Census census = directory_.census(presenter_.selector());
+    reported_absent_ = absent_paths();
+    std::ranges::copy(reported_absent_, std::back_inserter(census.unmatched));
+    auto status = make_status(phase, tracer_.abilities(), census, lost);
+    status.probes = probe_cost();
+    if (!memory_blind_spot_.empty()) status.blind_spots.push_back(memory_blind_spot_);
     listener_.on_event(envelope_.wrap(std::move(status), time_now(), lost != reported_losses_));
     reported_losses_ = lost;
     status_due_ = Clock::now() + kStatusGap;
@@ -183,21 +206,26 @@ class Session::Parts {
 
   TraceOptions options_;
   Listener listener_;
+  std::size_t spare_descriptors_ = spare_descriptors();
   Envelope envelope_{options_.host_name};
   cgroup::Directory directory_{to_directory_options(options_)};
   Presenter presenter_{options_, [this](cgroup::Id id) { return directory_.find(id); }};
-  bpf::Tracer tracer_{to_probe_settings(options_, directory_)};
+  bpf::Settings settings_ = to_probe_settings(options_, directory_);
+  Errands surveys_{"lockblame-types"};
+  bpf::Tracer tracer_{settings_, [this](auto job) { surveys_.run(std::move(job)); }};
   Window window_{options_.split};
   Stalls stalls_{Stalls::Type::kStall, options_.stall, presenter_, tracer_};
   Stalls hangs_{Stalls::Type::kHang, options_.hang, presenter_, tracer_};
   UserSides user_sides_{options_, tracer_};
-  Pressures pressures_{cgroup::find_mount(options_.host_root), directory_, presenter_, tracer_};
+  Pressures pressures_{settings_.mount, spare_descriptors_, directory_, presenter_, tracer_};
   Clock::time_point window_start_ = Clock::now();
   Clock::time_point window_due_ = window_start_ + options_.interval;
   Clock::time_point status_due_;
   std::optional<ClosedWindow> closed_;
   std::optional<ClosedWindow> pressure_due_;  // it has no rows, and awaits the kernel's figures
   event::Losses reported_losses_;
+  std::vector<std::string> reported_absent_;
+  std::string memory_blind_spot_;
 };
 
 Session::Session(const TraceOptions& options, Listener listener)
@@ -212,6 +240,9 @@ void Session::finish() {
 }
 event::Losses Session::losses() const {
   return parts_->losses();
+}
+event::ProbeCost Session::probe_cost() const {
+  return parts_->probe_cost();
 }
 std::size_t Session::ongoing_stalls() const {
   return parts_->ongoing_stalls();

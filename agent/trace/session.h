@@ -36,6 +36,7 @@ class Session {
   void finish();
 
   [[nodiscard]] event::Losses losses() const;
+  [[nodiscard]] event::ProbeCost probe_cost() const;
   [[nodiscard]] std::size_t ongoing_stalls() const;
   [[nodiscard]] bool has_cgroup(std::uint64_t id) const;
 

@@ -32,6 +32,8 @@ Abilities list_abilities(const Probes& probes, const Names& names) {
   } else if (lacks("live_stacks") > 0) {
     abilities.blind_spots.emplace_back("hangs on FUSE, and the causes of others, without stacks");
   }
+  if (lacks("blocking") == 0 && lacks("global_names") > 0)
+    abilities.blind_spots.emplace_back("retry loops, without the address of rtnl_mutex");
   if (probes.config().locked_down == 0 && !names.is_in_host_pid_namespace()) {
     abilities.blind_spots.emplace_back(
         "tasks that were stuck before the start, FUSE servers and retry loops, outside the agent's "

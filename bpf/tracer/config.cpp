@@ -1,5 +1,7 @@
 #include "bpf/tracer/config.h"
 
+#include <sys/sysinfo.h>
+
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
@@ -8,6 +10,7 @@
 
 #include "bpf/arch/arch.h"
 #include "bpf/symbols/lock.h"
+#include "bpf/tracer/cgroup_paths.h"
 
 namespace lockblame::bpf {
 namespace {
@@ -50,11 +53,15 @@ std::uint32_t mask_for(unsigned wanted, unsigned least, unsigned most) {
 
 }  // namespace
 
-lb_config make_config(const Settings& settings, const Types& types, unsigned cpus) {
+// Most tables are sized by the CPUs that are there. More can be plugged in, and then share those.
+lb_config make_config(const Settings& settings, const Types& types, unsigned possible_cpus) {
+  constexpr unsigned kMostSharedRows = 24576;
+  constexpr unsigned kShortWaitsWithEvidence = 2000;  // a second, on each CPU
+  const unsigned cpus = std::clamp<unsigned>(get_nprocs(), 1, possible_cpus);
   lb_config config{
-      .bucket_mask = mask_for(32 * cpus, 512, 4096),
+      .bucket_mask = mask_for(32 * cpus, 512, 2048),
       .lock_set_mask = mask_for(16 * cpus, 512, 1024),
-      .stack_mask = mask_for(512 * cpus, 1024, 16384),
+      .stack_mask = mask_for(256 * cpus, 1024, 8192),
       .stall_ns = static_cast<__u64>(settings.stall.count()),
       .kinds = kind_bits(settings),
       .split_thread = settings.split_thread,
@@ -62,10 +69,14 @@ lb_config make_config(const Settings& settings, const Types& types, unsigned cpu
       .split_caller = settings.split_caller,
       .filter_cpus = !settings.cpus.empty(),
       .filter_tasks = !settings.pids.empty() || !settings.tids.empty(),
-      .filter_cgroups = !settings.cgroups.empty() || !settings.excluded_cgroups.empty(),
+      .filter_cgroups = !settings.cgroups.empty() || !settings.excluded_cgroups.empty() ||
+                        !settings.paths.empty(),
       .count_sleeps = settings.count_sleeps,
       .page_shift = static_cast<__u8>(std::countr_zero(arch::page_size())),
       .hang_ns = static_cast<__u64>(settings.hang.count()),
+      .evidence_price = 1'000'000'000 / kShortWaitsWithEvidence,
+      .first_shared_row = 1 + 2 * LB_LANES * possible_cpus,
+      .shared_rows = std::min(2 * LB_LANES * (LB_ROWS - 1) * cpus, kMostSharedRows),
       .wants_sleeps = settings.sleeps,
       .cgroups = to_list(settings.cgroups, "cgroups"),
       .excluded_cgroups = to_list(settings.excluded_cgroups, "excluded cgroups"),
@@ -75,6 +86,7 @@ lb_config make_config(const Settings& settings, const Types& types, unsigned cpu
   for (const std::uint32_t cpu : settings.cpus) {
     if (cpu < LB_MAX_CPUS) config.cpus[cpu / 8] |= 1U << (cpu % 8);
   }
+  describe_paths(config, settings);
   describe_preempt_count(config, types);
   arch::describe_syscalls(config.call_traits);
   return config;

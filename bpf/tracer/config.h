@@ -8,6 +8,6 @@ namespace lockblame::bpf {
 
 // The probes' constants for this kernel and this many CPUs, with no optional feature on.
 // Throws std::invalid_argument for a filter that is too long.
-lb_config make_config(const Settings& settings, const Types& types, unsigned cpus);
+lb_config make_config(const Settings& settings, const Types& types, unsigned possible_cpus);
 
 }  // namespace lockblame::bpf

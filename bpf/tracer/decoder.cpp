@@ -60,7 +60,7 @@ void Decoder::add_other(Sample& sample, const lb_row_key& key, const lb_example&
   Party other = party(key.holder, key.kernel_holder != 0, example);
   if (key.reason != LB_NO_REASON) {
     other.evidence = {};
-    other.basis = key.reason == LB_QUEUE ? "next" : "reader";
+    other.basis = key.reason == LB_QUEUE ? "next" : key.reason == LB_SAMPLED ? "owner" : "reader";
   }
   (key.reason == LB_NO_REASON ? sample.holder : sample.suspect) = std::move(other);
 }

@@ -79,6 +79,7 @@ std::shared_ptr<const Types> check_types(std::vector<Finding>& findings) {
     findings.push_back(check_tracepoints(*types));
     return types;
   } catch (const std::system_error& error) {
+    throw_if_passing(error.code().value(), "cannot read the kernel's types");
     findings.push_back({"btf", Verdict::kFatal, fmt::format("no BTF: {}", error.what()),
                         "run a kernel built with CONFIG_DEBUG_INFO_BTF=y, with /sys mounted"});
     return nullptr;
@@ -145,6 +146,13 @@ Finding check_spinlocks(const SymbolTable& symbols) {
 }
 
 }  // namespace
+
+void throw_if_passing(int error, const std::string& what) {
+  if (error == ENOMEM)
+    throw std::runtime_error(what + ": out of memory; raise the agent's memory limit");
+  if (error == EMFILE || error == ENFILE || error == EAGAIN || error == EINTR)
+    throw std::system_error(error, std::generic_category(), what);
+}
 
 std::vector<Finding> check_host() {
   std::vector<Finding> findings{check_kernel()};

@@ -32,4 +32,8 @@ std::vector<Finding> check_host();
 // Gives the kernel's types, or throws CannotTrace for the first fatal finding.
 std::shared_ptr<const Types> require_traceable_host();
 
+// A shortage says nothing about the host, and a later start may succeed. For such an errno this
+// throws an error that is no CannotTrace.
+void throw_if_passing(int error, const std::string& what);
+
 }  // namespace lockblame::bpf

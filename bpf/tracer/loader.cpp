@@ -52,6 +52,7 @@ void switch_on(lockblame_bpf& probes, const Features& chosen) {
 void size_tables(lockblame_bpf& probes, const lb_config& config, unsigned cpus) {
   bpf_map__set_max_entries(probes.maps.cpus, cpus);
   bpf_map__set_max_entries(probes.maps.row_tables, 2 * LB_LANES * cpus);
+  bpf_map__set_max_entries(probes.maps.row_pool, config.first_shared_row + config.shared_rows);
   bpf_map__set_max_entries(probes.maps.buckets, 2 * (config.bucket_mask + 1));
   bpf_map__set_max_entries(probes.maps.sleeps, (config.bucket_mask + 1) * LB_BUCKET_SLOTS);
   bpf_map__set_max_entries(probes.maps.waits, (config.bucket_mask + 1) * LB_BUCKET_SLOTS);
@@ -103,8 +104,6 @@ bool may_call(bpf_func_id helper) {
 [[noreturn]] void explain_refusal(int error) {
   const std::string cause =
       "the kernel refused the probes: " + std::generic_category().message(error);
-  if (error == ENOMEM) throw std::runtime_error(cause + "; raise the agent's memory limit");
-  if (error == EMFILE || error == ENFILE) throw std::system_error(error, std::generic_category());
   const bool refuses_all = !may_call(BPF_FUNC_ktime_get_ns);
   const char* fix = "set LIBBPF_LOG_LEVEL=warn to see why";
   if (error == EPERM) fix = "allow the bpf system call in the seccomp and LSM policies";
@@ -128,7 +127,8 @@ Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus) {
   for (const Features& features : fallbacks(offered_by(types, config))) {
     if (Skeleton probes = try_load(config, features, cpus)) return {std::move(probes), features};
     error = errno;
-    if (error == EPERM || error == ENOMEM || error == EMFILE || error == ENFILE) break;
+    throw_if_passing(error, "cannot load the probes");
+    if (error == EPERM) break;
   }
   explain_refusal(error);
 }

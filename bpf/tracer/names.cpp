@@ -1,11 +1,9 @@
 #include "bpf/tracer/names.h"
 
-#include <malloc.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "bpf/symbols/slab.h"
 #include "bpf/symbols/stack.h"
@@ -40,8 +38,9 @@ void publish(const std::vector<lb_typed_cache>& caches, lb_layout& layout) {
 
 }  // namespace
 
-Names::Names(std::shared_ptr<Probes> probes, Catalog catalog)
+Names::Names(std::shared_ptr<Probes> probes, Catalog catalog, RunElsewhere run_elsewhere)
     : probes_(std::move(probes)),
+      run_elsewhere_(std::move(run_elsewhere)),
       namer_{*probes_, std::move(catalog)},
       own_task_(probes_->locate()) {
   if (namer_.catalog.symbols->empty()) ask_for_symbols(namer_.catalog, *probes_, own_task_);
@@ -75,18 +74,18 @@ void Names::adopt(const Survey& survey) {
   publish(survey.typed_caches, probes_->layout());
   rereading_ = false;
   recent_.clear();
-  malloc_trim(0);  // parsing leaves megabytes free in the middle of the heap
 }
 
-// The thread is detached and owns what it uses, so that a hung /sys cannot hold up an exit.
+// The job owns what it uses, so that a hung /sys cannot hold up an exit.
 void Names::start_survey() {
-  std::packaged_task<Survey()> job([catalog = namer_.catalog, probes = probes_, any = any_cache_,
-                                    reread = modules_changed_]() mutable {
-    if (reread) catalog.module_symbols = read_symbols().second;
-    return survey_kernel(std::move(catalog), *probes, any);
-  });
-  survey_ = job.get_future();
-  std::thread(std::move(job)).detach();
+  const auto job = std::make_shared<std::packaged_task<Survey()>>(
+      [catalog = namer_.catalog, probes = probes_, any = any_cache_,
+       reread = modules_changed_]() mutable {
+        if (reread) catalog.module_symbols = read_symbols().second;
+        return survey_kernel(std::move(catalog), *probes, any);
+      });
+  survey_ = job->get_future();
+  run_elsewhere_([job] { (*job)(); });
   rereading_ = modules_changed_;
   survey_due_ = modules_changed_ = false;
 }

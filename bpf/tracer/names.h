@@ -17,7 +17,7 @@ namespace lockblame::bpf {
 class Names {
  public:
   // Also tells the probes where pages and the unlock functions are.
-  Names(std::shared_ptr<Probes> probes, Catalog catalog);
+  Names(std::shared_ptr<Probes> probes, Catalog catalog, RunElsewhere run_elsewhere);
 
   // Takes up a finished survey, and starts one if the kernel has changed.
   void refresh();
@@ -40,6 +40,7 @@ class Names {
   void adopt(const Survey& survey);
 
   std::shared_ptr<Probes> probes_;
+  RunElsewhere run_elsewhere_;
   LockNamer namer_;
   Address own_task_;
   std::optional<Ram> ram_;

@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 #include <lockblame.skel.h>
 
+#include "bpf/tracer/cgroup_paths.h"
 #include "bpf/tracer/config.h"
 #include "bpf/tracer/host_check.h"
 
@@ -20,6 +21,7 @@ namespace {
 
 unsigned possible_cpus() {
   const int count = libbpf_num_possible_cpus();
+  throw_if_passing(-count, "cannot count the CPUs");
   if (count <= 0) throw CannotTrace("cannot count the CPUs; mount sysfs at /sys");
   return count;
 }
@@ -55,7 +57,7 @@ std::vector<Record> iterate(const bpf_program* program, std::uint32_t tid = 0) {
 }  // namespace
 
 Probes::Probes(const Settings& settings, const Types& types)
-    : config_(make_config(settings, types, possible_cpus())) {
+    : settings_(settings), config_(make_config(settings, types, possible_cpus())) {
   config_.locked_down = kernel_refuses_reads();
   loaded_ = load_probes(config_, types, possible_cpus());
   const auto& tables = loaded_.skeleton->maps;
@@ -66,6 +68,7 @@ Probes::Probes(const Settings& settings, const Types& types)
   map(tables.waits, waits);
   map(tables.sleeps, sleeps);
   map(tables.row_tables, row_tables);
+  map(tables.row_pool, row_pool);
   map(tables.stacks, stacks);
   stacks = stacks.first(stacks.size() - LB_SPARE_STACKS);
   map(tables.long_waits, long_waits);
@@ -94,6 +97,7 @@ void Probes::attach() {
     const bool on_a_tracepoint = bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
     if (on_a_tracepoint && std::ranges::count(openers, program) == 0) attach(program);
   }
+  find_cgroups_at_paths(loaded_.skeleton->bss->path_ids, settings_);
   for (const bpf_program* opener : openers) attach(opener);
 }
 
@@ -101,6 +105,7 @@ void Probes::attach(const bpf_program* program) {
   if (!bpf_program__autoload(program)) return;
   bpf_link* link = bpf_program__attach(program);
   if (link == nullptr) {
+    throw_if_passing(errno, "cannot attach the probes");
     throw CannotTrace(fmt::format("cannot attach {}: {}; check the LSM policy",
                                   bpf_program__section_name(program),
                                   std::generic_category().message(errno)));
@@ -117,6 +122,10 @@ lb_layout& Probes::layout() {
 }
 lb_tickets& Probes::tickets() {
   return loaded_.skeleton->bss->tickets;
+}
+
+std::vector<std::uint64_t> Probes::followed_cgroups() const {
+  return cgroups_at_paths(loaded_.skeleton->bss->path_ids, settings_);
 }
 
 bool Probes::read(Address address, std::span<std::byte> into) const {

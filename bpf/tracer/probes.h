@@ -39,6 +39,7 @@ class Probes : public Memory {
   Probes(const Probes&) = delete;
   Probes& operator=(const Probes&) = delete;
 
+  // It can block, since it looks for the cgroups of the filter.
   void attach();
   void detach();
 
@@ -46,6 +47,7 @@ class Probes : public Memory {
   [[nodiscard]] const lb_config& config() const { return config_; }
   [[nodiscard]] lb_layout& layout();
   [[nodiscard]] lb_tickets& tickets();
+  [[nodiscard]] std::vector<std::uint64_t> followed_cgroups() const;
 
   // These two may be called from any thread. The second can block, and is empty before 6.13.
   bool read(Address address, std::span<std::byte> into) const override;
@@ -80,6 +82,7 @@ class Probes : public Memory {
   std::span<lb_bucket> sleep_buckets;
   std::span<lb_sleep> sleeps;
   std::span<lb_row_table> row_tables;
+  std::span<lb_pooled_row> row_pool;
   std::span<lb_stack> stacks;
   std::span<lb_long_wait> long_waits;
   std::span<lb_cgroup_change> cgroup_changes;
@@ -89,6 +92,7 @@ class Probes : public Memory {
   void map(bpf_map* table, std::span<Entry>& view);
   void attach(const bpf_program* program);
 
+  Settings settings_;
   lb_config config_;
   Loaded loaded_;
   std::vector<std::shared_ptr<void>> mappings_;

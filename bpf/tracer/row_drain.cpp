@@ -1,6 +1,7 @@
 #include "bpf/tracer/row_drain.h"
 
 #include <atomic>
+#include <utility>
 
 namespace lockblame::bpf {
 
@@ -22,11 +23,11 @@ void RowDrain::empty_old_table(std::size_t lane, std::vector<lb_row>& rows) {
   if (!caught_writing_[lane] || !old_table_is_idle(lane)) return;
   caught_writing_[lane].reset();
   lb_row_table& table = tables_[2 * lane + (1 - lane_numbered(lane).half)];
-  for (std::size_t i = 0; i < LB_ROWS; ++i) {
-    if (table.tags[i] == 0) continue;
-    rows.push_back(table.rows[i]);
-    table.rows[i] = {};
-    table.tags[i] = 0;
+  for (__u32& place : table.places) {
+    if (place == 0) continue;
+    lb_pooled_row& pooled = pool_[std::exchange(place, 0)];
+    rows.push_back(std::exchange(pooled.row, {}));
+    std::atomic_ref(pooled.taken).store(0, std::memory_order_release);
   }
   table.used = 0;
 }

@@ -12,8 +12,8 @@ namespace lockblame::bpf {
 // without waiting: a lane caught in mid-write keeps its rows until the next call.
 class RowDrain {
  public:
-  RowDrain(std::span<lb_cpu> cpus, std::span<lb_row_table> tables)
-      : cpus_(cpus), tables_(tables), caught_writing_(cpus.size() * LB_LANES) {}
+  RowDrain(std::span<lb_cpu> cpus, std::span<lb_row_table> tables, std::span<lb_pooled_row> pool)
+      : cpus_(cpus), tables_(tables), pool_(pool), caught_writing_(cpus.size() * LB_LANES) {}
 
   std::vector<lb_row> drain();
 
@@ -24,6 +24,7 @@ class RowDrain {
 
   std::span<lb_cpu> cpus_;
   std::span<lb_row_table> tables_;
+  std::span<lb_pooled_row> pool_;
   std::vector<std::optional<__u64>> caught_writing_;  // the lane's count of writes at the switch
 };
 

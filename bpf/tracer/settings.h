@@ -2,16 +2,26 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace lockblame::bpf {
 
+// A filter by path, which goes on to each new cgroup there.
+struct CgroupPath {
+  std::filesystem::path below_mount;
+  bool is_excluded = false;
+};
+
 // What the probes watch. An empty list chooses everything.
 struct Settings {
   std::vector<std::uint64_t> cgroups;
   std::vector<std::uint64_t> excluded_cgroups;
+  std::vector<CgroupPath> paths;
+  std::filesystem::path mount;  // of the cgroup tree
   std::vector<std::uint32_t> pids;
   std::vector<std::uint32_t> tids;
   std::vector<std::uint32_t> cpus;
@@ -25,6 +35,9 @@ struct Settings {
   bool split_instance = false;
   bool split_caller = false;
 };
+
+// Has another thread, which exists already, run a job that may hang. Nothing may wait for it.
+using RunElsewhere = std::function<void(std::function<void()>)>;
 
 // A cgroup in a filter must be fewer than this many levels below the root.
 inline constexpr std::size_t kFilterDepth = 32;

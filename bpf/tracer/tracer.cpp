@@ -1,7 +1,5 @@
 #include "bpf/tracer/tracer.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -51,8 +49,6 @@ std::vector<Pending> scan_waits(Probes& probes) {
 
 // Reading the symbols takes as long as loading the probes, so both happen at once.
 std::pair<std::shared_ptr<Probes>, Catalog> load(const Settings& settings) {
-  // Otherwise glibc learns from the first big buffer to keep the later ones after they are freed.
-  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
   Catalog catalog{.types = require_traceable_host()};
   auto symbols = std::async(std::launch::async, read_symbols);
   auto probes = std::make_shared<Probes>(settings, *catalog.types);
@@ -63,8 +59,9 @@ std::pair<std::shared_ptr<Probes>, Catalog> load(const Settings& settings) {
 }  // namespace
 
 struct Tracer::Parts {
-  explicit Parts(std::pair<std::shared_ptr<Probes>, Catalog> loaded)
-      : probes(std::move(loaded.first)), names(probes, std::move(loaded.second)) {}
+  Parts(std::pair<std::shared_ptr<Probes>, Catalog> loaded, RunElsewhere run_elsewhere)
+      : probes(std::move(loaded.first)),
+        names(probes, std::move(loaded.second), std::move(run_elsewhere)) {}
 
   [[nodiscard]] const lb_inspection& inspect(const Pending& wait, bool settle) const {
     return probes->inspect(wait.cpu, wait.slot, settle, readers.of(wait.what));
@@ -109,13 +106,14 @@ struct Tracer::Parts {
   std::vector<Sample> charged;  // by pending(), since the last drain
   Readers readers{*probes, names};
   Address last_observed = 0;
-  RowDrain rows{probes->cpus, probes->row_tables};
+  RowDrain rows{probes->cpus, probes->row_tables, probes->row_pool};
   RingReader<lb_long_wait> long_waits;
   RingReader<lb_cgroup_change> cgroup_changes;
   Abilities abilities = list_abilities(*probes, names);
 };
 
-Tracer::Tracer(const Settings& settings) : parts_(std::make_unique<Parts>(load(settings))) {
+Tracer::Tracer(const Settings& settings, RunElsewhere run_elsewhere)
+    : parts_(std::make_unique<Parts>(load(settings), std::move(run_elsewhere))) {
   parts_->probes->attach();
   parts_->inherited.adopt_all(*parts_->probes, parts_->names);
 }
@@ -282,6 +280,21 @@ Losses Tracer::losses() const {
     for (lb_lane& lane : cpu.account.lanes) lost.rows += shared(lane.lost_rows);
   }
   return lost;
+}
+
+ProbeCost Tracer::cost() const {
+  ProbeCost cost;
+  for (lb_cpu& cpu : parts_->probes->cpus) {
+    for (lb_meter& meter : cpu.meters) {
+      cost.runs += shared(meter.runs);
+      cost.time += Nanos(shared(meter.sampled_ns) * LB_RUNS_PER_SAMPLE);
+    }
+  }
+  return cost;
+}
+
+std::vector<std::uint64_t> Tracer::followed_cgroups() const {
+  return parts_->probes->followed_cgroups();
 }
 
 const Abilities& Tracer::abilities() const {

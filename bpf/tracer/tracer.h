@@ -30,6 +30,12 @@ struct Losses {
   std::uint64_t histories = 0;
 };
 
+// Since the start. The time is estimated from a sample of the runs.
+struct ProbeCost {
+  std::uint64_t runs = 0;
+  Nanos time{};
+};
+
 struct Abilities {
   std::vector<std::string> features;
   std::vector<std::string> missing;
@@ -46,7 +52,7 @@ struct UserSide {
 class Tracer : public Inspector {
  public:
   // Throws CannotTrace.
-  explicit Tracer(const Settings& settings);
+  Tracer(const Settings& settings, RunElsewhere run_elsewhere);
   ~Tracer() override;
 
   // What has finished since the last call.
@@ -65,6 +71,9 @@ class Tracer : public Inspector {
   [[nodiscard]] UserSide user_side(std::uint32_t tid, bool with_frames) const;
 
   [[nodiscard]] Losses losses() const;
+  [[nodiscard]] ProbeCost cost() const;
+  // The id of the latest cgroup at each of the settings' paths, or 0.
+  [[nodiscard]] std::vector<std::uint64_t> followed_cgroups() const;
   [[nodiscard]] const Abilities& abilities() const;
 
  private:

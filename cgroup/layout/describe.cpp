@@ -49,7 +49,7 @@ Identity describe(Placement placement) {
     identity = made_by(std::move(*placement.delegate), std::move(identity));
   }
   if (placement.inner) identity = made_by(std::move(identity), std::move(*placement.inner));
-  identity.path = std::move(placement.path);
+  identity.cgroup_path = std::move(placement.path);
   return identity;
 }
 

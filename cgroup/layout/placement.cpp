@@ -45,11 +45,11 @@ class Walk {
   void enter_pod(const PodMark& mark) {
     const std::string_view id = mark.uid.empty() ? mark.podman_id : mark.uid;
     if (id.empty() && !pod_.pod_key.empty()) return;
-    pod_ = {.role = id.empty() ? "group" : "pod",
-            .pod_uid = mark.uid,
-            .pod_qos = std::string(mark.qos),
-            .workload_key = walked_,
-            .pod_key = id.empty() ? "" : key(id)};
+    pod_ = {{.role = id.empty() ? "group" : "pod",
+             .pod_uid = mark.uid,
+             .pod_qos = std::string(mark.qos)}};
+    pod_.workload_key = walked_;
+    pod_.pod_key = id.empty() ? "" : key(id);
     // The host's kubelet puts no pod below a user's manager.
     if (found_.user && mark.podman_id.empty()) in_unit_ = true;
     if (!in_container() && !in_unit_) found_.workload = pod_;
@@ -106,7 +106,8 @@ class Walk {
   }
 
   void enter_unit(std::string_view unit) {
-    found_.workload = {.role = "host", .unit = std::string(unit), .workload_key = walked_};
+    found_.workload = {{.role = "host", .unit = std::string(unit)}};
+    found_.workload.workload_key = walked_;
     in_daemon_ = !found_.user && is_runtime_daemon(unit);
     if (in_daemon_) return;
     tenant_ = walked_;
@@ -116,7 +117,7 @@ class Walk {
   }
 
   std::string_view known_container_;
-  Placement found_{.workload = {.role = "host", .workload_key = "/"}};
+  Placement found_{.workload = {{.role = "host"}, /*id=*/0, /*workload_key=*/"/"}};
   Step step_;
   std::string walked_;
   std::string tenant_;  // the path of whoever chooses the next name; empty for the host

@@ -13,8 +13,9 @@ constexpr auto kMissingFreshFor = 5s;
 constexpr auto kFreshFor = 60s;
 
 std::shared_ptr<const Identity> only_id(Id id, bool pending) {
-  return std::make_shared<const Identity>(
-      Identity{.id = id, .name = "cgroup:" + std::to_string(id), .pending = pending});
+  Identity identity{{.name = "cgroup:" + std::to_string(id)}, id};
+  identity.pending = pending;
+  return std::make_shared<const Identity>(std::move(identity));
 }
 
 }  // namespace
@@ -24,11 +25,11 @@ void Table::add(Identity identity, Time now) {
   if (entries_.size() - dead_.size() >= limits_.max_cgroups && !entries_.contains(id)) return;
   Entry& entry = entries_[id];
   entry.seen = now;
-  if (entry.identity && entry.identity->path == identity.path) return;
+  if (entry.identity && entry.identity->cgroup_path == identity.cgroup_path) return;
   if (identity.pending) schedule(id, entry, now);
-  if (entry.identity) ids_by_path_.erase(entry.identity->path);
-  ids_by_path_[identity.path] = id;
-  identity.ancestors = ancestors_of(identity.path);
+  if (entry.identity) ids_by_path_.erase(entry.identity->cgroup_path);
+  ids_by_path_[identity.cgroup_path] = id;
+  identity.ancestors = ancestors_of(identity.cgroup_path);
   entry.identity = std::make_shared<const Identity>(std::move(identity));
   entry.source = Source::kPath;
   strangers_.erase(id);
@@ -59,7 +60,7 @@ bool Table::confirm(const Sighting& seen, Time now) {
   const auto found = entries_.find(seen.id);
   if (found == entries_.end()) return false;
   found->second.seen = now;
-  return found->second.identity->path == seen.path;
+  return found->second.identity->cgroup_path == seen.path;
 }
 
 void Table::remove_unseen(Time scan_start, Time now) {
@@ -76,7 +77,7 @@ std::vector<Sighting> Table::take_due(Time now) {
     Entry& entry = entries_.at(due_.begin()->second);
     entry.due.reset();
     entry.stale = Time::max();
-    batch.push_back({entry.identity->id, entry.identity->path});
+    batch.push_back({entry.identity->id, entry.identity->cgroup_path});
   }
   return batch;
 }
@@ -141,7 +142,7 @@ void Table::schedule(Id id, Entry& entry, Time when) {
 void Table::erase(Id id) {
   const auto found = entries_.find(id);
   if (found->second.due) due_.erase({*found->second.due, id});
-  const auto latest = ids_by_path_.find(found->second.identity->path);
+  const auto latest = ids_by_path_.find(found->second.identity->cgroup_path);
   if (latest != ids_by_path_.end() && latest->second == id) ids_by_path_.erase(latest);
   entries_.erase(found);
 }

@@ -12,36 +12,14 @@
 #include <variant>
 #include <vector>
 
+#include "output/event/workload.h"
+
 namespace lockblame::event {
 
 using Nanos = std::chrono::nanoseconds;
 using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 
 inline constexpr int kSchema = 1;
-
-struct Workload {
-  std::string name;
-  std::string role;
-  std::string cgroup_id;
-  std::string cgroup_path;
-  std::string container_id;
-  std::string container_name;
-  std::string image;
-  std::string runtime;
-  std::string outer_id;
-  std::string k8s_namespace;
-  std::string pod_name;
-  std::string pod_uid;
-  std::string pod_qos;
-  std::string k8s_container;
-  std::string unit;
-  std::map<std::string, std::string> labels;
-  std::vector<std::string> cgroup_ancestors;  // a waiter's, without the root
-  std::string owner_kind;
-  std::string owner_name;
-
-  bool operator==(const Workload&) const = default;
-};
 
 inline constexpr const char* kKernelRole = "kernel";
 
@@ -197,6 +175,13 @@ struct Losses {
   bool operator==(const Losses&) const = default;
 };
 
+struct ProbeCost {
+  Nanos cpu{};
+  std::uint64_t runs = 0;
+
+  bool operator==(const ProbeCost&) const = default;
+};
+
 struct Status {
   std::string phase;
   std::string version;
@@ -211,6 +196,7 @@ struct Status {
   std::uint64_t workloads_unnamed = 0;
   Losses lost;
   std::vector<std::string> nearest;  // for each of `unmatched`, a selector that would match
+  ProbeCost probes;
 
   bool operator==(const Status&) const = default;
 };

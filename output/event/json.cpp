@@ -43,13 +43,6 @@ std::string dump_truncated(Event event) {
   return dump(event, {limit->text_bytes, limit->items, *too_deep - 1});
 }
 
-std::string dump_part(const auto& part) {
-  Json object = Json::object();
-  JsonWriter writer(object, {});
-  layout(writer, part);
-  return object.dump();
-}
-
 }  // namespace
 
 std::string_view type_name(const Event& event) {
@@ -69,19 +62,10 @@ std::string to_whole_json(const Event& event) {
 }
 
 std::string to_json(const Workload& workload) {
-  return dump_part(workload);
-}
-
-std::string to_json(const Wait& wait) {
-  return dump_part(wait);
-}
-
-std::string to_json(const Hold& hold) {
-  return dump_part(hold);
-}
-
-std::string quote(std::string_view bytes) {
-  return Json(as_text(bytes)).dump();
+  Json object = Json::object();
+  JsonWriter writer(object, {});
+  layout(writer, workload);
+  return object.dump();
 }
 
 }  // namespace lockblame::event

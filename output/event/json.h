@@ -21,11 +21,4 @@ std::string to_whole_json(const Event& event);
 // The workload shape alone, as `identify` prints it.
 std::string to_json(const Workload& workload);
 
-// The `wait` object alone.
-std::string to_json(const Wait& wait);
-std::string to_json(const Hold& hold);
-
-// A JSON string of any bytes, with its quotation marks.
-std::string quote(std::string_view bytes);
-
 }  // namespace lockblame::event

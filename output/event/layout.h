@@ -160,6 +160,8 @@ void layout(auto& io, Is<Status> auto& status) {
   io.always("lockblame.blind_spots", status.blind_spots);
   io.always("lockblame.cpu_ns", status.cpu);
   io.always("lockblame.memory_bytes", status.memory_bytes);
+  io.optional("lockblame.probes.cpu_ns", status.probes.cpu);
+  io.optional("lockblame.probes.runs", status.probes.runs);
   io.always("lockblame.workloads.known", status.workloads_known);
   io.always("lockblame.workloads.matched", status.workloads_matched);
   io.always("lockblame.workloads.unnamed", status.workloads_unnamed);

@@ -48,6 +48,7 @@ std::string suspicion_of(const Party& suspect, bool now) {
     return fmt::format("perhaps behind {}, which made {:.0f}% of the recent writes", who,
                        100 * suspect.share);
   }
+  if (suspect.basis == "owner") return "holder not sampled, perhaps " + who;
   return (suspect.basis == "next" ? "behind " + who + ", next in line but without a CPU"
                                   : "held by readers, perhaps " + who) +
          which_is(suspect, now);

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 void require_folder_of(const fs::path& path) {
   const auto folder = fs::absolute(path).parent_path();
-  if (!fs::is_directory(folder)) throw std::runtime_error("there is no folder " + folder.native());
+  if (!fs::is_directory(folder)) throw NotThereYet("there is no folder " + folder.native());
 }
 
 void require_socket_or_nothing(fs::file_status status) {
@@ -50,6 +50,8 @@ void check_places(const std::vector<Spec>& specs) {
       if (!taken.insert(place.lexically_normal()).second) {
         throw std::runtime_error("another sink writes there too");
       }
+    } catch (const NotThereYet& error) {
+      throw NotThereYet(name_of(spec) + ": " + error.what());
     } catch (const fs::filesystem_error& error) {
       throw std::invalid_argument(name_of(spec) + ": " + error.code().message());
     } catch (const std::runtime_error& error) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <stdexcept>
+#include <system_error>
 
 #include "output/event/json.h"
 #include "output/sink/places.h"
@@ -28,7 +29,12 @@ std::unique_ptr<Sink> open(boost::asio::io_context& loop, const Spec& spec, cons
     }
     return open_stdout(spec, notify);
   } catch (const std::runtime_error& error) {
-    throw std::invalid_argument(name_of(spec) + ": " + error.what());
+    // A full disk, or the last agent's socket, may be gone at the next start. A refusal will not.
+    const auto* failure = dynamic_cast<const std::system_error*>(&error);
+    const std::string cause = name_of(spec) + ": " + error.what();
+    if (failure != nullptr && failure->code() == std::errc::permission_denied)
+      throw std::invalid_argument(cause);
+    throw std::runtime_error(cause);
   }
 }
 

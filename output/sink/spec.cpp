@@ -4,9 +4,9 @@
 #include <sys/un.h>
 
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <map>
-#include <ranges>
 #include <stdexcept>
 
 #include "output/otlp/settings.h"
@@ -33,14 +33,6 @@ constexpr Syntax kSinks[] = {
 
 const Syntax& syntax_of(Kind kind) {
   return *std::ranges::find(kSinks, kind, &Syntax::kind);
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (const auto part : std::views::split(text, separator))
-    parts.emplace_back(part.begin(), part.end());
-  if (parts.empty()) parts.emplace_back();
-  return parts;
 }
 
 void require(bool holds, std::string_view text, std::string_view rule) {
@@ -70,7 +62,8 @@ std::size_t size_in_bytes(std::string_view text) {
 void set_types(Spec& spec, std::string_view pair, std::string_view value) {
   static const std::set<std::string_view> kTypes{"contention", "stall",    "blocking",
                                                  "hang",       "pressure", "status"};
-  for (const auto type : split(value, '+')) {
+  std::vector<std::string> types;
+  for (const std::string& type : boost::split(types, value, boost::is_any_of("+"))) {
     require(kTypes.contains(type), pair,
             "the types are contention, stall, blocking, hang, pressure and status, joined by +");
     spec.types.emplace(type);
@@ -127,7 +120,8 @@ Spec new_spec(Kind kind, std::string_view text) {
 
 std::vector<Spec> parse_specs(std::string_view text) {
   std::vector<Spec> specs;
-  for (auto part : split(text, ',')) {
+  std::vector<std::string> parts;
+  for (std::string_view part : boost::split(parts, text, boost::is_any_of(","))) {
     while (part.starts_with(' ')) part.remove_prefix(1);
     const auto* sink = std::ranges::find(kSinks, part.substr(0, part.find(':')), &Syntax::name);
     if (sink != std::end(kSinks)) {

@@ -13,6 +13,7 @@ services:
     security_opt: ["no-new-privileges:true", "label=disable"]  # SELinux gives containers no bpf
     userns_mode: host
     oom_score_adj: -900
+    ulimits: {memlock: -1}  # so that its code stays in memory when the disk hangs
     tmpfs: [/run/lockblame]  # for `docker compose exec lockblame lockblame top`
     volumes:
       - /sys/fs/cgroup:/host/sys/fs/cgroup:ro

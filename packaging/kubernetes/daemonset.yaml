@@ -90,8 +90,8 @@ spec:
             timeoutSeconds: 10
             failureThreshold: 6
           resources:
-            requests: {cpu: 20m, memory: 123Mi}
-            limits: {memory: 571Mi}
+            requests: {cpu: 20m, memory: 106Mi}
+            limits: {memory: 554Mi}
           securityContext:
             runAsUser: 0  # Kubernetes gives capabilities to no other user
             allowPrivilegeEscalation: false
@@ -102,7 +102,7 @@ spec:
               type: spc_t
             capabilities:
               drop: [ALL]
-              add: [BPF, PERFMON, SYSLOG]
+              add: [BPF, PERFMON, SYSLOG, IPC_LOCK]
           volumeMounts:
             - {name: socket, mountPath: /run/lockblame}
             - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}

@@ -30,10 +30,10 @@ spec:
             fieldRef:
               fieldPath: metadata.uid
       # Requests equal limits, or the pod would lose its Guaranteed class. In any other pod, drop
-      # the CPU limit, which slows the start. With more than 256 CPUs on a node, raise the memory.
+      # the CPU limit, which slows the start.
       resources:
-        requests: {cpu: 200m, memory: 192Mi}
-        limits: {cpu: 200m, memory: 192Mi}
+        requests: {cpu: 200m, memory: 128Mi}
+        limits: {cpu: 200m, memory: 128Mi}
       securityContext:
         runAsUser: 0  # Kubernetes gives capabilities to no other user
         runAsNonRoot: false
@@ -43,7 +43,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
         capabilities:
           drop: [ALL]
-          add: [BPF, PERFMON, SYSLOG]
+          add: [BPF, PERFMON, SYSLOG, IPC_LOCK]
       volumeMounts:
         - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}
         # Links whose names are the containers'. The logs that they point to are not mounted.

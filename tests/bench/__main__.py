@@ -13,6 +13,7 @@ from pathlib import Path
 
 from bench import tracers
 from bench.measure import ProbeAccount, cpu_share, sleeping_threads, storm
+from bench.programs import Rate, parallel_build, postgresql
 from lab.paths import LOCKBLAME
 
 STORMS = ["futex", "pipe", "mmap"]
@@ -43,9 +44,20 @@ def measure_round(chosen: list[tracers.Tracer], seconds: float, figures: Figures
         before = after
 
 
-def against_perf(figures: Figures, kind: str) -> list[float]:
+def against(other: str, figures: Figures, kind: str) -> list[float]:
     return [ours / theirs for ours, theirs in
-            zip(figures["lockblame", f"{kind} ns"], figures["perf", f"{kind} ns"])]
+            zip(figures["lockblame", f"{kind} ns"], figures[other, f"{kind} ns"])]
+
+
+def traced_ratios(rate: Rate, rounds: int) -> list[float]:
+    ratios, before = [], rate()
+    for _ in range(rounds):
+        with tracers.lockblame("lockblame").running():
+            traced = rate()
+        after = rate()
+        ratios.append(2 * traced / (before + after))
+        before = after
+    return ratios
 
 
 def summary(values: list[float], digits: int) -> str:
@@ -64,7 +76,9 @@ def print_tables(chosen: list[tracers.Tracer], figures: Figures) -> None:
     row("Probe time per wait, ns", *STORMS)
     for tracer in chosen:
         row(tracer.name, *(summary(figures[tracer.name, f"{kind} ns"], 0) for kind in STORMS))
-    row("lockblame against perf", *(summary(against_perf(figures, kind), 3) for kind in STORMS))
+    for name, other in ("perf", "perf"), ("the clock", "probes that only read the clock"):
+        row(f"lockblame against {name}",
+            *(summary(against(other, figures, kind), 3) for kind in STORMS))
     print()
     row("Throughput against no tracing", *WORKLOADS)
     for tracer in chosen:
@@ -93,6 +107,8 @@ def main() -> None:
     parser.add_argument("perf", nargs="?", help="a perf built with BUILD_BPF_SKEL=1")
     parser.add_argument("--rounds", type=int, default=25)
     parser.add_argument("--seconds", type=float, default=0.2)
+    parser.add_argument("--program-rounds", type=int, default=25,
+                        help="for a parallel build and PostgreSQL; 0 leaves those out")
     parser.add_argument("--idle-windows", type=int, default=3,
                         help="for the agent's own cost; 0 leaves that out")
     options = parser.parse_args()
@@ -111,6 +127,11 @@ def main() -> None:
             due = [tracer for tracer in chosen if tracer.whole or number % 3 == 0]
             measure_round(due, options.seconds, figures)
     print_tables(chosen, figures)
+    if options.program_rounds:
+        print()
+        row("A parallel build", summary(traced_ratios(parallel_build, options.program_rounds), 3))
+        with postgresql() as transactions:
+            row("PostgreSQL", summary(traced_ratios(transactions, options.program_rounds), 3))
     if options.idle_windows:
         print_agent(options.idle_windows)
 

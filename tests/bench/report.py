@@ -27,7 +27,8 @@ def write_events(file: Path, count: int, waiters: int) -> None:
         for number in range(count):
             waiter = number % waiters
             events.write(texts[waiter % len(texts)].replace("WAITER", f"web-{waiter}")
-                         .replace("TIME", timestamp(number // 100)).replace('"SEQ"', str(number + 1)))
+                         .replace("TIME", timestamp(number // 100))
+                         .replace('"SEQ"', str(number + 1)))
 
 
 def measure(file: Path, form: str) -> tuple[float, int]:

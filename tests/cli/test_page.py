@@ -46,7 +46,8 @@ def test_a_view_survives_reloading_going_back_and_being_sent(page):
     views = [page.content()]
     for step in (lambda: page.drag(0.2, 0.35), lambda: page.click("#matrix tbody th button", "web"),
                  lambda: page.click("#stalls th button", "Began (UTC)"),
-                 lambda: page.click("#stalls .opener"), lambda: page.click("#split button", "holder"),
+                 lambda: page.click("#stalls .opener"),
+                 lambda: page.click("#split button", "holder"),
                  lambda: page.click("#waiter-flames button", "inode.i_rwsem")):
         step()
         assert page.content() not in views
@@ -164,7 +165,8 @@ def test_a_workload_keeps_its_colour(page):
     colours = {}
     page.open(night())
     note_colours()
-    for step in (lambda: page.drag(0.8, 0.9), lambda: page.click("#matrix tbody th button", "(others)"),
+    for step in (lambda: page.drag(0.8, 0.9),
+                 lambda: page.click("#matrix tbody th button", "(others)"),
                  lambda: page.click("#split button", "holder")):
         step()
         note_colours()
@@ -175,7 +177,8 @@ def test_pressure_and_advice_are_on_the_page(page):
     page.open([run.row(10, "web", "db", SECOND), run.row(20, "db", "web", 1000),
                run.pressure(10, "web", lock_ns=SECOND, cpu_ns=4 * SECOND)])
     assert page.table("pressure") == [{"Workload": "web", "Locks": "5%", "Other waits": "0%",
-                                       "No CPU": "20%", "Throttled": "-", "I/O": "-", "Memory": "-"}]
+                                       "No CPU": "20%", "Throttled": "-", "I/O": "-",
+                                       "Memory": "-"}]
     assert "web was stuck 5% of the time" in page.texts("h1")[0]
     assert page.texts("#causes details p") == page.texts("#advice p")
 
@@ -196,7 +199,8 @@ def test_hostile_names_stay_text(page):
 def test_a_quiet_period_one_instant_and_stalls_alone_are_pages_too(page):
     for quiet in BUSY_HOST.events({"type": "status"}), [Run().status(0)]:
         page.open(quiet)
-        assert page.texts("h1") == ["Nothing significant: no workload was seen waiting in the kernel."]
+        assert page.texts("h1") == [
+            "Nothing significant: no workload was seen waiting in the kernel."]
     page.open([Run().row(0.783, "web", "db", SECOND, window=0)])
     assert page.figures()["All waiting"] == duration(SECOND) and page.find("#timeline .layer")
     page.open(BUSY_HOST.events({"type": "stall"}))

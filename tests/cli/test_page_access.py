@@ -20,9 +20,11 @@ const found = [];
 for (const each of document.querySelectorAll('body :not(script, title, option)')) {
   if (![...each.childNodes].some(node => node.nodeType == 3 && node.data.trim())) continue;
   const behind = [];
-  for (let at = each; at; at = at.parentElement) behind.unshift(getComputedStyle(at).backgroundColor);
+  for (let at = each; at; at = at.parentElement)
+    behind.unshift(getComputedStyle(at).backgroundColor);
   const style = getComputedStyle(each);
-  const [a, b] = [behind, [...behind, each.tagName == 'text' ? style.fill : style.color]].map(luminance);
+  const [a, b] = [behind, [...behind, each.tagName == 'text' ? style.fill : style.color]]
+    .map(luminance);
   found.push([(Math.max(a, b) + 0.05) / (Math.min(a, b) + 0.05), each.outerHTML]);
 }
 return found.sort((a, b) => a[0] - b[0])[0];

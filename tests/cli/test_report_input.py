@@ -72,7 +72,8 @@ def test_repeats_count_once_and_are_counted_aloud(tmp_path):
     events = BUSY_HOST.events()
     (tmp_path / "older").write_bytes(lines(events[:150]))
     table = report(tmp_path / "older", "-", stdin=lines(events[100:] + events[-20:]))
-    assert table == report(BUSY_HOST.path)[:-1] + " The input repeats 70 events; each is counted once.\n"
+    assert table == report(BUSY_HOST.path)[:-1] + (
+        " The input repeats 70 events; each is counted once.\n")
 
 
 @pytest.mark.parametrize("types, first", [({"stall"}, 1), ({"contention", "stall"}, 1),

@@ -67,8 +67,8 @@ def test_cgroups_by_path_and_by_id_share_their_limit():
 
 @pytest.mark.parametrize("check", [[], ["--check-config"]])
 @pytest.mark.parametrize("sink", [
-    "file:{}/absent/events", "file:{}", "unix-listen:{}/absent/socket", "unix-listen:{}/plain",
-    "unix-connect:{}/plain", "unix-listen:{}/socket,group=no-such-group"])
+    "file:{}", "unix-listen:{}/plain", "unix-connect:{}/plain",
+    "unix-listen:{}/socket,group=no-such-group"])
 def test_a_bad_place_is_bad_usage_even_where_tracing_is_not_allowed(tmp_path, sink, check):
     (tmp_path / "plain").write_text("precious")
     sink = sink.format(tmp_path)
@@ -76,10 +76,25 @@ def test_a_bad_place_is_bad_usage_even_where_tracing_is_not_allowed(tmp_path, si
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
 
 
-def test_a_taken_port_is_bad_usage():
+@pytest.mark.parametrize("kind", ["file", "unix-listen"])
+def test_a_folder_that_is_not_there_yet_is_worth_another_try(tmp_path, kind):
+    sink = f"{kind}:{tmp_path}/absent/events"
+    assert_refused(lockblame("run", "--output", sink), sink, "no folder", status=1)
+    assert_refused(lockblame("run", "--output", sink, "--check-config"), sink, "no folder")
+
+
+def test_a_taken_port_is_worth_another_try():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = "%s:%d" % taken.getsockname()
-        assert_refused(lockblame("run", "--metrics", address), address, "in use")
+        assert_refused(lockblame("run", "--metrics", address), address, "in use", status=1)
+
+
+@pytest.mark.parametrize("command", [["run"], ["report", "--duration=1s"]])
+@pytest.mark.parametrize("limit", [8, 40, 127])
+def test_a_low_limit_on_open_files_is_named(command, limit):
+    result = subprocess.run([*UNPRIVILEGED, "prlimit", f"--nofile={limit}", LOCKBLAME, *command],
+                            capture_output=True, text=True)
+    assert_refused(result, f"open files is {limit}", "LimitNOFILE", status=1)
 
 
 def test_without_privilege_it_cannot_trace_and_leaves_no_socket(tmp_path):

@@ -137,8 +137,8 @@ def test_another_package_traces_a_known_wait(node, install, remove):
     holder, waiter = node.cgroup("holder"), node.cgroup("waiter")
     waited = node.known_wait(holder, waiter)
     node.run(f"{remove}; ! pgrep -x lockblame")
-    rows = until(lambda: node.journal(f"LOCKBLAME_HOLDER={holder.path}", "LOCKBLAME_TYPE=contention",
-                                      f"LOCKBLAME_WAITER={waiter.path}"), "the entry")
+    parties = [f"LOCKBLAME_HOLDER={holder.path}", f"LOCKBLAME_WAITER={waiter.path}"]
+    rows = until(lambda: node.journal(*parties, "LOCKBLAME_TYPE=contention"), "the entry")
     assert events.total_ns(rows) == pytest.approx(waited, rel=0.1)
 
 

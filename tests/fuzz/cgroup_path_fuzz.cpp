@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (identify_path(tree_path("/sys/fs/cgroup", text)).name.empty()) std::abort();
 
   const Identity tenant = identify_path("/docker/" + std::string(64, 'a'));
-  const Identity below = identify_path(tenant.path + '/' + text);
+  const Identity below = identify_path(tenant.cgroup_path + '/' + text);
   const Identity& owner = below.maker ? *below.maker : below;
   if (owner.container_id != tenant.container_id || !owner.pod_uid.empty()) std::abort();
   if (!below.name.starts_with(tenant.name) || !below.container_name.empty()) std::abort();

@@ -13,7 +13,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     if (size % 2 == 0) {
       otlp::parse_pairs(text, "headers");
-    } else if (otlp::endpoint_at("http://" + text, true).target.find_first_of("\r\n ") != text.npos) {
+    } else if (otlp::endpoint_at("http://" + text, true).target.find_first_of("\r\n ") !=
+               text.npos) {
       std::abort();
     }
   } catch (const std::invalid_argument&) {

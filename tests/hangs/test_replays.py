@@ -101,6 +101,8 @@ def test_a_dead_disk_is_reported_while_it_lasts_and_has_no_suspect(guest, watche
 def test_a_call_that_is_restarted_for_ever_is_a_hang(guest, watcher, setting):
     if setting.startswith("/sys") and guest.kernel.version >= (6, 15):
         pytest.skip("from Linux 6.15 these files sleep on the lock, which is an ordinary stall")
+    if not guest.kernel.lists_data:
+        pytest.skip("this kernel does not list rtnl_mutex, and status names that blind spot")
     culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")
     holder = guest.start(f"lockload hold network 5000 {culprit} - 0")
     guest.run(f"""until grep -qs userfault /proc/$(pgrep -nx holder)/wchan; do sleep 0.1; done

@@ -7,8 +7,9 @@ from pathlib import Path
 from lab.debian import Apt
 from lab.paths import cached
 
-PACKAGES = """base-files bash busybox-static coreutils dash e2fsprogs findutils grep iproute2 kmod
-    libc-bin libstdc++6 mawk mount numactl procps python3 sed socat util-linux xfsprogs""".split()
+PACKAGES = """base-files bash bpftool busybox-static coreutils dash e2fsprogs findutils grep
+    iproute2 kmod libc-bin libstdc++6 mawk mount numactl procps python3 sed socat util-linux
+    xfsprogs""".split()
 
 
 def _unpack(root: Path) -> None:
@@ -21,6 +22,7 @@ def _unpack(root: Path) -> None:
         subprocess.run(["cp", "-a", "--remove-destination", root / name, root / "usr"], check=True)
         shutil.rmtree(root / name)
         (root / name).symlink_to(f"usr/{name}")
+    (root / "mnt").mkdir()
     (root / "usr/bin/awk").symlink_to("mawk")
     (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/sh\n")
     (root / "etc/group").write_text("root:x:0:\n")

@@ -122,10 +122,11 @@ class Guest:
         # That machine has one serial port that every kernel knows.
         second_port = (["-device", "virtio-serial-pci", "-device", "virtconsole,chardev=control"]
                        if is_arm64 else ["-serial", "chardev:control"])
+        console = "ttyAMA0" if is_arm64 else "ttyS0"
         command = [
             *emulator.command(is_arm64), "-accel", "tcg,thread=multi",
             "-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(self.kernel.image),
-            "-append", f"console={'ttyAMA0' if is_arm64 else 'ttyS0'} {KERNEL_OPTIONS} {self._append}",
+            "-append", f"console={console} {KERNEL_OPTIONS} {self._append}",
             "-serial", f"file:{self.folder}/console",
             "-chardev", f"socket,id=control,path={control},server=on,wait=off", *second_port,
             *self.share("lab", self.shared, writable=True), *self.boot_options(), *self._options]

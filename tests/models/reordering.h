@@ -6,7 +6,10 @@
  * Steps that are in `after` with no fence are ordered by the processor itself: they use the same
  * word, or a store depends on what was loaded. */
 #define S(n) (1 << (n))
-#define FENCE(name, steps) ((WITHOUT == name -> 0 : (steps)))
-#define STEP(n, after, action) \
-  :: d_step { !(done & S(n)) && (done & (after)) == (after) -> action; done = done | S(n) }
-#define UNTIL_DONE(count) :: done == S(count) - 1 -> break
+#define FENCE(name, steps) ((WITHOUT == name->0 : (steps)))
+#define STEP(n, after, action)                             \
+  ::d_step {                                               \
+    !(done & S(n)) && (done & (after)) == (after)->action; \
+    done = done | S(n)                                     \
+  }
+#define UNTIL_DONE(count) ::done == S(count) - 1->break

@@ -79,7 +79,8 @@ def test_a_pods_labels_and_owner_come_from_containerds_database(host):
     """A static pod's name ends in its node's, which here looks like a generated ending."""
     host.run("rm /etc/kubernetes/manifests/api.json")
     labels = {"app": "shop", "pod-template-hash": "5d4f8b7c9d"}
-    host.add_static_pod({**POD, "spec": {**POD["spec"], "containers": POD["spec"]["containers"][1:]},
+    spec = {**POD["spec"], "containers": POD["spec"]["containers"][1:]}
+    host.add_static_pod({**POD, "spec": spec,
                          "metadata": {"name": "web-5d4f8b7c9d", "labels": labels}})
     host.run("systemd-run --unit renamed kubelet --config /etc/kubernetes/kubelet.json "
              "--hostname-override x2x4q")

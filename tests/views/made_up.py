@@ -18,7 +18,8 @@ def timestamp(seconds: float) -> str:
 
 
 def party(name: str, call: str = "write", **more: Any) -> Event:
-    stack = [f"inner_{call}+0x1a", f"vfs_{call}+0x2b", f"__x64_sys_{call}+0x3c", "do_syscall_64+0x4"]
+    stack = [f"inner_{call}+0x1a", f"vfs_{call}+0x2b", f"__x64_sys_{call}+0x3c",
+             "do_syscall_64+0x4"]
     return {"name": name, "cgroup": {"path": f"/system.slice/{name}"}, "syscall": call,
             "process": {"pid": 977, "name": "worker"}, "caller": f"inner_{call}", "stack": stack,
             **more}
@@ -105,4 +106,5 @@ def night() -> list[Event]:
                           root_cause=server),
               first.stall(2050, "chain", "web", "db", 60 * SECOND)]
     return [*spike, *first.busy(0, 3000, 8, NAMES), *Run(run_id="2").busy(4800, 7200, 8, NAMES),
-            *Run("node-8", "3").busy(4, 2504, 3, NAMES), *Run("node-8", "4").busy(4704, 7204, 3, NAMES)]
+            *Run("node-8", "3").busy(4, 2504, 3, NAMES),
+            *Run("node-8", "4").busy(4704, 7204, 3, NAMES)]

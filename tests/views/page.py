@@ -74,13 +74,15 @@ class Page:
         return list(self.run("""
             const box = document.getElementById(arguments[0]);
             while (box.querySelector('.more')) box.querySelector('.more').click();
-            return [...box.querySelectorAll('tbody tr:not(.details)')].map(row => Object.fromEntries(
+            return [...box.querySelectorAll('tbody tr:not(.details)')].map(row =>
+              Object.fromEntries(
                 [...row.cells].map(cell => [cell.dataset.title, cell.textContent])))""", name))
 
     def frames(self, side: str) -> dict[str, str]:
         """Each frame's time, by its path."""
         selector = f"#{side}-flames button"
-        times = (text.rpartition(": ")[2].partition(",")[0] for text in self.texts(selector, "title"))
+        times = (text.rpartition(": ")[2].partition(",")[0]
+                 for text in self.texts(selector, "title"))
         return dict(zip(self.texts(selector, "data-key"), times))
 
     def content(self) -> list[str]:

@@ -70,13 +70,16 @@ FORMS: dict[str, Callable[[Lines], bytes]] = {
     "newest first": lambda lines: joined(reversed(lines)),
     "sorted by text": lambda lines: joined(sorted(lines, key=lambda line: line[::-1])),
     "gzip": lambda lines: gzip.compress(joined(lines)),
-    "two gzips in one": lambda lines: gzip.compress(joined(lines[:9])) + gzip.compress(joined(lines[9:])),
+    "two gzips in one": lambda lines: (gzip.compress(joined(lines[:9]))
+                                       + gzip.compress(joined(lines[9:]))),
     "zstd": lambda lines: piped(["zstd"], lines),
     "xz": lambda lines: lzma.compress(joined(lines), preset=1),
     "bzip2": lambda lines: bz2.compress(joined(lines)),
-    "journalctl": lambda lines: records(lines, lambda line: {"MESSAGE": "web {", "LOCKBLAME_JSON": line}),
+    "journalctl": lambda lines: records(
+        lines, lambda line: {"MESSAGE": "web {", "LOCKBLAME_JSON": line}),
     "journalctl, message=json": lambda lines: records(lines, lambda line: {"MESSAGE": line}),
-    "journalctl, as bytes": lambda lines: records(lines, lambda line: {"MESSAGE": list(line.encode())}),
+    "journalctl, as bytes": lambda lines: records(
+        lines, lambda line: {"MESSAGE": list(line.encode())}),
     "kubectl logs --prefix": lambda lines: joined(f"[pod/lb-x7/agent] {line}" for line in lines),
     "cri": lambda lines: joined(cri(lines)),
     "cri, rotated": lambda lines: gzip.compress(joined(cri(lines))),

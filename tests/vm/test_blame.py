@@ -80,10 +80,11 @@ def test_a_chain_of_two_locks_leads_to_the_root_cause(guest, watcher):
 
 @pytest.mark.kernels("6.1", "6.12")
 def test_a_throttled_holder_of_cgroup_mutex_does_not_silence_the_agent(guest, watcher):
+    lock = "cgroup_mutex" if guest.kernel.lists_data else "@cgroup_kn_lock_live"
     slow, victim = guest.cgroup("throttled"), guest.cgroup("victim")
     with storm(slow, "mkdir", 1, str(slow)), storm(victim, "mkdir", 1, str(victim)):
         guest.run(f"echo '1000 250000' > {slow}/cpu.max")
-        stall = watcher.wait_for(of(victim, {"lock.name": "cgroup_mutex",
+        stall = watcher.wait_for(of(victim, {"lock.name": lock,
                                              "holder.state": "throttled"}))
         guest.run(f"echo max > {slow}/cpu.max")
     assert stall["stall"]["state"] == "ongoing" and stall["holder"]["cgroup"]["id"] == slow.id

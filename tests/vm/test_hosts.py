@@ -25,9 +25,10 @@ def test_a_host_that_cannot_trace_exits_3_with_the_fix(guest, setup, runner, cau
 
 
 @pytest.mark.kernels("6.1")
-@pytest.mark.parametrize("option, value", [("--cgroup", "/absent"), ("--cgroup-id", "987654")])
-def test_a_cgroup_that_does_not_exist_exits_2(guest, option, value):
-    job = guest.start(f"lockblame run {option} {value}")
+@pytest.mark.parametrize("command, value", [
+    ("report --duration 1s --cgroup", "/absent"), ("run --cgroup-id", "987654")])
+def test_a_cgroup_that_does_not_exist_exits_2(guest, command, value):
+    job = guest.start(f"lockblame {command} {value}")
     assert job.wait() == 2
     (line,) = job.stderr.splitlines()
     assert value in line

@@ -85,7 +85,8 @@ def test_it_is_one_stall_that_ends_once(case):
 def test_nothing_is_missing_and_no_address_leaves(traced, guest):
     trace, _ = traced
     assert trace.status["missing"] == ([] if guest.kernel.lists_data else ["global_names"])
-    assert trace.status["blind_spots"] == []
+    assert [spot.split(",")[0] for spot in trace.status["blind_spots"]] == (
+        [] if guest.kernel.lists_data else ["retry loops"])
     assert ("direct_loads" in trace.status["features"]) == (guest.kernel.version >= (6, 2))
     for feature in ("slab_kfunc", "slab_iterator"):
         assert (feature in trace.status["features"]) == (guest.kernel.version >= (6, 13))

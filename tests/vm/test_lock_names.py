@@ -30,6 +30,8 @@ def test_an_inode_of_a_module_loaded_later(guest, watcher, fs):
     ("affinity", "task_struct.pi_lock", "lockload"),
 ])
 def test_a_storm(guest, watcher, workload, lock, instance):
+    if lock == "tasklist_lock" and not guest.kernel.lists_data:
+        pytest.skip("this kernel has no names for its global locks")
     cgroup = guest.cgroup("storm")
     with storm(cgroup, workload, threads=8):
         watcher.wait_for(of(cgroup, {"lock.name": lock, "lock.instance": instance}))
@@ -53,7 +55,8 @@ def test_the_zone_of_the_second_node(guest, watcher):
         rows = events.select(watcher.rows_of(victim, "zone.lock"), {"waiter.syscall": "madvise"})
         return set(events.time_by(rows, "lock.instance"))
 
-    assert wait_for(instances, "a wait on a zone") == {"node 1 DMA32"}
+    assert wait_for(instances, "a wait on a zone") == {
+        "node 1 DMA" if guest.kernel.is_arm64 else "node 1 DMA32"}
 
 
 def test_the_page_lists_of_a_cgroup(guest, watcher):

@@ -172,7 +172,7 @@ def test_sighup_follows_a_rotation_and_a_killed_agents_socket_is_replaced(guest,
     place.await_lines("file", 1)
     guest.run(f"mv {place}/file {place}/file.1; kill -HUP {agent.pid}")
     wait_for(lambda: (place.here / "file").exists(), "the new file")
-    assert guest.start(f"{command} --duration=0").wait() == 2
+    assert guest.start(f"{command} --duration=0").wait() == 1
     agent.signal("KILL")
     agent.wait()
     guest.run(f"test -S /run/left.sock; {command} --duration=100ms; test ! -e /run/left.sock")

@@ -13,7 +13,8 @@ VERIFIED_ONCE __u64 starved_within(const struct lb_period* period, __u64 from, _
                 : 0;
 }
 
-// The least that the span's holder can have kept the waiter waiting, since `from`.
+// How long the span's holder has surely kept this waiter waiting since `from`. The span does not
+// say where its holds lay, so as much of them as possible is taken to lie outside the wait.
 VERIFIED_ONCE __u64 held_since(const struct lb_span* span, const struct lb_period* period,
                                __u64 from) {
   if (!span || !period) return 0;
@@ -21,7 +22,8 @@ VERIFIED_ONCE __u64 held_since(const struct lb_span* span, const struct lb_perio
   return excess(span->held, outside + starved_within(period, later(from, span->from), span->to));
 }
 
-// Moves time from share 0 to this workload's or this reason's.
+// Share 0 starts with all of the wait. This moves some of it to the share of a workload or a
+// reason.
 VERIFIED_ONCE int add_share(struct lb_blame* blame, struct lb_share* more) {
   if (!blame || !more) return 0;
   struct lb_share* rest = &blame->shares[0];
@@ -48,7 +50,8 @@ VERIFIED_ONCE int add_share(struct lb_blame* blame, struct lb_share* more) {
   return 0;
 }
 
-// Of a span of several short holds that lies partly in the wait, the count is in proportion.
+// Counts the span's holds that the waiter's cgroup has not been told of yet. Where a span of
+// several short holds lies only partly in the wait, they are counted in proportion.
 VERIFIED_ONCE int count_holds(struct lb_holds* holds, const struct lb_span* span,
                               const struct lb_period* period) {
   if (!holds || !span || !period) return 0;
@@ -61,7 +64,8 @@ VERIFIED_ONCE int count_holds(struct lb_holds* holds, const struct lb_span* span
   return 0;
 }
 
-// Holders are weighed first, and reasons get only what is left.
+// Gives one span its share of the wait. It is called for the spans with holders first, and then
+// with `reasons` for the others, which get only what is left.
 VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
                              const struct lb_period* period, bool reasons) {
   if (!blame || !shared || !period || SHARED(shared->to) <= period->start) return 0;
@@ -85,14 +89,15 @@ VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
   return add_share(blame, &share);
 }
 
-// The share that the wait is counted with. A holder must outweigh all the time that has none.
+// Chooses the one share whose row counts the wait. That is a holder's only if it outweighs all the
+// time that has no holder.
 VERIFIED_ONCE int find_top_share(struct lb_blame* blame) {
   if (!blame) return 0;
   __u64 unproved = 0, top_reason = 0, top_holder = 0;
 #pragma unroll
   for (__u32 i = 0; i < LB_MOST_SHARES; i++) {
     if (i >= blame->count) break;
-    // The share's number rides in the low bits.
+    // With the share's number in its low bits, the greatest rank also says which share it is.
     __u64 rank = blame->shares[i].whole * 16 + i, has_reason = blame->shares[i].holder.reason != 0;
     barrier_var(has_reason);
     unproved += rank / 16 * has_reason;

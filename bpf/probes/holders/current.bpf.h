@@ -26,7 +26,7 @@ static __always_inline bool awaits_cpu(const struct lb_wait* wait) {
   return wait->woken && !config.locked_down && !can_be_woken(wait->self.task);
 }
 
-// `holder` has the owner word's answer, which the history may overrule or add to.
+// On entry `holder` is the task that the lock itself names, if any. The history may know better.
 VERIFIED_ONCE int consult_history(struct lb_actor* holder, int history, const struct lb_wait* wait,
                                   __u64 now) {
   struct lb_lock* lock = holder && wait ? claim_history(history, wait->lock, 0) : 0;

@@ -14,8 +14,8 @@ static __always_inline struct lb_freeze* freeze_of(__u64 superblock) {
   return &freezes[bounded((mix(0, superblock) >> 40) % LB_FREEZES, LB_FREEZES)];
 }
 
-// The running task has asked for a freeze, and sleeps. If it has the file system to itself in the
-// middle of one, it is the one that does it.
+// Called when a task that has asked for a freeze goes to sleep. Several may ask at once. The
+// freezer is the one that holds the file system's mount lock while the freeze is under way.
 VERIFIED_ONCE int note_freeze(__u64 superblock) {
   __u64 mount_lock = superblock + bpf_core_field_offset(struct super_block, s_umount);
   if (!superblock || sole_owner(mount_lock, LB_WRITE) != bpf_get_current_task()) return 0;

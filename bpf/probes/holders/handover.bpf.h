@@ -3,7 +3,8 @@
 
 #include "bpf/probes/holders/owner.bpf.h"
 
-// A winner that spun was ready for the lock all along, so whoever had it last kept it until now.
+// Records the hold that this win ends. A winner that spun would have taken the lock as soon as it
+// was free, so the last holder kept it until now.
 VERIFIED_ONCE int close_hold_before(struct lb_lock* lock, const struct lb_wait* wait, __u64 now) {
   if (!lock || !wait || wait->woken) return 0;
   bool changed_hands = later(lock->since, lock->missed) > wait->mark;
@@ -42,7 +43,8 @@ static __always_inline bool saw_no_change(const struct lb_lock* lock, const stru
          lock->since <= wait->start && lock->missed <= wait->start && lock->newest <= wait->start;
 }
 
-// A win by a waiter that was not timed proves nothing about the past, but it ends the last hold.
+// Records a win by a waiter outside the filter, whose wait was not timed. It shows who has the lock
+// from now on, but not how long the last holder kept it.
 VERIFIED_ONCE int record_untimed_win(int history, __u64 address, __u32 context) {
   __u64 now = bpf_ktime_get_ns();
   expire_history(history, now);
@@ -57,7 +59,7 @@ VERIFIED_ONCE int record_untimed_win(int history, __u64 address, __u32 context) 
   return 0;
 }
 
-// The winner's stack, taken for its own wait, is also the stack of the hold that follows.
+// The stack that was taken for the winner's wait also shows where its hold begins, so it is reused.
 VERIFIED_ONCE int lend_stack(int history, const struct lb_wait* wait) {
   if (!wait) return 0;
   struct lb_lock* lock = claim_history(history, wait->lock, 0);

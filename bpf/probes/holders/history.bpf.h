@@ -48,7 +48,8 @@ static __always_inline struct lb_lock* history_numbered(int history) {
   return set ? &set->locks[way_of(history)] : 0;
 }
 
-// A waiter that is about to spin takes this cache miss, which lb_end would with the lock held.
+// Brings the history into this CPU's cache before a spin. Otherwise lb_end would wait for it, with
+// the lock held.
 static __always_inline void fetch_history(int history) {
   struct lb_lock* lock = history_numbered(history);
   if (lock) (void)SHARED(lock->since);
@@ -62,7 +63,8 @@ static __always_inline void let_go(struct lb_lock* lock) {
   store_release(lock->busy, 0);
 }
 
-// The history, claimed for writing until let_go(). If it is busy, `missed` is noted in it.
+// Claims the history for writing, until let_go(). If another CPU has it, this gives null and
+// records `missed`, unless that is 0, as the time of a change of hands that went unrecorded.
 static __always_inline struct lb_lock* claim_history(int history, __u64 address, __u64 missed) {
   struct lb_lock_set* set = set_with(history);
   if (!set) return 0;
@@ -110,6 +112,7 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
   lock->thieves = 0;
   lock->span_count = 0;
   set->wanted[way] = now;
+  set->rests_until[way] = 0;
   store_release(set->addresses[way], address);
   let_go(lock);
   return (int)(index * LB_LOCK_WAYS + (__u32)way);
@@ -126,7 +129,7 @@ static __always_inline int want_history(__u64 address, __u32 flags, bool spinnin
   return history;
 }
 
-// For an unwatched waiter, which only matters while a watched one needs the history.
+// Drops a history that no watched waiter needs any more, so that the others stop paying for it.
 VERIFIED_ONCE int expire_history(int history, __u64 now) {
   struct lb_lock_set* set = set_with(history);
   if (set && now > set->wanted[way_of(history)] + HISTORY_LIFE) {

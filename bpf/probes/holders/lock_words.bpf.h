@@ -48,7 +48,8 @@ static __always_inline bool mutex_has_queue(__u64 mutex) {
   return (owner_word(mutex, LB_MUTEX) & 1) || has_spinner(mutex);
 }
 
-// A reader that fails to get it is counted for a moment, so a writer settles the matter.
+// How many readers hold an rwsem. One that fails to get it is in the count for a moment, so the
+// count is ignored while a writer has it.
 static __always_inline __u64 readers_of(__u64 lock, __u32 flags) {
   __u64 count = is_rwsem(flags) ? load_word(lock) : 0;
   return count & RWSEM_HAS_WRITER ? 0 : count >> RWSEM_READER_SHIFT;
@@ -59,7 +60,7 @@ static __always_inline __u64 draining_writer(__u64 lock) {
   return load_word(lock + bpf_core_field_offset(struct percpu_rw_semaphore, writer));
 }
 
-// What the lock says of time for which no holder turns up.
+// Reads from the lock's state the reason to give for any time that turns out to have no holder.
 VERIFIED_ONCE int reason_in(__u64 lock, __u32 flags) {
   if (kind_has(flags, LB_OWNERLESS)) return LB_NO_OWNER;
   if (config.locked_down) return LB_UNSEEN;
@@ -81,8 +82,8 @@ static __always_inline bool may_have_sleepers(__u64 lock, __u32 flags) {
   return flags != 0 || LOAD(struct semaphore, lock, count) == 0;
 }
 
-// The task that has the lock alone, by the lock itself, or 0. A mutex names the waiter that it was
-// handed to before that has run.
+// The task that the lock names as its only holder, or 0. A mutex that has been handed to a waiter
+// names that waiter before it has run, which does not count.
 static __always_inline __u64 sole_owner(__u64 lock, __u32 flags) {
   __u64 word = owner_word(lock, flags);
   __u64 disproof = is_rwsem(flags)     ? RWSEM_READER_OWNED

@@ -1,19 +1,21 @@
-// The next in line, from its wake-up until it has the lock or sleeps again. Meanwhile releases wake
-// nobody and so go unseen, and those behind it wait for it as much as for any holder.
+// Follows the first waiter in a lock's queue, from its wake-up until it has the lock or sleeps
+// again. While it is awake, a release wakes nobody and so cannot be seen. The waiters behind it are
+// then held up by its lack of a CPU as much as by any holder.
 #pragma once
 
 #include "bpf/probes/holders/lock_words.bpf.h"
 #include "bpf/probes/holders/spans.bpf.h"
 
-// The scheduler's clock is behind ours by at most this, plus a 1024th of the time: the two drift
-// apart more slowly than that. 0 is unknown.
+// Converts the scheduler's clock to ours. That one is behind by at most this gap plus a 1024th of
+// the present time, which allows for the two drifting apart. 0 means that the gap is not known yet.
 __s64 clock_gap LB_CACHE_LINE;
 
 static __always_inline __s64 gap_shown_by_current(__u64 now) {
   return (__s64)(now - now / 1024 - last_arrival_of(bpf_get_current_task()));
 }
 
-// For a task that has just got its CPU. Small gains are not worth a write that all CPUs would see.
+// A task that has only just got its CPU shows a narrow gap. All CPUs read the value, so it is
+// written only when that is clearly better.
 static __always_inline void measure_clock_gap(__u64 now) {
   __s64 known = SHARED(clock_gap), shown = gap_shown_by_current(now);
   if (!known || shown < known - (__s64)(2 * US)) SHARED(clock_gap) = shown;
@@ -42,7 +44,8 @@ static __always_inline void expect_next(struct lb_lock* lock, const struct lb_wa
   lock->next_is_writer = wait->flags == LB_WRITE;
 }
 
-// A mutex's winners are seen even then, and an rwsem's are not.
+// Records that the next in line ran at `when`. An rwsem may have changed hands unseen until then. A
+// mutex has not, since each of its winners passes a tracepoint.
 VERIFIED_ONCE int next_has_run(struct lb_lock* lock, __u64 when, bool others_wait) {
   if (!lock) return 0;
   if (others_wait) add_reason(lock, &lock->next, lock->next_woken, when, 0);
@@ -52,14 +55,15 @@ VERIFIED_ONCE int next_has_run(struct lb_lock* lock, __u64 when, bool others_wai
   return 0;
 }
 
-// An rwsem's writer that lost the race goes back to sleep without a tracepoint.
+// Notices that the next in line is asleep again. An rwsem's writer that wakes and finds the lock
+// taken goes back to sleep without passing a tracepoint.
 static __always_inline void catch_up_with_next(struct lb_lock* lock, __u64 now) {
   if (awaits_next(lock) && can_be_woken(lock->next.task)) {
     next_has_run(lock, got_cpu_at(lock->next.task, lock->next_woken, now), true);
   }
 }
 
-// For a waiter that is running again.
+// Called by a waiter that is running again, and so is no longer awaited.
 static __always_inline void stop_awaiting(struct lb_lock* lock, const struct lb_wait* wait,
                                           __u64 now) {
   if (awaits_next(lock) && lock->next.tid == wait->self.tid) {
@@ -68,7 +72,8 @@ static __always_inline void stop_awaiting(struct lb_lock* lock, const struct lb_
   }
 }
 
-// A task that is seen to have the lock, or to release it, has had it since this.
+// Any change of hands after this time would have been seen. So a task that has the lock now, or is
+// releasing it, has had it since then.
 static __always_inline __u64 unbroken_since(const struct lb_lock* lock,
                                             const struct lb_wait* wait) {
   return later(later(lock->since, lock->visible_from), wait->start);

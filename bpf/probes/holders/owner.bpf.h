@@ -13,16 +13,19 @@ static __always_inline __u64 mark_of(const struct lb_actor* thief) {
   return 1ULL << (mix(0, thief->cgroup) >> 58);
 }
 
-// While a reader is first in line, writers can steal an rwsem from each other unseen.
+// While a reader is first in line, spinning writers can take an rwsem from each other unseen. So a
+// workload that has lately been caught doing that may not have kept the lock throughout.
 static __always_inline bool may_have_stolen_it_back(const struct lb_lock* lock,
                                                     const struct lb_wait* wait, __u64 now) {
   return wait->flags == LB_READ && (recent_thieves(lock, now) & mark_of(&lock->holder));
 }
 
-// Since when an owner that the history did not know of has had the lock.
+// The lock names an owner that the history does not know of. This says since when it has had the
+// lock.
 static __always_inline __u64 start_of_hold(const struct lb_lock* lock, const struct lb_wait* wait,
                                            const struct lb_actor* owner, __u64 now) {
   bool seen_at_the_mark = !wait->woken && is_same_task(owner, &wait->owner) &&
+                          wait->owner.evidence == LB_BY_OWNER &&
                           later(lock->since, lock->missed) <= wait->mark;
   if (seen_at_the_mark) return wait->mark;
   // A writer that is first in line has slept since then, and any release would have woken it.
@@ -54,14 +57,15 @@ VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 n
   return 0;
 }
 
-// For a mutex's waiter that is about to spin. A spinner ahead may win before it can see this one.
+// Notes a mutex's owner before a spin. If another task is spinning already, that one may win
+// without seeing anyone behind it and record nothing, so the owner alone then proves nothing.
 static __always_inline void remember_owner(struct lb_wait* wait) {
   wait->behind_spinner = has_spinner(wait->lock);
   order_loads();
   read_owner(&wait->owner, wait);
 }
 
-// For a woken waiter that has not got the lock: it spins again, or gives up.
+// Called by a waiter that was woken but has not got the lock, as it spins again or gives up.
 VERIFIED_ONCE int record_return(int history, const struct lb_wait* wait, __u64 now) {
   struct lb_lock* lock = wait ? claim_history(history, wait->lock, now) : 0;
   if (!lock) return 0;

@@ -4,7 +4,8 @@
 
 #include "bpf/probes/holders/owner.bpf.h"
 
-// The last reader to arrive. On most kernels it stays there after it has left, or even exited.
+// Finds the last reader to arrive, whom an rwsem names. On most kernels it goes on naming that task
+// after the task has left, or even exited.
 static __always_inline bool find_last_reader(struct lb_actor* reader, const struct lb_wait* wait) {
   __u64 word = owner_word(wait->lock, wait->flags);
   __u64 task = word & ~OWNER_FLAGS;
@@ -24,7 +25,8 @@ VERIFIED_ONCE int add_reader(struct lb_readers* readers, const struct lb_actor* 
   return 0;
 }
 
-// The time is divided equally among them. Empties `readers` if the lock has changed hands since.
+// Gives these readers equal parts of the time until they were seen. If the lock has changed hands
+// since then, it empties `readers` instead.
 VERIFIED_ONCE int confirm_readers(int history, const struct lb_wait* wait,
                                   struct lb_readers* readers) {
   if (!wait || !readers || !readers->count) return 0;

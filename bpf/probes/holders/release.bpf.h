@@ -15,7 +15,8 @@ VERIFIED_ONCE int meaning_of_frame(__u64 frame, __u32 family) {
   return 0;
 }
 
-// Only percpu-rwsems have frames that refute, and those can lie at any depth.
+// Whether the waker's stack shows it releasing a lock of this kind. For a percpu-rwsem, a deeper
+// frame can show that it never held the lock, as when it thaws a file system.
 VERIFIED_ONCE int shows_unlock(__u32 ticket, __u32 flags) {
   struct lb_stack* stack = stack_of(ticket);
   if (!stack) return false;
@@ -59,7 +60,8 @@ static __always_inline bool proves_its_start(const struct lb_lock* lock, const s
   return is_same_workload(waker, &lock->holder) && !may_have_stolen_it_back(lock, wait, now);
 }
 
-// False if this was no release. The waker has a stack if the budget allowed one.
+// Decides whether a wake-up is a release, and if so records the hold that it ends. The waker has a
+// stack only if the budget allowed one.
 VERIFIED_ONCE int weigh_release(struct lb_lock* lock, const struct lb_wait* wait,
                                 struct lb_actor* waker, __u64 from, __u64 now) {
   if (!lock || !wait || !waker) return false;
@@ -79,7 +81,8 @@ VERIFIED_ONCE int weigh_release(struct lb_lock* lock, const struct lb_wait* wait
     released ? add_span(lock, waker, from, now, wait->start)
              : add_reason(lock, &unproved, from, now, wait->start);
   }
-  // A spinner can win before the wake-up is sent, and a holder can send a signal.
+  // The recorded holder still has the lock. Either it won just after the waker's release, or it is
+  // the waker itself, which is only sending a signal.
   if (knows_holder(lock) && sole_owner(wait->lock, wait->flags) == lock->holder.task)
     return !recorded;
   change_hands(lock, now);
@@ -97,9 +100,9 @@ static __always_inline bool is_waking_readers(const struct lb_lock* lock,
 }
 
 // The running task wakes `wait`, which has slept since `asleep_since`.
-static __always_inline void record_wake(void* tracepoint, struct lb_account* account,
+static __always_inline void record_wake(void* tracepoint, struct lb_account* account, int history,
                                         const struct lb_wait* wait, __u64 asleep_since, __u64 now) {
-  struct lb_lock* lock = claim_history(find_history(wait->lock, false), wait->lock, now);
+  struct lb_lock* lock = claim_history(history, wait->lock, now);
   if (!lock) return;
   bool released = is_waking_readers(lock, wait);
   if (!released) {
@@ -113,7 +116,8 @@ static __always_inline void record_wake(void* tracepoint, struct lb_account* acc
   let_go(lock);
 }
 
-// For a waiter that finds a percpu-rwsem's writer waiting for readers, who are then the cause.
+// Checks whether a percpu-rwsem's writer is itself waiting for readers to leave. If so, those
+// readers are the cause of the waits behind it, and the writer's wake-up will show one of them.
 VERIFIED_ONCE int watch_draining(int history, __u64 address) {
   __u64 writer = draining_writer(address);
   struct lb_lock* lock = writer ? claim_history(history, address, 0) : 0;

@@ -1,12 +1,13 @@
-// Adds to a lock's history. Readers take no claim, so each span is hidden while it is replaced.
+// Adds to a lock's history. Probes read spans without claiming the history, so each span is hidden
+// while it is replaced.
 #pragma once
 
 #include "bpf/probes/holders/history.bpf.h"
 
 #define SPAN_WORTH_A_PLACE (1 * MS)
 
-// A hold that goes on keeps its span. Short holds that all lie within a wait begun at `waited_from`
-// can share one.
+// Adds a hold to an existing span of the same workload, if it can. It can if it continues that
+// span's one hold, or if all are short and lie within one wait, which began at `waited_from`.
 VERIFIED_ONCE int try_extend(struct lb_span* span, const struct lb_actor* holder, __u64 from,
                              __u64 to, __u64 waited_from) {
   if (!span || !holder || !is_same_workload(&span->holder, holder)) return false;
@@ -24,7 +25,8 @@ VERIFIED_ONCE int try_extend(struct lb_span* span, const struct lb_actor* holder
   return true;
 }
 
-// The span that could explain the least of any wait that ends now. A holder outweighs a reason.
+// Chooses the span to replace: the one that would explain the smallest part of a wait that ended
+// now. A span with a holder is worth four times as much as one with a reason.
 VERIFIED_ONCE int least_useful_span(const struct lb_lock* lock, __u64 now) {
   if (!lock) return 0;
   __u64 least = ~0ULL;
@@ -60,7 +62,8 @@ VERIFIED_ONCE int place_span(struct lb_lock* lock, const struct lb_actor* holder
   return 0;
 }
 
-// No time is proved twice, nor any from before a change of hands that was missed.
+// Moves the start of a new span past the time that has a holder already, and past any change of
+// hands that went unrecorded.
 static __always_inline __u64 first_unproved(const struct lb_lock* lock, __u64 from) {
   return later(from, later(lock->newest, lock->missed));
 }

@@ -71,8 +71,9 @@ struct lb_wait {
   __u8 watched;  // passed the filters
   __u8 woken;
   __u8 classed;         // cache and offset say what the lock is
-  __u8 behind_spinner;  // at the mark
+  __u8 behind_spinner;  // another task may win the mutex first, and go unrecorded
   __u8 reason;          // for the time that nothing else explains
+  __u8 woken_unseen;    // its lock was resting, so the history does not know of the wake-up
   struct lb_actor self;
   struct lb_actor owner;      // what the owner word said at the mark, unless woken
   struct lb_stretch starved;  // its longest wait for a CPU before the mark
@@ -94,7 +95,8 @@ struct lb_span {
   __u32 longest;  // of several holds, which are then all short
 };
 
-// The holds before `until` are in this cgroup's rows, however many of its tasks waited.
+// The holds before `until` are counted in this cgroup's rows already. That keeps one hold from
+// being counted again for each of its tasks that waited.
 struct lb_told {
   __u64 cgroup;
   __u64 until;
@@ -119,6 +121,8 @@ struct lb_lock {
   __u64 visible_from;  // when the next in line last went back to sleep
   __u64 thieves;       // a bit for each cgroup that has lately stolen it from another
   __u64 last_theft;
+  __u64 spared_writer;  // the last task to win this rwsem during a rest, with others queued
+  __u64 spared_writer_at;
   struct lb_told told[LB_TOLD_CGROUPS];
   struct lb_span spans[LB_SPANS];
 } LB_CACHE_LINE;
@@ -139,7 +143,8 @@ struct lb_freeze {
 
 struct lb_lock_set {
   __u64 addresses[LB_LOCK_WAYS];
-  __u64 wanted[LB_LOCK_WAYS];  // when a watched waiter last needed the history
+  __u64 wanted[LB_LOCK_WAYS];       // when a watched waiter last needed the history
+  __u64 rests_until[LB_LOCK_WAYS];  // 0 unless the governor has the lock resting
   struct lb_lock locks[LB_LOCK_WAYS];
 };
 

@@ -68,7 +68,8 @@ static __always_inline __u32 load_int(__u64 address) {
 // A pointer field as a plain number, which the verifier lets us keep and add to.
 #define POINTER(type, address, field) load_word((address) + bpf_core_field_offset(type, field))
 
-// The verifier allows no arithmetic on a typed pointer. It loses track of one that is copied.
+// Turns a pointer into a number. The verifier allows no arithmetic on a typed pointer, but does not
+// follow one through a copy.
 static __always_inline __u64 plain_number(const void* pointer) {
   __u64 number = 0;
   bpf_probe_read_kernel(&number, sizeof number, (const void*)&pointer);

@@ -16,6 +16,7 @@ enum {
   LB_MAX_CPUS = 4096,
   LB_ROOT_CGROUP = 1,
   LB_SYSCALLS = 512,
+  LB_CGROUP_NAME_WORDS = 32,
 };
 
 // What a system call tells about a sleep inside it.
@@ -75,6 +76,19 @@ struct lb_id_list {
   __u64 ids[LB_FILTER_VALUES];
 };
 
+// The id of the cgroup that is now at each path of the config's two lists, or 0.
+struct lb_path_ids {
+  __u64 included[LB_FILTER_VALUES];
+  __u64 excluded[LB_FILTER_VALUES];
+} LB_CACHE_LINE;
+
+// Adds one name, padded with zeros, to the hash of a cgroup's path. The last name comes first.
+static inline __u64 lb_hash_cgroup_name(__u64 hash, const __u64 name[LB_CGROUP_NAME_WORDS]) {
+  for (int i = 0; i < LB_CGROUP_NAME_WORDS; i++)
+    hash = (hash ^ name[i] ^ (hash >> 29)) * 0x9e3779b97f4a7c15ULL;
+  return hash;
+}
+
 // Fixed at load, so that the verifier removes what is switched off.
 struct lb_config {
   __u32 bucket_mask;
@@ -99,12 +113,18 @@ struct lb_config {
   __u8 count_sleeps;  // otherwise they only explain waits for locks
   __u8 locked_down;   // the kernel lets no probe read its memory by address
   __u8 page_shift;
-  // The probes load a value even where its branch is gone, so what is above fits one cache line.
+  // Nearly every run of a probe reads the fields above, so they are kept within one cache line.
   __u64 hang_ns;
+  __u32 evidence_price;    // each CPU earns the evidence for one short wait in this many ns
+  __u32 first_shared_row;  // see rows.bpf.h
+  __u32 shared_rows;
   __u8 wants_sleeps;
   __u8 call_traits[LB_SYSCALLS];
   struct lb_id_list cgroups;
   struct lb_id_list excluded_cgroups;
+  struct lb_id_list paths;  // these two hold hashes of paths, which start at the cgroup `top`
+  struct lb_id_list excluded_paths;
+  __u64 top;
   struct lb_id_list pids;
   struct lb_id_list tids;
   __u8 cpus[LB_MAX_CPUS / 8];

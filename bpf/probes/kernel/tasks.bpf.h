@@ -23,7 +23,8 @@ static __always_inline __u64 cgroup_at(__u64 task) {
   return BPF_CORE_READ((struct task_struct*)task, cgroups, dfl_cgrp, kn, id);
 }
 
-// A task writes the cache line of its flags at every system call, so look there last.
+// A task writes the cache line of its flags at every system call, so reading them from another CPU
+// is slow. Ordinary tasks have no `worker_private`, and are ruled out by that first.
 static __always_inline bool is_kernel_thread(__u64 task) {
   return LOAD(struct task_struct, task, worker_private) &&
          (LOAD(struct task_struct, task, flags) & PF_KTHREAD);
@@ -43,7 +44,7 @@ static __always_inline __u64 cpu_delay_of(struct task_struct* task) {
   return bpf_core_field_exists(task->sched_info.run_delay) ? task->sched_info.run_delay : 0;
 }
 
-// A wake-up of any other task fires no tracepoint.
+// Whether the task is asleep. Waking one that is not fires no tracepoint.
 static __always_inline bool can_be_woken(__u64 task) {
   return LOAD(struct task_struct, task, __state) & (TASK_INTERRUPTIBLE | TASK_UNINTERRUPTIBLE);
 }
@@ -63,7 +64,8 @@ static __always_inline __u64 switches_at(__u64 task) {
   return LOAD(struct task_struct, task, nvcsw) + LOAD(struct task_struct, task, nivcsw);
 }
 
-// A lower bound. The clock of an idle CPU stands still, so ours says how far that one lags.
+// How long the task has been asleep, at least. The clock of an idle CPU stands still, so the amount
+// by which it lags this CPU's is added.
 VERIFIED_ONCE __u64 time_asleep(__u64 address) {
   struct task_struct *task = (void*)address, *own = (void*)bpf_get_current_task();
   if (!bpf_core_field_exists(task->se.cfs_rq)) return 0;
@@ -100,7 +102,7 @@ static __always_inline bool is_alive(struct task_struct* task, __u32 tid) {
   return BPF_CORE_READ(task, pid) == (int)tid && !BPF_CORE_READ(task, exit_state);
 }
 
-// Finding it through a task needs no symbol.
+// Finds this CPU's run queue through the running task, which works even where symbols are hidden.
 VERIFIED_ONCE int find_run_queue(struct lb_processor* processor) {
   struct task_struct* task = (void*)bpf_get_current_task();
   if (!processor || !bpf_core_field_exists(task->se.cfs_rq)) return 0;

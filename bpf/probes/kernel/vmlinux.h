@@ -31,6 +31,7 @@ typedef struct {
 } atomic_long_t;
 
 struct kernfs_node {
+  const char* name;
   __u64 id;
 };
 

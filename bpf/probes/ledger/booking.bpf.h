@@ -14,7 +14,8 @@ static __always_inline void count_wait(struct lb_row* row, __u64 duration) {
   for (__u32 i = 0; i < 5 && duration > threshold; i++, threshold *= 10) row->over[i]++;
 }
 
-// Marks the instants after `first`, up to `last`. The agent has seen the start of a longer wait.
+// Marks the instants after `first`, up to `last`. Of a very long wait only the last are marked,
+// since the agent counted the others while it went on.
 VERIFIED_ONCE int mark_instants(struct lb_row* row, __u64 first, __u64 last) {
   __u64 left = earlier(last - first, LB_MOST_INSTANTS_MARKED), next = last + 1 - left;
   for (__u32 i = 0; row && left && i <= LB_MOST_INSTANTS_MARKED / 64; i++) {
@@ -69,17 +70,19 @@ VERIFIED_ONCE int wants_stack(struct lb_account* account, const struct lb_row* r
          afford_stack(account, now, matters ? STACK_PRICE : SHORT_WAIT_STACK_PRICE);
 }
 
-// Adds a share to the row of the lane's key. Gives the row if it may want new examples, or -1.
+// Adds a share to the row of the lane's key. Gives its place if it may want new examples, or -1.
 VERIFIED_ONCE int add_time(struct lb_lane* lane, struct lb_row_table* table,
                            const struct lb_share* share, __u64 duration_if_counted, __u64 now) {
   if (!lane || !table || !share) return -1;
   set_holder(&lane->key, &share->holder);
-  // A free row's key has no waiter, so it never matches.
-  __u64 index = bounded(set_for(tag_of(&lane->key), LB_EXACT_ROWS), LB_ROWS);
-  if (!is_same_key(&table->rows[index].key, &lane->key)) {
-    index = bounded(find_row(lane, table), LB_ROWS);
+  // Most keys have the first place that they could. The empty row at place 0 matches no key.
+  __u32 place = table->places[bounded(set_for(tag_of(&lane->key), LB_EXACT_ROWS), LB_ROWS)];
+  struct lb_row* row = row_at(place);
+  if (!row || !is_same_key(&row->key, &lane->key)) {
+    place = find_row(lane, table);
+    row = row_at(place);
   }
-  struct lb_row* row = &table->rows[index];
+  if (!row) return -1;
   row->total += share->due;
   if (share->holds.total) add_holds(&row->holds, &share->holds);
   if (duration_if_counted) count_wait(row, duration_if_counted);
@@ -87,7 +90,7 @@ VERIFIED_ONCE int add_time(struct lb_lane* lane, struct lb_row_table* table,
   if (first != last) mark_instants(row, first, last);
   bool settled = row->waiter.ticket && !outweighs(share->whole, &row->waiter) &&
                  !(share->holder.cgroup && is_better(&share->holder, share->whole, &row->holder));
-  return settled ? -1 : (int)index;
+  return settled ? -1 : (int)place;
 }
 
 // Makes a row, whose key the source has filled, stand for one wait.

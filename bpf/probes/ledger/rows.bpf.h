@@ -6,11 +6,17 @@
 
 TABLE(row_tables, struct lb_row_table, 1);
 
+// Few CPUs need many rows at once, so all take theirs from one pool. Its first row stays empty.
+// Next comes each table's row for everything else, and from config.first_shared_row the rest.
+TABLE(row_pool, struct lb_pooled_row, 1);
+
+#define POOL_TRIES 8
+
 // Rows of single objects may fill only part of a set, so that they cannot crowd out the families.
 #define WAYS_FOR_OBJECTS 6
 
-// A full fence must follow, before the table is chosen. The agent can then flip `half`, and tell
-// from `writes` that the old table is idle.
+// Tells the agent that this lane is being written. A full fence must follow, before table_of().
+// After it has flipped `half`, the agent can then see from `writes` when the old table is idle.
 static __always_inline void open_lane(struct lb_lane* lane) {
   SHARED(lane->writes) = lane->writes + 1;
 }
@@ -21,7 +27,12 @@ static __always_inline void close_lane(struct lb_lane* lane) {
 
 static __always_inline struct lb_row_table* table_of(struct lb_account* account, __u32 lane) {
   __u32 first = (bpf_get_smp_processor_id() * LB_LANES + lane) * 2;
-  return entry_of(&row_tables, first + SHARED(account->lanes[lane].half) % 2);
+  account->lanes[lane].table = first + SHARED(account->lanes[lane].half) % 2;
+  return entry_of(&row_tables, account->lanes[lane].table);
+}
+
+static __always_inline struct lb_row* row_at(__u32 place) {
+  return entry_of(&row_pool, place);
 }
 
 static __always_inline void set_holder(struct lb_row_key* key, const struct lb_actor* holder) {
@@ -50,47 +61,71 @@ static __always_inline __u32 set_for(__u32 tag, __u32 rows) {
   return (__u32)((__u64)tag * (rows / LB_ROW_WAYS) >> 32) * LB_ROW_WAYS;
 }
 
-// The key's row among `rows` from `first`, claiming a free one, or -1. The agent zeroes rows.
-VERIFIED_ONCE int probe_rows(struct lb_row_table* table, const struct lb_row_key* key, __u32 first,
-                             __u32 rows) {
-  if (!table || !key) return -1;
-  __u32 tag = tag_of(key);
-  __u32 set = first + set_for(tag, rows);
-  for (__u32 way = 0; way < LB_ROW_WAYS; way++) {
-    __u64 index = bounded(set + way, LB_ROWS);
-    if (table->tags[index] == tag && is_same_key(&table->rows[index].key, key)) return (int)index;
-    if (table->tags[index]) continue;
-    if (key->object && way >= WAYS_FOR_OBJECTS) break;
-    table->tags[index] = tag;
-    table->rows[index].key = *key;
-    return (int)index;
+// Takes a free row from the pool for this key, and gives its place, or 0. On a small host the pool
+// has a row for every `seat`, so the first try succeeds.
+VERIFIED_ONCE int take_row(const struct lb_row_key* key, __u32 seat) {
+  for (__u32 attempt = 0; key && attempt < POOL_TRIES; attempt++) {
+    __u32 place = config.first_shared_row + seat % config.shared_rows;
+    struct lb_pooled_row* pooled = entry_of(&row_pool, place);
+    if (pooled && !SHARED(pooled->taken) && !fenced_compare_and_swap(pooled->taken, 0, 1)) {
+      pooled->row.key = *key;
+      return (int)place;
+    }
+    seat = mix(attempt + 1, seat) >> 32;
   }
-  return -1;
+  return 0;
 }
 
-// A full table costs detail and never time: first the object goes, then its family, then the
-// waiter.
+VERIFIED_ONCE int has_key(__u32 place, const struct lb_row_key* key) {
+  struct lb_row* row = row_at(place);
+  return row && key && is_same_key(&row->key, key);
+}
+
+// Gives the place of the key's row, which is new if need be, or 0 if there is no room.
+VERIFIED_ONCE int probe_rows(struct lb_row_table* table, __u32 table_number,
+                             const struct lb_row_key* key) {
+  if (!table || !key) return 0;
+  __u32 tag = tag_of(key);
+  __u32 set = key->detail == LB_WAITER_ONLY ? LB_EXACT_ROWS + set_for(tag, LB_SPILL_ROWS)
+                                            : set_for(tag, LB_EXACT_ROWS);
+  for (__u32 way = 0; way < LB_ROW_WAYS; way++) {
+    __u64 index = bounded(set + way, LB_ROWS);
+    __u32 place = table->places[index];
+    if (place && table->tags[index] == tag && has_key(place, key)) return (int)place;
+    if (place) continue;
+    if (key->object && way >= WAYS_FOR_OBJECTS) break;
+    table->tags[index] = tag;
+    table->places[index] = take_row(key, table_number * (LB_ROWS - 1) + index);
+    return (int)table->places[index];
+  }
+  return 0;
+}
+
+// Gives the place of the row for the lane's key. When there is no room, time is still kept, under a
+// key that says less: it loses the object first, then the object's family, and last the waiter.
 VERIFIED_ONCE int find_row(struct lb_lane* lane, struct lb_row_table* table) {
   if (!lane || !table) return 0;
   table->used = 1;
-  int index = probe_rows(table, &lane->key, 0, LB_EXACT_ROWS);
-  if (index >= 0) return index;
+  int place = probe_rows(table, lane->table, &lane->key);
+  if (place) return place;
   lane->lost_rows++;
   struct lb_row_key key = lane->key;
   key.object = 0;
   key.split = 0;
   key.detail = LB_CLASS_ONLY;
-  index = probe_rows(table, &key, 0, LB_EXACT_ROWS);
-  if (index >= 0) return index;
+  place = probe_rows(table, lane->table, &key);
+  if (place) return place;
   key = (struct lb_row_key){.waiter = key.waiter,
                             .context = key.context,
                             .kernel_waiter = key.kernel_waiter,
                             .detail = LB_WAITER_ONLY,
                             .lane = key.lane};
-  index = probe_rows(table, &key, LB_EXACT_ROWS, LB_SPILL_ROWS);
-  if (index >= 0) return index;
-  table->tags[LB_ROWS - 1] = 1;
-  table->rows[LB_ROWS - 1].key.detail = LB_TOTAL_ONLY;
-  table->rows[LB_ROWS - 1].key.lane = key.lane;
-  return LB_ROWS - 1;
+  place = probe_rows(table, lane->table, &key);
+  if (place) return place;
+  struct lb_row* last = row_at(1 + lane->table);
+  if (!last) return 0;
+  last->key.detail = LB_TOTAL_ONLY;
+  last->key.lane = key.lane;
+  table->places[LB_ROWS - 1] = 1 + lane->table;
+  return (int)(1 + lane->table);
 }

@@ -7,7 +7,8 @@
 TABLE(stacks, struct lb_stack, 1);
 
 // Unwinding costs 2 to 15 us, so each lane earns one stack a millisecond and can save up 128.
-// One that matters little costs more, and only the upper half of the savings.
+// The stack of a short wait or hold has a higher price, and may not touch the last half of the
+// savings, which is kept for long ones.
 #define STACK_PRICE (1 * MS)
 #define SHORT_WAIT_STACK_PRICE (10 * MS)
 #define SHORT_HOLD_STACK_PRICE (50 * MS)
@@ -54,7 +55,7 @@ static __always_inline __u32 take_stack_of(struct task_struct* task) {
   return ticket;
 }
 
-// The same for equal stacks, and 0 for an empty one.
+// Equal stacks have equal hashes, and an empty one has 0.
 VERIFIED_ONCE __u64 hash_of_stack(__u32 ticket) {
   struct lb_stack* stack = stack_of(ticket);
   __u64 hash = 0;

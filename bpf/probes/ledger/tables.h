@@ -94,11 +94,17 @@ struct lb_row {
   char instance[LB_INSTANCE_BYTES];
 };
 
-// One lane's rows: exact ones, then spilled ones, then one for everything else.
+struct lb_pooled_row {
+  struct lb_row row;
+  __u32 taken;  // a probe sets this, and the agent clears it once it has emptied the row
+} LB_CACHE_LINE;
+
+// Says where one lane's rows are in the pool: first the exact ones, then the spilled ones, then one
+// for everything else.
 struct lb_row_table {
   __u32 used;
-  __u32 tags[LB_ROWS];  // 0 is a free row
-  struct lb_row rows[LB_ROWS];
+  __u32 tags[LB_ROWS];    // a hash of each row's key
+  __u32 places[LB_ROWS];  // 0 where there is no row
 } LB_CACHE_LINE;
 
 // One holder's part in a wait: over all of it, and in the part not charged yet.
@@ -112,6 +118,7 @@ struct lb_share {
 struct lb_lane {
   __u64 writes;  // odd while its program writes rows
   __u32 half;    // which of its two row tables that writes; the agent flips it
+  __u32 table;   // that table's number among all CPUs'
   __u64 lost_rows;
   struct lb_row_key key;  // of the wait that is being booked
 };
@@ -119,6 +126,7 @@ struct lb_lane {
 // One CPU's part of the ledger.
 struct lb_account {
   __u64 stack_budgets[LB_LANES];
+  __u64 evidence_budget;
   __u64 lost_waits;
   __u64 lost_evidence;
   struct lb_lane lanes[LB_LANES];

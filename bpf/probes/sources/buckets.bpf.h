@@ -7,7 +7,8 @@
 
 TABLE(buckets, struct lb_bucket, 1);
 
-// Sibling threads have consecutive ids, and a CPU's prefetcher steals the lines next to its own.
+// Sibling threads have consecutive ids. Their buckets are set far apart, since a CPU that reads one
+// cache line also fetches the next, and would take it from the sibling's CPU.
 static __always_inline __u32 bucket_number(__u32 tid) {
   return tid * 65 & config.bucket_mask;
 }

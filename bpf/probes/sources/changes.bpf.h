@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bpf/probes/ledger/ring.bpf.h"
+#include "bpf/probes/sources/filter.bpf.h"
 #include "bpf/probes/sources/tables.h"
 
 TABLE(cgroup_changes, struct lb_cgroup_change, LB_CGROUP_CHANGES);
@@ -18,8 +19,42 @@ static __always_inline int publish_cgroup(struct cgroup* cgroup, const char* pat
   return 0;
 }
 
+struct ascent {
+  __u64 cgroup;
+  __u64 path;  // the hash of the names so far
+};
+
+// Goes up to the parent. False if it was at the top already, or has passed the root.
+VERIFIED_ONCE int ascend(struct ascent* ascent) {
+  struct cgroup* cgroup = ascent ? (void*)ascent->cgroup : 0;
+  if (!cgroup || BPF_CORE_READ(cgroup, kn, id) == config.top) return false;
+  __u64 name[LB_CGROUP_NAME_WORDS] = {};
+  bpf_probe_read_kernel_str((char*)name, sizeof name, BPF_CORE_READ(cgroup, kn, name));
+  ascent->path = lb_hash_cgroup_name(ascent->path, name);
+  ascent->cgroup = (__u64)BPF_CORE_READ(cgroup, self.parent, cgroup);
+  return true;
+}
+
+VERIFIED_ONCE int note_cgroup_at(__u64 path, __u64 id, __u32 number) {
+  __u64 i = bounded(number, LB_FILTER_VALUES);
+  if (config.paths.ids[i] == path) SHARED(path_ids.included[i]) = id;
+  if (config.excluded_paths.ids[i] == path) SHARED(path_ids.excluded[i]) = id;
+  return 0;
+}
+
+// Makes the filter follow its paths. No task can enter the new cgroup before this has run.
+VERIFIED_ONCE int follow_paths(__u64 new_cgroup, __u64 id) {
+  struct ascent ascent = {.cgroup = new_cgroup};
+  for (int level = 0; level < LB_FILTER_DEPTH; level++) ascend(&ascent);
+  if (ascend(&ascent) || !ascent.cgroup) return 0;
+  for (__u32 i = 0; i < LB_FILTER_VALUES; i++) note_cgroup_at(ascent.path, id, i);
+  return 0;
+}
+
 SEC("tp_btf/cgroup_mkdir")
 int BPF_PROG(lb_cgroup_made, struct cgroup* cgroup, const char* path) {
+  if (config.top && cgroup->root->hierarchy_id == 0)
+    follow_paths(plain_number(cgroup), cgroup->kn->id);
   return publish_cgroup(cgroup, path, true);
 }
 

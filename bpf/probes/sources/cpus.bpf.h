@@ -13,3 +13,19 @@ static __always_inline struct lb_cpu* this_cpu(void) {
 static __always_inline __u64 context_on(struct lb_cpu* cpu) {
   return bounded(current_context(&cpu->processor), LB_CONTEXTS);
 }
+
+// Multiplying by the golden ratio picks runs evenly, and keeps out of step with any workload.
+static __always_inline void start_meter(struct lb_meter* meter) {
+  if ((__u32)(++meter->runs * 0x9e3779b9) < 0xffffffff / LB_RUNS_PER_SAMPLE)
+    meter->started = bpf_ktime_get_ns();
+}
+
+// A longer run was interrupted, and counts as this long.
+#define LONGEST_RUN (200 * US)
+
+static __always_inline int stop_meter(struct lb_meter* meter) {
+  if (!meter->started) return 0;
+  meter->sampled_ns += earlier(bpf_ktime_get_ns() - meter->started, LONGEST_RUN);
+  meter->started = 0;
+  return 0;
+}

@@ -3,7 +3,8 @@
 
 #include "bpf/probes/arch/arch.bpf.h"
 
-// Each entry is a cgroup's id, doubled, plus its verdict. A cgroup never changes its parents.
+// Remembers whether each cgroup passed: an entry is its id times two, plus one if it did. The
+// answer cannot change, since a cgroup keeps its parents for life.
 #define VERDICTS 1024
 __u64 verdicts[VERDICTS] LB_CACHE_LINE;
 
@@ -14,15 +15,26 @@ static __always_inline bool lists(const volatile struct lb_id_list* list, __u64 
   return false;
 }
 
+struct lb_path_ids path_ids;
+
+VERIFIED_ONCE int is_at_a_path(__u64 id, bool excluded) {
+  __u64 count = excluded ? config.excluded_paths.count : config.paths.count;
+  const __u64* ids = excluded ? path_ids.excluded : path_ids.included;
+  for (__u32 i = 0; i < LB_FILTER_VALUES && i < count; i++) {
+    if (SHARED(ids[i]) == id) return true;
+  }
+  return false;
+}
+
 enum { INCLUDED = 1, EXCLUDED = 2 };
 
 VERIFIED_ONCE int mentions_of_cgroup(__u64 id) {
-  if (lists(&config.excluded_cgroups, id)) return EXCLUDED;
-  return lists(&config.cgroups, id) ? INCLUDED : 0;
+  if (lists(&config.excluded_cgroups, id) || is_at_a_path(id, true)) return EXCLUDED;
+  return lists(&config.cgroups, id) || is_at_a_path(id, false) ? INCLUDED : 0;
 }
 
 static __always_inline bool accepts(int mentions) {
-  return !(mentions & EXCLUDED) && (mentions || !config.cgroups.count);
+  return !(mentions & EXCLUDED) && (mentions || !(config.cgroups.count + config.paths.count));
 }
 
 VERIFIED_ONCE int judge_current_cgroup(__u64 id) {
@@ -61,7 +73,8 @@ static __always_inline bool passes_filters(struct task_struct* task, __u32 conte
 
 #define DEEPEST_CGROUP 64
 
-// The same for a task that is not the running one. Where its wait began is not known.
+// The same for a task that is not the running one. The CPU on which its wait began is not known, so
+// it fails any filter by CPU.
 VERIFIED_ONCE int other_task_passes_filters(__u64 address) {
   struct task_struct* task = (void*)address;
   if (config.filter_cpus) return false;

@@ -24,9 +24,27 @@ struct lb_bucket {
 // Bits beside the lock's address in lb_cpu.spinning.
 enum { LB_SPINS_ON_RWLOCK = 1, LB_SPIN_TIMED = 2, LB_SPIN_BITS = 3 };
 
+// What one program has cost on one CPU. Reading the clock is costly too, so few runs are timed.
+struct lb_meter {
+  __u64 runs;
+  __u64 sampled_ns;
+  __u64 started;  // 0 unless this run is being timed
+};
+
+enum {
+  LB_METER_OF_BEGINS,
+  LB_METER_OF_ENDS,
+  LB_METER_OF_WAKE_UPS,
+  LB_METER_OF_SWITCHES,
+  LB_METERS_OF_WRITES,
+  LB_METERS = LB_METERS_OF_WRITES + (int)LB_WAYS_OF_WRITING,
+  LB_RUNS_PER_SAMPLE = 128,
+};
+
 struct lb_cpu {
   __u64 spinning[LB_CONTEXTS];
   struct lb_processor processor;
+  struct lb_meter meters[LB_METERS];
   struct lb_account account;
   struct lb_period period;  // these three are scratch space of lb_end alone, whose stack is small
   __s32 rows_wanting_examples[LB_MOST_SHARES];

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "output/event/json.h"
+#include "output/event/json_writer.h"
 #include "output/event/units.h"
 #include "output/view/report/records.h"
 #include "output/view/summary/caveats.h"
@@ -116,11 +116,14 @@ std::string Comparison::csv() const {
 std::string Comparison::json_lines() const {
   std::string out;
   for (const Change& change : changes_) {
-    out += fmt::format(
-        R"({{{}"wait":{},"ns_per_s":{:.0f},"baseline":{{"wait":{},"ns_per_s":{:.0f}}}}})",
-        json_cells(after_.rows().keys(), change.row->cells), event::to_json(change.after),
-        rates(change).after, event::to_json(change.before), rates(change).before);
-    out += '\n';
+    event::JsonWriter::Json object;
+    event::JsonWriter writer(object, {});
+    write_cells(writer, after_.rows().keys(), change.row->cells);
+    writer.always("wait", change.after);
+    object["ns_per_s"] = std::llround(rates(change).after);
+    writer.always("baseline.wait", change.before);
+    object["baseline"]["ns_per_s"] = std::llround(rates(change).before);
+    out += object.dump() + '\n';
   }
   return out;
 }

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "output/event/json.h"
+#include "output/event/json_writer.h"
 
 namespace lockblame::view {
 namespace {
@@ -66,19 +66,9 @@ std::string csv_cells(const std::vector<std::string>& cells) {
   return text;
 }
 
-std::string json_cells(const std::vector<Key>& keys, const std::vector<std::string>& cells) {
-  std::string text;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    text += fmt::format("\"{}\":{},", field_name(keys[i]), event::quote(cells[i]));
-  }
-  return text;
-}
-
-std::string json_list(const std::vector<std::string>& strings) {
-  std::string text;
-  for (const std::string& each : strings)
-    text.append(text.empty() ? "" : ",").append(event::quote(each));
-  return fmt::format("[{}]", text);
+void write_cells(event::JsonWriter& writer, const std::vector<Key>& keys,
+                 const std::vector<std::string>& cells) {
+  for (std::size_t i = 0; i < keys.size(); ++i) writer.always(field_name(keys[i]), cells[i]);
 }
 
 std::string csv(const Tally& tally, const Presentation& presentation) {
@@ -95,16 +85,15 @@ std::string csv(const Tally& tally, const Presentation& presentation) {
 
 std::string json_lines(const Tally& tally, const Presentation& presentation) {
   std::string out;
-  const auto add_stack = [&out](std::string_view role, const Activity& activity) {
-    if (activity.stack.empty()) return;
-    out += fmt::format(",\"{}_stack\":{}", role, json_list(activity.frames()));
-  };
   for (const Row* row : top_rows(tally, presentation)) {
-    out += '{' + json_cells(tally.keys(), row->cells) + "\"wait\":" + event::to_json(row->wait);
-    if (row->hold != event::Hold{}) out += ",\"hold\":" + event::to_json(row->hold);
-    if (presentation.waiter_stacks) add_stack("waiter", row->heaviest.waiter);
-    if (presentation.holder_stacks) add_stack("holder", row->heaviest.holder);
-    out += "}\n";
+    event::JsonWriter::Json object;
+    event::JsonWriter writer(object, {});
+    write_cells(writer, tally.keys(), row->cells);
+    writer.always("wait", row->wait);
+    writer.optional("hold", row->hold);
+    if (presentation.waiter_stacks) writer.stack("waiter_stack", row->heaviest.waiter.frames());
+    if (presentation.holder_stacks) writer.stack("holder_stack", row->heaviest.holder.frames());
+    out += object.dump() + '\n';
   }
   return out;
 }

@@ -7,6 +7,10 @@
 #include "output/view/report/presentation.h"
 #include "output/view/summary/tally.h"
 
+namespace lockblame::event {
+class JsonWriter;
+}
+
 namespace lockblame::view {
 
 std::string csv(const Tally& tally, const Presentation& presentation);
@@ -18,12 +22,10 @@ std::string folded(const Tally& tally, const Presentation& presentation);
 std::string csv_field(std::string text);
 std::string folded_frame(const std::string& text);
 
-// The parts of a record that name its row. Each ends with its separator.
+// The parts of a record that name its row. In CSV each ends with its separator.
 std::string csv_titles(const std::vector<Key>& keys);
 std::string csv_cells(const std::vector<std::string>& cells);
-std::string json_cells(const std::vector<Key>& keys, const std::vector<std::string>& cells);
-
-// An array of strings.
-std::string json_list(const std::vector<std::string>& strings);
+void write_cells(event::JsonWriter& writer, const std::vector<Key>& keys,
+                 const std::vector<std::string>& cells);
 
 }  // namespace lockblame::view

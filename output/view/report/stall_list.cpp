@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "output/event/json.h"
+#include "output/event/json_writer.h"
 #include "output/event/units.h"
 #include "output/view/report/records.h"
 #include "output/view/summary/caveats.h"
@@ -47,12 +47,13 @@ std::string stalls_as_csv(const StallLines& lines) {
 std::string stalls_as_json(const StallLines& lines) {
   std::string out;
   for (const StallLine& line : lines) {
-    out += '{';
-    for (const auto& [name, value] : text_fields(line)) {
-      if (!value.empty()) out += fmt::format(R"("{}":{},)", name, event::quote(value));
-    }
-    out += fmt::format("\"duration_ns\":{},\"waiters\":{},\"deadlock\":{}}}\n",
-                       line.duration.count(), line.waiters, line.deadlock);
+    event::JsonWriter::Json object;
+    event::JsonWriter writer(object, {});
+    for (const auto& [name, value] : text_fields(line)) writer.optional(name, value);
+    writer.always("duration_ns", line.duration);
+    writer.always("waiters", line.waiters);
+    writer.always("deadlock", line.deadlock);
+    out += object.dump() + '\n';
   }
   return out;
 }

@@ -40,6 +40,8 @@ std::string plain_reason(const Contention& row) {
   if (row.suspect && row.suspect->basis == "writes") {
     return fmt::format("(perhaps {}, which wrote most)", workload_name(*row.suspect));
   }
+  if (row.suspect && row.suspect->basis == "owner")
+    return fmt::format("(not sampled, perhaps {})", workload_name(*row.suspect));
   const std::string_view words = event::reason_in_words(row.unknown_reason);
   return words.empty() ? "" : fmt::format("({})", words);
 }

@@ -71,9 +71,21 @@ bool is_significant(const Harm& harm, const Summary& summary) {
          harm.time >= kOutage;
 }
 
+// In a storm most short waits have only a suspect. They count here for a workload that is also the
+// heaviest proved holder, and against it if the suspect is another.
+bool is_unsampled(const Row& row) {
+  return row.heaviest.basis == "owner";
+}
+
+Nanos with_unsampled(const Row& proved, const Harm& harm) {
+  return proved.wait.total + time_in(harm, [&](const Row& row) {
+           return is_unsampled(row) && row.heaviest.suspect == proved.cells[kHolderCell];
+         });
+}
+
 // Waiting for a CPU is nobody's hold, and is left out of the whole.
 void find_holder(Harm& harm) {
-  const Nanos held = time_in(harm, names_a_workload);
+  const Nanos held = time_in(harm, names_a_workload) + time_in(harm, is_unsampled);
   const Nanos whole = time_in(harm, [](const Row& row) { return row.heaviest.reason != "wakeup"; });
   auto row =
       std::ranges::find_if(harm.rows, [](const Row* each) { return names_a_workload(*each); });
@@ -82,8 +94,8 @@ void find_holder(Harm& harm) {
     row = std::ranges::find(harm.rows, "(kernel)",
                             [](auto* each) { return each->cells[kHolderCell]; });
   }
-  if (row != harm.rows.end() && is_at_least((*row)->wait.total, kClearLead, held) &&
-      is_at_least((*row)->wait.total, kFairPart, whole)) {
+  if (row != harm.rows.end() && is_at_least(with_unsampled(**row, harm), kClearLead, held) &&
+      is_at_least(with_unsampled(**row, harm), kFairPart, whole)) {
     harm.holders_row = *row;
     harm.holder = (*row)->cells[kHolderCell];
     harm.is_own = (*row)->heaviest.relation == "self";

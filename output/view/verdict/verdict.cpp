@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "output/event/json.h"
+#include "output/event/json_writer.h"
 #include "output/event/message.h"
 #include "output/event/reasons.h"
 #include "output/event/text.h"
@@ -107,9 +108,10 @@ std::string unproved_sentence(const Harm& harm) {
                        spoken(harm.suspect));
   }
   if (!harm.suspect.empty()) {
-    return fmt::format(
-        "No culprit is proved. The suspect is {}, which {}.", spoken(harm.suspect),
-        harm.basis == "next" ? "was next in line and had no CPU" : "was its last reader");
+    return fmt::format("No culprit is proved. The suspect is {}, which {}.", spoken(harm.suspect),
+                       harm.basis == "next"    ? "was next in line and had no CPU"
+                       : harm.basis == "owner" ? "had it as most of these waits began"
+                                               : "was its last reader");
   }
   const Sample sample = sample_of(harm);
   std::string why(event::reason_in_words(sample.reason));
@@ -219,16 +221,17 @@ std::vector<std::string> Verdict::all_sentences() const {
 }
 
 std::string Verdict::json() const {
-  std::string text = fmt::format(R"({{"significant":{},"message":{})", significant,
-                                 event::quote(fmt::to_string(fmt::join(all_sentences(), " "))));
+  event::JsonWriter::Json object{
+      {"significant", significant},
+      {"message", event::as_text(fmt::to_string(fmt::join(all_sentences(), " ")))}};
   for (const auto& [key, name] : {std::pair("waiter", &waiter),
                                   {"culprit", &culprit},
                                   {"suspect", &suspect},
                                   {"what", &what}}) {
-    if (!name->empty()) text += fmt::format(R"(,"{}":{})", key, event::quote(*name));
+    if (!name->empty()) object[key] = event::as_text(*name);
   }
-  if (ms_per_s > 0) text += fmt::format(R"(,"ms_per_s":{:.3f})", ms_per_s);
-  return text + "}\n";
+  if (ms_per_s > 0) object["ms_per_s"] = std::round(1000 * ms_per_s) / 1000;
+  return object.dump() + '\n';
 }
 
 }  // namespace lockblame::view

@@ -47,8 +47,9 @@ dashboard:
   enabled: false
   labels: {grafana_dashboard: "1"}
 
-# The probes' tables grow with the CPUs, and the memory that is asked for follows this figure.
-cpusOfLargestNode: 128
+# The probes' tables grow with the CPUs that could be plugged in, and
+# the memory that is asked for follows this figure.
+cpusOfLargestNode: 512
 # Replaces the requests and the limit. Give no CPU limit: a task that is throttled while it holds a
 # kernel lock stalls the node.
 resources: {}

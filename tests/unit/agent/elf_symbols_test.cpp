@@ -18,6 +18,7 @@ namespace {
 struct Library {
   explicit Library(const char* function) {
     Dl_info info{};
+    dlopen("libelf.so.1", RTLD_LAZY | RTLD_GLOBAL);
     dladdr(dlsym(RTLD_DEFAULT, function), &info);
     offset = static_cast<char*>(info.dli_saddr) - static_cast<char*>(info.dli_fbase);
     bytes = (std::ostringstream() << std::ifstream(info.dli_fname).rdbuf()).str();

@@ -75,7 +75,7 @@ TEST_F(Server, IdleClientsGiveWayToANewOne) {
 
 TEST_F(Server, SaysWhenItsPortIsTaken) {
   EXPECT_THAT([&] { MetricsServer(loop_, {"127.0.0.1", server_.port()}, {}); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("Address already in use")));
+              ThrowsMessage<std::runtime_error>(HasSubstr("Address already in use")));
 }
 
 }  // namespace

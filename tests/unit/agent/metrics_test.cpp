@@ -26,7 +26,7 @@ std::string sample(const std::string& metric, const std::string& waiter, const s
 class Metrics : public Test {
  protected:
   void count(const std::vector<event::Contention>& rows) { registry_.count(rows, now_); }
-  std::string page() { return registry_.render({.events = 9}, 3, now_); }
+  std::string page() { return registry_.render({.events = 9}, {}, 3, now_); }
 
   std::set<std::uint64_t> alive_{1, 2};
   Registry::Time now_;

@@ -15,7 +15,7 @@ using cgroup::kPod;
 
 TEST(Workload, NamesBecomeTextAndLabelKeysLoseTheirDots) {
   const event::Workload workload =
-      to_workload({.id = 4711, .name = "w\xff\n", .labels = {{"com.example.team", "\x1b"}}});
+      to_workload({{.name = "w\xff\n", .labels = {{"com.example.team", "\x1b"}}}, 4711});
   EXPECT_EQ(workload.cgroup_id, "4711");
   EXPECT_EQ(workload.name, "w\\xff\\x0a");
   EXPECT_EQ(workload.labels.at("com_example_team"), "\\x1b");

@@ -23,8 +23,9 @@ std::string restored(const std::string& text) {
 }
 
 TEST(HiddenSymbols, GetTheirAddressesBack) {
-  EXPECT_EQ(restored("0 T _stext\n0 T first\n0 t alias\n0 T second\n0 T _etext\n0 t theirs\t[xfs]\n"),
-            "100000 T _stext\n100100 T first\n100100 t alias\n100200 T second\n100300 T _etext\n");
+  EXPECT_EQ(
+      restored("0 T _stext\n0 T first\n0 t alias\n0 T second\n0 T _etext\n0 t theirs\t[xfs]\n"),
+      "100000 T _stext\n100100 T first\n100100 t alias\n100200 T second\n100300 T _etext\n");
 }
 
 TEST(HiddenSymbols, StayHiddenIfTheListingIsOfAnotherKernel) {

@@ -34,10 +34,11 @@ TEST(RowDrain, ACpuCaughtWritingKeepsItsRowsUntilItIsDone) {
   std::vector<lb_cpu> cpus(1);
   lb_lane& lane = cpus[0].account.lanes[0];
   std::vector<lb_row_table> tables(std::size_t{2} * LB_LANES);
-  tables[0].used = tables[0].tags[5] = 1;
-  tables[0].rows[5].total = 42;
+  std::vector<lb_pooled_row> pool(2);
+  tables[0].used = tables[0].places[5] = pool[1].taken = 1;
+  pool[1].row.total = 42;
   lane.writes = 1;
-  RowDrain drain(cpus, tables);
+  RowDrain drain(cpus, tables, pool);
   EXPECT_TRUE(drain.drain().empty());
   EXPECT_TRUE(drain.drain().empty());
   EXPECT_EQ(lane.half, 1);
@@ -46,7 +47,7 @@ TEST(RowDrain, ACpuCaughtWritingKeepsItsRowsUntilItIsDone) {
   const auto rows = drain.drain();
   ASSERT_EQ(rows.size(), 1);
   EXPECT_EQ(rows[0].total, 42);
-  EXPECT_EQ(tables[0].rows[5].total + tables[0].tags[5], 0);
+  EXPECT_EQ(pool[1].row.total + pool[1].taken + tables[0].places[5], 0);
 }
 
 }  // namespace

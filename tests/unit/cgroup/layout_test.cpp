@@ -33,7 +33,7 @@ TEST(Layout, ReadsEveryKnownShape) {
     const Identity identity = identify_path(one["path"].get<std::string>());
     for (const auto& [key, value] : one["expect"].items()) {
       EXPECT_EQ(identity.*kFields.at(key), value.is_null() ? "" : value.get<std::string>())
-          << key << " of " << identity.path;
+          << key << " of " << identity.cgroup_path;
     }
   }
 }
@@ -47,10 +47,10 @@ TEST(Layout, NoShapeLetsATenantPassAsAnother) {
       const Identity forged = identify_path(home + one["path"].get<std::string>());
       const Identity& owner = forged.maker ? *forged.maker : forged;
       EXPECT_TRUE(forged.name == tenant.name || forged.name.starts_with(tenant.name + '/'))
-          << forged.path;
-      EXPECT_EQ(owner.workload_key, tenant.workload_key) << forged.path;
-      EXPECT_EQ(owner.pod_uid, tenant.pod_uid) << forged.path;
-      EXPECT_EQ(forged.unit, tenant.unit) << forged.path;
+          << forged.cgroup_path;
+      EXPECT_EQ(owner.workload_key, tenant.workload_key) << forged.cgroup_path;
+      EXPECT_EQ(owner.pod_uid, tenant.pod_uid) << forged.cgroup_path;
+      EXPECT_EQ(forged.unit, tenant.unit) << forged.cgroup_path;
     }
   }
 }

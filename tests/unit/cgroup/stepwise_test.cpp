@@ -19,8 +19,11 @@ TEST(StepByStep, OpensWhatOpenat2Opens) {
   const FakeHost host;
   host.write("etc/passwd", "");
   host.write("a/b/file", "");
-  for (const auto& [link, target] : {std::pair{"a/out", "../../../../etc"}, {"a/root", "/"},
-                                     {"a/loop", "loop"}, {"deep", "a/b"}, {"last", "/a/b/file"}}) {
+  for (const auto& [link, target] : {std::pair{"a/out", "../../../../etc"},
+                                     {"a/root", "/"},
+                                     {"a/loop", "loop"},
+                                     {"deep", "a/b"},
+                                     {"last", "/a/b/file"}}) {
     std::filesystem::create_symlink(target, host.at(link));
   }
   const Descriptor root(open(host.sources.host_root.c_str(), O_PATH));

@@ -24,8 +24,9 @@ class Tables : public testing::Test {
     const auto due = table_.take_due(now_);
     for (const Sighting& one : due) {
       table_.set_names(one.id,
-                       name.empty() ? Naming{describe(place(one.path)), Source::kPath, true}
-                                    : Naming{{.path = one.path, .name = name}, Source::kRuntime},
+                       name.empty()
+                           ? Naming{describe(place(one.path)), Source::kPath, true}
+                           : Naming{{{.name = name, .cgroup_path = one.path}}, Source::kRuntime},
                        now_);
     }
     return due.size();

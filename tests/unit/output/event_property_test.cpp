@@ -6,7 +6,6 @@
 #include "output/event/json.h"
 #include "output/event/parse.h"
 #include "output/event/text.h"
-#include "output/view/page/timeline.h"
 #include "output/view/terminal/grid.h"
 
 namespace lockblame::event {
@@ -122,24 +121,6 @@ TEST(EventProperty, TextIsEscapedOnce) {
   expect_always([] {
     const std::string text = as_text(bytes());
     RC_ASSERT(as_text(text) == text);
-  });
-}
-
-TEST(ViewProperty, ATimelineConservesTimeInBoundedSteps) {
-  expect_always([] {
-    view::Timeline timeline;
-    const view::Row row;
-    Nanos total{};
-    for (auto windows = below(20); windows >= 0; --windows) {
-      const Time from{Time::duration(below(100'000'000))};
-      const Nanos wait(below(1'000'000'000'000));
-      timeline.add(row, {from, from + Time::duration(below(60'000))}, wait);
-      total += wait;
-    }
-    for (const auto& [step, wait] : timeline.of(row)) total -= wait;
-    RC_ASSERT(total.count() == 0);
-    const auto& steps = timeline.of(row);
-    RC_ASSERT(steps.rbegin()->first - steps.begin()->first < view::Timeline::kMostSteps);
   });
 }
 

@@ -40,8 +40,9 @@ TEST_F(OtlpVariables, HeadersAreDecodedAndCredentialsBecomeOne) {
 
 TEST_F(OtlpVariables, AnErrorNamesTheVariableAndNotItsValue) {
   const std::vector<std::pair<std::string, const char*>> wrong{
-      {"HEADERS", "secret"},   {"HEADERS", "a=secret%0d%0aHost: b"}, {"HEADERS", "a=secret%"},
-      {"ENDPOINT", "secret"},  {"PROTOCOL", "secret"},               {"TIMEOUT", "1secret"},
+      {"HEADERS", "secret"},    {"HEADERS", "a=secret%0d%0aHost: b"},
+      {"HEADERS", "a=secret%"}, {"ENDPOINT", "secret"},
+      {"PROTOCOL", "secret"},   {"TIMEOUT", "1secret"},
       {"CLIENT_KEY", "secret"}, {"COMPRESSION", "secret"}};
   for (const auto& [suffix, value] : wrong) {
     set(suffix, value);

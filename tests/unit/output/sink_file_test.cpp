@@ -123,7 +123,9 @@ TEST_F(FileSink, RefusesPlacesThatCannotWork) {
       return error.what();
     }
   };
-  EXPECT_THAT(refusal("file:absent/events"), StartsWith("file:absent/events: there is no folder"));
+  EXPECT_THAT([&] { open("file:absent/events"); },
+              testing::ThrowsMessage<std::runtime_error>(
+                  StartsWith("file:absent/events: there is no folder")));
   EXPECT_EQ(refusal("file:."), "file:.: that is a folder");
   EXPECT_EQ(refusal("file:a,file:./a"), "file:./a: another sink writes there too");
   EXPECT_EQ(refusal("stdout,stdout"), "stdout: another sink writes there too");

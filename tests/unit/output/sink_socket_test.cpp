@@ -96,7 +96,7 @@ TEST_F(ListeningSink, ReplacesOnlyAStaleSocket) {
 
   Peer other_agent;
   other_agent.listen("socket");
-  EXPECT_THROW(open("unix-listen:socket"), std::invalid_argument);
+  EXPECT_THROW(open("unix-listen:socket"), std::runtime_error);
   Peer().connect("socket");
 
   other_agent.close();

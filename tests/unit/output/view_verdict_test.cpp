@@ -70,6 +70,18 @@ TEST(Verdict, NamesThePressureThatIsHigh) {
       "It was also throttled by a CPU limit 40% of the time.");
 }
 
+TEST(Verdict, InAStormTheWaitsThatWereNotSampledDecideAmongProvedHolders) {
+  event::Contention unsampled = row("web", "a", "", 8s);
+  unsampled.unknown_reason = "sampled";
+  unsampled.suspect = party("flood");
+  unsampled.suspect->basis = "owner";
+  EXPECT_EQ(gist({unsampled, row("web", "a", "flood", 200ms)}), "web a flood");
+  const Verdict skewed =
+      judged({unsampled, row("web", "a", "flood", 200ms), row("web", "a", "slow", 2s)});
+  EXPECT_EQ(skewed.culprit + '/' + skewed.suspect, "/flood");
+  EXPECT_EQ(gist({unsampled}), "web a ");
+}
+
 TEST(Verdict, AHealthyHostBlamesNobody) {
   const Verdict verdict = judged({row("web", "a", "db", 90ms)});
   EXPECT_FALSE(verdict.significant);

@@ -4,7 +4,8 @@
 #include "bpf/probes/arch/arch.bpf.h"
 #include "bpf/probes/sources/tables.h"
 
-// Too short for a slab to be freed, become another cache's and be contended again.
+// How long a lock's class is reused. That is too short for its slab to be freed, become another
+// cache's and be contended again.
 #define CLASS_LIFE (1 * MS)
 
 static __always_inline __u64 page_of(__u64 address) {
@@ -116,7 +117,8 @@ VERIFIED_ONCE int read_instance(struct lb_row* row, const struct lb_wait* wait) 
   return 0;
 }
 
-// A million inodes make one row. A lock in memory of no known type is told apart by its address.
+// Locks of one class share a key, so a million inodes make one row. A lock in memory of no known
+// type is told apart by its address.
 static __always_inline void fill_key(struct lb_row_key* key, const struct lb_wait* wait) {
   *key = (struct lb_row_key){
       .waiter = wait->self.cgroup,

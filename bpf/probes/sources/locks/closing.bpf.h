@@ -2,12 +2,14 @@
 #pragma once
 
 #include "bpf/probes/holders/blame.bpf.h"
+#include "bpf/probes/holders/governor.bpf.h"
 #include "bpf/probes/holders/handover.bpf.h"
 #include "bpf/probes/ledger/booking.bpf.h"
 #include "bpf/probes/sources/locks/classify.bpf.h"
 #include "bpf/probes/sources/locks/slots.bpf.h"
 
-// A waiter that was woken is taken to have had no CPU since.
+// Describes the part of a wait that is to be divided. Until the caller knows better, a waiter that
+// was woken is taken to have had no CPU since.
 static __always_inline void set_period(struct lb_period* period, const struct lb_wait* wait,
                                        __u64 charged, __u64 now) {
   period->start = wait->start;
@@ -42,6 +44,7 @@ VERIFIED_ONCE int weigh_evidence(struct lb_cpu* cpu, const struct lb_wait* wait,
     record_return(history, wait, now);
     observe_owner(history, wait, now, true);
   }
+  pay_for_evidence(&cpu->account, history, wait, now);
   if (!wait->watched) return 0;
   apportion(&cpu->blame, history, period);
   struct lb_share* top = &cpu->blame.shares[bounded(cpu->blame.top, LB_MOST_SHARES)];
@@ -52,12 +55,18 @@ VERIFIED_ONCE int weigh_evidence(struct lb_cpu* cpu, const struct lb_wait* wait,
 static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
                                        bool won, bool may_be_alone, __u64 charged, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
-  // A mutex's queue is read late, since a waiter that goes unseen would blame the owner before.
+  // A mutex's queue is read as late as possible. If a waiter behind were missed, this win would go
+  // unrecorded, and that waiter would blame the previous owner for this task's hold.
   if (may_be_alone && lock && saw_no_change(lock, wait) &&
       (wait->flags == LB_SPIN || !mutex_has_queue(wait->lock))) {
-    // With nobody behind, the history need only forget its holder. Unwritten, it stays in caches.
+    // With nobody behind, the history need only forget its holder. Mostly it has none, and is then
+    // not written, so that every CPU keeps its cached copy.
     if (knows_holder(lock)) SHARED(lock->missed) = now;
     blame_one(&cpu->blame, &wait->owner, now - wait->start, excess(now, charged));
+  } else if (is_end_spared(history, wait, now)) {
+    blame_one(&cpu->blame, &wait->owner, now - wait->start, excess(now, charged));
+    cpu->blame.shares[0].holder.reason = LB_SAMPLED;
+    cpu->blame.shares[0].holds.total = 0;
   } else {
     set_period(&cpu->period, wait, charged, now);
     weigh_evidence(cpu, wait, history, won);
@@ -76,35 +85,34 @@ VERIFIED_ONCE int add_shares(struct lb_cpu* cpu, struct lb_row_table* table,
   for (__u32 i = 0; i < LB_MOST_SHARES && i < cpu->blame.count; i++) {
     struct lb_share* share = &cpu->blame.shares[i];
     __u64 counted = i == cpu->blame.top ? later(now - wait->start, 1) : 0;
-    int index = cpu->rows_wanting_examples[i] =
+    int place = cpu->rows_wanting_examples[i] =
         share->due || counted ? add_time(lane, table, share, counted, now) : -1;
-    if (index < 0) continue;
+    if (place < 0) continue;
     wants |= WANTS_EXAMPLES;
     if (wait->self.ticket || (wants & WANTS_STACK)) continue;
-    if (wants_stack(&cpu->account, &table->rows[bounded(index, LB_ROWS)], share->whole, now))
-      wants |= WANTS_STACK;
+    if (wants_stack(&cpu->account, row_at(place), share->whole, now)) wants |= WANTS_STACK;
   }
   return wants;
 }
 
-VERIFIED_ONCE int offer_shares(struct lb_cpu* cpu, struct lb_row_table* table,
-                               const struct lb_wait* wait) {
-  if (!cpu || !table || !wait) return 0;
+VERIFIED_ONCE int offer_shares(struct lb_cpu* cpu, const struct lb_wait* wait) {
+  if (!cpu || !wait) return 0;
   for (__u32 i = 0; i < LB_MOST_SHARES && i < cpu->blame.count; i++) {
     if (cpu->rows_wanting_examples[i] < 0) continue;
-    struct lb_row* row = &table->rows[bounded(cpu->rows_wanting_examples[i], LB_ROWS)];
+    struct lb_row* row = row_at(cpu->rows_wanting_examples[i]);
     if (offer_examples(row, &wait->self, &cpu->blame.shares[i])) read_instance(row, wait);
   }
   return 0;
 }
 
-// Only the program itself can unwind, and the verifier would check a loop here again on each path.
+// This must be inlined, since only the program itself can unwind. Its loops are in functions of
+// their own, or the verifier would check them again on each path.
 static __always_inline void book_shares(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
                                         __u64 now) {
   struct lb_row_table* table = table_of(&cpu->account, LB_LANE_OF_LOCKS);
   int wants = add_shares(cpu, table, wait, now);
   if (wants & WANTS_STACK) wait->self.ticket = take_stack(tracepoint);
-  if (wants) offer_shares(cpu, table, wait);
+  if (wants) offer_shares(cpu, wait);
 }
 
 // One wait as a row of its own, for a stall.
@@ -136,7 +144,8 @@ static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, st
       (wait->flags == LB_SPIN ? !spinlock_has_queue(wait->lock) : wait->flags == LB_MUTEX);
   int history = find_history(wait->lock, kind_has(wait->flags, LB_ONLY_SPINS));
   open_lane(&cpu->account.lanes[LB_LANE_OF_LOCKS]);
-  // Closing is the fence that the lane needs. It also keeps the agent from charging past `now`.
+  // This swap is the fence that open_lane() asks for. It comes before the clock is read, so the
+  // agent cannot have charged any time after `now`.
   __u64 charged = close_wait(wait);
   if (!wait->watched && history < 0) return;
   __u64 now = bpf_ktime_get_ns();
@@ -156,8 +165,8 @@ static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, st
   if (wait->self.ticket) lend_stack(history, wait);
 }
 
-// `spinning` is what the CPU has for this context. It comes first, since a semaphore's or
-// rt-mutex's inner spinlock has the outer lock's address.
+// `spinning` is the lock that this CPU is spinning on, in this context. It is checked before the
+// task's sleeping wait, since the spinlock inside a semaphore or an rt-mutex has the same address.
 static __always_inline void end_wait(void* tracepoint, struct lb_cpu* cpu, __u64 lock,
                                      __u64 context, __u64 spinning, bool won) {
   bool spun = (spinning & ~(__u64)LB_SPIN_BITS) == lock;

@@ -60,14 +60,17 @@ static __always_inline bool copy_if_going_on(struct lb_cpu* cpu, struct lb_wait*
   return false;
 }
 
-// The end of the next in line's wait may have been lost, and it would then be awaited for ever.
-VERIFIED_ONCE int forget_next_if_gone(int history, __u64 now) {
+// Corrects what the history says of the next in line. The end of that task's wait may have been
+// lost, so that it would be awaited for ever. Or it may have been woken while the lock rested.
+VERIFIED_ONCE int check_next(int history, __u64 now) {
   struct lb_lock* lock = claim_history(history, inspected.lock, 0);
   if (!lock) return 0;
   if (awaits_next(lock) && !waits_for(lock->next.tid, inspected.lock)) {
     next_has_run(lock, now, false);
     lock->next_is_writer = false;
   }
+  if (!awaits_next(lock) && inspected.woken_unseen && awaits_cpu(&inspected))
+    expect_next(lock, &inspected, inspected.mark);
   let_go(lock);
   return 0;
 }
@@ -129,8 +132,8 @@ int lb_inspect(__u64* arguments) {
   __u64 now = bpf_ktime_get_ns();
   int history = want_history(inspected.lock, inspected.flags, spinning, now);
   shared->reason = inspected.reason = reason_in(inspected.lock, inspected.flags);
-  if (kind_has(inspected.flags, LB_HAS_OWNER_WORD)) {
-    forget_next_if_gone(history, now);
+  if (kind_has(inspected.flags, LB_HAS_OWNER_WORD) && !is_spared(history, &inspected, now)) {
+    check_next(history, now);
     observe_owner(history, &inspected, now, true);
   }
   blame_freezer(&inspected, now);

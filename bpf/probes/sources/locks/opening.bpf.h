@@ -1,6 +1,7 @@
 // How a wait begins: its slot, its class, and what the lock says of its owner.
 #pragma once
 
+#include "bpf/probes/holders/governor.bpf.h"
 #include "bpf/probes/holders/release.bpf.h"
 #include "bpf/probes/sources/filter.bpf.h"
 #include "bpf/probes/sources/locks/classify.bpf.h"
@@ -33,6 +34,7 @@ static __always_inline int open_wait(struct lb_wait* wait, __u64 lock, __u32 fla
   wait->context = context;
   wait->watched = watched;
   wait->woken = false;
+  wait->woken_unseen = false;
   wait->behind_spinner = false;
   wait->reason = flags == LB_SPIN || flags == LB_MUTEX ? LB_UNSEEN : reason_in(lock, flags);
   wait->starved.to = 0;
@@ -48,7 +50,8 @@ static __always_inline struct lb_wait* begin_spin(struct lb_cpu* cpu, struct tas
                                                   __u64 lock, __u32 flags, __u64 context) {
   if (is_inside_rwlock(cpu->spinning[context], lock)) return 0;
   drop_stale_spins(cpu, context);
-  // A sleeping wait spins on its wait_lock and the scheduler's locks, and that time is its own.
+  // A task in a sleeping wait also spins on that lock's inner spinlock and on the scheduler's. That
+  // time is part of the sleeping wait, and is not counted again.
   bool watched =
       is_watched(task, flags, context) && (context != LB_IN_TASK || find_slot(task->pid) < 0);
   bool timed = watched || find_history(lock, true) >= 0;
@@ -61,7 +64,8 @@ static __always_inline struct lb_wait* begin_spin(struct lb_cpu* cpu, struct tas
   return watched ? &cpu->spins[context] : 0;
 }
 
-// For a waiter that has run since it was last woken. Gives when it got its CPU.
+// Notes how long a waiter, which has run since it was last woken, waited for its CPU. Gives the
+// time at which it got it.
 static __always_inline __u64 note_starving(struct lb_wait* wait, __u64 now) {
   __u64 ran = got_cpu_at(wait->self.task, wait->mark, now);
   if (ran - wait->mark > excess(wait->starved.to, wait->starved.from)) {
@@ -75,10 +79,17 @@ VERIFIED_ONCE int continue_mutex(struct lb_wait* wait, bool spins) {
   if (!wait) return 0;
   __u64 now = bpf_ktime_get_ns();
   int history = find_history(wait->lock, false);
-  if (!spins) return observe_owner(history, wait, now, false);
-  measure_clock_gap(now);
-  note_starving(wait, now);
-  record_return(history, wait, now);
+  bool spared = is_spared(history, wait, now);
+  if (!spins) {
+    // Others can win unrecorded from now on, so the owner that it saw proves nothing any more.
+    wait->behind_spinner |= spared;
+    return spared ? 0 : observe_owner(history, wait, now, false);
+  }
+  if (!spared) {
+    measure_clock_gap(now);
+    note_starving(wait, now);
+    record_return(history, wait, now);
+  }
   wait->mark = now;
   wait->woken = false;
   wait->cpu_delay = cpu_delay_of(bpf_get_current_task_btf());
@@ -112,6 +123,8 @@ static __always_inline struct lb_wait* begin_sleep(struct lb_cpu* cpu, struct ta
   if (spins) {
     fetch_history(history);
     remember_owner(wait);
+  } else if (rests_until(history)) {
+    if (watched) glance_at_owner(wait);
   } else if (history >= 0) {
     observe_owner(history, wait, wait->start, false);
     if (flags & LB_PERCPU) watch_draining(history, lock);

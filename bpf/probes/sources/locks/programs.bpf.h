@@ -1,6 +1,6 @@
-// Waits for locks. lb_begin does all that it can: its task is about to wait anyway, while lb_end
-// keeps the next waiter waiting. The tracepoints miss the first spinner on a native spinlock and an
-// rwsem's optimistic spinners.
+// Waits for locks. As much work as possible is in lb_begin, whose task is about to wait anyway.
+// lb_end runs with the lock held, so its time delays the next waiter too. The tracepoints miss the
+// first spinner on a native spinlock and an rwsem's optimistic spinners.
 #pragma once
 
 #include "bpf/probes/holders/freezes.bpf.h"
@@ -12,6 +12,7 @@ SEC("tp_btf/contention_begin")
 int BPF_PROG(lb_begin, void* address, unsigned int flags) {
   struct lb_cpu* cpu = this_cpu();
   if (!cpu) return 0;
+  start_meter(&cpu->meters[LB_METER_OF_BEGINS]);
   struct task_struct* task = bpf_get_current_task_btf();
   __u64 lock = (__u64)address;
   __u64 context = context_on(cpu);
@@ -19,32 +20,41 @@ int BPF_PROG(lb_begin, void* address, unsigned int flags) {
                                ? begin_spin(cpu, task, lock, flags, context)
                                : begin_sleep(cpu, task, lock, flags, context);
   if (config.split_caller && opened) opened->callers = hash_callers(ctx, cpu);
-  return 0;
+  return stop_meter(&cpu->meters[LB_METER_OF_BEGINS]);
 }
 
 SEC("tp_btf/contention_end")
 int BPF_PROG(lb_end, void* address, int result) {
   struct lb_cpu* cpu = this_cpu();
   if (!cpu) return 0;
+  start_meter(&cpu->meters[LB_METER_OF_ENDS]);
   __u64 lock = (__u64)address;
   __u64 context = context_on(cpu);
   __u64 spinning = cpu->spinning[context];
-  if (is_inside_rwlock(spinning, lock)) return 0;
-  end_wait(ctx, cpu, lock, context, spinning, result == 0);
-  drop_stale_spins(cpu, context);
-  return 0;
+  if (!is_inside_rwlock(spinning, lock)) {
+    end_wait(ctx, cpu, lock, context, spinning, result == 0);
+    drop_stale_spins(cpu, context);
+  }
+  return stop_meter(&cpu->meters[LB_METER_OF_ENDS]);
 }
 
+// The running code wakes `task`, which is waiting for a lock.
 static __always_inline void wake_waiter(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
-                                        __u64 cpu_delay, bool by_a_task) {
+                                        struct task_struct* task, bool by_a_task) {
   __u64 now = bpf_ktime_get_ns();
-  __u64 asleep_since = wait->mark + excess(cpu_delay, wait->cpu_delay);
-  if (wait->woken) asleep_since = later(asleep_since, note_starving(wait, now));
-  if (by_a_task && !kind_has(wait->flags, LB_OWNERLESS)) {
-    if (wait->flags & LB_PERCPU) blame_freezer(wait, now);
-    record_wake(tracepoint, &cpu->account, wait, asleep_since, now);
+  int history = find_history(wait->lock, false);
+  bool spared = is_spared(history, wait, now);
+  if (!spared) {
+    __u64 cpu_delay = cpu_delay_of(task);
+    __u64 asleep_since = wait->mark + excess(cpu_delay, wait->cpu_delay);
+    if (wait->woken) asleep_since = later(asleep_since, note_starving(wait, now));
+    if (by_a_task && !kind_has(wait->flags, LB_OWNERLESS)) {
+      if (wait->flags & LB_PERCPU) blame_freezer(wait, now);
+      record_wake(tracepoint, &cpu->account, history, wait, asleep_since, now);
+    }
+    wait->cpu_delay = cpu_delay;
   }
   wait->mark = now;
-  wait->cpu_delay = cpu_delay;
   wait->woken = true;
+  wait->woken_unseen = spared;
 }

@@ -25,7 +25,8 @@ static __always_inline bool waits_for(__u32 tid, __u64 lock) {
   return wait && wait->lock == lock;
 }
 
-// Takes the time not charged yet. The agent does the same at a window's end, so it is a swap.
+// Gives the time up to which the wait is charged already, and marks it as over. The agent may be
+// charging it at the same moment, so this is an atomic swap.
 static __always_inline __u64 close_wait(struct lb_wait* wait) {
   return fenced_swap(wait->charged, 0);
 }
@@ -34,8 +35,8 @@ static __always_inline void abandon_wait(struct lb_cpu* cpu, struct lb_wait* wai
   if (close_wait(wait) && wait->watched) shared_add(cpu->account.lost_waits, 1);
 }
 
-// While code of one context runs, no spin of that or a deeper context is in progress. One that
-// seems to be has lost its end, which the kernel skips while lb_end is already running.
+// While code of one context runs, this CPU cannot be spinning in that context or a deeper one. A
+// spin that seems open there has lost its end, since the kernel skips lb_end while that is running.
 VERIFIED_ONCE int drop_spins_from(struct lb_cpu* cpu, __u32 context) {
   if (!cpu) return 0;
 #pragma unroll

@@ -39,7 +39,8 @@ static __always_inline __u64 sample_stack(struct lb_cpu* cpu, struct task_struct
   return known ? memo->stack_hash : 0;
 }
 
-// Someone who is the holder if the stack turns out to show the matching cause.
+// Finds who would be to blame: the cgroup whose memory limit was hit, or a FUSE server that is
+// answering. The agent keeps that only if the sleeper's stack shows the matching cause.
 VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep* sleep,
                                  bool by_a_task) {
   if (!holder || !sleep) return 0;
@@ -66,9 +67,8 @@ VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start) {
   struct lb_row_table* table = table_of(&cpu->account, LB_LANE_OF_SLEEPS);
   struct lb_share* share = &cpu->sleeps.share;
   if (!table) return 0;
-  int index = add_time(lane, table, share, later(share->whole, 1), start + share->whole);
-  if (index >= 0)
-    offer_examples(&table->rows[bounded(index, LB_ROWS)], &cpu->sleeps.sleeper, share);
+  int place = add_time(lane, table, share, later(share->whole, 1), start + share->whole);
+  if (place >= 0) offer_examples(row_at(place), &cpu->sleeps.sleeper, share);
   if (!config.hang_ns || share->whole < config.hang_ns) return 0;
   __u32 ticket = next_ticket(&tickets.long_waits);
   struct lb_long_wait* entry = open_entry(&long_waits, LB_LONG_WAITS - 1, ticket);

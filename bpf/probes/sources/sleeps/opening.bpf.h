@@ -7,23 +7,34 @@
 #include "bpf/probes/sources/sleeps/manner.bpf.h"
 #include "bpf/probes/sources/sleeps/slots.bpf.h"
 
-SEC("tp_btf/sched_switch")
-int BPF_PROG(lb_switch, bool preempted, struct task_struct* task) {
+static __always_inline bool is_freezing(struct task_struct* task) {
+  struct pt_regs* registers = registers_of(task);
+  return (__u32)second_argument_in(registers) == FIFREEZE &&
+         (traits_of_call(syscall_in(registers)) & LB_CONTROLS_FILE);
+}
+
+static __always_inline void note_sleep(struct lb_cpu* cpu, struct task_struct* task) {
+  // No time counts twice, so a wait for a lock is no sleep. The task is still looked at if it is
+  // freezing a file system, since others will wait for that.
+  bool is_deep = task->__state & TASK_UNINTERRUPTIBLE;
+  if (is_deep && !is_freezing(task) && find_slot(task->pid) >= 0) return;
   struct lb_sleep seen;
-  if (preempted || !may_be_blocked(&seen, task, bpf_get_current_task())) return 0;
-  if ((traits_of_call(seen.syscall) & LB_CONTROLS_FILE) &&
-      (__u32)second_argument_in(registers_of(task)) == FIFREEZE) {
-    note_freeze(seen.storage);
-  }
-  // No time is both a wait for a lock and a sleep.
-  if (!config.count_sleeps || find_slot(seen.tid) >= 0 || !passes_filters(task, LB_IN_TASK))
-    return 0;
+  if (!may_be_blocked(&seen, task, bpf_get_current_task())) return;
+  if (is_freezing(task)) note_freeze(seen.storage);
+  if (!config.count_sleeps || find_slot(seen.tid) >= 0 || !passes_filters(task, LB_IN_TASK)) return;
   struct lb_sleep* slot = claim_sleep(seen.tid);
   if (slot) {
     start_sleep(slot, &seen);
   } else if (seen.manner & LB_DEEPLY) {
-    struct lb_cpu* cpu = this_cpu();
-    if (cpu) shared_add(cpu->account.lost_waits, 1);
+    shared_add(cpu->account.lost_waits, 1);
   }
-  return 0;
+}
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(lb_switch, bool preempted, struct task_struct* task) {
+  struct lb_cpu* cpu = this_cpu();
+  if (!cpu) return 0;
+  start_meter(&cpu->meters[LB_METER_OF_SWITCHES]);
+  if (!preempted) note_sleep(cpu, task);
+  return stop_meter(&cpu->meters[LB_METER_OF_SWITCHES]);
 }

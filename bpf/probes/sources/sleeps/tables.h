@@ -33,7 +33,9 @@ struct lb_sleep {
   __u8 kernel;
 };
 
-// The agent numbers its explanations. The start shows that the slot has not been reused since.
+// The agent writes the number of its explanation into a sleep's slot, together with the sleep's
+// start. If the slot has been reused meanwhile, the start does not match, and the number is
+// ignored.
 static inline __u64 lb_explanation_word(__u64 start, __u32 number) {
   return start << 32 | number;
 }

@@ -10,6 +10,8 @@
 VERIFIED_ONCE int count_written(__u32 way, __u64 disk, __u64 bytes) {
   struct lb_cpu* cpu = this_cpu();
   if (!cpu || !disk) return 0;
+  struct lb_meter* meter = &cpu->meters[bounded(LB_METERS_OF_WRITES + way, LB_METERS)];
+  start_meter(meter);
   struct task_struct* task = bpf_get_current_task_btf();
   __u64 cgroup = context_on(cpu) != LB_IN_TASK || (task->flags & PF_KTHREAD) ? 0 : cgroup_of(task);
   struct lb_written* table = cpu->sleeps.written[bounded(way, LB_WAYS_OF_WRITING)];
@@ -25,7 +27,7 @@ VERIFIED_ONCE int count_written(__u32 way, __u64 disk, __u64 bytes) {
     shared_add(entry->bytes, bytes);
     break;
   }
-  return 0;
+  return stop_meter(meter);
 }
 
 SEC("tp_btf/writeback_dirty_folio")

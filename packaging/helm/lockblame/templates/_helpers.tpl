@@ -38,7 +38,7 @@ crio-containers: /run/containers/storage/overlay-containers
 
 {{/* The program, its buffers and the tables: docs/performance.md has their sizes. */}}
 {{- define "lockblame.resources" -}}
-{{- $mebibytes := add 72 (div (mul (int .Values.cpusOfLargestNode) 2) 5) -}}
+{{- $mebibytes := add 96 (div (int .Values.cpusOfLargestNode) 50) -}}
 requests: {cpu: 20m, memory: {{ $mebibytes }}Mi}
 limits: {memory: {{ add $mebibytes 448 }}Mi}
 {{- end }}

@@ -92,7 +92,7 @@ spec:
             {{- end }}
             capabilities:
               drop: [ALL]
-              add: [{{ concat (list "BPF" "PERFMON" "SYSLOG") .Values.extraCapabilities | join ", " }}]
+              add: [{{ concat (list "BPF" "PERFMON" "SYSLOG" "IPC_LOCK") .Values.extraCapabilities | join ", " }}]
           volumeMounts:
             - {name: socket, mountPath: /run/lockblame}
             - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}

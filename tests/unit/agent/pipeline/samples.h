@@ -28,12 +28,10 @@ inline Presenter presenter_for(const TraceOptions& options) {
   return {
       options, [](cgroup::Id id) {
         const std::string unit = std::to_string(id) + ".service";
-        return std::make_shared<cgroup::Identity>(cgroup::Identity{.id = id,
-                                                                   .path = "/system.slice/" + unit,
-                                                                   .name = unit,
-                                                                   .role = "host",
-                                                                   .unit = unit,
-                                                                   .workload_key = unit});
+        return std::make_shared<cgroup::Identity>(cgroup::Identity{
+            {.name = unit, .role = "host", .cgroup_path = "/system.slice/" + unit, .unit = unit},
+            id,
+            unit});
       }};
 }
 

@@ -164,5 +164,17 @@ TEST_F(StallsTest, ACycleIsADeadlockForThoseBehindItToo) {
   for (const auto& event : events) EXPECT_TRUE(event.deadlock && !event.root_cause);
 }
 
+TEST_F(StallsTest, ShortStallsCannotHideALongOne) {
+  for (std::uint32_t tid = 1; tid <= Stalls::kMostOpenedInWindow; ++tid) block(tid, tid);
+  pass(300ms);
+  release_all();
+  pass(100ms);
+  block(99, 99);
+  EXPECT_TRUE(pass(600ms).empty());
+  const auto events = pass(100ms);
+  ASSERT_EQ(events.size(), 1);
+  EXPECT_TRUE(events[0].ongoing);
+}
+
 }  // namespace
 }  // namespace lockblame::agent

@@ -127,7 +127,7 @@ const lb_inspection& Machine::look(const Thread& waiter, bool settle,
 void Machine::drain(__u32 cpu) {
   constexpr std::size_t kTables = std::size_t{2} * LB_LANES;
   bpf::RowDrain rows(std::span(native.cpus).subspan(cpu, 1),
-                     std::span(native.row_tables).subspan(kTables * cpu, kTables));
+                     std::span(native.row_tables).subspan(kTables * cpu, kTables), native.row_pool);
   for (const lb_row& row : rows.drain()) {
     book(row.key.waiter,
          {.cgroup = row.key.holder,

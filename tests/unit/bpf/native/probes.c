@@ -14,6 +14,7 @@ static void* bpf_map_lookup_elem(void* table, const __u32* index) {
   SERVE(sleeps);
   SERVE(lock_sets);
   SERVE(row_tables);
+  SERVE(row_pool);
   SERVE(stacks);
   return NULL;
 }
@@ -32,6 +33,8 @@ void native_reset(void) {
       .kinds = ~0ULL,
       .follow_sleeps = true,
       .count_sleeps = true,
+      .first_shared_row = NATIVE_FIRST_SHARED_ROW,
+      .shared_rows = NATIVE_SHARED_ROWS,
   };
   for (int cpu = 0; cpu < NATIVE_CPUS; cpu++) {
     native.cpus[cpu].processor.run_queue = (__u64)&native.processors[cpu].queue;

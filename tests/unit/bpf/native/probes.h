@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 enum { NATIVE_CPUS = 16, NATIVE_BUCKETS = 32, NATIVE_LOCK_SETS = 2, NATIVE_STACKS = 64 };
+enum { NATIVE_FIRST_SHARED_ROW = 1 + NATIVE_CPUS * 2 * LB_LANES, NATIVE_SHARED_ROWS = 1000 };
 
 struct native_kernel {
   __u64 now;
@@ -28,6 +29,7 @@ struct native_kernel {
   struct lb_wait waits[+NATIVE_BUCKETS * LB_BUCKET_SLOTS];
   struct lb_lock_set lock_sets[NATIVE_LOCK_SETS];
   struct lb_row_table row_tables[NATIVE_CPUS * 2 * LB_LANES];
+  struct lb_pooled_row row_pool[NATIVE_FIRST_SHARED_ROW + NATIVE_SHARED_ROWS];
   struct lb_stack stacks[+NATIVE_STACKS + LB_SPARE_STACKS];  // last, so that ASan guards its end
 };
 

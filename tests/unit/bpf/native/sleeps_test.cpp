@@ -28,7 +28,7 @@ class Sleeps : public testing::Test {
   std::vector<lb_row> wake_after(__u64 time) {
     Machine::pass(time);
     machine.wake(waker, sleeper, "complete_signal");
-    return bpf::RowDrain(native.cpus, native.row_tables).drain();
+    return bpf::RowDrain(native.cpus, native.row_tables, native.row_pool).drain();
   }
 
   static lb_sleep& slot() {

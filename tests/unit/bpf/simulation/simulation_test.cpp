@@ -1,6 +1,7 @@
 // Seeded schedules against the evidence rules: nobody may be charged more than they held.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <iostream>
 #include <memory>
 
@@ -99,6 +100,57 @@ TEST_P(Simulation, ChargesNobodyMoreThanTheyHeld) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Blame, Simulation, ::testing::ValuesIn(kScenes),
+                         ::testing::PrintToStringParamName());
+
+constexpr Range kPrompt{2 * kUs, 10 * kUs};
+constexpr Habits kFlood{.hold = {20 * kUs, 40 * kUs}, .pause = kBrief, .cpu_delay = kPrompt};
+constexpr Habits kLight{.hold = {2 * kUs, 5 * kUs}, .pause = kBrief, .cpu_delay = kPrompt};
+constexpr Habits kLightReader{
+    .hold = kLight.hold, .pause = kBrief, .cpu_delay = kPrompt, .reads = true};
+constexpr Range kSeldom{30 * kMs, 60 * kMs};
+constexpr Habits kRareHog{.hold = kLong, .pause = kSeldom, .cpu_delay = kPrompt};
+constexpr Habits kRareStall{.hold = kStalled, .pause = kSeldom, .cpu_delay = kPrompt};
+constexpr Habits kRareReader{.hold = kLong, .pause = kSeldom, .cpu_delay = kPrompt, .reads = true};
+constexpr Habits kRarelyStarved{.hold = kBrief, .pause = kSeldom, .cpu_delay = kStalled};
+
+// In each, the first of the cast keeps the others waiting most. The recall is that of long waits.
+// clang-format off
+const std::vector<Scene> kStorms{
+    {"Rwsem", make<RwsemWorld>, {kFlood, kLight, kLightReader}, 100 * kMs, 0},
+    {"Mutex", make<MutexWorld>, {kFlood, kLight, kLight}, 100 * kMs, 0},
+    {"RwsemWithLongHolds", make<RwsemWorld>, {kRareHog, kLight, kLight, kLightReader}, 200 * kMs, 0.95},
+    {"RwsemWithALongReader", make<RwsemWorld>, {kRareReader, kLight, kLight}, 200 * kMs, 0.95},
+    {"RwsemWithStalls", make<RwsemWorld>, {kRareStall, kLight, kLight, kLightReader}, 600 * kMs, 0.95},
+    {"RwsemWithAStarvedWaiter", make<RwsemWorld>, {kFlood, kLight, kRarelyStarved}, 600 * kMs, 0},
+    {"MutexWithLongHolds", make<MutexWorld>, {kRareHog, kLight, kLight}, 200 * kMs, 0.95},
+    {"MutexWithStalls", make<MutexWorld>, {kRareStall, kLight, kLight}, 600 * kMs, 0.95},
+    {"MutexWithAStarvedWaiter", make<MutexWorld>, {kFlood, kLight, kRarelyStarved}, 600 * kMs, 0},
+};
+// clang-format on
+
+class Governor : public ::testing::TestWithParam<Scene> {};
+
+TEST_P(Governor, KeepsTotalsTheCulpritAndTheEvidenceOfLongWaits) {
+  const Scene& scene = GetParam();
+  Outcome all;
+  for (unsigned seed = 1; seed <= 3; ++seed) {
+    const auto world = scene.world();
+    config.evidence_price = 4 * kMs;
+    const Outcome outcome = world->play(scene.cast, seed, scene.duration);
+    ASSERT_EQ(outcome.unaccounted, 0) << "seed " << seed;
+    EXPECT_EQ(outcome.worst_overcharge, 0) << "seed " << seed << ": " << outcome.worst_case;
+    all.unsampled += outcome.unsampled;
+    all.blamed_in_long_waits += outcome.blamed_in_long_waits;
+    all.held_in_long_waits += outcome.held_in_long_waits;
+    for (const auto& [player, time] : outcome.on_holders) all.on_holders[player] += time;
+  }
+  EXPECT_GT(all.unsampled, 10 * kMs);
+  EXPECT_EQ(std::ranges::max_element(all.on_holders, {}, &Charges::value_type::second)->first, 0);
+  EXPECT_GE(static_cast<double>(all.blamed_in_long_waits),
+            scene.least_recall * static_cast<double>(all.held_in_long_waits));
+}
+
+INSTANTIATE_TEST_SUITE_P(Storms, Governor, ::testing::ValuesIn(kStorms),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

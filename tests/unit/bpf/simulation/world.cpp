@@ -47,6 +47,7 @@ Outcome World::play(const std::vector<Habits>& cast, unsigned seed, __u64 durati
     pass(step.key() - now());
     step.mapped()();
   }
+  for (const Player& player : players_) outcome_.unsampled += reasons_of(player.thread)[LB_SAMPLED];
   return outcome_;
 }
 
@@ -104,6 +105,7 @@ void World::proceed(Player& player) {
 void World::judge(Player& waiter) {
   const Interval wait{waiter.waiting_since, now()};
   Charges charges = take_charges(waiter.thread);
+  const bool is_long = wait.to - wait.from >= 2 * kMs;
   __u64 total = charges[0];
   std::vector<Interval> by_anyone;
   for (const Player& holder : players_) {
@@ -118,10 +120,13 @@ void World::judge(Player& waiter) {
     }
     outcome_.blamed += std::min(charged, allowed);
     outcome_.overcharged += charged - std::min(charged, allowed);
+    outcome_.on_holders[holder.thread.cpu] += charged;
+    if (is_long) outcome_.blamed_in_long_waits += std::min(charged, allowed);
     total += charged;
     by_anyone.insert(by_anyone.end(), holds.begin(), holds.end());
   }
   outcome_.held += covered_by(by_anyone);
+  if (is_long) outcome_.held_in_long_waits += covered_by(by_anyone);
   const __u64 length = wait.to - wait.from;
   outcome_.unaccounted += std::max(total, length) - std::min(total, length);
 }

@@ -45,6 +45,10 @@ struct Outcome {
   __u64 worst_overcharge = 0;
   std::string worst_case;
   __u64 unaccounted = 0;
+  __u64 blamed_in_long_waits = 0;
+  __u64 held_in_long_waits = 0;
+  Charges on_holders;
+  __u64 unsampled = 0;
 };
 
 // Each kind of lock adds how it is taken and released, and fires the tracepoints that Linux would.

@@ -1,0 +1,98 @@
+#include "agent/trace/footing.h"
+
+#include <fmt/format.h>
+#include <link.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+// From footing.ld. A build with sanitizers has neither.
+extern "C" char lockblame_spared_start[] __attribute__((weak));
+extern "C" char lockblame_spared_end[] __attribute__((weak));
+
+namespace lockblame::agent {
+namespace {
+
+constexpr std::size_t kHeapAddresses = 512UL << 20;  // which cost nothing until they are used
+constexpr std::size_t kSpareHeap = 2UL << 20;
+constexpr std::size_t kSpareStack = 256UL << 10;
+
+// The heap grows once, and is never given back.
+void reserve_heap() {
+  malloc_trim(0);  // the start leaves far more free than the spare
+  mallopt(M_TRIM_THRESHOLD, -1);
+  void* volatile addresses = std::malloc(kHeapAddresses);
+  std::free(addresses);
+  // Small blocks fill the gaps first, as later allocations will.
+  using Block = std::array<char, 2048>;
+  std::vector<std::unique_ptr<Block>> blocks(kSpareHeap / sizeof(Block));
+  for (auto& block : blocks) block = std::make_unique<Block>();
+}
+
+[[gnu::noinline]] void reserve_stack() {
+  std::array<char, kSpareStack> frame;
+  explicit_bzero(frame.data(), frame.size());
+}
+
+void read_in(std::uintptr_t start, std::uintptr_t end, int how) {
+  if (start >= end) return;
+  start -= start % getpagesize();
+  madvise(reinterpret_cast<void*>(start), end - start, how);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// The code that reports an outage has never run before it, so it is not enough to keep what has.
+int read_in_segments(dl_phdr_info* program, std::size_t /*size*/, void* /*argument*/) {
+  for (const ElfW(Phdr) & segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+    if (segment.p_type != PT_LOAD) continue;
+    const std::uintptr_t start = program->dlpi_addr + segment.p_vaddr;
+    const std::uintptr_t end = start + segment.p_memsz;
+    const int how = (segment.p_flags & PF_W) != 0 ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
+    read_in(start, std::min(end, reinterpret_cast<std::uintptr_t>(lockblame_spared_start)), how);
+    read_in(std::max(start, reinterpret_cast<std::uintptr_t>(lockblame_spared_end)), end, how);
+  }
+  return 1;
+}
+
+}  // namespace
+
+void keep_to_one_heap() {
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_MAX, 0);
+  // To make a huge page the kernel takes the process's mmap_lock for writing.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+}
+
+std::string stay_resident() {
+  reserve_heap();
+  reserve_stack();
+  if (mlockall(MCL_CURRENT | MCL_ONFAULT) != 0)
+    return "a disk that hangs while memory is short, without CAP_IPC_LOCK or unlimited memlock";
+  dl_iterate_phdr(read_in_segments, nullptr);
+  return "";
+}
+
+std::size_t spare_descriptors() {
+  constexpr rlim_t kNeeded = 128;
+  constexpr rlim_t kPlenty = 1024;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, kPlenty));
+  setrlimit(RLIMIT_NOFILE, &limit);
+  if (limit.rlim_cur >= kNeeded) return limit.rlim_cur - kNeeded;
+  throw std::runtime_error(
+      fmt::format("the limit on open files is {}, and tracing needs {}; raise it with ulimit -n or "
+                  "LimitNOFILE",
+                  limit.rlim_cur, kNeeded));
+}
+
+}  // namespace lockblame::agent

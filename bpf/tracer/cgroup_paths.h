@@ -1,0 +1,19 @@
+// The agent's half of the filter by path. The probes' half is in sources/changes.bpf.h.
+#pragma once
+
+#include <vector>
+
+#include "bpf/probes/tables.h"
+#include "bpf/tracer/settings.h"
+
+namespace lockblame::bpf {
+
+void describe_paths(lb_config& config, const Settings& settings);
+
+// Notes the cgroups that were there before the probes began to follow new ones. It can block.
+void find_cgroups_at_paths(lb_path_ids& ids, const Settings& settings);
+
+// The id of the latest cgroup at each path, or 0.
+std::vector<std::uint64_t> cgroups_at_paths(lb_path_ids& ids, const Settings& settings);
+
+}  // namespace lockblame::bpf

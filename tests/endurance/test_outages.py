@@ -1,0 +1,181 @@
+"""The agent is a victim of the outage too, and must go on reporting it."""
+import json
+import time
+
+import pytest
+
+from lab import events
+from lab.guest import wait_for
+from lab.incidents import INCIDENTS
+from lab.replays import REPLAYS
+from lab.scenes import MS, Watcher, hold, inside, of, running
+from lab.trace import UNFOLDED, Trace
+
+SMAPS_MONITOR = """python3 -ISc 'import os
+file = os.open("/proc/{}/smaps_rollup", os.O_RDONLY)
+while True: os.pread(file, 4096, 0)'"""
+HOG = """python3 -ISc 'import time
+memory = b"x" * ({} << 20); print("full", flush=True); time.sleep(3600)'"""
+# Stands for a systemd that has stopped reading: its socket's queue is full.
+DEAF_MANAGER = """exec python3 -ISc 'import contextlib, socket, time
+manager, sender = (socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) for _ in range(2))
+manager.bind("/run/deaf")
+with contextlib.suppress(BlockingIOError):
+    while True: sender.sendto(b"x", socket.MSG_DONTWAIT, "/run/deaf")
+print("full", flush=True); time.sleep(3600)'"""
+
+
+def joining(cgroup):
+    return f"sh -c 'echo 0 > {cgroup}/cgroup.procs; exec \"$@\"' -"
+
+
+def agent_in(cgroup, prefix=""):
+    return Trace(cgroup.guest, "--interval", "500ms", *UNFOLDED,
+                 prefix=f"{joining(cgroup)} {prefix}")
+
+
+def reports_a_stall_while_it_lasts(guest, trace):
+    played = hold(guest, "pipe", 3000)
+    stall = trace.wait_for(of(played.waiter, {"type": "stall", "lock.kind": "mutex"}))
+    return (stall["stall"]["state"], stall["holder"]["cgroup"]["id"]) == (
+        "ongoing", played.holder.id)
+
+
+def longest_window_s(trace):
+    return max(row["interval_ns"] for row in trace.rows()) / 1e9
+
+
+@pytest.mark.kernels("6.1")
+def test_a_throttled_reader_of_the_agents_memory_map(guest, figure):
+    monitor, culprit, victim = (guest.cgroup(name) for name in ("monitor", "culprit", "victim"))
+    with Watcher(guest) as watcher:
+        maps = f"cut -d' ' -f1 /proc/{watcher.job.pid}/maps"
+        before = guest.run(maps)
+        with running(guest, inside(monitor, SMAPS_MONITOR.format(watcher.job.pid))):
+            time.sleep(3)
+            guest.run(f"""echo '1000 1000000' > {monitor}/cpu.max
+                LOCKS=600 /run/lab/wrong-blame/many_locks.sh {culprit} {victim} 3
+                modprobe dummy; modprobe -r dummy""")
+            assert reports_a_stall_while_it_lasts(guest, watcher)
+            guest.run(f"echo max > {monitor}/cpu.max")
+        assert guest.run(maps) == before
+    figure(f"under a throttled monitor the longest window was {longest_window_s(watcher):.1f} s")
+    assert longest_window_s(watcher) < 5
+
+
+@pytest.mark.kernels("6.12")
+def test_an_ordinary_stall_faults_in_no_page(guest):
+    with Watcher(guest) as watcher:
+        faults = f"cut -d' ' -f10,12 /proc/{watcher.job.pid}/task/{watcher.job.pid}/stat"
+        before = guest.run(faults)
+        assert reports_a_stall_while_it_lasts(guest, watcher)
+        watcher.catch_up()
+        assert guest.run(faults) == before
+
+
+@pytest.mark.kernels("6.1", "7.3")
+def test_its_code_is_not_evicted_before_its_disk_hangs(guest):
+    own = guest.cgroup("agent")
+    guest.run("""modprobe -a virtio_blk ext4 crc32c_generic || true
+        mkfs.ext4 -qF -N 64 -E nodiscard,lazy_itable_init,lazy_journal_init /dev/vda 64M
+        mkdir -p /run/disk; mount -o noinit_itable /dev/vda /run/disk
+        cp /run/lab/bin/lockblame /run/disk; umount /run/disk; mount -o ro /dev/vda /run/disk""")
+    with agent_in(own, "env PATH=/run/disk") as trace:
+        guest.run(f"echo 1G > {own}/memory.reclaim || true; echo 3 > /proc/sys/vm/drop_caches")
+        with guest.disk.dead():
+            guest.start("dd if=/dev/vda of=/dev/null bs=1M count=4 iflag=direct")
+            assert reports_a_stall_while_it_lasts(guest, trace)
+    guest.run("umount /run/disk")
+
+
+@pytest.mark.kernels("6.12")
+def test_memory_that_cannot_be_locked_is_a_blind_spot(guest):
+    with Trace(guest, prefix="prlimit --memlock=65536 setpriv --bounding-set=-ipc_lock") as trace:
+        assert ["CAP_IPC_LOCK" in spot for spot in trace.status["blind_spots"]] == [True]
+
+
+@pytest.mark.kernels("6.12")
+def test_a_module_is_loaded_while_it_can_start_no_thread(guest):
+    own = guest.cgroup("agent")
+    with agent_in(own) as trace:
+        guest.run(f"echo 1 > {own}/pids.max; modprobe dummy; sleep 2; modprobe -r dummy")
+        assert reports_a_stall_while_it_lasts(guest, trace)
+
+
+@pytest.mark.kernels("6.12")
+def test_twenty_short_stalls_do_not_hide_a_long_one(guest):
+    with Trace(guest, "--interval", "60m") as trace:
+        for _ in range(22):
+            hold(guest, "pipe", 150)
+        assert reports_a_stall_while_it_lasts(guest, trace)
+
+
+def test_a_path_is_waited_for_and_followed(guest):
+    parent = guest.cgroup("services")
+    service, worker = f"{parent}/web", f"{parent}/web/worker"
+    options = ["--cgroup", service, "--exclude-cgroup", f"{service}/quiet"]
+    with Trace(guest, "--interval", "60m", "--kind", "mutex", *UNFOLDED, *options) as trace:
+        assert f"--cgroup {parent.path}/web" in trace.status["workloads"]["unmatched"]
+        ids = [guest.run(f"""mkdir -p {worker} {service}/quiet {parent}/other/web
+            for each in {worker} {service}/quiet {parent}/other/web; do
+              lockload hold pipe 300 - $each > /dev/null
+            done
+            stat -c %i {worker}; rmdir {worker} {service}/quiet {service}""").strip()
+               for _ in range(2)]
+    times = events.time_by(trace.rows(), "waiter.cgroup.id")
+    assert set(times) == set(ids) and min(times.values()) >= 300 * MS
+    unmatched = [events.field(status, "lockblame.workloads.unmatched")
+                 for status in events.select(trace.events, {"type": "status"})]
+    assert None in unmatched and unmatched[-1] == unmatched[0]
+
+
+@pytest.mark.kernels("6.12")
+@pytest.mark.parametrize("limit, words", [("--as=40000000", ""), ("--nofile=30", "open files")])
+def test_a_shortage_at_the_start_is_worth_another_try(guest, limit, words):
+    job = guest.start(f"prlimit {limit} lockblame run --duration 1s")
+    assert job.wait() == 1 and words in job.stderr, job.stderr
+
+
+@pytest.mark.kernels("6.12")
+def test_systemd_does_not_read_its_socket(guest):
+    with running(guest, DEAF_MANAGER) as manager:
+        wait_for(lambda: manager.stdout, "a full socket")
+        with Trace(guest, prefix="env NOTIFY_SOCKET=/run/deaf WATCHDOG_USEC=300000") as trace:
+            assert reports_a_stall_while_it_lasts(guest, trace)
+
+
+@pytest.mark.kernels("6.12")
+def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
+    """The agent shares a cgroup's limits with the victim and with a hog."""
+    pod = guest.cgroup("pod")
+    guest.run(f"""echo '+cpu +memory' > {pod}/cgroup.subtree_control
+                  echo 400M > {pod}/memory.max; echo 1 > {pod}/cpu.weight""")
+    scripts = [*(f"incidents/{name}" for name in INCIDENTS), *(f"hangs/{name}" for name in REPLAYS)]
+    with agent_in(pod.child("agent")) as trace, running(
+            guest, inside(pod.child("hog"), HOG.format(150))):
+        for script in scripts:
+            earlier = len(trace.events)
+            victim = pod.child("victim")
+            guest.run(f"/run/lab/{script}.sh {guest.cgroup('culprit')} {victim} 2", 600)
+            assert len(trace.events) > earlier, script
+        assert reports_a_stall_while_it_lasts(guest, trace)
+    figure(f"inside every incident the longest window was {longest_window_s(trace):.1f} s")
+    assert longest_window_s(trace) < 5
+
+
+@pytest.mark.kernels("6.12")
+def test_the_probes_cost_is_near_the_kernels_own_account(guest, figure):
+    guest.run("sysctl -q kernel.bpf_stats_enabled=1")
+    with Trace(guest, "--metrics", "127.0.0.1:9464") as trace:
+        listed, page = guest.run("""lockload storm pipe 3 4 > /dev/null; bpftool -j prog show
+            busybox wget -qO- 127.0.0.1:9464/metrics""").split("\n", 1)
+    guest.run("sysctl -q kernel.bpf_stats_enabled=0")
+    probes = [each for each in json.loads(listed) if each["type"] == "tracing"]
+    ours = trace.status["probes"]
+    share = ours["cpu_ns"] / sum(each.get("run_time_ns", 0) for each in probes)
+    figure(f"the probes' own estimate is {share:.2f} of the kernel's account")
+    assert 0.3 < share < 1.5
+    assert ours["runs"] == pytest.approx(sum(each.get("run_cnt", 0) for each in probes), rel=0.1)
+    metrics = dict(line.rsplit(" ", 1) for line in page.splitlines())
+    assert float(metrics["lockblame_probe_seconds_total"]) == pytest.approx(
+        ours["cpu_ns"] / 1e9, rel=0.2)

@@ -1,0 +1,87 @@
+// What CPUs share: the cache lines that a wait writes, and the pool of rows.
+#include <gtest/gtest.h>
+
+#include <cstring>
+#include <functional>
+#include <set>
+#include <span>
+
+#include "tests/unit/bpf/native/machine.h"
+
+namespace lockblame::simulated {
+namespace {
+
+class Sharing : public ::testing::Test, public Machine {
+ protected:
+  using Step = std::function<void()>;
+
+  // A CPU's own entry and its rows are written by no other CPU, and are left out. So is a stack,
+  // which few waits get. The first two waits start the history and use up the budget for stacks.
+  static std::size_t lines_written_by(const std::vector<Step>& wait) {
+    constexpr std::size_t kLine = 64;
+    const std::span shared(reinterpret_cast<const char*>(native.buckets),
+                           reinterpret_cast<const char*>(native.row_tables));
+    std::set<std::size_t> lines;
+    for (int round = 0; round < 3; ++round) {
+      lines.clear();
+      for (const Step& step : wait) {
+        const std::vector<char> before(shared.begin(), shared.end());
+        pass(5 * kUs);
+        step();
+        for (std::size_t at = 0; at < shared.size(); at += kLine) {
+          if (std::memcmp(&before[at], &shared[at], kLine) != 0) lines.insert(at);
+        }
+      }
+    }
+    return lines.size();
+  }
+
+  std::vector<Step> sleep_on_the_rwsem() {
+    return {[this] {
+              rwsem.count.counter = 3;
+              rwsem.owner.counter = holder.address();
+              begin(waiter, &rwsem, LB_WRITE);
+              sleep(waiter);
+            },
+            [this] {
+              rwsem = {};
+              wake(holder, waiter, "rwsem_wake");
+            },
+            [this] { end(waiter, &rwsem); }};
+  }
+
+  __u32 spinlock = 1;
+  rw_semaphore rwsem{};
+  Thread& holder = add_thread();
+  Thread& waiter = add_thread();
+};
+
+TEST_F(Sharing, ASpinWithNobodyBehindWritesNoSharedLine) {
+  EXPECT_EQ(lines_written_by({[this] { begin(waiter, &spinlock, LB_SPIN); },
+                              [this] { end(waiter, &spinlock); }}),
+            0);
+}
+
+TEST_F(Sharing, ASleepWritesItsSlotAndItsLocksHistory) {
+  EXPECT_EQ(lines_written_by(sleep_on_the_rwsem()), 7);
+}
+
+TEST_F(Sharing, ASleepOnARestingLockWritesOnlyItsOwnSlot) {
+  config.evidence_price = 1000 * kMs;
+  EXPECT_EQ(lines_written_by(sleep_on_the_rwsem()), 3);
+  EXPECT_EQ(reasons_of(waiter)[LB_SAMPLED], 20 * kUs);
+}
+
+TEST_F(Sharing, WithThePoolUsedUpTimeIsStillKept) {
+  for (lb_pooled_row& row : native.row_pool) row.taken = 1;
+  begin(waiter, &spinlock, LB_SPIN);
+  pass(7 * kUs);
+  lb_end(nullptr, &spinlock, 0);
+  const lb_lane& lane = native.cpus[waiter.cpu].account.lanes[LB_LANE_OF_LOCKS];
+  const lb_row& last = native.row_pool[native.row_tables[lane.table].places[LB_ROWS - 1]].row;
+  EXPECT_EQ(std::tuple(last.total, last.count, last.key.detail, lane.lost_rows),
+            std::tuple(7 * kUs, 1, LB_TOTAL_ONLY, 1));
+}
+
+}  // namespace
+}  // namespace lockblame::simulated
