@@ -140,6 +140,7 @@ def test_the_owner_is_that_of_the_pod_that_each_controller_makes(cluster, tmp_pa
     for name, kind in owners.items():
         spec = {"template": {"metadata": {"labels": {"app": name}}, "spec": {
             "containers": [{"name": "main", "image": "none"}],
+            "tolerations": [{"operator": "Exists"}],
             "restartPolicy": "Never" if kind == "Job" else "Always"}}}
         if kind != "Job":
             spec["selector"] = {"matchLabels": {"app": name}}

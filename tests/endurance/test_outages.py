@@ -155,7 +155,7 @@ def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
             guest, inside(pod.child("hog"), HOG.format(150))):
         for script in scripts:
             earlier = len(trace.events)
-            victim = pod.child("victim")
+            victim = pod.child(script.rpartition("/")[2])
             guest.run(f"/run/lab/{script}.sh {guest.cgroup('culprit')} {victim} 2", 600)
             assert len(trace.events) > earlier, script
         assert reports_a_stall_while_it_lasts(guest, trace)

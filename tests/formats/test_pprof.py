@@ -26,7 +26,7 @@ def shown(top):
 
 
 def test_the_totals_are_those_of_the_report(pprof):
-    rows = report_rows(BUSY_HOST.path)
+    rows = [row["wait"] for row in report_rows(BUSY_HOST.path)]
     assert shown(pprof(BUSY_HOST.events(), "-top")) == sum(row["total_ns"] for row in rows)
     assert shown(pprof(BUSY_HOST.events(), "-top", "-sample_index=contentions")) == sum(
         row["count"] for row in rows)
@@ -36,7 +36,7 @@ def test_the_totals_are_those_of_the_report(pprof):
 def test_a_label_narrows_it_as_in_the_report(pprof, label):
     for row in report_rows(BUSY_HOST.path, "--by", label)[:3]:
         focus = f"-tagfocus={label}=^{re.escape(row[label])}$"
-        assert shown(pprof(BUSY_HOST.events(), "-top", focus)) == row["total_ns"]
+        assert shown(pprof(BUSY_HOST.events(), "-top", focus)) == row["wait"]["total_ns"]
 
 
 def test_a_stack_runs_from_the_lock_out_to_the_system_call(pprof):

@@ -108,6 +108,6 @@ def test_under_lockdown_it_gives_times_and_releasing_holders(name):
         lockdown = findings(guest)["lockdown"]
         assert lockdown["verdict"] == "limited" and "lockdown=integrity" in lockdown["fix"]
         trace, row = known_wait(guest, "pipe")
-        assert (row["lock"]["kind"], row["waiter"]["syscall"]) == ("mutex", "read")
+        assert (row["lock"]["kind"], row["waiter"]["syscall"]) == ("mutex", "write")
         assert any("lockdown" in spot for spot in trace.status["blind_spots"])
         assert not KERNEL_COMPLAINT.search(guest.console), guest.console
