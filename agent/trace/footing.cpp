@@ -47,7 +47,7 @@ void reserve_heap() {
 void read_in(std::uintptr_t start, std::uintptr_t end, int how) {
   if (start >= end) return;
   start -= start % getpagesize();
-  madvise(reinterpret_cast<void*>(start), end - start, how);  // NOLINT(performance-no-int-to-ptr)
+  madvise(reinterpret_cast<void*>(start), end - start, how);
 }
 
 // The code that reports an outage has never run before it, so it is not enough to keep what has.

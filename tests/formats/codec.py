@@ -1,7 +1,7 @@
 """OTLP to JSON and back, by OpenTelemetry's own definitions. It runs under their Python."""
 import sys
 
-from google.protobuf import json_format
+from google.protobuf import json_format  # type: ignore[import]
 from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as service
 
 if sys.argv[1] == "request":

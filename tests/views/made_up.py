@@ -88,7 +88,7 @@ class Run:
                 continue
             waiter, holder, root = dice.sample(names, 3)
             ns = int(10 ** dice.uniform(8, 10.3))
-            chain = {"root_cause": party(root)} if dice.random() < 0.2 else {}
+            chain: dict[str, Any] = {"root_cause": party(root)} if dice.random() < 0.2 else {}
             yield self.stall(at, f"{self.run_id}-{at}", waiter, holder, SECOND // 10, "ongoing",
                              **chain)
             yield self.stall(at + ns / SECOND, f"{self.run_id}-{at}", waiter, holder, ns)

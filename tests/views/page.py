@@ -62,7 +62,7 @@ class Page:
         plot, = self.find("#timeline .overlay")
         self.run("arguments[0].scrollIntoView({block: 'center'})", plot)
         width = plot.size["width"]
-        chain: Any = ActionChains(self.browser, duration=0)
+        chain: Any = ActionChains(self.browser, duration=0)  # type: ignore[no-untyped-call]
         chain.move_to_element_with_offset(plot, int((start - 0.5) * width), 0).click_and_hold()
         chain.move_by_offset(int((end - start) * width), 0).release().perform()
 

@@ -169,7 +169,8 @@ Nanos waiting_behind(const std::string& holder, const std::string& label, const 
 // its victim than the victim does on it. The culprit is the one that keeps clearly more tasks
 // waiting.
 void weigh_both_ways(Harm& harm, const Harms& harms, const Summary& summary) {
-  if (harm.is_own || harm.holders_row == nullptr || harm.culprit != harm.holder) return;
+  if (harm.holder == harm.waiter || harm.is_own) return;
+  if (harm.holders_row == nullptr || harm.culprit != harm.holder) return;
   const Row* reverse = summary.blame().find({harm.holder, harm.label, harm.waiter});
   if (reverse == nullptr) return;
   harm.is_mutual = !is_at_least(waiting_behind(harm.holder, harm.label, harms), 1.25,

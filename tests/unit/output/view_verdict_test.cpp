@@ -82,6 +82,12 @@ TEST(Verdict, InAStormTheWaitsThatWereNotSampledDecideAmongProvedHolders) {
   EXPECT_EQ(gist({unsampled}), "web a ");
 }
 
+TEST(Verdict, OneNameDoesNotHoldItselfUpMutually) {
+  event::Contention shared_root = row("/", "a", "/", 2s);
+  shared_root.relation = "unknown";
+  EXPECT_THAT(judged({shared_root}).sentences.back(), StartsWith("the root cgroup holds it."));
+}
+
 TEST(Verdict, AHealthyHostBlamesNobody) {
   const Verdict verdict = judged({row("web", "a", "db", 90ms)});
   EXPECT_FALSE(verdict.significant);
