@@ -37,7 +37,7 @@ InputAccount read_journal(event::Time since, const Receiver& receiver) {
   Progress progress;
   std::string entry(Unwrapper::kLongestLine, '\0');
   while (entries && fgets(entry.data(), static_cast<int>(entry.size()), entries.get()) != nullptr) {
-    const std::string_view text = entry.c_str();
+    const std::string_view text = std::string_view(entry).substr(0, entry.find('\0'));
     lines.take_record(may_hold_an_event(text) ? text : "");
     if (!progress.due()) continue;
     progress.show("reading the journal: " + event::format_count(lines.events(), "event"));

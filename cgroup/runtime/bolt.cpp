@@ -3,7 +3,6 @@
 // came meanwhile.
 #include "cgroup/runtime/bolt.h"
 
-#include <cstring>
 #include <stdexcept>
 
 namespace lockblame::cgroup {
@@ -61,7 +60,7 @@ std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t s
 template <class Struct>
 Struct struct_at(std::string_view bytes, std::size_t offset) {
   Struct found;
-  std::memcpy(&found, slice(bytes, offset, sizeof found).data(), sizeof found);
+  slice(bytes, offset, sizeof found).copy(reinterpret_cast<char*>(&found), sizeof found);
   return found;
 }
 

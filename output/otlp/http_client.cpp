@@ -70,7 +70,7 @@ class Exchange {
     loop_.restart();
     loop_.run_until(deadline_);
     if (!loop_.stopped()) {
-      socket_.close(result);
+      result = socket_.close(result);
       loop_.run();
       result = asio::error::timed_out;
     }

@@ -126,7 +126,9 @@ def test_an_upgrade_keeps_the_config_and_a_purge_leaves_nothing(service):
 
 
 @pytest.mark.parametrize("install, remove", [
-    ("rpm --install /lab/lockblame.rpm", "rpm --erase lockblame"),
+    # Debian's shell is not in rpm's database.
+    ("""test "$(rpm -qp --requires /lab/lockblame.rpm | grep -v ^rpmlib | sort -u)" = /bin/sh
+        rpm --install --nodeps /lab/lockblame.rpm""", "rpm --erase lockblame"),
     ("tar -xf /lab/lockblame.tar.gz; lockblame-*/install.sh /opt/lockblame",
      """systemctl disable --now lockblame
         rm -r /opt/lockblame /etc/{lockblame,systemd/system/lockblame.*,sysusers.d/lockblame.*}"""),

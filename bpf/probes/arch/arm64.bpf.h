@@ -41,7 +41,8 @@ static __always_inline __u32 preempt_count_of(const struct lb_processor* process
   return BPF_CORE_READ((struct task_struct___arm64*)task, thread_info.preempt_count);
 }
 
-static __always_inline __u32 own_preempt_count(const struct lb_processor* processor) {
+static __always_inline __u32 own_preempt_count(const struct lb_processor* processor
+                                               __attribute__((unused))) {
   return ((struct task_struct___arm64*)bpf_get_current_task_btf())->thread_info.preempt_count;
 }
 

@@ -95,7 +95,7 @@ VERIFIED_ONCE int probe_rows(struct lb_row_table* table, __u32 table_number,
     if (place) continue;
     if (key->object && way >= WAYS_FOR_OBJECTS) break;
     table->tags[index] = tag;
-    table->places[index] = take_row(key, table_number * (LB_ROWS - 1) + index);
+    table->places[index] = take_row(key, table_number * (LB_ROWS - 1) + (__u32)index);
     return (int)table->places[index];
   }
   return 0;
