@@ -22,15 +22,15 @@ class UserSides {
   std::vector<event::Stall> take(bool all);
 
  private:
-  using Stack = std::vector<std::string>;
+  using Names = std::vector<std::future<std::string>>;  // for each frame
 
   struct Held {
     event::Stall stall;
     std::chrono::steady_clock::time_point send_by;
-    std::vector<std::future<Stack>> stacks;  // one for each of its parties
+    std::vector<Names> names;  // for each of its parties
   };
 
-  std::future<Stack> look_into(event::Party& party);
+  Names look_into(event::Party& party);
 
   bool wants_command_lines_;
   const bpf::Tracer& tracer_;

@@ -74,7 +74,10 @@ def test_replay(guest, watcher, figure, name):
     if name == "fuse_server_stopped":
         assert watcher.hangs(of(victim, {"holder.state": "stopped"}))
     if name == "thrashing":
-        assert set(events.time_by(blocking, "holder.cgroup.id")) == {None, victim.id}
+        # The kernel marks a read as a stall on memory only if the page was once in active use.
+        is_marked = "workingset_restore_file 0\n" not in guest.run(f"cat {victim}/memory.stat")
+        holders = set(events.time_by(blocking, "holder.cgroup.id"))
+        assert {None, victim.id} >= holders >= ({None, victim.id} if is_marked else {None})
 
 
 def test_a_dead_disk_is_reported_while_it_lasts_and_has_no_suspect(guest, watcher, figure):
