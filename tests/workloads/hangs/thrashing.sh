@@ -4,6 +4,7 @@
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk rw; dd if=/dev/zero of="$dir/site" bs=1M count=24 oflag=direct status=none
+sleep 1  # until this script is no longer the disk's main writer
 # Newer kernels read megabytes ahead, and emulation then spends its time on the CPU, not the disk.
 echo 128 > /sys/block/vda/queue/read_ahead_kb
 echo 16M > "$victim/memory.max"
