@@ -39,7 +39,8 @@ def test_totals_and_blame_hold_on_64_cpus():
 
 
 def test_tables_follow_the_cpus_that_are_there():
-    with Guest(kernels.fetch("6.12"), cpus=2, qemu=["-smp", "2,maxcpus=255"]) as guest:
+    # Later kernels cut this number down to the sockets that the firmware lists.
+    with Guest(kernels.fetch("6.1"), cpus=2, append="possible_cpus=255") as guest:
         assert guest.run("cat /sys/devices/system/cpu/possible") == "0-254\n"
         with Trace(guest):
             sparse = tables_mib(guest)

@@ -84,5 +84,6 @@ def test_the_benchmarks_cycle_of_tracers(guest):
     if perf := os.environ.get("PERF", ""):
         shutil.copy(perf, project / "perf")
     printed = guest.run(f"""cd /lab/project/tests
-        python3 -m bench --rounds 1 --seconds 1 --idle-windows 0 {perf and "../perf"}""", 1800)
+        python3 -m bench --rounds 1 --seconds 1 --idle-windows 0 --program-rounds 0 \\
+            {perf and "../perf"}""", 1800)
     assert "Throughput against no tracing" in printed

@@ -92,11 +92,15 @@ def test_a_stall_has_the_functions_of_a_program_that_only_its_container_sees(gue
 
 def test_a_stuck_memory_map_does_not_hide_its_process(guest, parent, agent):
     culprit, victim = parent.child("heap"), parent.child("ps")
-    guest.run(f"/run/lab/hangs/ps_hangs.sh {culprit} {victim} 2")
-    holder = agent.wait_for(of(victim, {"holder.cause.kind": "memory-limit",
-                                        "stall.state": "ongoing"}))["holder"]
-    assert holder["process"]["command_line"].startswith("/usr/bin/python3 -ISc import")
-    assert "madvise" in holder["user_stack"][0]
+    guest.run(f"/run/lab/hangs/ps_hangs.sh {culprit} {victim} 5")
+    agent.wait_for(of(victim, {"stall.state": "ended"}))
+    # The limit wakes the holder now and then, and what is read while a task runs is dropped.
+    stalls = events.select(agent.events, of(victim, {"holder.cause.kind": "memory-limit"}))
+    holders = [stall["holder"] for stall in stalls if "user_stack" in stall["holder"]]
+    assert holders
+    for holder in holders:
+        assert holder["process"]["command_line"].startswith("/usr/bin/python3 -ISc import")
+        assert "madvise" in holder["user_stack"][0]
 
 
 def test_a_stall_has_its_files_path(guest, parent, agent):
