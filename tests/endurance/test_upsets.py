@@ -34,7 +34,8 @@ def test_a_hundred_starts_and_stops_under_a_storm(guest):
         for _ in range(100):
             run = events.parse(guest.run("lockblame run --duration 100ms --min-wait 0"))
             assert run[-1]["lockblame"]["phase"] == "stopped"
-            rows = events.select(run, of(cgroup, {"lock.name": "pipe_inode_info.mutex"}))
+            rows = events.select(run, of(cgroup, {"type": "contention",
+                                                  "lock.name": "pipe_inode_info.mutex"}))
             runs_with_waits += bool(rows)
             # The storm has two threads.
             assert all(events.total_ns(rows) <= 2 * row["interval_ns"] for row in rows)
