@@ -149,11 +149,13 @@ def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
     """The agent shares a cgroup's limits with the victim and with a hog."""
     pod = guest.cgroup("pod")
     guest.run(f"""echo '+cpu +memory' > {pod}/cgroup.subtree_control
-                  echo 400M > {pod}/memory.max; echo 1 > {pod}/cpu.weight""")
+                  echo 1 > {pod}/cpu.weight""")
     scripts = [*(f"incidents/{name}" for name in INCIDENTS), *(f"hangs/{name}" for name in REPLAYS)]
     with agent_in(pod.child("agent")) as trace, running(
-            guest, inside(pod.child("hog"), HOG.format(150))):
+            guest, inside(pod.child("hog"), HOG.format(280))):
         for script in scripts:
+            heap = 256 if script == "incidents/mmap_lock" else 0  # which that victim needs
+            guest.run(f"echo {400 + heap}M > {pod}/memory.max")
             earlier = len(trace.events)
             victim = pod.child(script.rpartition("/")[2])
             guest.run(f"/run/lab/{script}.sh {guest.cgroup('culprit')} {victim} 2", 600)
