@@ -100,14 +100,12 @@ std::string Endpoint::shown() const {
 }
 
 Endpoint endpoint_at(const std::string& url, bool is_base) {
-  using boost::urls::scheme;
-  const auto parsed = boost::urls::parse_uri(url);
-  if (!parsed || parsed->host().empty() ||
-      (parsed->scheme_id() != scheme::http && parsed->scheme_id() != scheme::https) ||
-      (parsed->has_port() && parsed->port_number() == 0)) {
+  const bool is_secure = boost::istarts_with(url, "https://");
+  // Boost 1.81 fails an assertion on some URLs without a host, so it is given none of those.
+  const bool is_http = is_secure || boost::istarts_with(url, "http://");
+  const auto parsed = boost::urls::parse_uri(is_http ? url : "http://");
+  if (!parsed || parsed->host().empty() || (parsed->has_port() && parsed->port_number() == 0))
     throw std::invalid_argument("give a URL such as http://collector:4318 or https://loki/otlp");
-  }
-  const bool is_secure = parsed->scheme_id() == scheme::https;
   std::string target(parsed->encoded_path());
   if (is_base) boost::trim_right_if(target, boost::is_any_of("/"));
   if (is_base && !target.ends_with(kLogsPath)) target += kLogsPath;

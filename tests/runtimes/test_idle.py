@@ -1,3 +1,5 @@
+from collections import Counter
+
 from lab.systemd_guest import IMAGE, SLOW_S
 from lab.trace import Trace
 from runtimes.known_wait import RUN
@@ -16,4 +18,4 @@ def test_an_idle_host_has_no_hang_and_writes_little(host, record_property):
     megabytes_a_day = len(trace.job.stdout) * (24 * 60 / MINUTES) / 1e6
     record_property("figure", f"an idle host with Docker: {megabytes_a_day:.1f} MB a day")
     assert trace.hangs() == []
-    assert megabytes_a_day < 10
+    assert megabytes_a_day < 10, Counter(event["type"] for event in trace.events)
