@@ -103,7 +103,7 @@ Endpoint endpoint_at(const std::string& url, bool is_base) {
   const bool is_secure = boost::istarts_with(url, "https://");
   // Boost 1.81 fails an assertion on some URLs without a host, so it is given none of those.
   const bool is_http = is_secure || boost::istarts_with(url, "http://");
-  const auto parsed = boost::urls::parse_uri(is_http ? url : "http://");
+  const auto parsed = boost::urls::parse_uri(is_http ? std::string_view(url) : "http://");
   if (!parsed || parsed->host().empty() || (parsed->has_port() && parsed->port_number() == 0))
     throw std::invalid_argument("give a URL such as http://collector:4318 or https://loki/otlp");
   std::string target(parsed->encoded_path());
