@@ -38,7 +38,7 @@ bool may_be_sizeless(std::string_view name) {
 }  // namespace
 
 // A line is "ADDRESS TYPE NAME", with "\t[MODULE]" after a module's.
-std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text) {
+std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text, Wanted wanted) {
   SymbolTable kernel;
   SymbolTable modules;
   std::string last_module;
@@ -50,6 +50,7 @@ std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text) {
     if (rest.size() < 4 || rest[0] != ' ' || rest[2] != ' ') continue;
     const std::string_view name = rest.substr(3, rest.find('\t', 3) - 3);
     const std::string_view module = rest.substr(3 + name.size());
+    if (module.empty() && wanted == Wanted::kModules) continue;
     kernel.note_spinning(name);
     if (address == 0 || is_clutter(name) || module == "\t[bpf]") continue;
     if (module != last_module) ++module_number;

@@ -22,8 +22,10 @@ struct Symbol {
 
 class SymbolTable {
  public:
+  enum class Wanted : std::uint8_t { kAll, kModules };
   // The kernel's table and the modules', from /proc/kallsyms. Hidden addresses leave both empty.
-  static std::pair<SymbolTable, SymbolTable> parse(std::istream& text);
+  static std::pair<SymbolTable, SymbolTable> parse(std::istream& text,
+                                                   Wanted wanted = Wanted::kAll);
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] bool has_data() const;

@@ -81,7 +81,7 @@ void Names::start_survey() {
   const auto job = std::make_shared<std::packaged_task<Survey()>>(
       [catalog = namer_.catalog, probes = probes_, any = any_cache_,
        reread = modules_changed_]() mutable {
-        if (reread) catalog.module_symbols = read_symbols().second;
+        if (reread) catalog.module_symbols = read_module_symbols();
         return survey_kernel(std::move(catalog), *probes, any);
       });
   survey_ = job->get_future();

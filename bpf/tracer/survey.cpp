@@ -52,6 +52,12 @@ std::pair<std::shared_ptr<const SymbolTable>, std::shared_ptr<const SymbolTable>
           std::make_shared<SymbolTable>(std::move(modules))};
 }
 
+std::shared_ptr<const SymbolTable> read_module_symbols() {
+  std::ifstream text("/proc/kallsyms");
+  return std::make_shared<SymbolTable>(
+      SymbolTable::parse(text, SymbolTable::Wanted::kModules).second);
+}
+
 void ask_for_symbols(Catalog& catalog, const Probes& probes, Address any_task) {
   const AskKernel ask = [&probes](Address address) { return probes.name_address(address); };
   const Object task(probes, catalog.find_struct("task_struct"), any_task);

@@ -18,6 +18,8 @@ struct Survey {
 
 // The kernel's, then the modules'.
 std::pair<std::shared_ptr<const SymbolTable>, std::shared_ptr<const SymbolTable>> read_symbols();
+// The heap never shrinks, so a second copy of the kernel's table would cost its memory for good.
+std::shared_ptr<const SymbolTable> read_module_symbols();
 
 // Gives `catalog` its symbols by way of the probes, where /proc/kallsyms hides their addresses.
 void ask_for_symbols(Catalog& catalog, const Probes& probes, Address any_task);

@@ -102,6 +102,15 @@ def test_a_module_is_loaded_while_it_can_start_no_thread(guest):
         assert reports_a_stall_while_it_lasts(guest, trace)
 
 
+@pytest.mark.kernels("7.3")
+def test_a_module_does_not_cost_a_second_copy_of_the_kernels_symbols(guest):
+    with Trace(guest) as trace:
+        resident = f"awk '/VmRSS/ {{print $2}}' /proc/{trace.job.pid}/status"
+        before = int(guest.run(resident))
+        guest.run("modprobe dummy; sleep 5; modprobe -r dummy; sleep 5")
+        assert int(guest.run(resident)) < before + 2048
+
+
 @pytest.mark.kernels("6.12")
 def test_twenty_short_stalls_do_not_hide_a_long_one(guest):
     with Trace(guest, "--interval", "60m") as trace:
