@@ -63,28 +63,26 @@ std::array<Counter*, 6> Registry::counters() {
           &blocking_seconds_, &pressure_seconds_};
 }
 
-void Registry::count(std::span<const event::Contention> rows, Time now) {
+void Registry::count(const event::Contention& row, Time now) {
   static const event::Workload kNobody;
   static const event::Lock kNoLock;
   expire(now);
-  for (const auto& row : rows) {
-    const auto& waiter = row.waiter ? row.waiter->workload : kNobody;
-    if (row.blocking) {
-      blocking_seconds_.add(
-          {waiter.name, waiter.k8s_namespace, waiter.pod_name, row.cause ? row.cause->kind : ""},
-          {cgroup_of(waiter)}, row.wait.total.count(), now);
-      continue;
-    }
-    const auto& lock = row.lock ? *row.lock : kNoLock;
-    const auto labels = waiter_labels(waiter, lock.kind, row.relation);
-    const auto nanos = row.wait.total.count();
-    wait_seconds_.add(labels, {cgroup_of(waiter)}, nanos, now);
-    waits_.add(labels, {cgroup_of(waiter)}, row.wait.count, now);
-    if (row.holder) {
-      const auto& holder = row.holder->workload;
-      blame_seconds_.add({holder.name, waiter.name, lock.name},
-                         {cgroup_of(holder), cgroup_of(waiter)}, nanos, now);
-    }
+  const auto& waiter = row.waiter ? row.waiter->workload : kNobody;
+  if (row.blocking) {
+    blocking_seconds_.add(
+        {waiter.name, waiter.k8s_namespace, waiter.pod_name, row.cause ? row.cause->kind : ""},
+        {cgroup_of(waiter)}, row.wait.total.count(), now);
+    return;
+  }
+  const auto& lock = row.lock ? *row.lock : kNoLock;
+  const auto labels = waiter_labels(waiter, lock.kind, row.relation);
+  const auto nanos = row.wait.total.count();
+  wait_seconds_.add(labels, {cgroup_of(waiter)}, nanos, now);
+  waits_.add(labels, {cgroup_of(waiter)}, row.wait.count, now);
+  if (row.holder) {
+    const auto& holder = row.holder->workload;
+    blame_seconds_.add({holder.name, waiter.name, lock.name},
+                       {cgroup_of(holder), cgroup_of(waiter)}, nanos, now);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <chrono>
-#include <span>
 #include <string>
 
 #include "agent/metrics/counter.h"
@@ -17,7 +16,7 @@ class Registry {
 
   Registry(std::size_t max_series, Counter::IsAlive is_alive);
 
-  void count(std::span<const event::Contention> rows, Time now);
+  void count(const event::Contention& row, Time now);
   void count(const event::Pressure& pressure, Time now);
   void count(const event::Event& event, Time now);
 

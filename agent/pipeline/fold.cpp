@@ -7,81 +7,94 @@
 namespace lockblame::agent {
 namespace {
 
-using Rows = std::vector<event::Contention>;
-// A row is over a kilobyte, so thousands are sorted and sifted by their addresses.
-using Places = std::vector<event::Contention*>;
-
 // Kernel threads wait for disks all day, on a host that is idle too.
 constexpr int kRoutineDiscount = 50;
 
-// Moves the rows within the limits to `kept`, heaviest first, and gives the others.
-template <class Eligible>
-Places keep_best(Rows& rows, std::size_t max_rows, Eligible eligible, Rows& kept) {
-  Places sorted;
-  for (event::Contention& row : rows) sorted.push_back(&row);
-  std::ranges::sort(sorted, std::greater(), [](const auto* row) { return row->wait.total; });
-  // A row's rank is its place among its own waiter's, so one storm cannot hide other waiters.
-  std::unordered_map<std::string_view, std::size_t> rows_of_waiter;
-  std::vector<std::pair<std::size_t, std::size_t>> ranked;
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    if (eligible(*sorted[i]))
-      ranked.emplace_back(rows_of_waiter[sorted[i]->waiter->workload.cgroup_id]++, i);
-  }
-  std::ranges::sort(ranked);
-  if (max_rows != 0 && ranked.size() > max_rows) ranked.resize(max_rows);
-  std::vector<bool> chosen(sorted.size());
-  for (const auto& [rank, i] : ranked) chosen[i] = true;
-
-  Places others;
-  for (std::size_t i = 0; i < sorted.size(); ++i)
-    chosen[i] ? kept.push_back(std::move(*sorted[i])) : others.push_back(sorted[i]);
-  return others;
-}
-
-Rows merge(const Places& rows, bool by_waiter) {
-  std::map<std::array<std::string_view, 3>, Places> groups;
-  for (event::Contention* row : rows) {
-    if (by_waiter && row->waiter) {
-      groups[{row->waiter->workload.cgroup_id, row->waiter->workload.role, row->relation}]
-          .push_back(row);
-    } else {
-      groups[{}].push_back(row);
-    }
-  }
-  Rows merged;
-  merged.reserve(groups.size());
-  for (const auto& [key, group] : groups) {
-    const event::Contention& first = *group.front();
-    event::Contention folded{.interval = first.interval,
-                             .relation = "unknown",
-                             .folded = true,
-                             .blocking = first.blocking};
-    if (by_waiter && first.waiter) {
-      folded.relation = first.relation;
-      folded.waiter = event::Party{.workload = first.waiter->workload};
-    }
-    for (const event::Contention* row : group) folded.wait += row->wait;
-    merged.push_back(std::move(folded));
-  }
-  return merged;
+event::Contention without_detail(const event::Contention& row, const event::Wait& wait) {
+  return {.interval = row.interval,
+          .relation = "unknown",
+          .folded = true,
+          .wait = wait,
+          .blocking = row.blocking};
 }
 
 }  // namespace
 
-Rows fold(Rows rows, event::Nanos min_wait, std::size_t max_rows) {
-  const auto heavy = [&](const event::Contention& row) {
-    if (!row.waiter) return false;
-    const bool is_routine = row.blocking && row.waiter->workload.role == event::kKernelRole;
-    return row.wait.total / (is_routine ? kRoutineDiscount : 1) >= min_wait;
-  };
-  const auto named = [&](const event::Contention& row) {
-    return (row.lock || row.cause) && heavy(row);
-  };
-  Rows kept;
-  Rows by_waiter = merge(keep_best(rows, max_rows, named, kept), true);
-  Rows rest = merge(keep_best(by_waiter, max_rows, heavy, kept), false);
-  std::ranges::move(rest, std::back_inserter(kept));
-  return kept;
+void Fold::add(std::size_t number, const event::Contention& row) {
+  Digest digest{.number = number,
+                .has_waiter = row.waiter.has_value(),
+                .is_named = row.lock || row.cause,
+                .wait = row.wait};
+  if (row.waiter) {
+    digest.cgroup_id = row.waiter->workload.cgroup_id;
+    digest.role = row.waiter->workload.role;
+    digest.relation = row.relation;
+    digest.is_routine = row.blocking && digest.role == event::kKernelRole;
+  }
+  digests_.push_back(std::move(digest));
+}
+
+bool Fold::is_heavy(const Digest& row) const {
+  return row.has_waiter && row.wait.total / (row.is_routine ? kRoutineDiscount : 1) >= min_wait_;
+}
+
+Fold::Sifted Fold::sift(const std::vector<Digest>& rows, bool must_be_named) const {
+  Places sorted;
+  for (const Digest& row : rows) sorted.push_back(&row);
+  std::ranges::sort(sorted, std::greater(), [](const Digest* row) { return row->wait.total; });
+  // A row's rank is its place among its own waiter's, so one storm cannot hide other waiters.
+  std::unordered_map<std::string_view, std::size_t> rows_of_waiter;
+  std::vector<std::pair<std::size_t, std::size_t>> ranked;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    if (is_heavy(*sorted[i]) && (sorted[i]->is_named || !must_be_named))
+      ranked.emplace_back(rows_of_waiter[sorted[i]->cgroup_id]++, i);
+  }
+  std::ranges::sort(ranked);
+  if (max_rows_ != 0 && ranked.size() > max_rows_) ranked.resize(max_rows_);
+  std::vector<bool> chosen(sorted.size());
+  for (const auto& [rank, i] : ranked) chosen[i] = true;
+
+  Sifted sifted;
+  for (std::size_t i = 0; i < sorted.size(); ++i)
+    (chosen[i] ? sifted.kept : sifted.others).push_back(sorted[i]);
+  return sifted;
+}
+
+std::vector<Fold::Digest> Fold::merge_by_waiter(const Places& rows) {
+  std::map<std::array<std::string_view, 3>, std::size_t> places;
+  std::vector<Digest> merged;
+  for (const Digest* row : rows) {
+    const auto [place, is_new] =
+        places.try_emplace({row->cgroup_id, row->role, row->relation}, merged.size());
+    if (is_new) {
+      merged.push_back(*row);
+    } else {
+      merged[place->second].wait += row->wait;
+    }
+  }
+  return merged;
+}
+
+std::vector<event::Contention> Fold::rows(
+    const std::function<event::Contention(std::size_t)>& row_numbered) const {
+  const Sifted whole = sift(digests_, true);
+  const std::vector<Digest> merged = merge_by_waiter(whole.others);
+  const Sifted by_waiter = sift(merged, false);
+
+  std::vector<event::Contention> rows;
+  rows.reserve(whole.kept.size() + by_waiter.kept.size() + 1);
+  for (const Digest* digest : whole.kept) rows.push_back(row_numbered(digest->number));
+  for (const Digest* digest : by_waiter.kept) {
+    const event::Contention first = row_numbered(digest->number);
+    event::Contention& folded = rows.emplace_back(without_detail(first, digest->wait));
+    folded.relation = digest->relation;
+    folded.waiter = event::Party{.workload = first.waiter->workload};
+  }
+  if (by_waiter.others.empty()) return rows;
+  event::Wait rest;
+  for (const Digest* digest : by_waiter.others) rest += digest->wait;
+  rows.push_back(without_detail(row_numbered(by_waiter.others.front()->number), rest));
+  return rows;
 }
 
 }  // namespace lockblame::agent

@@ -27,7 +27,7 @@ void WallTime::Account::mark(const bpf::Instants& more) {
   counted |= more;
 }
 
-void WallTime::add(bpf::Instant now, std::span<const bpf::Sample> drained, bpf::Instant listed,
+void WallTime::add(bpf::Instant now, const bpf::Samples& drained, bpf::Instant listed,
                    std::span<const bpf::Pending> pending) {
   const std::int64_t before = std::exchange(last_instant_, instant_of(now));
   const bpf::Instants not_reused = ~between(before, last_instant_);

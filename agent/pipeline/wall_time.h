@@ -16,7 +16,7 @@ class WallTime {
   };
 
   // Call it after each drain, with that drain and the waits that were in progress at `listed`.
-  void add(bpf::Instant now, std::span<const bpf::Sample> drained, bpf::Instant listed,
+  void add(bpf::Instant now, const bpf::Samples& drained, bpf::Instant listed,
            std::span<const bpf::Pending> pending);
 
   // Since the last call, for each cgroup that waited at all.

@@ -70,11 +70,10 @@ void Window::add(bpf::Sample sample) {
   }
 }
 
-std::vector<Row> Window::take() {
-  std::vector<Row> rows;
-  rows.reserve(rows_.size());
-  for (auto& [key, row] : rows_) rows.push_back(std::move(row));
-  rows_.clear();
+// Each row frees its place as it moves, so a window is never in memory twice.
+std::deque<Row> Window::take() {
+  std::deque<Row> rows;
+  while (!rows_.empty()) rows.push_back(std::move(rows_.extract(rows_.begin()).mapped()));
   return rows;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <deque>
 #include <map>
-#include <vector>
 
 #include "agent/options/run_options.h"
 #include "bpf/tracer/sample.h"
@@ -26,7 +26,7 @@ class Window {
   explicit Window(Split split) : split_(split) {}
 
   void add(bpf::Sample sample);
-  std::vector<Row> take();
+  std::deque<Row> take();
 
   // How many waits have lost detail to kMostRows, in all windows.
   [[nodiscard]] std::uint64_t overflowed() const { return overflowed_; }

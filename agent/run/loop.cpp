@@ -71,7 +71,7 @@ class Agent {
       if (registry_) registry_->count(event, Clock::now());
     };
     if (registry_) {
-      listener.on_rows = [this](auto rows) { registry_->count(rows, Clock::now()); };
+      listener.on_row = [this](const auto& row) { registry_->count(row, Clock::now()); };
       listener.on_pressure = [this](const auto& each) { registry_->count(each, Clock::now()); };
     }
     listener.lost_events = [this] { return sinks_.tally().dropped; };

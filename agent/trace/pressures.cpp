@@ -5,7 +5,7 @@
 
 namespace lockblame::agent {
 
-void Pressures::add(std::span<const bpf::Sample> drained, bpf::Instant listed,
+void Pressures::add(const bpf::Samples& drained, bpf::Instant listed,
                     std::span<const bpf::Pending> pending) {
   wall_time_.add(std::chrono::steady_clock::now(), drained, listed, pending);
   std::set<cgroup::Id> waiters;

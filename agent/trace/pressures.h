@@ -25,8 +25,7 @@ class Pressures {
         inspector_(inspector) {}
 
   // As WallTime::add(). A cgroup's files are watched from its first wait on.
-  void add(std::span<const bpf::Sample> drained, bpf::Instant listed,
-           std::span<const bpf::Pending> pending);
+  void add(const bpf::Samples& drained, bpf::Instant listed, std::span<const bpf::Pending> pending);
   void close_window(event::Nanos length);
 
   // Whether the kernel's figures for that window have come, or never will.

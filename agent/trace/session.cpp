@@ -30,7 +30,7 @@ constexpr auto kPatienceForNames = 500ms;
 
 // A window that is over, and may wait a little for the names of a container born in it.
 struct ClosedWindow {
-  std::vector<Row> rows;
+  std::deque<Row> rows;
   event::Nanos length;
   event::Time end;
   Clock::time_point send_by;
@@ -109,15 +109,14 @@ class Session::Parts {
   bool collect(bool window_over) {
     const auto pending = tracer_.pending(window_over);
     const auto listed = Clock::now();
-    std::vector<bpf::Sample> samples;
-    if (window_over) samples = tracer_.settle(pending);
-    std::ranges::move(tracer_.drain_waits(), std::back_inserter(samples));
+    if (window_over) tracer_.settle(pending);
+    bpf::Samples samples = tracer_.drain_waits();
     // A lock's name is known too late to choose the waits in progress by it.
     if (options_.filters.locks.empty()) pressures_.add(samples, listed, pending);
     event::Nanos waited{};
-    for (bpf::Sample& sample : samples) {
-      waited += sample.totals.total;
-      window_.add(std::move(sample));
+    for (; !samples.empty(); samples.pop_front()) {
+      waited += samples.front().totals.total;
+      window_.add(std::move(samples.front()));
     }
     const auto long_waits = tracer_.drain_long_waits();
     const bool cgroups_changed = follow_cgroups();
@@ -167,13 +166,18 @@ class Session::Parts {
 
   // Each type is folded apart, so that neither crowds out the other.
   void send_rows(bool blocking) {
-    std::vector<event::Contention> rows;
-    for (const Row& row : closed_->rows) {
-      if (row.example.blocking == blocking && presenter_.is_chosen(row.example))
-        rows.push_back(presenter_.contention(row, closed_->length));
+    const auto present = [this](std::size_t number) {
+      return presenter_.contention(closed_->rows[number], closed_->length);
+    };
+    Fold fold(options_.min_wait, options_.max_rows);
+    for (std::size_t number = 0; number < closed_->rows.size(); ++number) {
+      const bpf::Sample& example = closed_->rows[number].example;
+      if (example.blocking != blocking || !presenter_.is_chosen(example)) continue;
+      const event::Contention row = present(number);
+      if (listener_.on_row) listener_.on_row(row);
+      fold.add(number, row);
     }
-    if (listener_.on_rows) listener_.on_rows(rows);
-    for (event::Contention& row : fold(std::move(rows), options_.min_wait, options_.max_rows)) {
+    for (event::Contention& row : fold.rows(present)) {
       listener_.on_event(envelope_.wrap(std::move(row), closed_->end, false));
     }
   }

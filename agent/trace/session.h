@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 
 #include "agent/options/run_options.h"
 #include "output/event/event.h"
@@ -16,8 +15,8 @@ class Session {
  public:
   struct Listener {
     std::function<void(const event::Event&)> on_event;
-    // Optional: each window's rows before folding.
-    std::function<void(std::span<const event::Contention>)> on_rows;
+    // Optional: each row of a window, before folding.
+    std::function<void(const event::Contention&)> on_row;
     // Optional: each waiting workload's pressure, however small.
     std::function<void(const event::Pressure&)> on_pressure;
     // Optional: how many events the sinks have dropped, for `status`.

@@ -5,6 +5,7 @@
 #include <bitset>
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -89,6 +90,10 @@ struct Sample {
   bool blocking = false;  // outside the traced locks
   std::optional<Cause> cause;
 };
+
+// A drain can give a megabyte of samples. A vector would copy them as it grew, and the heap that
+// this takes is never given back.
+using Samples = std::deque<Sample>;
 
 enum class Source { kLock, kSleep, kRetry };
 

@@ -103,7 +103,7 @@ struct Tracer::Parts {
   FinishedSleeps finished_sleeps{*probes, names, explainer, explanations, writers};
   Retries retries{*probes, names, explainer};
   Inherited inherited;
-  std::vector<Sample> charged;  // by pending(), since the last drain
+  Samples charged;  // by pending() and settle(), since the last drain
   Readers readers{*probes, names};
   Address last_observed = 0;
   RowDrain rows{probes->cpus, probes->row_tables, probes->row_pool};
@@ -122,9 +122,9 @@ Tracer::~Tracer() {
   parts_->probes->detach();
 }
 
-std::vector<Sample> Tracer::drain_waits() {
+Samples Tracer::drain_waits() {
   const Instant now = std::chrono::steady_clock::now();
-  std::vector<Sample> samples = std::exchange(parts_->charged, {});
+  Samples samples = std::exchange(parts_->charged, {});
   std::vector<lb_row> sleeps;
   for (const lb_row& row : parts_->rows.drain()) {
     row.key.lane == LB_LANE_OF_SLEEPS ? sleeps.push_back(row)
@@ -208,8 +208,7 @@ std::vector<Pending> Tracer::pending(bool window_over) {
   return waits;
 }
 
-std::vector<Sample> Tracer::settle(const std::vector<Pending>& waits) {
-  std::vector<Sample> samples;
+void Tracer::settle(const std::vector<Pending>& waits) {
   std::set<std::pair<std::uint64_t, std::uint64_t>> with_stacks;
   for (const Pending& wait : waits) {
     if (!wait.watched || wait.source != Source::kLock) continue;
@@ -218,9 +217,8 @@ std::vector<Sample> Tracer::settle(const std::vector<Pending>& waits) {
     const lb_inspection& answer = parts_->inspect(wait, true);
     std::ranges::move(parts_->decoder.settled(
                           answer, first_of_its_kind || parts_->probes->config().split_caller != 0),
-                      std::back_inserter(samples));
+                      std::back_inserter(parts_->charged));
   }
-  return samples;
 }
 
 std::optional<Inspection> Tracer::inspect(const Pending& wait) {

@@ -56,15 +56,15 @@ class Tracer : public Inspector {
   ~Tracer() override;
 
   // What has finished since the last call.
-  std::vector<Sample> drain_waits();
+  Samples drain_waits();
   std::vector<LongWait> drain_long_waits();
   CgroupChanges drain_cgroup_changes();
 
   // The waits in progress, oldest first. Also notes who holds the locks of the older ones, and
   // charges sleeps their time so far, which drain_waits() then gives.
   std::vector<Pending> pending(bool window_over);
-  // Charges the waits for locks their time so far, at a window's end.
-  std::vector<Sample> settle(const std::vector<Pending>& waits);
+  // Charges the waits for locks their time so far, at a window's end. drain_waits() gives that too.
+  void settle(const std::vector<Pending>& waits);
   std::optional<Inspection> inspect(const Pending& wait) override;
   std::optional<Inspection> inspect_sleeper(std::uint32_t tid) override;
   // Empty while the thread is on a CPU.

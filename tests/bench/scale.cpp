@@ -26,10 +26,11 @@ void make_rows(std::size_t count) {
   for (int drain = 1; drain <= 1000; ++drain) {
     for (std::size_t i = 0; i < count; ++i) window.add(agent::sample(1 + i / 10, i % 10, 1, 5ms));
     if (drain % 10 != 0) continue;
-    std::vector<event::Contention> rows;
-    rows.reserve(count);
-    for (const agent::Row& row : window.take()) rows.push_back(presenter.contention(row, 10s));
-    agent::fold(std::move(rows), 10ms, 50);
+    const auto rows = window.take();
+    const auto present = [&](std::size_t i) { return presenter.contention(rows[i], 10s); };
+    agent::Fold fold(10ms, 50);
+    for (std::size_t i = 0; i < rows.size(); ++i) fold.add(i, present(i));
+    std::ignore = fold.rows(present);
   }
 }
 

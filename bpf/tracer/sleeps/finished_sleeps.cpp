@@ -52,8 +52,7 @@ std::optional<Explanation> FinishedSleeps::explain(const lb_row& row, Stack stac
   return explainer_.explain(row.key, std::move(stack), std::move(candidate));
 }
 
-void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now,
-                            std::vector<Sample>& samples) {
+void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& samples) {
   if (frames_.size() > kMostStacksKept) frames_.clear();
   for (const lb_row& row : rows) keep_stack(row);
   std::vector<lb_row> due;

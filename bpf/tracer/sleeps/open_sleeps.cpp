@@ -98,7 +98,7 @@ Nanos OpenSleeps::charge(std::uint32_t slot, const lb_sleep& sleep, Instant now)
 }
 
 void OpenSleeps::look(Instant now, bool window_over, std::vector<Pending>& pending,
-                      std::vector<Sample>& samples) {
+                      Samples& samples) {
   explained_ = sampled_ = 0;
   for (auto& [slot, watched] : watched_) watched.is_open = false;
   std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint32_t>, std::size_t> sample_of;

@@ -12,8 +12,7 @@ class OpenSleeps {
              const Writers& writers);
 
   // Adds those that can be hangs to `pending`, and their time since the last look to `samples`.
-  void look(Instant now, bool window_over, std::vector<Pending>& pending,
-            std::vector<Sample>& samples);
+  void look(Instant now, bool window_over, std::vector<Pending>& pending, Samples& samples);
   std::optional<Inspection> inspect(const Pending& wait);
 
  private:

@@ -43,14 +43,14 @@ Sample Retries::sample_of(const Retrier& retrier, const Totals& totals, Address 
   return explanation.sample(retrier.party, totals);
 }
 
-void Retries::end_all(std::vector<Sample>& samples) {
+void Retries::end_all(Samples& samples) {
   for (const auto& [tid, retrier] : std::exchange(retriers_, {})) {
     if (retrier.is_stuck)
       samples.push_back(sample_of(retrier, counting_one(retrier.charged - retrier.start), 0));
   }
 }
 
-void Retries::scan(Instant now, Address holder, std::vector<Sample>& samples) {
+void Retries::scan(Instant now, Address holder, Samples& samples) {
   std::map<std::uint32_t, Retrier> next;
   for (const lb_file_user& user : probes_.users_of_network_settings()) {
     const auto known = retriers_.find(user.tid);
@@ -68,7 +68,7 @@ void Retries::scan(Instant now, Address holder, std::vector<Sample>& samples) {
   retriers_ = std::move(next);
 }
 
-void Retries::look(Instant now, std::vector<Pending>& pending, std::vector<Sample>& samples) {
+void Retries::look(Instant now, std::vector<Pending>& pending, Samples& samples) {
   const Address holder = owner();
   if (std::exchange(owner_at_last_look_, holder) == 0 || holder == 0) return end_all(samples);
   scans_.run([&] {

@@ -14,7 +14,7 @@ class Retries {
   Retries(const Probes& probes, const Names& names, Explainer& explainer);
 
   // As for OpenSleeps.
-  void look(Instant now, std::vector<Pending>& pending, std::vector<Sample>& samples);
+  void look(Instant now, std::vector<Pending>& pending, Samples& samples);
   std::optional<Inspection> inspect(const Pending& wait);
 
  private:
@@ -29,8 +29,8 @@ class Retries {
   [[nodiscard]] Address owner() const;
   [[nodiscard]] Sample sample_of(const Retrier& retrier, const Totals& totals,
                                  Address holder) const;
-  void scan(Instant now, Address holder, std::vector<Sample>& samples);
-  void end_all(std::vector<Sample>& samples);
+  void scan(Instant now, Address holder, Samples& samples);
+  void end_all(Samples& samples);
 
   const Probes& probes_;
   Explainer& explainer_;

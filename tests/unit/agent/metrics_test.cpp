@@ -25,7 +25,9 @@ std::string sample(const std::string& metric, const std::string& waiter, const s
 
 class Metrics : public Test {
  protected:
-  void count(const std::vector<event::Contention>& rows) { registry_.count(rows, now_); }
+  void count(const std::vector<event::Contention>& rows) {
+    for (const auto& row : rows) registry_.count(row, now_);
+  }
   std::string page() { return registry_.render({.events = 9}, {}, 3, now_); }
 
   std::set<std::uint64_t> alive_{1, 2};

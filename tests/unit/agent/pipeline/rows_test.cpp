@@ -16,7 +16,9 @@ std::vector<event::Contention> rows_of(const std::vector<bpf::Sample>& samples,
   for (const Row& row : window.take()) {
     if (presenter.is_chosen(row.example)) rows.push_back(presenter.contention(row, 10s));
   }
-  return fold(rows, options.min_wait, options.max_rows);
+  Fold fold(options.min_wait, options.max_rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) fold.add(i, rows[i]);
+  return fold.rows([&](std::size_t i) { return rows[i]; });
 }
 
 TEST(Rows, TheExampleIsTheHeaviestWaitThatHasAStack) {

@@ -18,8 +18,7 @@ class WallTimes : public testing::Test {
     return sample;
   }
 
-  void look(int at, const std::vector<bpf::Sample>& drained,
-            const std::vector<int>& waiting_since = {}) {
+  void look(int at, const bpf::Samples& drained, const std::vector<int>& waiting_since = {}) {
     std::vector<bpf::Pending> pending;
     pending.reserve(waiting_since.size());
     for (const int since : waiting_since)
