@@ -16,9 +16,11 @@
 #include <stdexcept>
 #include <vector>
 
-// From footing.ld. A build with sanitizers has neither.
-extern "C" char lockblame_spared_start[] __attribute__((weak));
-extern "C" char lockblame_spared_end[] __attribute__((weak));
+// From footing.ld. A build with sanitizers has none of these.
+extern "C" char lockblame_spared_code[] __attribute__((weak));
+extern "C" char lockblame_spared_code_end[] __attribute__((weak));
+extern "C" char lockblame_spared_data[] __attribute__((weak));
+extern "C" char lockblame_spared_data_end[] __attribute__((weak));
 
 namespace lockblame::agent {
 namespace {
@@ -54,11 +56,16 @@ void read_in(std::uintptr_t start, std::uintptr_t end, int how) {
 int read_in_segments(dl_phdr_info* program, std::size_t /*size*/, void* /*argument*/) {
   for (const ElfW(Phdr) & segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
     if (segment.p_type != PT_LOAD) continue;
-    const std::uintptr_t start = program->dlpi_addr + segment.p_vaddr;
+    std::uintptr_t start = program->dlpi_addr + segment.p_vaddr;
     const std::uintptr_t end = start + segment.p_memsz;
     const int how = (segment.p_flags & PF_W) != 0 ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
-    read_in(start, std::min(end, reinterpret_cast<std::uintptr_t>(lockblame_spared_start)), how);
-    read_in(std::max(start, reinterpret_cast<std::uintptr_t>(lockblame_spared_end)), end, how);
+    const auto spare = [&](const char* first, const char* last) {
+      read_in(start, std::min(end, reinterpret_cast<std::uintptr_t>(first)), how);
+      start = std::max(start, reinterpret_cast<std::uintptr_t>(last));
+    };
+    spare(lockblame_spared_code, lockblame_spared_code_end);
+    spare(lockblame_spared_data, lockblame_spared_data_end);
+    read_in(start, end, how);
   }
   return 1;
 }
