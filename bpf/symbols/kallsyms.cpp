@@ -28,6 +28,29 @@ bool is_clutter(std::string_view name) {
          std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
+// Half of all data's names are made by macros for tracing and start-up, and hold no lock.
+bool is_lockless_data(std::string_view name) {
+  constexpr std::array<std::string_view, 18> kPrefixes{"__SCK__",
+                                                       "security_hook_active_",
+                                                       "__UNIQUE_ID",
+                                                       "__initcall__",
+                                                       "__setup_str_",
+                                                       "__already_done",
+                                                       "__bpf_trace_tp_map_",
+                                                       "__TRACE_SYSTEM_",
+                                                       "TRACE_SYSTEM_",
+                                                       "__tracepoint_",
+                                                       "trace_event_fields_",
+                                                       "trace_event_type_funcs_",
+                                                       "print_fmt_",
+                                                       "__event_",
+                                                       "event_enter_",
+                                                       "event_exit_",
+                                                       "__p_syscall_meta_",
+                                                       "__syscall_meta_"};
+  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
 // Section marks and lockdep's keys take no room, so they share an address with a real symbol.
 bool may_be_sizeless(std::string_view name) {
   const auto base = name.substr(0, name.find('.'));
@@ -110,9 +133,15 @@ void SymbolTable::keep_one_per_address() {
   });
   const auto same_start = [](const Entry& a, const Entry& b) { return a.start == b.start; };
   entries_.erase(std::unique(entries_.begin(), entries_.end(), same_start), entries_.end());
+  // The first of a run of lockless data stays, without its name, to end the symbol before it.
+  const auto lockless = [&](const Entry& entry) {
+    return entry.kind == Kind::kData && is_lockless_data(name_of(entry));
+  };
+  const auto same_run = [&](const Entry& a, const Entry& b) { return lockless(a) && lockless(b); };
+  entries_.erase(std::unique(entries_.begin(), entries_.end(), same_run), entries_.end());
   std::string packed;
   for (Entry& entry : entries_) {
-    const std::string_view name = name_of(entry);
+    const std::string_view name = lockless(entry) ? "" : name_of(entry);
     entry.name = packed.size();
     packed.append(name).push_back('\0');
   }
@@ -138,7 +167,8 @@ std::optional<Symbol> SymbolTable::find(std::uint64_t address, Kind kind) const 
   const auto after = std::ranges::upper_bound(entries_, address, {}, &Entry::start);
   if (after == entries_.begin() || (after - 1)->kind != kind) return std::nullopt;
   const Symbol found = symbol(after - 1 - entries_.begin());
-  return address - found.start < found.size ? std::optional(found) : std::nullopt;
+  const bool covers = !found.name.empty() && address - found.start < found.size;
+  return covers ? std::optional(found) : std::nullopt;
 }
 
 std::optional<Symbol> SymbolTable::function_at(std::uint64_t address) const {

@@ -60,6 +60,24 @@ TEST(Stack, UnlockFunctionsAreFoundWhateverTheCompilerCalledThem) {
   EXPECT_EQ(ranges[0].size, 0x100);
 }
 
+TEST(Kallsyms, LocklessDataHasNoNameButStillEndsItsNeighbour) {
+  const Catalog catalog = catalog_of(nullptr, R"(1000 T _stext
+1010 t __event_disable
+2000 T _etext
+3000 D _sdata
+3010 d first_lock
+3020 d print_fmt_one
+3030 d __tracepoint_one
+3040 d second_lock
+4000 B _end
+)");
+  EXPECT_EQ(catalog.function_at(0x1010).value().name, "__event_disable");
+  EXPECT_EQ(catalog.data_at(0x3010).value().size, 0x10);
+  EXPECT_FALSE(catalog.data_at(0x3020));
+  EXPECT_FALSE(catalog.data_at(0x3038));
+  EXPECT_EQ(catalog.data_at(0x3040).value().name, "second_lock");
+}
+
 TEST(Kallsyms, HiddenAddressesAndBrokenLinesGiveNoSymbols) {
   const Catalog hidden =
       catalog_of(nullptr, "0000000000000000 T _stext\n0000000000000000 T schedule\n\nff\nzz T x\n");
