@@ -20,6 +20,8 @@ def play_all(guest: Guest, minutes: float) -> None:
                 for name, culprit, victim in incidents]
         for job in jobs:
             job.wait(timeout=15 * ROUND_S)
+        resident = guest.run("grep VmRSS /proc/$(pidof lockblame)/status").split()[1]
+        print(f"{max(end - time.monotonic(), 0) / 60:.0f} min left, {resident} KiB", flush=True)
 
 
 def main() -> None:
