@@ -55,8 +55,10 @@ void Sinks::Outlet::offer(event::Event& event) {
   event.seq = ++seq;
   const auto before = sink->tally();
   sink->write(event);
+  // A sink that closes meanwhile drops its queue, which is no sign of a full buffer.
+  const auto after = sink->tally();
   const auto now = std::chrono::steady_clock::now();
-  if (before.closed || sink->tally().dropped == before.dropped || now < quiet_until) return;
+  if (after.closed || after.dropped == before.dropped || now < quiet_until) return;
   quiet_until = now + std::chrono::minutes(10);
   notify("the buffer is full, so events are being dropped");
 }
