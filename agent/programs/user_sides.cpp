@@ -13,11 +13,13 @@ namespace {
 
 constexpr auto kPatienceForFiles = std::chrono::milliseconds(400);
 
+// Time for names can run out, so those who are behind the stall come before its waiter.
 std::vector<event::Party*> parties_of(event::Stall& stall) {
-  std::vector parties{&stall.waiter};
-  for (auto* other : {&stall.holder, &stall.suspect, &stall.root_cause}) {
+  std::vector<event::Party*> parties;
+  for (auto* other : {&stall.root_cause, &stall.holder, &stall.suspect}) {
     if (*other) parties.push_back(&**other);
   }
+  parties.push_back(&stall.waiter);
   return parties;
 }
 
