@@ -67,6 +67,8 @@ UserSides::Names UserSides::look_into(event::Party& party) {
     party.user_stack.push_back(frame_text(side.frames[i], ""));
     names.push_back(promised[i].get_future());
   }
+  // The time for files starts once the stack is known, however long that took.
+  held_.back().send_by = std::chrono::steady_clock::now() + kPatienceForFiles;
   const auto errand = errands_->run(
       [pid = party.process->pid, frames = std::move(side.frames), deadline = held_.back().send_by,
        promised = std::move(promised)]() mutable { name_frames(pid, frames, deadline, promised); });
@@ -74,8 +76,7 @@ UserSides::Names UserSides::look_into(event::Party& party) {
 }
 
 void UserSides::add(event::Stall stall) {
-  Held& held = held_.emplace_back(
-      Held{std::move(stall), std::chrono::steady_clock::now() + kPatienceForFiles});
+  Held& held = held_.emplace_back(Held{std::move(stall)});
   if (!held.stall.ongoing || !(wants_command_lines_ || errands_)) return;
   for (event::Party* party : parties_of(held.stall)) held.names.push_back(look_into(*party));
 }

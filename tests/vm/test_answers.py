@@ -4,7 +4,7 @@ import statistics
 import pytest
 
 from lab import events
-from lab.guest import CGROUPS
+from lab.guest import CGROUPS, wait_for
 from lab.scenes import inside, mounted, of, running
 from lab.trace import UNFOLDED, Trace
 from views.samples import lines, report_rows
@@ -74,13 +74,19 @@ def test_the_kernels_own_figures_stand_beside_them(guest, parent, agent):
 
 def test_a_stall_has_the_functions_of_a_program_that_only_its_container_sees(guest, parent, agent):
     waiter = parent.child("shop")
+
+    # An event does not wait long for a cold file, and the next one tries again.
+    def with_names():
+        stalls = agent.stalls(of(waiter, {"stall.state": "ongoing", "lock.kind": "percpu-rwsem"}))
+        return next((stall["waiter"] for stall in stalls if not any(
+            frame.startswith("0x") for frame in stall["waiter"]["user_stack"][:4])), None)
+
     with mounted(guest, "ext4") as data, mounted(guest, "overlay") as image:
         guest.run(f"cp $(command -v cart) {image}")
         job = guest.start(f"exec > {data}/orders; fsfreeze -f {data}; " + inside(
             waiter, f"""unshare -m sh -c 'mount --bind {image} /mnt; exec /mnt/cart 7 "a b"'"""))
         try:
-            stuck = agent.wait_for(of(waiter, {"stall.state": "ongoing",
-                                               "lock.kind": "percpu-rwsem"}))["waiter"]
+            stuck = wait_for(with_names, "a stall whose first frames have names")
         finally:
             guest.run(f"fsfreeze -u {data}")
         job.result()
@@ -92,7 +98,7 @@ def test_a_stall_has_the_functions_of_a_program_that_only_its_container_sees(gue
 
 def test_a_stuck_memory_map_does_not_hide_its_process(guest, parent, agent):
     culprit, victim = parent.child("heap"), parent.child("ps")
-    guest.run(f"/run/lab/hangs/ps_hangs.sh {culprit} {victim} 5")
+    guest.run(f"/run/lab/hangs/ps_hangs.sh {culprit} {victim} 9")
     agent.wait_for(of(victim, {"stall.state": "ended"}))
     # The limit wakes the holder now and then, and what is read while a task runs is dropped.
     stalls = events.select(agent.events, of(victim, {"holder.cause.kind": "memory-limit"}))
