@@ -59,9 +59,11 @@ def test_more_locks_than_histories(guest):
         printed = guest.run(f"ulimit -n 16384; lockload hold pipes 500 {holder} {waiter} {locks}",
                             timeout=900)
         assert recovers(guest, watcher)
-    # A pipe that has lost its address goes by its cache. The threads also wait as they exit.
+    # A pipe that has lost its address goes by its cache. The threads also wait as they exit, and
+    # with the rows full those waits may have no lock at all.
+    names = ("pipe_inode_info.mutex", "&kmalloc")
     rows = [row for row in watcher.rows(of(waiter))
-            if row["lock"].get("name", "").startswith(("pipe_inode_info.mutex", "&kmalloc"))]
+            if (events.field(row, "lock.name") or "").startswith(names)]
     assert events.count(rows) >= locks
     elapsed = sum(map(int, printed.split()))
     assert events.total_ns(rows) == pytest.approx(elapsed, rel=0.05)
