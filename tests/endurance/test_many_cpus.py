@@ -9,6 +9,10 @@ from lab.scenes import MS, hold, of
 from lab.trace import UNFOLDED, Trace
 
 CPUS = 64
+# A native spinlock goes to its waiters in turn, and the host runs few of these CPUs at once. The
+# queue can then stand for a minute, with no probes loaded. A kernel that sees its hypervisor lets
+# any running CPU take the lock, but does not trace those waits.
+UNQUEUED_SPINLOCKS = ("-cpu", "max,+hypervisor")
 
 
 def tables_mib(guest):
@@ -17,7 +21,7 @@ def tables_mib(guest):
 
 
 def test_totals_and_blame_hold_on_64_cpus():
-    with Guest(kernels.fetch("6.12"), cpus=CPUS) as guest:
+    with Guest(kernels.fetch("6.12"), cpus=CPUS, qemu=UNQUEUED_SPINLOCKS) as guest:
         holder, waiter = guest.cgroup("holder"), guest.cgroup("waiter")
         with Trace(guest, "--interval", "2s", *UNFOLDED) as trace:
             print(f"tables at {CPUS} CPUs: {tables_mib(guest):.1f} MiB")
