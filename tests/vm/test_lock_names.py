@@ -40,8 +40,9 @@ def test_a_storm(guest, watcher, workload, lock, instance):
 def test_a_journal(guest, watcher):
     cgroup = guest.cgroup("journal")
     with mounted(guest, "ext4") as folder, storm(cgroup, "fsync", 6, folder):
-        row = wait_for(lambda: [row for row in watcher.rows(of(cgroup))
-                                if row["lock"].get("name", "").startswith("journal_s.j_")], "jbd2")
+        row = wait_for(lambda: [
+            row for row in watcher.rows(of(cgroup))
+            if (events.field(row, "lock.name") or "").startswith("journal_s.j_")], "jbd2")
     assert row[0]["lock"]["instance"].startswith("loop")
 
 
