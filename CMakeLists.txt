@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lockblame VERSION 0.1.0 LANGUAGES C CXX)
+project(lockblame VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -73,16 +73,24 @@ function(compile_in_groups target)
 endfunction()
 
 # A library of every .cpp file below the calling folder, included by its path from the root.
-# Further arguments are the folders for compile_in_groups.
+# A folder with a CMakeLists.txt of its own is left to that. Further arguments are the folders for
+# compile_in_groups.
 function(lockblame_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|arch/${other_architecture})\\.cpp$")
+  file(GLOB other_libraries */CMakeLists.txt)
+  foreach(other IN LISTS other_libraries)
+    cmake_path(GET other PARENT_PATH folder)
+    file(GLOB_RECURSE its_sources ${folder}/*.cpp)
+    list(REMOVE_ITEM sources ${its_sources})
+  endforeach()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC Boost::headers Threads::Threads)
   compile_in_groups(${name} ${ARGN})
 endfunction()
 
+add_subdirectory(output/event)
 add_subdirectory(bpf)
 add_subdirectory(cgroup)
 add_subdirectory(output)

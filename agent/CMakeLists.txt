@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-lockblame_library(lockblame_agent metrics options pipeline source)
+lockblame_library(lockblame_agent metrics options pipeline input)
 target_link_libraries(lockblame_agent
   PUBLIC lockblame_bpf lockblame_cgroup lockblame_output
   PRIVATE CLI11::CLI11)

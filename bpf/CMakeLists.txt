@@ -19,6 +19,7 @@ add_custom_target(generated DEPENDS ${skeleton})
 
 lockblame_library(lockblame_bpf)
 add_dependencies(lockblame_bpf generated)
+target_link_libraries(lockblame_bpf PUBLIC lockblame_event)
 target_include_directories(lockblame_bpf SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 link_system_libraries(lockblame_bpf bpf elf z)
 target_link_options(lockblame_bpf INTERFACE LINKER:--wrap=bpf_btf_get_next_id)  # see loader.cpp

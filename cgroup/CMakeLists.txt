@@ -1,2 +1,2 @@
 lockblame_library(lockblame_cgroup)
-target_link_libraries(lockblame_cgroup PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(lockblame_cgroup PUBLIC lockblame_event)

@@ -76,6 +76,14 @@ bool Directory::contains(Id id) const {
   return surveyor_->with_table([&](Table& table, Table::Time) { return table.contains(id); });
 }
 
+std::vector<std::shared_ptr<const Identity>> Directory::living() const {
+  std::vector<std::shared_ptr<const Identity>> all;
+  for (auto& row : surveyor_->with_table([](Table& table, Table::Time) { return table.rows(); })) {
+    if (!row.dead) all.push_back(std::move(row.identity));
+  }
+  return all;
+}
+
 Directory::Census Directory::census(const Selector& selector) const {
   const auto rows = surveyor_->with_table([](Table& table, Table::Time) { return table.rows(); });
   std::vector<std::shared_ptr<const Identity>> all;
@@ -84,7 +92,7 @@ Directory::Census Directory::census(const Selector& selector) const {
   std::unordered_set<std::string_view> unnamed;
   for (const Table::Row& row : rows) {
     const Identity& identity = *all.emplace_back(row.identity);
-    if (row.dead || identity.role == "group") continue;
+    if (row.dead || identity.role == Role::kGroup) continue;
     known.insert(key_of(identity));
     if (selector.matches(identity)) matched.insert(key_of(identity));
     if (lacks_name(row)) unnamed.insert(key_of(identity));

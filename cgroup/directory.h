@@ -63,6 +63,9 @@ class Directory {
   // Whether such a cgroup is alive. Meaningful once settled.
   bool contains(Id id) const;
 
+  // Every cgroup that is alive, as far as it is known now.
+  std::vector<std::shared_ptr<const Identity>> living() const;
+
   Census census(const Selector& selector) const;
 
   // Waits until every cgroup that is known or was asked for has had one try at its names.

@@ -9,6 +9,8 @@
 
 namespace lockblame::cgroup {
 
+using event::Role;
+
 // The inode number of a cgroup v2 directory.
 using Id = std::uint64_t;
 

@@ -47,7 +47,7 @@ void add_pod_names(Identity& workload, const Names& names) {
   workload.pod_name = names.pod;
   workload.k8s_container = names.k8s_container;
   if (workload.container_name.empty()) workload.container_name = names.k8s_container;
-  if (names.sandbox && workload.role == "container") workload.role = "sandbox";
+  if (names.sandbox && workload.role == Role::kContainer) workload.role = Role::kSandbox;
   if (workload.pod_uid.empty() && !names.pod_uid.empty()) {
     workload.pod_uid = names.pod_uid;
     workload.pod_key = '\n' + names.pod_uid;
@@ -106,7 +106,7 @@ Naming Namer::name(std::string_view path) {
   Placement placement = place(path);
   const Source source = add_names(placement);
   const Source enough =
-      placement.workload.role == "sandbox" ? Source::kPodLogs : Source::kContainerLogs;
+      placement.workload.role == Role::kSandbox ? Source::kPodLogs : Source::kContainerLogs;
   const bool unnamed = source < enough && has_runtime_file(placement);
   return {describe(std::move(placement)), source, unnamed};
 }

@@ -17,24 +17,21 @@ Descriptor open_in(const Descriptor& directory, const char* name) {
   return Descriptor(openat(directory.get(), name, O_RDONLY | O_CLOEXEC));
 }
 
-std::optional<std::uint64_t> number_after(const Descriptor& file, std::string_view label) {
-  std::array<char, 1024> buffer{};
-  const ssize_t size = pread(file.get(), buffer.data(), buffer.size(), 0);
-  const std::string_view text(buffer.data(), std::max<ssize_t>(size, 0));
+std::string text_of(const Descriptor& file) {
+  std::string text(1024, '\0');
+  text.resize(
+      file.get() < 0 ? 0 : std::max<ssize_t>(pread(file.get(), text.data(), text.size(), 0), 0));
+  return text;
+}
+
+// The first number of microseconds after this label.
+std::optional<std::chrono::nanoseconds> time_after(std::string_view text, std::string_view label) {
   const std::size_t start = text.find(label);
   std::uint64_t number = 0;
   if (start == text.npos ||
       std::from_chars(text.begin() + start + label.size(), text.end(), number).ec != std::errc())
     return std::nullopt;
-  return number;
-}
-
-// Reading cpu.stat takes a lock of the whole host's. Before Linux 6.6 there is no other file, so
-// it is then read only for a cgroup with a quota.
-Descriptor open_throttling(const Descriptor& directory) {
-  Descriptor local = open_in(directory, "cpu.stat.local");
-  if (local.get() >= 0 || !number_after(open_in(directory, "cpu.max"), "")) return local;
-  return open_in(directory, "cpu.stat");
+  return std::chrono::microseconds(number);
 }
 
 }  // namespace
@@ -43,26 +40,47 @@ PressureFiles::PressureFiles(const std::filesystem::path& directory, Id id)
     : PressureFiles(open_cgroup(directory, id)) {}
 
 PressureFiles::PressureFiles(const Descriptor& directory)
-    : files_{open_in(directory, "cpu.pressure"), open_in(directory, "io.pressure"),
-             open_in(directory, "memory.pressure"), open_throttling(directory)} {}
+    : cpu_(open_in(directory, "cpu.pressure")),
+      io_(open_in(directory, "io.pressure")),
+      memory_(open_in(directory, "memory.pressure")),
+      cpu_limit_(open_in(directory, "cpu.max")),
+      local_throttling_(open_in(directory, "cpu.stat.local")),
+      all_cpu_statistics_(local_throttling_.get() < 0 ? open_in(directory, "cpu.stat")
+                                                      : Descriptor()) {}
 
-// The line for "some" comes first.
-PressureFiles::Times PressureFiles::totals() const {
+bool PressureFiles::has_cpu_limit() const {
+  return time_after(text_of(cpu_limit_), "").has_value();
+}
+
+// A pressure file has a line for "some", and then one for "full".
+PressureFiles::Times PressureFiles::totals(bool has_limit) const {
   Times times;
-  for (std::size_t i = 0; i < kResources; ++i) {
-    if (const auto total = number_after(files_[i], i == kThrottled ? "throttled_usec " : "total="))
-      times[i] = std::chrono::microseconds(*total);
+  const std::string cpu = text_of(cpu_);
+  times[kCpu] = time_after(cpu, "total=");
+  times[kCpuFull] = time_after(cpu.substr(std::min(cpu.find("full"), cpu.size())), "total=");
+  times[kIo] = time_after(text_of(io_), "total=");
+  times[kMemory] = time_after(text_of(memory_), "total=");
+  // Reading cpu.stat takes a lock of the whole host's. Before Linux 6.6 there is no other file, so
+  // it is then read only for a cgroup with a quota.
+  const bool is_local = local_throttling_.get() >= 0;
+  if (is_local || has_limit) {
+    times[kThrottled] =
+        time_after(text_of(is_local ? local_throttling_ : all_cpu_statistics_), "throttled_usec ");
   }
   return times;
 }
 
-PressureFiles::Times PressureFiles::take() {
-  const Times before = std::exchange(last_, totals());
-  Times passed;
-  for (std::size_t i = 0; i < kResources; ++i) {
-    if (before[i] && last_[i] >= before[i]) passed[i] = *last_[i] - *before[i];
+PressureFiles::Reading PressureFiles::take() {
+  const bool has_limit = has_cpu_limit();
+  Reading reading{.has_cpu_limit = std::exchange(had_cpu_limit_, has_limit) || has_limit};
+  const Times now = totals(reading.has_cpu_limit);
+  // A cgroup that had no quota so far has not been throttled by one.
+  if (!last_[kThrottled]) last_[kThrottled].emplace();
+  for (std::size_t i = 0; i < kFigures; ++i) {
+    if (last_[i] && now[i] >= last_[i]) reading.times[i] = *now[i] - *last_[i];
+    if (now[i]) last_[i] = now[i];
   }
-  return passed;
+  return reading;
 }
 
 }  // namespace lockblame::cgroup

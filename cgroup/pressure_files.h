@@ -14,21 +14,36 @@ namespace lockblame::cgroup {
 // open, because finding one takes a lock that all of cgroupfs shares, and reading one does not.
 class PressureFiles {
  public:
-  enum Resource : std::size_t { kCpu, kIo, kMemory, kThrottled, kResources };
-  using Times = std::array<std::optional<std::chrono::nanoseconds>, kResources>;
+  static constexpr std::size_t kDescriptors = 5;
+
+  // What could not be read is empty.
+  enum Figure : std::size_t { kCpu, kCpuFull, kIo, kMemory, kThrottled, kFigures };
+  using Times = std::array<std::optional<std::chrono::nanoseconds>, kFigures>;
+
+  struct Reading {
+    Times times;
+    bool has_cpu_limit = false;  // of its own, now or at the last reading
+  };
 
   // It reads nothing if the directory is not that cgroup's.
   PressureFiles(const std::filesystem::path& directory, Id id);
 
   // Since the last call, or since the files were opened.
-  Times take();
+  Reading take();
 
  private:
   explicit PressureFiles(const Descriptor& directory);
-  [[nodiscard]] Times totals() const;
+  [[nodiscard]] bool has_cpu_limit() const;
+  [[nodiscard]] Times totals(bool has_limit) const;
 
-  std::array<Descriptor, kResources> files_;
-  Times last_ = totals();
+  Descriptor cpu_;
+  Descriptor io_;
+  Descriptor memory_;
+  Descriptor cpu_limit_;
+  Descriptor local_throttling_;
+  Descriptor all_cpu_statistics_;  // only where there is no `local_throttling_`
+  bool had_cpu_limit_ = has_cpu_limit();
+  Times last_ = totals(had_cpu_limit_);
 };
 
 }  // namespace lockblame::cgroup

@@ -7,16 +7,16 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E touch page_template.cpp
   DEPENDS ${page_parts})
 
-file(READ advice/advice.toml advice)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS advice/advice.toml)
-configure_file(advice/text.cpp.in advice_text.cpp @ONLY)
+file(READ analysis/advice/advice.toml advice)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS analysis/advice/advice.toml)
+configure_file(analysis/advice/text.cpp.in advice_text.cpp @ONLY)
 
-lockblame_library(lockblame_output otlp sink view view/page)
+lockblame_library(lockblame_output analysis otlp sink view view/page)
 # These bring in a library's own source, or macros with everyday names.
 file(GLOB apart libraries/*.cpp view/top/curses_screen.cpp)
 set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(lockblame_output PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp ${CMAKE_CURRENT_BINARY_DIR}/advice_text.cpp)
-target_link_libraries(lockblame_output PUBLIC nlohmann_json::nlohmann_json)
+target_link_libraries(lockblame_output PUBLIC lockblame_event)
 link_system_libraries(lockblame_output ncursesw tinfo sqlite3 ssl crypto z)
 target_compile_definitions(lockblame_output PUBLIC LOCKBLAME_VERSION="${PROJECT_VERSION}")

@@ -7,18 +7,20 @@
 
 #include "agent/console/console.h"
 #include "agent/options/nearest.h"
-#include "output/advice/advice.h"
+#include "output/analysis/advice/advice.h"
 
 namespace lockblame::agent {
 namespace {
 
 using view::Style;
+using Type = advice::Topic::Type;
 
-const std::map<std::string, std::string_view> kTypesInWords{
-    {"lock", "a lock"},
-    {"cause", "a cause of waiting"},
-    {"reason", "a reason why no holder is named"},
-    {"state", "a holder's state"}};
+const std::map<Type, std::string_view> kTypesInWords{
+    {Type::kLock, "a lock"},
+    {Type::kCause, "a cause of waiting"},
+    {Type::kReason, "a reason why no holder is named"},
+    {Type::kState, "a holder's state"},
+    {Type::kWord, "one of lockblame's words"}};
 
 view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
   view::Lines lines =
@@ -35,31 +37,32 @@ view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
       view::append(lines, view::hang({{{"  Source: ", Style::kFaint}}},
                                      {each.source, Style::kFaint}, width));
   };
-  add(topic.cases.back(), "Usually: ");
+  if (!topic.cases.empty()) add(topic.cases.back(), "Usually: ");
   for (std::size_t i = 0; i + 1 < topic.cases.size(); ++i) add(topic.cases[i], "Or: ");
   return lines;
 }
 
-std::vector<std::string> topic_names(std::string_view type) {
+std::vector<std::string> topic_names(std::optional<Type> type = {}) {
   std::vector<std::string> names;
   for (const advice::Topic& topic : advice::topics()) {
-    if (type.empty() || topic.type == type)
+    if (!type || topic.type == type)
       names.insert(names.end(), topic.names.begin(), topic.names.end());
   }
   return names;
 }
 
-// A table has "[journal vda]" for the cause journal, and people say mmap_lock for
-// mm_struct.mmap_lock.
+// A table has "[journal vda]" for the cause journal and "(folded)" for that word, and people say
+// mmap_lock for mm_struct.mmap_lock.
 std::vector<const advice::Topic*> topics_called(std::string name) {
   if (name.starts_with('[')) name = name.substr(1, name.find_first_of(" :]") - 1);
+  if (name.starts_with('(') && name.ends_with(')')) name = name.substr(1, name.size() - 2);
   std::vector<const advice::Topic*> found;
   for (const auto& [type, words] : kTypesInWords) {
     if (const advice::Topic* topic = advice::find_topic(type, name)) found.push_back(topic);
   }
   if (!found.empty()) return found;
-  for (const std::string& whole : topic_names("lock")) {
-    if (whole.ends_with('.' + name)) found.push_back(advice::find_topic("lock", whole));
+  for (const std::string& whole : topic_names(Type::kLock)) {
+    if (whole.ends_with('.' + name)) found.push_back(advice::find_topic(Type::kLock, whole));
   }
   return found;
 }
@@ -71,8 +74,8 @@ int explain(const Operands& operands) {
     const auto found = topics_called(name);
     if (found.empty()) {
       throw std::invalid_argument(
-          fmt::format("'{}' is no lock, cause or reason that lockblame can explain{}", name,
-                      suggestion(name, topic_names(""), "lockblame explain lists them")));
+          fmt::format("'{}' is no lock, cause or word that lockblame can explain{}", name,
+                      suggestion(name, topic_names(), "lockblame explain lists them")));
     }
     for (const advice::Topic* topic : found) {
       view::append(lines, topic_lines(*topic, terminal.width));
@@ -96,7 +99,7 @@ int explain(const Operands& operands) {
 
 Command explain_command() {
   return {.name = "explain",
-          .summary = "Say what a lock or cause is, what sets it off and what to do",
+          .summary = "Say what a lock, a cause or a word is, what sets it off and what to do",
           .operands = "[NAME...]",
           .run = explain,
           .examples = {{"lockblame explain inode.i_rwsem", "What is this lock?"},

@@ -9,11 +9,11 @@
 #include <stdexcept>
 
 #include "agent/console/console.h"
+#include "agent/input/live.h"
+#include "agent/input/saved.h"
 #include "agent/report/notes.h"
 #include "agent/report/render.h"
-#include "agent/source/live.h"
-#include "agent/source/saved.h"
-#include "output/view/summary/caveats.h"
+#include "output/analysis/sums/caveats.h"
 
 namespace lockblame::agent {
 namespace {
@@ -31,9 +31,10 @@ void check_usage(const ReportOptions& options, const Operands& operands, bool li
   require(!(live && saved), "give saved events or a live trace, not both");
   require(live || saved || isatty(STDIN_FILENO) == 0,
           "give event files, --journal, --duration 10s or -- COMMAND");
-  require(std::ranges::count(std::array{options.verdict, options.stalls, !options.baseline.empty()},
+  require(std::ranges::count(std::array{options.verdict, options.incidents, options.stalls,
+                                        !options.baseline.empty()},
                              true) <= 1,
-          "give only one of --verdict, --stalls and --baseline");
+          "give only one of --verdict, --incidents, --stalls and --baseline");
   require(!options.verdict || options.format == "table" || options.format == "json",
           "--verdict works with the formats table and json");
   require(options.baseline.empty() || options.format == "table" || options.format == "csv" ||
@@ -44,17 +45,9 @@ void check_usage(const ReportOptions& options, const Operands& operands, bool li
   if (options.format != "pprof") return;
   require(isatty(STDOUT_FILENO) == 0, "send the profile to a file: add > waits.pb.gz");
   require(!options.stalls, "a profile holds sums, so --stalls needs another format");
+  require(!options.incidents, "a profile holds stacks, so --incidents needs another format");
   require(!(options.presentation.waiter_stacks && options.presentation.holder_stacks),
           "a profile holds one side's stacks: give --stacks waiter or --stacks holder");
-}
-
-// Programs that read these formats were written for sums of waits for locks.
-Waits default_waits(const ReportOptions& options) {
-  const bool for_people = options.format == "table" || options.format == "html";
-  return for_people || options.format == "pprof" || options.verdict || options.stalls ||
-                 std::ranges::count(options.by, view::Key::kCause) > 0
-             ? Waits::kAll
-             : Waits::kLocks;
 }
 
 // On saved events --stall and --hang choose among those that were reported. Zero is none.
@@ -67,36 +60,38 @@ void choose_long_waits(ReportOptions& options) {
   options.only.shortest_hang = shortest("hang", options.trace.hang);
 }
 
-Receiver into(Collector& collector) {
-  return [&collector](event::Event&& event) { collector.add(event); };
+OrderedReceiver into(Collector& collector) {
+  return [&collector](const auto& event) { collector.add(event); };
 }
 
 // A table and a page hold their caveats. The formats for programs leave them to standard error.
 void write_report(const ReportOptions& options, Collector& input, const Collector* baseline,
                   Strings notes) {
   view::Presentation how = options.presentation;
-  const bool goes_by_time = options.stalls || options.by.front() == view::Key::kTime;
-  how.top = options.top.value_or(options.format == "table" && !goes_by_time ? kTableRows : 0);
+  const bool shows_all =
+      options.stalls || options.incidents || options.by.front() == analysis::Key::kTime;
+  how.top = options.top.value_or(options.format == "table" && !shows_all ? kTableRows : 0);
   how.terminal = output_terminal();
   how.notes = std::move(notes);
-  write_output(render(options, input, baseline, how));
-  if (!options.verdict && (options.format == "table" || options.format == "html")) return;
+  render(options, input, baseline, how);
+  if (!options.verdict && options.is_for_people()) return;
   std::ranges::for_each(how.notes, remark);
-  std::ranges::for_each(view::warnings(input.summary().runs()), remark);
+  std::ranges::for_each(analysis::warnings(input.summary().runs()), remark);
 }
 
 int report(ReportOptions& options, const Operands& operands) {
   const bool live = options.duration || !operands.after_dashes.empty();
   check_usage(options, operands, live);
-  if (options.by.empty()) options.by = view::blame_keys();
-  if (!options.trace.filters.waits) options.trace.filters.waits = default_waits(options);
+  if (options.by.empty() && !options.incidents) options.by = analysis::default_keys();
   live ? split_as_needed(options) : choose_long_waits(options);
-  const view::Period period = options.period.resolve();
+  const analysis::Period period = options.period.resolve();
 
   std::unique_ptr<Collector> baseline;
+  SavedAccount saved_baseline;
   if (!options.baseline.empty()) {
-    baseline = std::make_unique<Collector>(options, options.trace.filters, view::Period{});
-    baseline->finish(read_saved({options.baseline}, std::nullopt, into(*baseline)).repeats);
+    baseline = std::make_unique<Collector>(options, options.trace.filters, analysis::Period{});
+    saved_baseline = read_saved({options.baseline}, std::nullopt, into(*baseline));
+    baseline->finish(saved_baseline.repeats);
   }
   Collector input(options, live ? Filters{} : options.trace.filters, period);
   std::optional<std::string> failure;
@@ -110,7 +105,10 @@ int report(ReportOptions& options, const Operands& operands) {
   input.finish(saved.repeats);
   Strings notes = precision_notes(options, input, live);
   if (options.format == "html") std::ranges::copy(saved.complaints, std::back_inserter(notes));
+  if (options.format == "html" && !saved.failure.empty()) notes.push_back(saved.failure);
   write_report(options, input, baseline.get(), std::move(notes));
+  saved_baseline.fail_if_incomplete();
+  saved.fail_if_incomplete();
   if (failure) throw std::runtime_error(*failure);
   return 0;
 }
@@ -125,8 +123,8 @@ Command report_command() {
           .options = report_options(*options),
           .run = [options](const Operands& operands) { return report(*options, operands); },
           .examples = {{"sudo lockblame report --duration 3s", "What is wrong right now?"},
-                       {"sudo lockblame report --journal --since 23:00 --until 06:00 --stalls",
-                        "When was anything stuck last night?"},
+                       {"sudo lockblame report --journal --since 23:00 --until 06:00 --incidents",
+                        "What happened last night?"},
                        {"lockblame report events.jsonl --by holder --relation neighbour,pod",
                         "Who hurts others most?"}}};
 }

@@ -10,18 +10,18 @@
 
 #include "agent/console/console.h"
 #include "agent/console/stop_signals.h"
+#include "agent/input/agent_socket.h"
+#include "agent/input/chosen_findings.h"
+#include "agent/input/saved.h"
+#include "agent/input/unmatched_filters.h"
 #include "agent/options/tables.h"
-#include "agent/report/event_filter.h"
 #include "agent/report/moment.h"
-#include "agent/report/typos.h"
-#include "agent/source/agent_socket.h"
-#include "agent/source/saved.h"
 #include "agent/trace/envelope.h"
 #include "agent/trace/session.h"
 #include "bpf/tracer/host_check.h"
+#include "output/analysis/sums/caveats.h"
 #include "output/event/text.h"
 #include "output/sink/spec.h"
-#include "output/view/summary/caveats.h"
 #include "output/view/top/curses_screen.h"
 #include "output/view/top/recording.h"
 #include "output/view/top/top.h"
@@ -75,29 +75,35 @@ event::Nanos age_of(const event::Event& event) {
   return age > 1s && age < 2 * view::Recent::kSpan ? age : event::Nanos{};
 }
 
-std::string unmatched_in(const Typos& typos) {
-  view::Runs runs;
-  typos.note_in(runs);
-  return view::unmatched_sentence(runs);
+std::string unmatched_in(const UnmatchedFilters& unmatched) {
+  analysis::Runs runs;
+  unmatched.note_in(runs);
+  return analysis::unmatched_sentence(runs);
 }
 
-view::Recording read_recording(const TopOptions& options, const std::vector<std::string>& files) {
-  const view::Period period = options.period.resolve();
+SavedAccount read_recording(const TopOptions& options, const std::vector<std::string>& files,
+                            view::Recording& recording) {
+  const analysis::Period period = options.period.resolve();
   const EventFilter filter(options.trace.filters);
-  Typos typos(options.trace.filters, {});
-  view::Recording recording;
+  UnmatchedFilters unmatched(options.trace.filters, {});
   if (std::ranges::count(files, "-") > 0)
     throw std::invalid_argument("top reads its keys from standard input: give a file");
-  read_saved(files, std::nullopt, [&](event::Event&& event) {
-    typos.add(event);
-    if (period.contains(event.timestamp) && filter.judge(event.body) == EventFilter::Verdict::kKeep)
-      recording.add(std::move(event));
+  ChosenFindings findings(filter, period, {[&](const std::string&, event::Incident&& incident) {
+                            recording.add(std::move(incident));
+                          }});
+  SavedAccount account = read_saved(files, std::nullopt, [&](const auto& event) {
+    unmatched.add(*event);
+    findings.add(event);
+    if (period.contains(event->timestamp) &&
+        filter.answer(event->body) == EventFilter::Answer::kKeep)
+      recording.add(*event);
   });
-  if (const std::string slip = unmatched_in(typos); !slip.empty())
+  findings.finish();
+  if (const std::string slip = unmatched_in(unmatched); !slip.empty())
     throw std::invalid_argument(slip);
   if (recording.empty()) throw std::invalid_argument("no event is in that period");
   recording.go_to_worst();
-  return recording;
+  return account;
 }
 
 void show_recording(view::Recording recording) {
@@ -106,8 +112,8 @@ void show_recording(view::Recording recording) {
   view::CursesScreen screen(output_terminal().colour);
   for (bool has_moved = true; !top.done() && !stop.received();) {
     if (has_moved)
-      top.travel_to(recording.minute(),
-                    {"saved, up to " + view::format_moment(recording.moment())});
+      top.travel_to(recording.minute(), recording.incidents(),
+                    {"saved, up to " + analysis::format_moment(recording.moment())});
     screen.show(top.draw(screen.size()));
     const auto key = screen.read_key(kRedraw);
     has_moved = key && top.is_listing() && recording.press(*key);
@@ -120,12 +126,12 @@ bool show_agent(const TopOptions& options, view::Top& top, StopSignals& stop) {
   const std::string path =
       options.socket.empty() ? std::string(sink::kDefaultSocket) : options.socket;
   std::optional<EventFilter> filter;
-  Typos typos(options.trace.filters, {});
+  UnmatchedFilters unmatched(options.trace.filters, {});
   bool has_news = true;
   AgentSocket socket(path, [&](event::Event event) {
-    const bool wanted = filter->judge(event.body) == EventFilter::Verdict::kKeep;
+    const bool wanted = filter->answer(event.body) == EventFilter::Answer::kKeep;
     const event::Nanos age = age_of(event);
-    typos.add(event);
+    unmatched.add(event);
     has_news = true;
     top.add(std::move(event), wanted, age);
   });
@@ -137,9 +143,11 @@ bool show_agent(const TopOptions& options, view::Top& top, StopSignals& stop) {
                     denied ? "; use sudo, or join the socket's group" : ""));
   }
   filter = EventFilter(options.trace.filters);
+  top.filter_incidents(
+      [&](const auto& incident, auto* victim) { return filter->keeps(incident, victim); });
   show(top, stop, [&] {
     socket.pump();
-    if (std::exchange(has_news, false)) top.set_filter_trouble(unmatched_in(typos));
+    if (std::exchange(has_news, false)) top.set_filter_trouble(unmatched_in(unmatched));
     return view::Link{"agent at " + event::as_text(path),
                       socket.connected() ? "" : "The agent has gone. Waiting for it to come back."};
   });
@@ -156,7 +164,10 @@ int run_top(const TopOptions& options, const std::vector<std::string>& files) {
   if (!files.empty()) {
     if (options.standalone || !options.socket.empty())
       throw std::invalid_argument("give saved events or a live source, not both");
-    show_recording(read_recording(options, files));
+    view::Recording recording;
+    const SavedAccount account = read_recording(options, files, recording);
+    show_recording(std::move(recording));
+    account.fail_if_incomplete();
     return 0;
   }
   if (!options.period.since.empty() || !options.period.until.empty())

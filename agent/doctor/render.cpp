@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "output/analysis/sums/caveats.h"
 #include "output/event/json_writer.h"
 #include "output/event/text.h"
 #include "output/event/units.h"
 #include "output/view/report/records.h"
-#include "output/view/summary/caveats.h"
 
 namespace lockblame::agent {
 namespace {
@@ -75,7 +75,7 @@ std::string to_text(const Examination& examination, const view::Terminal& termin
   }
   if (examination.started) view::append(lines, status_lines(*examination.started, width));
   lines.emplace_back();
-  view::append(lines, view::wrap({std::string(view::kNeverSeen), Style::kFaint}, width));
+  view::append(lines, view::wrap({std::string(analysis::kNeverSeen), Style::kFaint}, width));
   view::append(lines, view::wrap({conclusion(examination), Style::kStrong}, width));
   return view::print(lines, terminal);
 }

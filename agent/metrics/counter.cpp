@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "output/event/text.h"
 
@@ -14,18 +15,30 @@ Counter::Counter(std::string name, std::string help, Labels names, double unit,
       help_(std::move(help)),
       names_(std::move(names)),
       unit_(unit),
-      max_series_(max_series) {}
+      max_series_(max_series),
+      waiter_label_(std::ranges::find(names_, "waiter") - names_.begin()) {}
+
+bool Counter::has_room_for(const Labels& key) const {
+  constexpr std::size_t kOwnShare = 8;
+  if (series_.size() >= max_series_) return false;
+  if (series_.size() < max_series_ / 2 || waiter_label_ == names_.size()) return true;
+  const auto own = series_of_waiter_.find(key[waiter_label_]);
+  return own == series_of_waiter_.end() || own->second < kOwnShare;
+}
 
 void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now) {
+  // These labels have few values. Alerts choose by them, and the figures of some overlap.
+  static const std::set<std::string_view> kAlwaysKept{"kind", "relation", "cause", "resource"};
   // Made text before it is a key, so that no two series can be written alike.
   Labels key;
   for (const auto& value : values) key.push_back(event::as_text(value.substr(0, kLongestLabel)));
-  const bool has_room = series_.size() < max_series_ || series_.contains(key);
+  const bool has_room = series_.contains(key) || has_room_for(key);
   for (std::size_t i = 0; !has_room && i < key.size(); ++i) {
-    // These have few values, and alerts choose by them.
-    if (names_[i] != "kind" && names_[i] != "relation") key[i] = "(other)";
+    if (!kAlwaysKept.contains(names_[i])) key[i] = "(other)";
   }
-  auto& series = series_[key];
+  const auto [entry, is_new] = series_.try_emplace(key);
+  if (is_new && waiter_label_ < key.size()) ++series_of_waiter_[key[waiter_label_]];
+  Series& series = entry->second;
   series.steps += steps;
   series.cgroups = cgroups;
   series.last_seen = now;
@@ -37,6 +50,10 @@ void Counter::expire(const IsAlive& is_alive, Time now) {
   }
   std::erase_if(series_,
                 [&](const auto& entry) { return now - entry.second.last_seen > kAfterlife; });
+  series_of_waiter_.clear();
+  for (const auto& [labels, series] : series_) {
+    if (waiter_label_ < labels.size()) ++series_of_waiter_[labels[waiter_label_]];
+  }
 }
 
 void Counter::render(std::string& page) const {
@@ -58,6 +75,15 @@ std::string metric_label(std::string_view name, std::string_view value) {
     label += c;
   }
   return label + '"';
+}
+
+std::string metric_labels(
+    std::initializer_list<std::pair<std::string_view, std::string_view>> labels) {
+  std::vector<std::string> written;
+  for (const auto& [name, value] : labels) {
+    if (!value.empty()) written.push_back(metric_label(name, value.substr(0, kLongestLabel)));
+  }
+  return fmt::format("{{{}}}", fmt::join(written, ","));
 }
 
 std::string metric_header(std::string_view name, std::string_view type, std::string_view help) {

@@ -26,7 +26,8 @@ class Counter {
   // `unit` is how many of the counted steps make one of the metric: 1e9 for nanoseconds as seconds.
   Counter(std::string name, std::string help, Labels names, double unit, std::size_t max_series);
 
-  // Past the cap, a new series counts as the one whose labels are all `(other)`.
+  // Past the cap, a new series counts as the one whose names are all `(other)`. The second half of
+  // the cap is kept for the waiters that have few series, so that one cannot take them all.
   void add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now);
 
   // Forgets each series that has been quiet, with one of its cgroups gone, for kAfterlife.
@@ -35,6 +36,8 @@ class Counter {
   void render(std::string& page) const;
 
  private:
+  [[nodiscard]] bool has_room_for(const Labels& key) const;
+
   struct Series {
     std::uint64_t steps = 0;
     Cgroups cgroups;
@@ -47,7 +50,13 @@ class Counter {
   double unit_;
   std::size_t max_series_;
   std::map<Labels, Series> series_;
+  std::size_t waiter_label_;  // its place among the labels, or their number if there is none
+  std::map<std::string, std::size_t> series_of_waiter_;
 };
+
+// {name="value",...} for those that have a value. Each is cut to kLongestLabel.
+std::string metric_labels(
+    std::initializer_list<std::pair<std::string_view, std::string_view>> labels);
 
 // name="value", safe whatever bytes the value holds.
 std::string metric_label(std::string_view name, std::string_view value);

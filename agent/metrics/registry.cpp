@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "agent/metrics/incident_gauges.h"
+
 namespace lockblame::agent {
 namespace {
 
@@ -16,8 +18,8 @@ Counter waiter_counter(std::string name, std::string help, double unit, std::siz
 }
 
 Counter::Labels waiter_labels(const event::Workload& waiter, const std::string& kind,
-                              const std::string& relation) {
-  return {waiter.name, waiter.k8s_namespace, waiter.pod_name, kind, relation};
+                              event::Relation relation) {
+  return {waiter.name, waiter.k8s_namespace, waiter.pod_name, kind, std::string(word(relation))};
 }
 
 std::uint64_t cgroup_of(const event::Workload& workload) {
@@ -56,75 +58,100 @@ Registry::Registry(std::size_t max_series, Counter::IsAlive is_alive)
                         "Wall time in which at least one task of the workload was held up.",
                         {"waiter", "waiter_namespace", "waiter_pod", "resource"}, kNanosPerSecond,
                         max_series),
+      incidents_("lockblame_incidents_total", "Incidents that have begun.",
+                 {"waiter_namespace", "what"}, 1, max_series),
       stuck_(max_series) {}
 
-std::array<Counter*, 6> Registry::counters() {
-  return {&wait_seconds_,     &waits_,           &stalls_, &blame_seconds_,
-          &blocking_seconds_, &pressure_seconds_};
+std::array<Counter*, 7> Registry::counters() {
+  return {&wait_seconds_,     &waits_,    &stalls_, &blame_seconds_, &blocking_seconds_,
+          &pressure_seconds_, &incidents_};
 }
 
-void Registry::count(const event::Contention& row, Time now) {
+void Registry::count(const event::Row& row, std::uint64_t workload, Time now) {
   static const event::Workload kNobody;
-  static const event::Lock kNoLock;
   expire(now);
   const auto& waiter = row.waiter ? row.waiter->workload : kNobody;
-  if (row.blocking) {
+  const auto nanos = row.wait.total.count();
+  if (!row.is_for_a_lock()) {
     blocking_seconds_.add(
-        {waiter.name, waiter.k8s_namespace, waiter.pod_name, row.cause ? row.cause->kind : ""},
-        {cgroup_of(waiter)}, row.wait.total.count(), now);
+        {waiter.name, waiter.k8s_namespace, waiter.pod_name, what_of(row.awaited)}, {workload},
+        nanos, now);
     return;
   }
-  const auto& lock = row.lock ? *row.lock : kNoLock;
+  const auto& lock = std::get<event::Lock>(row.awaited);
   const auto labels = waiter_labels(waiter, lock.kind, row.relation);
-  const auto nanos = row.wait.total.count();
-  wait_seconds_.add(labels, {cgroup_of(waiter)}, nanos, now);
-  waits_.add(labels, {cgroup_of(waiter)}, row.wait.count, now);
+  wait_seconds_.add(labels, {workload}, nanos, now);
+  waits_.add(labels, {workload}, row.wait.count, now);
   if (row.holder) {
     const auto& holder = row.holder->workload;
-    blame_seconds_.add({holder.name, waiter.name, lock.name},
-                       {cgroup_of(holder), cgroup_of(waiter)}, nanos, now);
+    blame_seconds_.add({holder.name, waiter.name, lock.name}, {cgroup_of(holder), workload}, nanos,
+                       now);
   }
 }
 
 void Registry::count(const event::Pressure& pressure, Time now) {
   const event::Workload& waiter = pressure.waiter.workload;
-  for (const auto& [resource, time] :
-       {std::pair("lock", pressure.lock), std::pair("blocking", pressure.blocking)}) {
+  const bool has_waited = pressure.lock + pressure.blocking > event::Nanos{};
+  const auto add = [&](const char* resource, event::Nanos time) {
     pressure_seconds_.add({waiter.name, waiter.k8s_namespace, waiter.pod_name, resource},
                           {cgroup_of(waiter)}, time.count(), now);
+  };
+  if (has_waited) {
+    add("lock", pressure.lock);
+    add("blocking", pressure.blocking);
+  }
+  for (const auto& [resource, time] : {std::pair("cpu", pressure.cpu),
+                                       {"throttled", pressure.throttled},
+                                       {"io", pressure.io},
+                                       {"memory", pressure.memory}}) {
+    if (time > event::Nanos{}) add(resource, *time);
   }
 }
 
 void Registry::count(const event::Event& event, Time now) {
   kernel_ = event.kernel;
-  if (const auto* stall = std::get_if<event::Stall>(&event.body)) count_stall(*stall, now);
+  if (const auto* stall = std::get_if<event::LongWait>(&event.body)) count_stall(*stall, now);
+  if (const auto* incident = std::get_if<event::Incident>(&event.body))
+    count_incident(*incident, now);
+  if (const auto* status = std::get_if<event::Status>(&event.body))
+    blind_spots_ = {status->blind_spots.begin(), status->blind_spots.end()};
 }
 
 // A stall has several events, and counts at its first.
-void Registry::count_stall(const event::Stall& stall, Time now) {
-  if (stuck_.note(stall, now) && !stall.hang) {
-    const auto& waiter = stall.waiter.workload;
-    stalls_.add(waiter_labels(waiter, stall.lock.kind, stall.relation), {cgroup_of(waiter)}, 1,
-                now);
+void Registry::count_stall(const event::LongWait& stall, Time now) {
+  if (stuck_.note(stall) && !stall.is_hang()) {
+    const auto& waiter = stall.waiter->workload;
+    stalls_.add(waiter_labels(waiter, std::get<event::Lock>(stall.awaited).kind, stall.relation),
+                {cgroup_of(waiter)}, 1, now);
   }
+}
+
+void Registry::count_incident(const event::Incident& incident, Time now) {
+  if (ongoing_incidents_.insert(incident.id).second)
+    incidents_.add({incident.waiter.workload.k8s_namespace, what_of(incident.awaited)}, {}, 1, now);
+  if (!incident.ongoing) ongoing_incidents_.erase(incident.id);
 }
 
 void Registry::expire(Time now) {
   if (now < next_expiry_) return;
   next_expiry_ = now + std::chrono::minutes(1);
   for (auto* counter : counters()) counter->expire(is_alive_, now);
-  stuck_.expire(now);
 }
 
-std::string Registry::render(const event::Losses& lost, const event::ProbeCost& probes,
-                             std::size_t ongoing_stalls, Time now) {
+std::string Registry::render(const Present& present, Time now) {
+  const event::ProbeCost& probes = present.probes;
   expire(now);
   std::string page;
   for (auto* counter : counters()) counter->render(page);
   page += metric_header("lockblame_stalls_ongoing", "gauge", "Stalls that have not ended.");
-  page += fmt::format("lockblame_stalls_ongoing {}\n", ongoing_stalls);
-  stuck_.render(page, now);
-  page += render_losses(lost);
+  page += fmt::format("lockblame_stalls_ongoing {}\n", present.ongoing_stalls);
+  stuck_.render(page, present.stall_ages);
+  page += incident_gauges(present.incidents);
+  page += metric_header("lockblame_blind_spots", "gauge",
+                        "Each sort of wait that cannot be seen here.");
+  for (const std::string& name : blind_spots_)
+    page += fmt::format("lockblame_blind_spots{} 1\n", metric_labels({{"name", name}}));
+  page += render_losses(present.lost);
   page += metric_header("lockblame_probe_seconds_total", "counter", "CPU time in the probes.");
   page += fmt::format("lockblame_probe_seconds_total {}\n",
                       std::chrono::duration<double>(probes.cpu).count());

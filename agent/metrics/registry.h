@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <set>
 #include <string>
 
 #include "agent/metrics/counter.h"
@@ -9,25 +10,35 @@
 
 namespace lockblame::agent {
 
-// The agent's metrics, counted from rows before folding and from stalls.
+// The agent's metrics, counted from rows before folding, and from stalls and incidents.
 class Registry {
  public:
   using Time = Counter::Time;
 
   Registry(std::size_t max_series, Counter::IsAlive is_alive);
 
-  void count(const event::Contention& row, Time now);
+  // What the agent knows at the moment of a scrape.
+  struct Present {
+    event::Losses lost;
+    event::ProbeCost probes;
+    std::size_t ongoing_stalls = 0;
+    Stuck::Ages stall_ages;
+    std::vector<event::Incident> incidents;
+  };
+
+  // `workload` is the top cgroup of the waiter's workload. Its series live as long as that does.
+  void count(const event::Row& row, std::uint64_t workload, Time now);
   void count(const event::Pressure& pressure, Time now);
   void count(const event::Event& event, Time now);
 
   // In Prometheus's text format.
-  std::string render(const event::Losses& lost, const event::ProbeCost& probes,
-                     std::size_t ongoing_stalls, Time now);
+  std::string render(const Present& present, Time now);
 
  private:
-  void count_stall(const event::Stall& stall, Time now);
+  void count_stall(const event::LongWait& stall, Time now);
+  void count_incident(const event::Incident& incident, Time now);
   void expire(Time now);
-  std::array<Counter*, 6> counters();
+  std::array<Counter*, 7> counters();
 
   Counter::IsAlive is_alive_;
   Time next_expiry_;
@@ -37,7 +48,10 @@ class Registry {
   Counter blame_seconds_;
   Counter blocking_seconds_;
   Counter pressure_seconds_;
+  Counter incidents_;
   Stuck stuck_;
+  std::set<std::string> ongoing_incidents_;  // their ids
+  std::set<std::string> blind_spots_;
   std::string kernel_;
 };
 

@@ -8,21 +8,21 @@ namespace lockblame::agent {
 // The stalls and hangs that have not ended, as a gauge of their ages.
 class Stuck {
  public:
-  using Time = Counter::Time;
+  // The age of each one's oldest wait, by its id. Its events cannot tell that, since one stall can
+  // stand for many short waits in turn.
+  using Ages = std::map<std::string, event::Nanos>;
 
   explicit Stuck(std::size_t max_series) : max_series_(max_series) {}
 
   // True for the first event of a stall or hang.
-  bool note(const event::Stall& stall, Time now);
-  // Forgets those whose end must have been lost.
-  void expire(Time now);
-  void render(std::string& page, Time now) const;
+  bool note(const event::LongWait& wait);
+  void render(std::string& page, const Ages& ages) const;
 
  private:
   struct Open {
-    std::string labels;
-    Time start;
-    Time last_heard;
+    std::string waiter;
+    std::string what;
+    std::string culprit;
   };
 
   std::size_t max_series_;

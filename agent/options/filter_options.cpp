@@ -72,7 +72,7 @@ OptionTable wait_options(Filters& filters) {
        "Waits for locks, the other ways of being blocked, or both",
        set_waits,
        Option::Form::kSingle,
-       "all; locks for report's csv, json and folded",
+       "all",
        {"locks", "other", "all"}},
       list("kind", "KIND[:MODE]", "Only this kind of lock, as in mutex or rwsem:write",
            [&](const std::string& text) { add_once(filters.kinds, parse_lock_kind(text)); }),

@@ -43,7 +43,7 @@ struct Filters {
   std::vector<std::uint32_t> pids;
   std::vector<std::uint32_t> tids;
   std::vector<std::uint32_t> cpus;
-  std::optional<Waits> waits;  // empty is the command's default
+  Waits waits = Waits::kAll;
 
   [[nodiscard]] bool wants_locks() const { return waits != Waits::kOther; }
   [[nodiscard]] bool wants_other_waits() const {

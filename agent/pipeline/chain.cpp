@@ -22,10 +22,12 @@ Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> p
   // Each inspection checks that the wait is still the one that was listed. So when the chain comes
   // back to a wait, every task in the cycle has been blocked all along.
   std::vector<std::uint32_t> visited;
-  bpf::Inspection link = first;
-  while (link.sample.holder && link.sample.holder->task) {
-    const std::uint32_t tid = link.sample.holder->task->tid;
-    const bool on_a_lock = link.holder_state == "blocked";
+  Chain chain;
+  for (const bpf::Inspection* last = &first; last->sample.holder && last->sample.holder->task;
+       last = &chain.links.back()) {
+    const bpf::Inspection& link = *last;
+    const std::uint32_t tid = link.sample.holder->task->thread_id;
+    const bool on_a_lock = link.holder_state == event::State::kBlocked;
     const bpf::Pending* wait =
         listed_wait_of(tid, on_a_lock ? bpf::Source::kLock : bpf::Source::kRetry, pending);
     std::optional<bpf::Inspection> next;
@@ -35,16 +37,16 @@ Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> p
       next = inspector.inspect_sleeper(tid);
     }
     if (!next || !next->sample.holder) {
-      if (on_a_lock) return {};
+      if (on_a_lock) return chain;
       break;
     }
-    if (std::ranges::count(visited, tid) > 0) return {.deadlock = true};
-    if (visited.size() == kLongestChain) return {};
+    chain.deadlock = std::ranges::count(visited, tid) > 0;
+    if (chain.deadlock || visited.size() == kLongestChain) return chain;
     visited.push_back(tid);
-    link = std::move(*next);
+    chain.links.push_back(std::move(*next));
   }
-  if (visited.empty()) return {};
-  return {.end = std::move(link)};
+  chain.has_end = !chain.links.empty();
+  return chain;
 }
 
 }  // namespace lockblame::agent

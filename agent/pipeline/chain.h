@@ -1,7 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <span>
+#include <vector>
 
 #include "bpf/tracer/sample.h"
 
@@ -9,8 +9,10 @@ namespace lockblame::agent {
 
 struct Chain {
   bool deadlock = false;
-  // The last wait in the chain that has a holder.
-  std::optional<bpf::Inspection> end;
+  // The holders after the first, in order. In a deadlock they are the rest of the cycle.
+  std::vector<bpf::Inspection> links;
+  // Whether the last of those is the end of the chain.
+  bool has_end = false;
 };
 
 // Follows holders that are themselves blocked, on a lock or otherwise. A chain that reaches a lock

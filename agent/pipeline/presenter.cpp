@@ -1,6 +1,7 @@
 #include "agent/pipeline/presenter.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -25,10 +26,22 @@ bool Presenter::is_chosen(cgroup::Id waiter) const {
   return selector_.empty() || selector_.matches(*lookup_(waiter));
 }
 
+cgroup::Id Presenter::workload_of(cgroup::Id id) const {
+  const auto [known, is_new] = workloads_.try_emplace(id, id);
+  if (!is_new) return known->second;
+  const auto identity = lookup_(id);
+  for (const cgroup::Id above : std::views::reverse(identity->ancestors)) {
+    if (identity->workload_key.empty() || lookup_(above)->workload_key != identity->workload_key)
+      break;
+    known->second = above;
+  }
+  return known->second;
+}
+
 // Time that has lost its waiter or lock to a full table cannot be shown to pass a filter on them.
 bool Presenter::is_chosen(const bpf::Sample& sample) const {
   if (sample.waiter ? !is_chosen(sample.waiter->cgroup) : !selector_.empty()) return false;
-  if (sample.blocking) return options_.filters.wants_other_waits();
+  if (!sample.is_for_a_lock()) return options_.filters.wants_other_waits();
   const auto& globs = options_.filters.locks;
   return globs.empty() ||
          (sample.lock && fits_lock(globs, sample.lock->naming.name, sample.lock->naming.slab));
@@ -36,19 +49,22 @@ bool Presenter::is_chosen(const bpf::Sample& sample) const {
 
 std::optional<event::Cause> Presenter::cause(const std::optional<bpf::Cause>& cause) const {
   if (!cause) return std::nullopt;
-  return event::Cause{std::string(cause->kind), options_.hide.stack ? "" : cause->function,
+  return event::Cause{cause->kind, options_.hide.stack ? "" : cause->function,
                       event::as_text(cause->device), event::as_text(cause->filesystem)};
 }
 
 event::Party Presenter::party(const bpf::Party& party) const {
   event::Party shown{.workload = to_workload(*lookup_(party.cgroup)),
-                     .evidence = std::string(party.evidence),
-                     .basis = std::string(party.basis),
+                     .evidence = party.evidence,
+                     .basis = party.basis,
                      .cause = cause(party.cause),
                      .share = party.share};
-  if (party.kernel) shown.workload.name = shown.workload.role = event::kKernelRole;
+  if (party.kernel) {
+    shown.workload.role = event::Role::kKernel;
+    shown.workload.name = word(event::Role::kKernel);
+  }
   if (party.task && !options_.hide.process) {
-    shown.process = {party.task->pid, event::as_text(party.task->name), party.task->tid,
+    shown.process = {party.task->pid, event::as_text(party.task->name), party.task->thread_id,
                      event::as_text(party.task->thread_name)};
   }
   if (!options_.hide.stack) {
@@ -74,12 +90,12 @@ event::Party Presenter::waiter(const bpf::Sample& sample) const {
   if (!sample.waiter->kernel) shown.workload = waiting_workload(sample.waiter->cgroup);
   shown.context = sample.context;
   // Below an interrupt's frames are those of a task that has nothing to do with it.
-  if (sample.context != "task") shown.syscall.clear();
+  if (sample.context != event::Context::kTask) shown.syscall.clear();
   return shown;
 }
 
 std::optional<event::Party> Presenter::other(const std::optional<bpf::Party>& other,
-                                             std::string_view state) const {
+                                             event::State state) const {
   if (!other || options_.hide.holder) return std::nullopt;
   event::Party shown = party(*other);
   shown.state = state;
@@ -94,44 +110,44 @@ event::Lock Presenter::lock(const bpf::Lock& lock) const {
     shown.instance = event::as_text(lock.naming.instance);
     shown.path = event::as_text(lock.path);
   }
+  if (options_.hide.process && lock.is_instance_a_process) shown.instance.clear();
   if (options_.show_addresses) shown.address = fmt::format("{:#018x}", lock.address);
   return shown;
 }
 
-std::string Presenter::relation(const bpf::Sample& sample) const {
-  if (!sample.holder) return "unknown";
-  if (sample.holder->kernel || sample.waiter->kernel) return "kernel";
-  return std::string(
-      cgroup::relation(*lookup_(sample.waiter->cgroup), *lookup_(sample.holder->cgroup)));
+event::Relation Presenter::relation(const bpf::Sample& sample) const {
+  if (!sample.holder) return event::Relation::kUnknown;
+  if (sample.holder->kernel || sample.waiter->kernel) return event::Relation::kKernel;
+  return cgroup::relation(*lookup_(sample.waiter->cgroup), *lookup_(sample.holder->cgroup));
 }
 
-event::Contention Presenter::contention(const Row& row, event::Nanos interval) const {
-  const bpf::Sample& sample = row.example;
-  event::Contention shown{.interval = interval,
-                          .relation = relation(sample),
-                          .folded = !sample.lock && !sample.cause,
-                          .wait = row.wait,
-                          .holder = other(sample.holder),
-                          .unknown_reason = std::string(sample.reason),
-                          .suspect = other(sample.suspect),
-                          .blocking = sample.blocking,
-                          .cause = cause(sample.cause)};
+void Presenter::fill(event::Waiting& waiting, const bpf::Sample& sample) const {
+  if (!sample.is_for_a_lock()) waiting.awaited = cause(sample.cause).value_or(event::Cause{});
+  if (sample.lock) waiting.awaited = lock(*sample.lock);
+  waiting.relation = relation(sample);
+  waiting.unknown_reason = sample.reason;
+  if (sample.waiter) waiting.waiter = waiter(sample);
+  waiting.holder = other(sample.holder);
+  waiting.suspect = other(sample.suspect);
+}
+
+event::Row Presenter::row(const WindowRow& row, event::Nanos interval) const {
+  event::Row shown;
+  fill(shown, row.example);
+  shown.interval = interval;
+  shown.folded = !row.example.lock && !row.example.cause;
+  shown.wait = row.wait;
   if (shown.holder) shown.hold = row.hold;
-  if (sample.lock) shown.lock = lock(*sample.lock);
-  if (sample.waiter) shown.waiter = waiter(sample);
   // The two examples can come from different waits, and no task waits for itself.
   if (shown.holder && shown.holder->process == shown.waiter->process) shown.holder->process.reset();
   return shown;
 }
 
-event::Stall Presenter::stall(const bpf::Sample& sample) const {
-  return {.relation = relation(sample),
-          .lock = sample.lock ? lock(*sample.lock) : event::Lock{},
-          .waiter = waiter(sample),
-          .holder = other(sample.holder),
-          .suspect = other(sample.suspect),
-          .unknown_reason = std::string(sample.reason),
-          .cause = cause(sample.cause)};
+event::LongWait Presenter::stall(const bpf::Sample& sample) const {
+  event::LongWait shown;
+  fill(shown, sample);
+  if (sample.lock) shown.lock_cause = cause(sample.cause);
+  return shown;
 }
 
 }  // namespace lockblame::agent

@@ -20,14 +20,18 @@ class Presenter {
   [[nodiscard]] bool awaits_names(const bpf::Sample& sample) const;
   [[nodiscard]] bool is_chosen(const bpf::Sample& sample) const;
   [[nodiscard]] bool is_chosen(cgroup::Id waiter) const;
+  // The top cgroup of the workload that this cgroup belongs to. Answers are remembered until
+  // forget_workloads(), since thousands of stuck tasks can ask the same.
+  [[nodiscard]] cgroup::Id workload_of(cgroup::Id id) const;
+  void forget_workloads() { workloads_.clear(); }
   [[nodiscard]] const cgroup::Selector& selector() const { return selector_; }
 
-  [[nodiscard]] event::Contention contention(const Row& row, event::Nanos interval) const;
+  [[nodiscard]] event::Row row(const WindowRow& row, event::Nanos interval) const;
   // The lock or cause, waiter, holder and relation of a stall.
-  [[nodiscard]] event::Stall stall(const bpf::Sample& sample) const;
+  [[nodiscard]] event::LongWait stall(const bpf::Sample& sample) const;
   // Someone other than the waiter, unless those are hidden.
   [[nodiscard]] std::optional<event::Party> other(const std::optional<bpf::Party>& party,
-                                                  std::string_view state = {}) const;
+                                                  event::State state = {}) const;
   [[nodiscard]] event::Workload waiting_workload(cgroup::Id id) const;
   [[nodiscard]] event::Lock lock(const bpf::Lock& lock) const;
 
@@ -35,11 +39,13 @@ class Presenter {
   [[nodiscard]] std::optional<event::Cause> cause(const std::optional<bpf::Cause>& cause) const;
   [[nodiscard]] event::Party party(const bpf::Party& party) const;
   [[nodiscard]] event::Party waiter(const bpf::Sample& sample) const;
-  [[nodiscard]] std::string relation(const bpf::Sample& sample) const;
+  [[nodiscard]] event::Relation relation(const bpf::Sample& sample) const;
+  void fill(event::Waiting& waiting, const bpf::Sample& sample) const;
 
   TraceOptions options_;
   Lookup lookup_;
   cgroup::Selector selector_;
+  mutable std::map<cgroup::Id, cgroup::Id> workloads_;
 };
 
 }  // namespace lockblame::agent

@@ -6,25 +6,27 @@
 #include <fmt/format.h>
 
 #include "agent/pipeline/chain.h"
+#include "output/analysis/judge/thresholds.h"
 
 namespace lockblame::agent {
 namespace {
 
-constexpr event::Nanos kLongestGap = std::chrono::minutes(1);
+constexpr event::Nanos kLongestGap = event::kHeartbeat;
 
 // How many updates a stall may wait for a container's name, or for the record of its end.
 constexpr int kMostDeferrals = 3;
 
 }  // namespace
 
-void Stalls::take_in(Update& update, std::span<const bpf::LongWait> finished) {
+void Stalls::take_in(Update& update, std::span<const bpf::FinishedWait> finished) {
   const auto stall_of = [this](std::uint64_t cgroup, std::uint64_t what, event::Nanos duration,
                                bool inherited) -> Stall& {
-    Stall& stall = stalls_.try_emplace({cgroup, what}, Stall{what}).first->second;
+    const cgroup::Id workload = presenter_.workload_of(cgroup);
+    Stall& stall = stalls_.try_emplace({workload, what}, Stall{what, workload}).first->second;
     stall.duration = std::max(stall.duration, duration);
     stall.inherited |= inherited;
     if (const auto opened = opened_.find(stall.id); opened != opened_.end())
-      opened->second = stall.duration;
+      opened->second.duration = stall.duration;
     return stall;
   };
   for (auto& [key, stall] : stalls_) stall.oldest.reset();
@@ -37,7 +39,7 @@ void Stalls::take_in(Update& update, std::span<const bpf::LongWait> finished) {
     Stall& stall = stall_of(wait.cgroup, wait.what, age, wait.inherited.has_value());
     if (!stall.oldest) stall.oldest = wait;
   }
-  for (const bpf::LongWait& wait : finished) {
+  for (const bpf::FinishedWait& wait : finished) {
     const bpf::Sample& sample = wait.sample;
     if (wait.is_hang() != of_hangs_ || sample.totals.total < threshold_) continue;
     Stall& stall = stall_of(sample.waiter->cgroup, wait.what, sample.totals.total, wait.inherited);
@@ -47,8 +49,27 @@ void Stalls::take_in(Update& update, std::span<const bpf::LongWait> finished) {
 
 // Stalls under half as long do not count, so that no number of short ones can hide a long one.
 bool Stalls::has_room_for(const Stall& stall) const {
-  const auto is_its_like = [&](const auto& opened) { return 2 * opened.second >= stall.duration; };
-  return std::cmp_less(std::ranges::count_if(opened_, is_its_like), kMostOpenedInWindow);
+  std::size_t alike = 0;
+  std::size_t its_own = 0;
+  const bool is_long = stall.duration >= analysis::threshold::kLongWait;
+  for (const auto& [id, opened] : opened_) {
+    const bool is_alike = 2 * opened.duration >= stall.duration &&
+                          (!is_long || opened.duration >= analysis::threshold::kLongWait);
+    alike += is_alike ? 1 : 0;
+    its_own += is_alike && opened.workload == stall.workload ? 1 : 0;
+  }
+  if (alike < kMostOpenedInWindow) return true;
+  return is_long ? its_own < kOwnShareOfLong && alike < kMostLongWithOwnShares
+                 : its_own == 0 && alike < kMostShortWithOwnShares;
+}
+
+// A stall that never ends must not go uncounted for ever.
+void Stalls::start_window() {
+  for (auto& [key, stall] : stalls_) {
+    const bool is_kept_out = stall.id.empty() && !stall.unchosen && !has_room_for(stall);
+    if (is_kept_out && ++stall.windows_without_room == 2) ++lost_;
+  }
+  opened_.clear();
 }
 
 // Gives the stall its id, if it is wanted and the window has room for it.
@@ -57,44 +78,70 @@ bool Stalls::admit(Stall& stall, const bpf::Sample& sample) {
   stall.unchosen = !presenter_.is_chosen(sample);
   if (stall.unchosen || !has_room_for(stall)) return false;
   stall.id = fmt::format("{:016x}", ids_());
-  opened_[stall.id] = stall.duration;
+  opened_[stall.id] = {stall.workload, stall.duration};
   return true;
 }
 
-event::Stall Stalls::describe(const Stall& stall, const bpf::Sample& sample, Update& update) const {
-  event::Stall event = presenter_.stall(sample);
+event::LongWait Stalls::describe(const Stall& stall, const bpf::Sample& sample,
+                                 Update& update) const {
+  event::LongWait event = presenter_.stall(sample);
   event.id = stall.id;
   event.duration = sample.totals.total;
   event.waiters = update.waiters_of[stall.what];
-  event.hang = of_hangs_;
   event.inherited = stall.inherited;
   return event;
 }
 
+// A stall can stand for many waits in turn, and its events come at growing gaps. It is told at
+// once when a long wait takes the place of short ones, or short ones that of a long one.
+bool Stalls::has_news(Stall& stall, bpf::Instant now) {
+  const event::Nanos age = stall.oldest->age(now);
+  if (stall.oldest->start == stall.told_start) stall.told_age = age;
+  const auto [shorter, longer] = std::minmax(age, stall.told_age);
+  if (stall.id.empty() || longer < analysis::threshold::kLongWait) return false;
+  return shorter < longer / 2;
+}
+
+void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Update& update) {
+  constexpr std::size_t kMostLinksNamed = 8;
+  const Chain chain = follow_chain(first, update.pending, inspector_);
+  event.deadlock = chain.deadlock;
+  for (const bpf::Inspection& link : chain.links) {
+    const auto holder = presenter_.other(link.sample.holder, link.holder_state);
+    if (!holder) return;
+    // A chain can end at a disk or the like, and its last workload is then one more victim.
+    if (chain.has_end && &link == &chain.links.back() && !holder->is_stuck_too()) {
+      event.root_cause = holder;
+      if (link.sample.lock) event.root_cause->lock = presenter_.lock(*link.sample.lock);
+    } else if (event.via.size() < kMostLinksNamed) {
+      event.via.push_back(
+          {.workload = holder->workload, .state = holder->state, .cause = holder->cause});
+    }
+  }
+}
+
 void Stalls::report_ongoing(Stall& stall, Update& update) {
-  const bool no_room = stall.id.empty() && !has_room_for(stall);
-  if (update.now < stall.next_report || no_room) return;
+  if (has_news(stall, update.now)) {
+    stall.next_report = update.now;
+    stall.gap = kFirstGap;
+  }
+  if (update.now < stall.next_report || (stall.id.empty() && !has_room_for(stall))) return;
   const auto seen = inspector_.inspect(*stall.oldest);
   if (!seen || (presenter_.awaits_names(seen->sample) && stall.deferrals++ < kMostDeferrals))
     return;
   stall.deferrals = 0;
   stall.next_report = update.now + stall.gap;
+  stall.told_start = stall.oldest->start;
+  stall.told_age = stall.oldest->age(update.now);
   stall.gap = std::min(2 * stall.gap, kLongestGap);
   if (!admit(stall, seen->sample)) return;
   stall.last_seen = seen->sample;
 
-  event::Stall& event = update.events.emplace_back(describe(stall, seen->sample, update));
+  event::LongWait& event = update.events.emplace_back(describe(stall, seen->sample, update));
   event.ongoing = true;
   event.holder = presenter_.other(seen->sample.holder, seen->holder_state);
   event.suspect = presenter_.other(seen->sample.suspect, seen->holder_state);
-  const Chain chain = follow_chain(*seen, update.pending, inspector_);
-  event.deadlock = chain.deadlock;
-  if (chain.end)
-    event.root_cause = presenter_.other(chain.end->sample.holder, chain.end->holder_state);
-  // The chain then ends at a disk or the like, and its last workload is one more victim.
-  if (event.root_cause && event::is_stuck_too(*event.root_cause)) event.root_cause.reset();
-  if (event.root_cause && chain.end->sample.lock)
-    event.root_cause->lock = presenter_.lock(*chain.end->sample.lock);
+  add_chain(event, *seen, update);
 }
 
 // Whether the stall is done with.
@@ -103,19 +150,20 @@ bool Stalls::report_end(Stall& stall, Update& update) {
   if (incomplete && stall.deferrals++ < kMostDeferrals) return false;
   const auto& sample = stall.longest ? stall.longest : stall.last_seen;
   if (sample && admit(stall, *sample)) {
-    event::Stall& event = update.events.emplace_back(describe(stall, *sample, update));
+    event::LongWait& event = update.events.emplace_back(describe(stall, *sample, update));
     if (!stall.longest) event.duration = stall.duration;
     // Who wrote most is known only while a wait lasts.
-    if (sample->blocking && stall.last_seen && !event.holder)
+    if (!sample->is_for_a_lock() && stall.last_seen && !event.holder)
       event.suspect = presenter_.other(stall.last_seen->suspect);
-  } else if (sample && !stall.unchosen) {
+  } else if (!stall.unchosen && stall.windows_without_room < 2 &&
+             (sample || !has_room_for(stall))) {
     ++lost_;
   }
   return true;
 }
 
-std::vector<event::Stall> Stalls::update(bpf::Instant now, std::span<const bpf::Pending> pending,
-                                         std::span<const bpf::LongWait> finished) {
+std::vector<event::LongWait> Stalls::update(bpf::Instant now, std::span<const bpf::Pending> pending,
+                                            std::span<const bpf::FinishedWait> finished) {
   if (threshold_ == event::Nanos::zero()) return {};
   Update update{now, pending};
   take_in(update, finished);
@@ -132,6 +180,12 @@ std::vector<event::Stall> Stalls::update(bpf::Instant now, std::span<const bpf::
     }
   }
   return std::move(update.events);
+}
+
+void Stalls::list_ages(bpf::Instant now, std::map<std::string, event::Nanos>& ages) const {
+  for (const auto& [key, stall] : stalls_) {
+    if (stall.oldest && !stall.id.empty()) ages[stall.id] = stall.oldest->age(now);
+  }
 }
 
 std::size_t Stalls::ongoing() const {

@@ -27,28 +27,72 @@ void WallTime::Account::mark(const bpf::Instants& more) {
   counted |= more;
 }
 
-void WallTime::add(bpf::Instant now, const bpf::Samples& drained, bpf::Instant listed,
-                   std::span<const bpf::Pending> pending) {
-  const std::int64_t before = std::exchange(last_instant_, instant_of(now));
+WallTime::Account& WallTime::account_of(std::uint64_t cgroup, bpf::Source source) {
+  return accounts_[{workload_of_(cgroup), source != bpf::Source::kLock}];
+}
+
+void WallTime::add(const Look& look) {
+  const std::int64_t before = std::exchange(last_instant_, instant_of(look.now));
   const bpf::Instants not_reused = ~between(before, last_instant_);
   for (auto& [key, account] : accounts_) account.counted &= not_reused;
-  for (const bpf::Sample& sample : drained) {
-    if (!sample.waiter || sample.context != "task") continue;
-    Account& account = accounts_[{sample.waiter->cgroup, sample.blocking}];
+  const std::int64_t earliest = std::exchange(last_listed_, instant_of(look.listed));
+  if (before > 0 && last_instant_ - before >= kRing) return add_after_a_pause(look, earliest);
+  for (const bpf::Sample& sample : look.drained) {
+    if (!sample.waiter || sample.context != event::Context::kTask) continue;
+    Account& account = account_of(sample.waiter->cgroup, sample.source);
     account.mark(sample.totals.instants);
     account.thread_time += sample.totals.total;
   }
   std::map<Account*, std::int64_t> waiting_since;
-  const std::int64_t earliest = std::exchange(last_listed_, instant_of(listed));
-  for (const bpf::Pending& wait : pending) {
+  for (const bpf::Pending& wait : look.pending) {
     if (!wait.watched || wait.cpu >= 0) continue;
-    Account& account = accounts_[{wait.cgroup, wait.source != bpf::Source::kLock}];
+    Account& account = account_of(wait.cgroup, wait.source);
     std::int64_t& since = waiting_since.try_emplace(&account, last_listed_).first->second;
     since = std::min(since, std::max(instant_of(wait.start), earliest));
   }
-  for (const auto& [account, since] : waiting_since) {
-    account->mark(between(since, last_listed_));
-    account->instants += std::max<std::int64_t>(last_listed_ - since - kRing, 0);  // a late look
+  for (const auto& [account, since] : waiting_since) account->mark(between(since, last_listed_));
+}
+
+// The agent was stopped or starved for longer than the ring of instants goes back. Long waits have
+// their own times. The shorter ones are taken to have come in turn.
+void WallTime::add_after_a_pause(const Look& look, std::int64_t before) {
+  struct Missed {
+    std::vector<std::pair<std::int64_t, std::int64_t>> long_waits;
+    bpf::Nanos in_short_waits{};
+  };
+  std::map<Account*, Missed> missed;
+  for (const bpf::Sample& sample : look.drained) {
+    if (!sample.waiter || sample.context != event::Context::kTask) continue;
+    Account& account = account_of(sample.waiter->cgroup, sample.source);
+    account.thread_time += sample.totals.total;
+    missed[&account].in_short_waits += sample.totals.total;
+  }
+  for (const bpf::FinishedWait& wait : look.finished) {
+    const bpf::Sample& sample = wait.sample;
+    if (sample.context != event::Context::kTask) continue;
+    Missed& its = missed[&account_of(sample.waiter->cgroup, sample.source)];
+    const std::int64_t from = std::max(instant_of(wait.start), before);
+    const std::int64_t to = std::clamp(instant_of(wait.start + sample.totals.total), from,
+                                       std::max(from, last_instant_));
+    its.long_waits.emplace_back(from, to);
+    its.in_short_waits -= (to - from) * bpf::kInstantGap;
+  }
+  for (const bpf::Pending& wait : look.pending) {
+    if (!wait.watched || wait.cpu >= 0) continue;
+    Account& account = account_of(wait.cgroup, wait.source);
+    const std::int64_t from = std::clamp(instant_of(wait.start), before, last_listed_);
+    missed[&account].long_waits.emplace_back(from, last_listed_);
+    missed[&account].in_short_waits -= (last_listed_ - from) * bpf::kInstantGap;
+    account.counted |= between(from, last_listed_);
+  }
+  for (auto& [account, its] : missed) {
+    std::ranges::sort(its.long_waits);
+    std::int64_t instants = std::max<std::int64_t>(its.in_short_waits / bpf::kInstantGap, 0);
+    for (std::int64_t reached = before; const auto& [from, to] : its.long_waits) {
+      instants += std::max<std::int64_t>(to - std::max(from, reached), 0);
+      reached = std::max(reached, to);
+    }
+    account->instants += std::min(instants, last_instant_ - before);
   }
 }
 
@@ -57,8 +101,9 @@ std::map<std::uint64_t, WallTime::Waited> WallTime::take() {
                 [](const auto& each) { return each.second.thread_time == bpf::Nanos{}; });
   std::map<std::uint64_t, Waited> waited;
   for (auto& [key, account] : accounts_) {
-    const auto& [cgroup, blocked] = key;
-    (blocked ? waited[cgroup].blocked : waited[cgroup].on_locks) =
+    const auto& [workload, blocked] = key;
+    waited[workload].thread_time += account.thread_time;
+    (blocked ? waited[workload].blocked : waited[workload].on_locks) =
         std::min(std::exchange(account.instants, 0) * bpf::kInstantGap,
                  std::exchange(account.thread_time, {}));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -7,19 +8,32 @@
 
 namespace lockblame::agent {
 
-// How long at least one task of each cgroup was waiting, by counting the instants at which one was.
+// How long at least one task of each workload was waiting, by counting the instants at which one
+// was.
 class WallTime {
  public:
   struct Waited {
     bpf::Nanos on_locks{};
     bpf::Nanos blocked{};
+    bpf::Nanos thread_time{};
   };
 
-  // Call it after each drain, with that drain and the waits that were in progress at `listed`.
-  void add(bpf::Instant now, const bpf::Samples& drained, bpf::Instant listed,
-           std::span<const bpf::Pending> pending);
+  // What one look at the probes gave.
+  struct Look {
+    bpf::Instant now;
+    const bpf::Samples& drained;
+    std::span<const bpf::FinishedWait> finished;
+    bpf::Instant listed;
+    std::span<const bpf::Pending> pending;  // the waits that were in progress at `listed`
+  };
 
-  // Since the last call, for each cgroup that waited at all.
+  using WorkloadOf = std::function<std::uint64_t(std::uint64_t cgroup)>;
+
+  explicit WallTime(WorkloadOf workload_of) : workload_of_(std::move(workload_of)) {}
+
+  void add(const Look& look);
+
+  // Since the last call, for each workload that waited at all.
   std::map<std::uint64_t, Waited> take();
 
  private:
@@ -31,7 +45,11 @@ class WallTime {
     void mark(const bpf::Instants& more);
   };
 
-  // By cgroup, and by whether it was outside the locks.
+  Account& account_of(std::uint64_t cgroup, bpf::Source source);
+  void add_after_a_pause(const Look& look, std::int64_t before);
+
+  WorkloadOf workload_of_;
+  // By workload, and by whether it was outside the locks.
   std::map<std::pair<std::uint64_t, bool>, Account> accounts_;
   std::int64_t last_instant_ = 0;
   std::int64_t last_listed_ = 0;

@@ -15,11 +15,11 @@ bool is_better(const std::optional<bpf::Party>& offered, const std::optional<bpf
 }  // namespace
 
 Window::Key Window::key_of(const bpf::Sample& sample) const {
-  if (!sample.waiter) return {.blocking = sample.blocking};
+  if (!sample.waiter) return {.is_for_a_lock = sample.is_for_a_lock()};
   Key key{.waiter = sample.waiter->cgroup,
           .kernel_waiter = sample.waiter->kernel,
           .context = sample.context,
-          .blocking = sample.blocking};
+          .is_for_a_lock = sample.is_for_a_lock()};
   if (sample.lock) {
     key.kind = sample.lock->kind;
     key.mode = sample.lock->mode;
@@ -28,7 +28,7 @@ Window::Key Window::key_of(const bpf::Sample& sample) const {
     if (split_.instance) key.address = sample.lock->address;
   } else if (sample.cause) {
     key.cause = *sample.cause;
-    if (key.cause.kind != "other") key.cause.function.clear();
+    if (key.cause.kind != event::CauseKind::kOther) key.cause.function.clear();
   } else {
     return key;
   }
@@ -37,7 +37,7 @@ Window::Key Window::key_of(const bpf::Sample& sample) const {
     key.holder = other->cgroup;
     key.kernel_holder = other->kernel;
   }
-  if (split_.thread && sample.waiter->task) key.thread = sample.waiter->task->tid;
+  if (split_.thread && sample.waiter->task) key.thread = sample.waiter->task->thread_id;
   if (split_.caller) key.caller = sample.waiter->stack.caller;
   return key;
 }
@@ -53,13 +53,13 @@ void Window::add(bpf::Sample sample) {
   }
   if (rows_.size() >= 2 * kMostRows && !rows_.contains(key_of(sample))) sample.waiter.reset();
 
-  Row& row = rows_[key_of(sample)];
+  WindowRow& row = rows_[key_of(sample)];
   const bpf::Totals& totals = sample.totals;
   row.wait += {totals.count, totals.total, totals.min, totals.max, totals.over};
-  if (sample.holder) row.hold += {sample.holds.count, sample.holds.total, sample.holds.max};
+  if (sample.holder) row.hold += sample.holds;
   row.example.context = sample.context;
-  row.example.blocking = sample.blocking;
-  row.example.reason = sample.lock ? sample.reason : "";
+  row.example.source = sample.source;
+  row.example.reason = sample.lock ? sample.reason : event::Reason::kNone;
   if (is_better(sample.suspect, row.example.suspect))
     row.example.suspect = std::move(sample.suspect);
   if (is_better(sample.holder, row.example.holder)) row.example.holder = std::move(sample.holder);
@@ -71,8 +71,8 @@ void Window::add(bpf::Sample sample) {
 }
 
 // Each row frees its place as it moves, so a window is never in memory twice.
-std::deque<Row> Window::take() {
-  std::deque<Row> rows;
+std::deque<WindowRow> Window::take() {
+  std::deque<WindowRow> rows;
   while (!rows_.empty()) rows.push_back(std::move(rows_.extract(rows_.begin()).mapped()));
   return rows;
 }

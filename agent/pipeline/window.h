@@ -10,7 +10,7 @@
 namespace lockblame::agent {
 
 // One row of a window: its sums, and the samples' best examples.
-struct Row {
+struct WindowRow {
   bpf::Sample example;
   event::Wait wait;
   event::Hold hold;
@@ -26,7 +26,7 @@ class Window {
   explicit Window(Split split) : split_(split) {}
 
   void add(bpf::Sample sample);
-  std::deque<Row> take();
+  std::deque<WindowRow> take();
 
   // How many waits have lost detail to kMostRows, in all windows.
   [[nodiscard]] std::uint64_t overflowed() const { return overflowed_; }
@@ -39,14 +39,14 @@ class Window {
     bool kernel_holder = false;
     std::uint32_t thread = 0;
     std::uint64_t address = 0;
-    std::string_view context;
-    std::string_view reason;
+    event::Context context{};
+    event::Reason reason{};
     std::string_view kind;
     std::string_view mode;
     std::string lock;
     std::string slab;
     std::string caller;
-    bool blocking = false;
+    bool is_for_a_lock = true;
     bpf::Cause cause;
 
     auto operator<=>(const Key&) const = default;
@@ -55,7 +55,7 @@ class Window {
   [[nodiscard]] Key key_of(const bpf::Sample& sample) const;
 
   Split split_;
-  std::map<Key, Row> rows_;
+  std::map<Key, WindowRow> rows_;
   std::uint64_t overflowed_ = 0;
 };
 

@@ -14,12 +14,12 @@ namespace {
 constexpr auto kPatienceForFiles = std::chrono::milliseconds(400);
 
 // Time for names can run out, so those who are behind the stall come before its waiter.
-std::vector<event::Party*> parties_of(event::Stall& stall) {
+std::vector<event::Party*> parties_of(event::LongWait& stall) {
   std::vector<event::Party*> parties;
   for (auto* other : {&stall.root_cause, &stall.holder, &stall.suspect}) {
     if (*other) parties.push_back(&**other);
   }
-  parties.push_back(&stall.waiter);
+  parties.push_back(&*stall.waiter);
   return parties;
 }
 
@@ -57,7 +57,7 @@ UserSides::UserSides(const TraceOptions& options, const bpf::Tracer& tracer)
 }
 
 UserSides::Names UserSides::look_into(event::Party& party) {
-  if (!party.process || party.workload.role == event::kKernelRole) return {};
+  if (!party.process || party.is_kernel_thread()) return {};
   bpf::UserSide side = tracer_.user_side(party.process->thread_id, errands_.has_value());
   if (wants_command_lines_) party.process->command_line = event::as_text(side.command_line);
   if (side.frames.empty()) return {};
@@ -75,17 +75,17 @@ UserSides::Names UserSides::look_into(event::Party& party) {
   return errand.valid() ? std::move(names) : Names();
 }
 
-void UserSides::add(event::Stall stall) {
+void UserSides::add(event::LongWait stall) {
   Held& held = held_.emplace_back(Held{std::move(stall)});
   if (!held.stall.ongoing || !(wants_command_lines_ || errands_)) return;
   for (event::Party* party : parties_of(held.stall)) held.names.push_back(look_into(*party));
 }
 
-std::vector<event::Stall> UserSides::take(bool all) {
+std::vector<event::LongWait> UserSides::take(bool all) {
   const auto is_awaited = [](const Names& names) {
     return !names.empty() && !is_ready(names.back());
   };
-  std::vector<event::Stall> due;
+  std::vector<event::LongWait> due;
   for (; !held_.empty(); held_.pop_front()) {
     Held& held = held_.front();
     if (!all && std::chrono::steady_clock::now() < held.send_by &&

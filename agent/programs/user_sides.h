@@ -17,15 +17,15 @@ class UserSides {
  public:
   UserSides(const TraceOptions& options, const bpf::Tracer& tracer);
 
-  void add(event::Stall stall);
+  void add(event::LongWait stall);
   // In the order in which they came.
-  std::vector<event::Stall> take(bool all);
+  std::vector<event::LongWait> take(bool all);
 
  private:
   using Names = std::vector<std::future<std::string>>;  // for each frame
 
   struct Held {
-    event::Stall stall;
+    event::LongWait stall;
     std::chrono::steady_clock::time_point send_by;
     std::vector<Names> names;  // for each of its parties
   };

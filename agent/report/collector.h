@@ -4,39 +4,48 @@
 #include <string>
 #include <vector>
 
-#include "agent/report/event_filter.h"
+#include "agent/input/chosen_findings.h"
+#include "agent/input/unmatched_filters.h"
 #include "agent/report/report_options.h"
-#include "agent/report/typos.h"
+#include "output/analysis/sums/summary.h"
 #include "output/view/page/page.h"
-#include "output/view/summary/summary.h"
+#include "output/view/report/stall_list.h"
 
 namespace lockblame::agent {
 
-// Takes the events of a report one by one, and keeps only their sums.
+// Takes the events of a report one by one, and keeps only their sums and findings.
 class Collector {
  public:
   // `filters` are those that no probe has applied already.
-  Collector(const ReportOptions& options, const Filters& filters, view::Period period);
+  Collector(const ReportOptions& options, const Filters& filters, analysis::Period period);
 
-  // Cuts the stacks of `event` to the depth that was asked for.
-  void add(event::Event& event);
+  // One run after another, each in order.
+  void add(const std::shared_ptr<const event::Event>& event);
 
   // Call it once all have been added.
   void finish(std::uint64_t repeats);
 
-  [[nodiscard]] const view::Summary& summary() const { return summary_; }
+  [[nodiscard]] const analysis::Summary& summary() const { return summary_; }
+  [[nodiscard]] const analysis::IncidentList& incidents() const { return incidents_; }
+  std::vector<view::StallLine> take_stalls() { return std::move(stalls_); }
   view::Page& page() { return page_.value(); }
 
   // Waiting in folded rows that was left out though some of it may match.
   [[nodiscard]] event::Nanos undecided() const { return undecided_; }
 
  private:
+  ChosenFindings::Receivers receivers_for(const ReportOptions& options);
+  void count(const event::Event& event);
+
   EventFilter filter_;
-  Typos typos_;
-  view::Period period_;
+  UnmatchedFilters unmatched_;
+  analysis::Period period_;
   std::size_t depth_;
-  view::Summary summary_;
+  analysis::Summary summary_;
+  analysis::IncidentList incidents_;
+  std::vector<view::StallLine> stalls_;
   std::optional<view::Page> page_;
+  ChosenFindings findings_;
   event::Nanos undecided_{};
 };
 

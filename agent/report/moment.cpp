@@ -93,9 +93,9 @@ Time parse_moment(const std::string& text, Time now) {
       text));
 }
 
-view::Period TypedPeriod::resolve() const {
+analysis::Period TypedPeriod::resolve() const {
   const auto now = time_now();
-  view::Period period;
+  analysis::Period period;
   if (!since.empty()) period.from = parse_moment(since, now);
   if (!until.empty()) period.to = parse_moment(until, now);
   const bool ends_at_time_of_day = until.find(':') <= 2;

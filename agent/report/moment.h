@@ -3,7 +3,7 @@
 #include <string>
 
 #include "agent/options/option.h"
-#include "output/view/summary/runs.h"
+#include "output/analysis/sums/runs.h"
 
 namespace lockblame::agent {
 
@@ -17,7 +17,7 @@ struct TypedPeriod {
   std::string until;
 
   // An end that is only a time of day comes after the start. Throws std::invalid_argument.
-  [[nodiscard]] view::Period resolve() const;
+  [[nodiscard]] analysis::Period resolve() const;
 };
 
 OptionTable period_options(TypedPeriod& period);

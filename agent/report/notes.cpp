@@ -10,7 +10,7 @@
 namespace lockblame::agent {
 namespace {
 
-using view::Key;
+using analysis::Key;
 
 // A key that an event takes from its heaviest wait, unless its trace was split.
 struct Sampled {
@@ -37,7 +37,7 @@ bool relies_on(const ReportOptions& options, Key key) {
 std::string sampling_note(const Sampled& sampled) {
   std::string note =
       fmt::format("The {} is only sampled: each event's time goes to that of its heaviest wait",
-                  view::name_of(sampled.key));
+                  analysis::name_of(sampled.key));
   if (sampled.split == nullptr) return note + ".";
   return fmt::format("{}, unless the agent ran with --split {}.", note, sampled.split_name);
 }

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <string>
-
 #include "agent/report/collector.h"
 
 namespace lockblame::agent {
 
-// `baseline` may be null.
-std::string render(const ReportOptions& options, Collector& input, const Collector* baseline,
-                   const view::Presentation& presentation);
+// Writes the report to standard output. `baseline` may be null.
+void render(const ReportOptions& options, Collector& input, const Collector* baseline,
+            const view::Presentation& presentation);
 
 }  // namespace lockblame::agent

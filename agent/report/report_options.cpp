@@ -66,7 +66,7 @@ OptionTable output_options(ReportOptions& options) {
   const auto add_key = [&](Text text) {
     const std::size_t equals = text.find('=');
     if (equals != text.npos) options.step = parse_step(text.substr(equals + 1));
-    const view::Key key = view::parse_key(text.substr(0, equals));
+    const analysis::Key key = analysis::parse_key(text.substr(0, equals));
     if (std::ranges::count(options.by, key) == 0) options.by.push_back(key);
   };
   const auto set_top = [&](Text text) {
@@ -75,12 +75,15 @@ OptionTable output_options(ReportOptions& options) {
   return {
       switch_option("verdict", "Say only what matters, who is behind it and what to do",
                     options.verdict),
+      switch_option("incidents",
+                    "List each incident, worst first; with --by, sum them by those keys",
+                    options.incidents),
       switch_option("stalls", "List each long wait, with when it began", options.stalls),
       {"by", "KEY", "What makes a row; time goes by the minute, or as in time=10s", add_key,
-       Form::kList, "waiter,lock,holder", view::key_names(), false, "time"},
+       Form::kList, "waiter,lock,holder", analysis::key_names(), false, "time"},
       {"sort", "ORDER", "The largest of this comes first",
-       [&](Text text) { how.sort = view::parse_sort(text); }, Form::kSingle, "total",
-       view::sort_names()},
+       [&](Text text) { how.sort = analysis::parse_sort(text); }, Form::kSingle, "total",
+       analysis::sort_names()},
       {"top", "N", "Most rows to show; 0 is all", set_top, Form::kSingle, "20 in a table, else 0"},
       {"stacks",
        "WHOSE",

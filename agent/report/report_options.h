@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "agent/input/event_filter.h"
 #include "agent/options/option.h"
 #include "agent/options/run_options.h"
-#include "agent/report/event_filter.h"
 #include "agent/report/moment.h"
 #include "output/view/report/presentation.h"
 
@@ -23,14 +23,17 @@ struct ReportOptions {
   TypedPeriod period;
   ReportFilters only;
   bool verdict = false;
+  bool incidents = false;
   bool stalls = false;
   std::chrono::milliseconds step = std::chrono::minutes(1);
   std::set<std::string> tracing_options_given;
-  std::vector<view::Key> by;  // empty is the default
+  std::vector<analysis::Key> by;  // empty is the default
   std::string format = "table";
   std::optional<std::size_t> top;
   view::Presentation presentation;
   std::string baseline;
+
+  [[nodiscard]] bool is_for_people() const { return format == "table" || format == "html"; }
 };
 
 OptionTable report_options(ReportOptions& options);

@@ -58,7 +58,8 @@ class Agent {
     const auto page = [this] {
       auto lost = session_->losses();
       lost.events = sinks_.tally().dropped;
-      return registry_->render(lost, session_->probe_cost(), session_->ongoing_stalls(),
+      return registry_->render({lost, session_->probe_cost(), session_->ongoing_stalls(),
+                                session_->stall_ages(), session_->ongoing_incidents()},
                                Clock::now());
     };
     server_.emplace(loop_, endpoint, MetricsServer::Pages{page, [this] { return tracing_; }});
@@ -71,7 +72,9 @@ class Agent {
       if (registry_) registry_->count(event, Clock::now());
     };
     if (registry_) {
-      listener.on_row = [this](const auto& row) { registry_->count(row, Clock::now()); };
+      listener.on_row = [this](const auto& row, std::uint64_t workload) {
+        registry_->count(row, workload, Clock::now());
+      };
       listener.on_pressure = [this](const auto& each) { registry_->count(each, Clock::now()); };
     }
     listener.lost_events = [this] { return sinks_.tally().dropped; };

@@ -19,15 +19,20 @@ Envelope::Envelope(const std::string& host_name) {
   kernel_ = system.release;
 }
 
-event::Event Envelope::wrap(event::Body body, event::Time time, bool warning) const {
+Envelope::Stamp Envelope::now() const {
+  return {time_now(), std::chrono::steady_clock::now() - start_};
+}
+
+event::Event Envelope::wrap(event::Body body, Stamp stamp, bool warning) const {
   std::string message = event::describe(body);
-  return {.timestamp = time,
+  return {.timestamp = stamp.time,
           .warning = warning,
           .run_id = run_id_,
           .host_name = host_name_,
           .kernel = kernel_,
           .message = std::move(message),
-          .body = std::move(body)};
+          .body = std::move(body),
+          .uptime = stamp.uptime};
 }
 
 event::Time time_now() {

@@ -12,12 +12,19 @@ class Envelope {
   // An empty name is this host's.
   explicit Envelope(const std::string& host_name);
 
-  [[nodiscard]] event::Event wrap(event::Body body, event::Time time, bool warning) const;
+  struct Stamp {
+    event::Time time;
+    event::Nanos uptime;
+  };
+
+  [[nodiscard]] Stamp now() const;
+  [[nodiscard]] event::Event wrap(event::Body body, Stamp stamp, bool warning) const;
 
  private:
   std::string run_id_;
   std::string host_name_;
   std::string kernel_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 event::Time time_now();

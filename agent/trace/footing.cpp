@@ -90,7 +90,7 @@ std::string stay_resident() {
 
 std::size_t spare_descriptors() {
   constexpr rlim_t kNeeded = 128;
-  constexpr rlim_t kPlenty = 1024;
+  constexpr rlim_t kPlenty = 8192;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, kPlenty));

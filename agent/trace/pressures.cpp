@@ -1,33 +1,87 @@
 #include "agent/trace/pressures.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <ranges>
 
-namespace lockblame::agent {
+#include <fmt/format.h>
 
-void Pressures::add(const bpf::Samples& drained, bpf::Instant listed,
-                    std::span<const bpf::Pending> pending) {
-  wall_time_.add(std::chrono::steady_clock::now(), drained, listed, pending);
-  std::set<cgroup::Id> waiters;
-  for (const bpf::Sample& sample : drained) {
-    if (sample.waiter) waiters.insert(sample.waiter->cgroup);
-  }
-  for (const bpf::Pending& wait : pending) {
-    if (wait.watched) waiters.insert(wait.cgroup);
-  }
-  std::erase_if(waiters, [this](cgroup::Id id) { return !wants_watching(id); });
-  if (waiters.empty() || may_hang_in_cgroupfs(pending)) return;
-  for (const cgroup::Id id : waiters | std::views::take(most_watched_ - watched_.size())) {
-    watched_.insert(id);
-    errands_.run([files = files_, id, folder = mount_.string() + directory_.find(id)->cgroup_path] {
-      files->try_emplace(id, folder, id);
-    });
-  }
+#include "output/analysis/judge/thresholds.h"
+
+namespace lockblame::agent {
+namespace {
+
+using namespace std::chrono_literals;
+using cgroup::PressureFiles;
+
+// Each open file costs the kernel about 5 KB.
+constexpr std::size_t kMostWatched = 1000;
+
+event::Nanos largest_figure(const WallTime::Waited& waited, const PressureFiles::Times& times) {
+  return std::max({waited.on_locks, waited.blocked, std::ranges::max(times).value_or(0s)});
 }
 
-bool Pressures::wants_watching(cgroup::Id id) const {
-  return id != cgroup::kRootId && watched_.size() < most_watched_ && !watched_.contains(id) &&
-         !directory_.find(id)->cgroup_path.empty() && presenter_.is_chosen(id);
+// Nearly every busy workload waits a little for a CPU, so one that waited for nothing else needs
+// a figure that the judge would weigh. Many threads that wait at once need their wall time told,
+// however short that is.
+bool is_worth_an_event(const WallTime::Waited& waited, const PressureFiles::Times& times,
+                       event::Nanos length) {
+  using namespace analysis::threshold;
+  const event::Nanos largest = largest_figure(waited, times);
+  if (waited.thread_time == 0s) return largest >= length * (kLimitOrFault * kToGoOn);
+  return largest > length / 100 || waited.thread_time >= length * (kBehindOtherWorkloads * kToGoOn);
+}
+
+}  // namespace
+
+Pressures::Pressures(Options options, cgroup::Directory& directory, const Presenter& presenter,
+                     bpf::Inspector& inspector)
+    : options_(std::move(options)),
+      most_watched_(
+          std::min(kMostWatched, options_.spare_descriptors / PressureFiles::kDescriptors)),
+      has_kernel_pressure_(access("/proc/pressure/cpu", F_OK) == 0),
+      directory_(directory),
+      presenter_(presenter),
+      inspector_(inspector) {}
+
+// Where a filter chooses only a child cgroup, that child stands for itself.
+cgroup::Id Pressures::workload_of(cgroup::Id id) const {
+  const cgroup::Id top = presenter_.workload_of(id);
+  return top == id || options_.is_traced(*directory_.find(top)) ? top : id;
+}
+
+void Pressures::add(const WallTime::Look& look, bool cgroups_changed) {
+  wall_time_.add(look);
+  if (cgroups_changed) renewals_due_ = 2;
+  if (renewals_due_ == 0 || look.now < next_renewal_ || may_hang_in_cgroupfs(look.pending)) return;
+  --renewals_due_;
+  renew_watch_list();
+}
+
+void Pressures::renew_watch_list() {
+  const auto living = directory_.living();
+  // A renewal goes through all cgroups, so on a host with thousands it comes less often.
+  next_renewal_ = std::chrono::steady_clock::now() + 1s * (1 + living.size() / 500);
+  const auto is_wanted = [this](const cgroup::Identity& each) {
+    return (options_.watches_all || recent_waiters_.contains(each.id)) &&
+           options_.is_traced(each) && presenter_.is_chosen(each.id);
+  };
+  WatchList list = choose_watched(
+      living, [this](cgroup::Id id) { return workload_of(id); }, is_wanted, recent_waiters_,
+      most_watched_);
+  if (list.paths != watched_.paths) {
+    const auto errand =
+        errands_.run([files = files_, paths = list.paths, mount = options_.mount.string()] {
+          std::erase_if(*files, [&](const auto& each) { return !paths.contains(each.first); });
+          for (const auto& [id, path] : paths) files->try_emplace(id, mount + path, id);
+        });
+    if (!errand.valid()) {
+      renewals_due_ = 1;
+      return;
+    }
+  }
+  watched_ = std::move(list);
 }
 
 // To open a file there now would be to join the queue that is being reported.
@@ -44,67 +98,67 @@ bool Pressures::may_hang_in_cgroupfs(std::span<const bpf::Pending> pending) cons
   });
 }
 
-// The dead give up their places. So do all but the worst off, once few places are left.
-void Pressures::make_room() {
-  std::erase_if(watched_, [this](cgroup::Id id) { return !directory_.contains(id); });
-  const std::size_t most_kept = most_watched_ * 3 / 4;
-  if (watched_.size() <= most_kept) return;
-  std::set<cgroup::Id> worst;
-  for (const auto& [id, waited] : waited_ | std::views::take(most_kept)) worst.insert(id);
-  std::erase_if(watched_, [&](cgroup::Id id) { return !worst.contains(id); });
-}
-
 void Pressures::close_window(event::Nanos length) {
   length_ = length;
-  const auto waited = wall_time_.take();
-  waited_.assign(waited.begin(), waited.end());
-  // The root's files speak for the whole host, and its tasks are no one workload.
+  waited_ = wall_time_.take();
+  // The root cgroup's tasks are no one workload.
   std::erase_if(waited_, [this](const auto& each) {
     return each.first == cgroup::kRootId || !presenter_.is_chosen(each.first);
   });
-  std::ranges::sort(waited_, std::greater(),
-                    [](const auto& each) { return each.second.on_locks + each.second.blocked; });
-  const bool any_watched = !watched_.empty();
-  make_room();
+  if (!options_.watches_all || watched_.left_out > 0) {
+    const auto waiters = std::views::keys(waited_);
+    recent_waiters_ = {waiters.begin(), waiters.end()};
+    renewals_due_ = std::max(renewals_due_, 1);
+  }
   readings_ = {};
-  if (!any_watched) return;
-  readings_ = errands_.run([files = files_, kept = watched_] {
+  if (watched_.paths.empty()) return;
+  readings_ = errands_.run([files = files_] {
     Readings readings;
     for (auto& [id, each] : *files) readings[id] = each.take();
-    std::erase_if(*files, [&](const auto& each) { return !kept.contains(each.first); });
     return readings;
   });
 }
 
 bool Pressures::is_complete(event::Nanos patience) const {
-  return waited_.empty() || !readings_.valid() || is_ready(readings_, patience);
+  return !readings_.valid() || is_ready(readings_, patience);
 }
 
-std::vector<event::Pressure> Pressures::take() {
-  using enum cgroup::PressureFiles::Resource;
+void Pressures::take(const std::function<void(Measured&&)>& receiver) {
+  using enum PressureFiles::Figure;
   Readings readings = is_ready(readings_) ? readings_.get() : Readings();
-  std::vector<event::Pressure> events;
-  for (const auto& [id, waited] : std::exchange(waited_, {})) {
-    cgroup::PressureFiles::Times& times = readings[id];
-    for (auto& time : times) {
+  for (const auto& [id, waited] : waited_) readings.try_emplace(id);
+  std::vector<std::pair<event::Nanos, cgroup::Id>> worst_first;
+  for (auto& [id, reading] : readings) {
+    for (auto& time : reading.times) {
       if (time > length_) time = length_;
     }
-    events.push_back({length_,
-                      {presenter_.waiting_workload(id)},
-                      std::min(waited.on_locks, length_),
-                      std::min(waited.blocked, length_),
-                      times[kCpu],
-                      times[kIo],
-                      times[kMemory],
-                      times[kThrottled]});
+    const event::Nanos largest = largest_figure(waited_[id], reading.times);
+    if (largest + waited_[id].thread_time > 0s) worst_first.emplace_back(largest, id);
   }
-  return events;
+  std::ranges::sort(worst_first, std::greater());
+  for (const auto& [largest, id] : worst_first) {
+    const auto& [times, has_cpu_limit] = readings[id];
+    const WallTime::Waited& waited = waited_[id];
+    receiver({{length_,
+               {presenter_.waiting_workload(id)},
+               std::min(waited.on_locks, length_),
+               std::min(waited.blocked, length_),
+               times[kCpu],
+               times[kIo],
+               times[kMemory],
+               times[kThrottled],
+               times[kCpuFull],
+               times[kThrottled] > 0s ? std::optional(has_cpu_limit) : std::nullopt},
+              is_worth_an_event(waited, times, length_)});
+  }
+  waited_.clear();
 }
 
-bool is_worth_an_event(const event::Pressure& pressure) {
-  return std::max<std::optional<event::Nanos>>({pressure.lock, pressure.blocking, pressure.cpu,
-                                                pressure.io, pressure.memory, pressure.throttled}) >
-         pressure.interval / 100;
+std::string Pressures::blind_spot() const {
+  if (!options_.watches_all) return "";
+  if (!has_kernel_pressure_) return "waits for a CPU, unless the kernel is booted with psi=1";
+  if (watched_.left_out == 0) return "";
+  return fmt::format("waits for a CPU and CPU limits, in all but {} workloads", most_watched_);
 }
 
 }  // namespace lockblame::agent

@@ -7,6 +7,7 @@
 #include "agent/pipeline/presenter.h"
 #include "agent/pipeline/wall_time.h"
 #include "agent/trace/errands.h"
+#include "agent/trace/watch_list.h"
 #include "cgroup/directory.h"
 #include "cgroup/pressure_files.h"
 
@@ -15,47 +16,60 @@ namespace lockblame::agent {
 // Makes each window's pressure events, from the agent's own wall times and the kernel's.
 class Pressures {
  public:
-  // Each cgroup that is watched takes four descriptors.
-  Pressures(std::filesystem::path mount, std::size_t spare_descriptors,
-            cgroup::Directory& directory, const Presenter& presenter, bpf::Inspector& inspector)
-      : mount_(std::move(mount)),
-        most_watched_(std::min<std::size_t>(64, spare_descriptors / 4)),
-        directory_(directory),
-        presenter_(presenter),
-        inspector_(inspector) {}
+  struct Options {
+    std::filesystem::path mount;
+    std::size_t spare_descriptors = 0;
+    // Under a filter on tasks or on sorts of waits, only the workloads that wait are watched.
+    bool watches_all = true;
+    // Whether the probes' filters by cgroup let this one through.
+    std::function<bool(const cgroup::Identity&)> is_traced;
+  };
 
-  // As WallTime::add(). A cgroup's files are watched from its first wait on.
-  void add(const bpf::Samples& drained, bpf::Instant listed, std::span<const bpf::Pending> pending);
+  struct Measured {
+    event::Pressure pressure;
+    bool is_worth_an_event = false;
+  };
+
+  Pressures(Options options, cgroup::Directory& directory, const Presenter& presenter,
+            bpf::Inspector& inspector);
+
+  // Call it after each look at the probes.
+  void add(const WallTime::Look& look, bool cgroups_changed);
   void close_window(event::Nanos length);
 
   // Whether the kernel's figures for that window have come, or never will.
   [[nodiscard]] bool is_complete(event::Nanos patience = {}) const;
-  // That window's, the most held up first.
-  std::vector<event::Pressure> take();
+  // That window's, the most held up first. Each takes over a kilobyte, so they come one by one.
+  void take(const std::function<void(Measured&&)>& receiver);
+
+  // Empty if the pressure of every workload can be seen.
+  [[nodiscard]] std::string blind_spot() const;
 
  private:
   using Files = std::map<cgroup::Id, cgroup::PressureFiles>;
-  using Readings = std::map<cgroup::Id, cgroup::PressureFiles::Times>;
+  using Readings = std::map<cgroup::Id, cgroup::PressureFiles::Reading>;
 
-  [[nodiscard]] bool wants_watching(cgroup::Id id) const;
+  [[nodiscard]] cgroup::Id workload_of(cgroup::Id id) const;
   [[nodiscard]] bool may_hang_in_cgroupfs(std::span<const bpf::Pending> pending) const;
-  void make_room();
+  void renew_watch_list();
 
-  std::filesystem::path mount_;
+  Options options_;
   std::size_t most_watched_;
+  bool has_kernel_pressure_;
   cgroup::Directory& directory_;
   const Presenter& presenter_;
   bpf::Inspector& inspector_;
-  WallTime wall_time_;
-  std::set<cgroup::Id> watched_;
+  WallTime wall_time_{[this](cgroup::Id id) { return workload_of(id); }};
+  WatchList watched_;
+  // Names can come a moment after their cgroups, so a change is followed by two renewals.
+  int renewals_due_ = 2;
+  bpf::Instant next_renewal_;
+  std::set<cgroup::Id> recent_waiters_;
   std::shared_ptr<Files> files_ = std::make_shared<Files>();  // only for errands
   Errands errands_{"lockblame-psi"};
   event::Nanos length_{};
-  std::vector<std::pair<cgroup::Id, WallTime::Waited>> waited_;  // the most first
+  std::map<cgroup::Id, WallTime::Waited> waited_;
   std::future<Readings> readings_;
 };
-
-// Whether any figure passes 1% of the window.
-bool is_worth_an_event(const event::Pressure& pressure);
 
 }  // namespace lockblame::agent

@@ -75,4 +75,22 @@ bpf::Settings to_probe_settings(const TraceOptions& options, cgroup::Directory& 
   return settings;
 }
 
+bool is_traced(const cgroup::Identity& identity, const bpf::Settings& settings) {
+  const auto is_or_is_above = [&identity](cgroup::Id id) {
+    return id == cgroup::kRootId || id == identity.id ||
+           std::ranges::count(identity.ancestors, id) > 0;
+  };
+  if (std::ranges::any_of(settings.excluded_cgroups, is_or_is_above)) return false;
+  bool has_choice = !settings.cgroups.empty();
+  bool is_chosen = std::ranges::any_of(settings.cgroups, is_or_is_above);
+  for (const bpf::CgroupPath& path : settings.paths) {
+    const std::string subtree = ("/" / path.below_mount / "").string();
+    const bool is_inside = (identity.cgroup_path + '/').starts_with(subtree);
+    if (path.is_excluded && is_inside) return false;
+    has_choice |= !path.is_excluded;
+    is_chosen |= is_inside;
+  }
+  return is_chosen || !has_choice;
+}
+
 }  // namespace lockblame::agent

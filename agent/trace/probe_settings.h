@@ -9,4 +9,7 @@ namespace lockblame::agent {
 // Throws std::invalid_argument for a cgroup that does not exist.
 bpf::Settings to_probe_settings(const TraceOptions& options, cgroup::Directory& directory);
 
+// Whether the probes' filters by cgroup let this one through.
+bool is_traced(const cgroup::Identity& identity, const bpf::Settings& settings);
+
 }  // namespace lockblame::agent

@@ -11,6 +11,7 @@
 #include "agent/trace/pressures.h"
 #include "agent/trace/probe_settings.h"
 #include "agent/trace/status.h"
+#include "output/analysis/judge/judge.h"
 
 namespace lockblame::agent {
 namespace {
@@ -23,16 +24,15 @@ constexpr auto kTick = 100ms;
 // Waking is most of an idle agent's cost. A tick is idle if all its waits add up to little.
 constexpr auto kIdleTick = 200ms;
 constexpr auto kLittleWaiting = 1ms;
-constexpr auto kStatusGap = 1min;
 constexpr auto kPatienceForNames = 500ms;
 
 }  // namespace
 
 // A window that is over, and may wait a little for the names of a container born in it.
 struct ClosedWindow {
-  std::deque<Row> rows;
+  std::deque<WindowRow> rows;
   event::Nanos length;
-  event::Time end;
+  Envelope::Stamp end;
   Clock::time_point send_by;
 };
 
@@ -43,7 +43,7 @@ class Session::Parts {
     directory_.rescan();  // for what changed before the probes were attached
     directory_.wait_until_settled(kPatienceForNames);
     if (options.is_unattended) memory_blind_spot_ = stay_resident();
-    send_status("started");
+    send_status(event::Phase::kStarted);
   }
 
   Clock::time_point poll() {
@@ -56,11 +56,13 @@ class Session::Parts {
     }
     if (closed_ && (now >= closed_->send_by || !awaits_names())) {
       send_window();
-      if (losses() != reported_losses_) send_status("running");
+      if (losses() != reported_losses_) send_status(event::Phase::kRunning);
     }
     if (pressure_due_ && !closed_ && (pressures_.is_complete() || now >= pressure_due_->send_by))
       send_pressure();
-    if (now >= status_due_ || absent_paths() != reported_absent_) send_status("running");
+    judge_.advance(envelope_.now().uptime);
+    if (now >= status_due_ || absent_paths() != reported_absent_)
+      send_status(event::Phase::kRunning);
     return std::min(now + (eventful || closed_ || pressure_due_ ? kTick : kIdleTick), window_due_);
   }
 
@@ -72,7 +74,9 @@ class Session::Parts {
     send_window();
     std::ignore = pressures_.is_complete(kPatienceForNames);
     send_pressure();
-    send_status("stopped");
+    judge_.advance(envelope_.now().uptime);
+    judge_.finish();
+    send_status(event::Phase::kStopped);
   }
 
   [[nodiscard]] event::Losses losses() const {
@@ -91,9 +95,50 @@ class Session::Parts {
   }
 
   [[nodiscard]] std::size_t ongoing_stalls() const { return stalls_.ongoing(); }
+  [[nodiscard]] std::map<std::string, event::Nanos> stall_ages() const {
+    std::map<std::string, event::Nanos> ages;
+    for (const Stalls* type : {&stalls_, &hangs_}) type->list_ages(Clock::now(), ages);
+    return ages;
+  }
+
+  [[nodiscard]] std::vector<event::Incident> ongoing_incidents() const {
+    std::vector<event::Incident> incidents = judge_.ongoing();
+    std::erase_if(incidents, [this](const auto& each) { return !is_wanted(each); });
+    return incidents;
+  }
+
   [[nodiscard]] bool has_cgroup(std::uint64_t id) const { return directory_.contains(id); }
 
  private:
+  void send(event::Event&& event) {
+    listener_.on_event(event);
+    show_to_judge(std::move(event));
+  }
+
+  void show_to_judge(event::Event&& event) {
+    judge_.add(std::make_shared<const event::Event>(std::move(event)));
+  }
+
+  // Pressure shows waits for a CPU even where only waits for locks were asked for.
+  [[nodiscard]] bool is_wanted(const event::Incident& incident) const {
+    const auto* cause = std::get_if<event::Cause>(&incident.awaited);
+    return cause == nullptr || cause->kind == event::CauseKind::kFrozenFs ||
+           options_.filters.wants_other_waits();
+  }
+
+  void send_incident(event::Incident&& incident) const {
+    if (is_wanted(incident))
+      listener_.on_event(envelope_.wrap(std::move(incident), envelope_.now(), true));
+  }
+
+  [[nodiscard]] Pressures::Options pressure_options() {
+    const Filters& filters = options_.filters;
+    return {settings_.mount, spare_descriptors_,
+            filters.wants_other_waits() && filters.pids.empty() && filters.tids.empty() &&
+                filters.cpus.empty(),
+            [this](const cgroup::Identity& each) { return is_traced(each, settings_); }};
+  }
+
   // Whether any came or went.
   bool follow_cgroups() {
     const bpf::CgroupChanges news = tracer_.drain_cgroup_changes();
@@ -101,7 +146,7 @@ class Session::Parts {
       change.created ? directory_.created(change.id, change.path) : directory_.removed(change.id);
     }
     if (news.incomplete) directory_.rescan();
-    return !news.changes.empty();
+    return news.incomplete || !news.changes.empty();
   }
 
   // Waits in progress are settled first, so that one that ends meanwhile is in the drain.
@@ -111,17 +156,20 @@ class Session::Parts {
     const auto listed = Clock::now();
     if (window_over) tracer_.settle(pending);
     bpf::Samples samples = tracer_.drain_waits();
+    const auto long_waits = tracer_.drain_long_waits();
+    const auto drained = Clock::now();
+    const bool cgroups_changed = follow_cgroups();
+    presenter_.forget_workloads();
     // A lock's name is known too late to choose the waits in progress by it.
-    if (options_.filters.locks.empty()) pressures_.add(samples, listed, pending);
+    if (options_.filters.locks.empty())
+      pressures_.add({drained, samples, long_waits, listed, pending}, cgroups_changed);
     event::Nanos waited{};
     for (; !samples.empty(); samples.pop_front()) {
       waited += samples.front().totals.total;
       window_.add(std::move(samples.front()));
     }
-    const auto long_waits = tracer_.drain_long_waits();
-    const bool cgroups_changed = follow_cgroups();
     for (Stalls* type : {&stalls_, &hangs_}) {
-      for (event::Stall& stall : type->update(Clock::now(), pending, long_waits))
+      for (event::LongWait& stall : type->update(Clock::now(), pending, long_waits))
         user_sides_.add(std::move(stall));
     }
     send_stalls(false);
@@ -129,24 +177,27 @@ class Session::Parts {
   }
 
   void send_stalls(bool all) {
-    for (event::Stall& stall : user_sides_.take(all))
-      listener_.on_event(envelope_.wrap(std::move(stall), time_now(), true));
+    for (event::LongWait& stall : user_sides_.take(all))
+      send(envelope_.wrap(std::move(stall), envelope_.now(), true));
   }
 
   void send_pressure() {
-    const event::Time end = std::exchange(pressure_due_, std::nullopt)->end;
-    for (std::size_t sent = 0; event::Pressure & pressure : pressures_.take()) {
-      if (listener_.on_pressure) listener_.on_pressure(pressure);
-      if (is_worth_an_event(pressure) && (options_.max_rows == 0 || sent++ < options_.max_rows))
-        listener_.on_event(envelope_.wrap(std::move(pressure), end, false));
-    }
+    const Envelope::Stamp end = std::exchange(pressure_due_, std::nullopt)->end;
+    std::size_t sent = 0;
+    pressures_.take([&](Pressures::Measured&& measured) {
+      if (listener_.on_pressure) listener_.on_pressure(measured.pressure);
+      if (!measured.is_worth_an_event) return;
+      event::Event event = envelope_.wrap(std::move(measured.pressure), end, false);
+      if (options_.max_rows == 0 || sent++ < options_.max_rows) listener_.on_event(event);
+      show_to_judge(std::move(event));
+    });
   }
 
   void close_window() {
     if (closed_) send_window();
     if (pressure_due_) send_pressure();
     const auto now = Clock::now();
-    closed_ = {window_.take(), now - window_start_, time_now(), now + kPatienceForNames};
+    closed_ = {window_.take(), now - window_start_, envelope_.now(), now + kPatienceForNames};
     pressures_.close_window(closed_->length);
     pressure_due_ = {.end = closed_->end, .send_by = closed_->send_by};
     window_start_ = now;
@@ -156,30 +207,38 @@ class Session::Parts {
 
   [[nodiscard]] bool awaits_names() const {
     return std::ranges::any_of(
-        closed_->rows, [&](const Row& row) { return presenter_.awaits_names(row.example); });
+        closed_->rows, [&](const WindowRow& row) { return presenter_.awaits_names(row.example); });
   }
 
   void send_window() {
-    for (const bool blocking : {false, true}) send_rows(blocking);
+    for (const bool for_locks : {true, false}) send_rows(for_locks);
     closed_.reset();
   }
 
   // Each type is folded apart, so that neither crowds out the other.
-  void send_rows(bool blocking) {
+  void send_rows(bool for_locks) {
     const auto present = [this](std::size_t number) {
-      return presenter_.contention(closed_->rows[number], closed_->length);
+      return presenter_.row(closed_->rows[number], closed_->length);
     };
-    Fold fold(options_.min_wait, options_.max_rows);
+    Fold fold(options_.min_wait);
     for (std::size_t number = 0; number < closed_->rows.size(); ++number) {
       const bpf::Sample& example = closed_->rows[number].example;
-      if (example.blocking != blocking || !presenter_.is_chosen(example)) continue;
-      const event::Contention row = present(number);
-      if (listener_.on_row) listener_.on_row(row);
+      if (example.is_for_a_lock() != for_locks || !presenter_.is_chosen(example)) continue;
+      const event::Row row = present(number);
+      if (listener_.on_row)
+        listener_.on_row(row, example.waiter ? presenter_.workload_of(example.waiter->cgroup) : 0);
       fold.add(number, row);
     }
-    for (event::Contention& row : fold.rows(present)) {
-      listener_.on_event(envelope_.wrap(std::move(row), closed_->end, false));
-    }
+    // The judge sees the rows that --max-rows leaves out too, so that no incident is crowded out.
+    const bool is_crowded = fold.is_crowded(options_.max_rows);
+    fold.for_each_row(options_.max_rows, present, [&](event::Row&& row) {
+      event::Event event = envelope_.wrap(std::move(row), closed_->end, false);
+      is_crowded ? listener_.on_event(event) : send(std::move(event));
+    });
+    if (!is_crowded) return;
+    fold.for_each_row(0, present, [this](event::Row&& row) {
+      show_to_judge(envelope_.wrap(std::move(row), closed_->end, false));
+    });
   }
 
   // The filters by path at which there is no cgroup now, as options.
@@ -195,17 +254,19 @@ class Session::Parts {
     return absent;
   }
 
-  void send_status(const char* phase) {
+  void send_status(event::Phase phase) {
     const event::Losses lost = losses();
     cgroup::Directory::Census census = directory_.census(presenter_.selector());
     reported_absent_ = absent_paths();
     std::ranges::copy(reported_absent_, std::back_inserter(census.unmatched));
     auto status = make_status(phase, tracer_.abilities(), census, lost);
     status.probes = probe_cost();
-    if (!memory_blind_spot_.empty()) status.blind_spots.push_back(memory_blind_spot_);
-    listener_.on_event(envelope_.wrap(std::move(status), time_now(), lost != reported_losses_));
+    status.blind_spots.insert(status.blind_spots.end(),
+                              {memory_blind_spot_, pressures_.blind_spot()});
+    std::erase(status.blind_spots, "");
+    send(envelope_.wrap(std::move(status), envelope_.now(), lost != reported_losses_));
     reported_losses_ = lost;
-    status_due_ = Clock::now() + kStatusGap;
+    status_due_ = Clock::now() + event::kHeartbeat;
   }
 
   TraceOptions options_;
@@ -221,7 +282,8 @@ class Session::Parts {
   Stalls stalls_{Stalls::Type::kStall, options_.stall, presenter_, tracer_};
   Stalls hangs_{Stalls::Type::kHang, options_.hang, presenter_, tracer_};
   UserSides user_sides_{options_, tracer_};
-  Pressures pressures_{settings_.mount, spare_descriptors_, directory_, presenter_, tracer_};
+  Pressures pressures_{pressure_options(), directory_, presenter_, tracer_};
+  analysis::Judge judge_{{[this](event::Incident&& each) { send_incident(std::move(each)); }}};
   Clock::time_point window_start_ = Clock::now();
   Clock::time_point window_due_ = window_start_ + options_.interval;
   Clock::time_point status_due_;
@@ -250,6 +312,12 @@ event::ProbeCost Session::probe_cost() const {
 }
 std::size_t Session::ongoing_stalls() const {
   return parts_->ongoing_stalls();
+}
+std::map<std::string, event::Nanos> Session::stall_ages() const {
+  return parts_->stall_ages();
+}
+std::vector<event::Incident> Session::ongoing_incidents() const {
+  return parts_->ongoing_incidents();
 }
 bool Session::has_cgroup(std::uint64_t id) const {
   return parts_->has_cgroup(id);

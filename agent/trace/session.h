@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "agent/options/run_options.h"
@@ -10,14 +11,14 @@
 
 namespace lockblame::agent {
 
-// A live trace: the probes, the names and the pipeline, driven by the caller's loop.
+// A live trace: the probes, the names, the pipeline and the judge, driven by the caller's loop.
 class Session {
  public:
   struct Listener {
     std::function<void(const event::Event&)> on_event;
-    // Optional: each row of a window, before folding.
-    std::function<void(const event::Contention&)> on_row;
-    // Optional: each waiting workload's pressure, however small.
+    // Optional: each row of a window, before folding. Its waiter's workload has this top cgroup.
+    std::function<void(const event::Row&, std::uint64_t workload)> on_row;
+    // Optional: each workload's pressure, however small.
     std::function<void(const event::Pressure&)> on_pressure;
     // Optional: how many events the sinks have dropped, for `status`.
     std::function<std::uint64_t()> lost_events;
@@ -37,6 +38,9 @@ class Session {
   [[nodiscard]] event::Losses losses() const;
   [[nodiscard]] event::ProbeCost probe_cost() const;
   [[nodiscard]] std::size_t ongoing_stalls() const;
+  // How long the oldest wait of each ongoing stall or hang has lasted, by its id.
+  [[nodiscard]] std::map<std::string, event::Nanos> stall_ages() const;
+  [[nodiscard]] std::vector<event::Incident> ongoing_incidents() const;
   [[nodiscard]] bool has_cgroup(std::uint64_t id) const;
 
  private:

@@ -26,9 +26,9 @@ std::uint64_t resident_bytes() {
 
 }  // namespace
 
-event::Status make_status(std::string phase, const bpf::Abilities& abilities,
+event::Status make_status(event::Phase phase, const bpf::Abilities& abilities,
                           const cgroup::Directory::Census& census, const event::Losses& lost) {
-  event::Status status{.phase = std::move(phase),
+  event::Status status{.phase = phase,
                        .version = LOCKBLAME_VERSION,
                        .features = abilities.features,
                        .missing = abilities.missing,

@@ -7,7 +7,7 @@
 namespace lockblame::agent {
 
 // Adds this process's own use of CPU and memory.
-event::Status make_status(std::string phase, const bpf::Abilities& abilities,
+event::Status make_status(event::Phase phase, const bpf::Abilities& abilities,
                           const cgroup::Directory::Census& census, const event::Losses& lost);
 
 }  // namespace lockblame::agent

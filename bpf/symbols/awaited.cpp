@@ -93,11 +93,12 @@ Place by_pointer(const Places& places, const StackWords& stack,
 
 }  // namespace
 
-Awaited find_awaited(const Places& places, const StackWords& stack, std::string_view kind) {
-  if (kind == "page" || kind == "fuse") return by_queue_entry(places, stack);
-  if (kind == "journal") return {by_pointer(places, stack, journal_at)};
-  if (kind == "writeback") return {by_pointer(places, stack, flushed_disk_at)};
-  return kind == "disk" ? Awaited{by_pointer(places, stack, queue_at)} : Awaited{};
+Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind) {
+  using event::CauseKind;
+  if (kind == CauseKind::kPage || kind == CauseKind::kFuse) return by_queue_entry(places, stack);
+  if (kind == CauseKind::kJournal) return {by_pointer(places, stack, journal_at)};
+  if (kind == CauseKind::kWriteback) return {by_pointer(places, stack, flushed_disk_at)};
+  return kind == CauseKind::kDisk ? Awaited{by_pointer(places, stack, queue_at)} : Awaited{};
 }
 
 Address fuse_connection_served_by(const Places& places, const lb_open_file& file) {

@@ -6,6 +6,7 @@
 
 #include "bpf/probes/tables.h"
 #include "bpf/symbols/place.h"
+#include "output/event/causes.h"
 
 namespace lockblame::bpf {
 
@@ -22,7 +23,7 @@ struct Awaited {
 };
 
 // Empty where the wait is of a kind that has no such object.
-Awaited find_awaited(const Places& places, const StackWords& stack, std::string_view kind);
+Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind);
 
 // The connection that an open /dev/fuse serves, or 0.
 Address fuse_connection_served_by(const Places& places, const lb_open_file& file);

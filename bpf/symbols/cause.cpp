@@ -5,73 +5,77 @@
 namespace lockblame::bpf {
 namespace {
 
+using event::CauseKind;
+using event::State;
 using Prefixes = std::vector<std::string_view>;
 
 enum : unsigned {
   kAtAnyDepth = 1,  // it is the cause of whatever else is waited for beneath it
   kEvenLightly = 2,
-  kNeedsDisk = 4,
 };
 
 struct CauseRule {
-  std::string_view kind;
-  std::string_view state;
+  CauseKind kind;
+  State state;
   unsigned traits;
   Prefixes frames;
 };
 
 // The first rule with kAtAnyDepth that has a frame wins. Otherwise the innermost frame decides.
 const std::vector<CauseRule> kCauseRules{
-    {"memory-limit",
-     "reclaim",
+    {CauseKind::kMemoryLimit,
+     State::kReclaim,
      kAtAnyDepth,
      {"mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high",
       "try_to_free_mem_cgroup_pages", "mem_cgroup_out_of_memory", "mem_cgroup_oom"}},
-    {"reclaim",
-     "reclaim",
+    {CauseKind::kReclaim,
+     State::kReclaim,
      kAtAnyDepth,
      {"try_to_free_pages", "try_to_compact_pages", "node_reclaim", "balance_pgdat",
       "reclaim_throttle", "out_of_memory"}},
-    {"journal",
-     "io",
-     kAtAnyDepth | kNeedsDisk,
+    {CauseKind::kJournal,
+     State::kIo,
+     kAtAnyDepth,
      {"jbd2_log_wait_commit", "wait_transaction_locked", "wait_transaction_switching",
       "add_transaction_credits", "__jbd2_log_wait_for_space", "jbd2_journal_wait_updates",
       "do_get_write_access", "ext4_fc_commit", "xlog_wait_on_iclog", "xlog_cil_force_seq",
       "xlog_grant_head_wait", "xfs_log_force", "wait_current_trans", "wait_for_commit",
       "wait_log_commit"}},
-    {"dirty-limit", "io", kAtAnyDepth | kNeedsDisk, {"balance_dirty_pages"}},
-    {"io-limit",
-     "io",
+    {CauseKind::kDirtyLimit, State::kIo, kAtAnyDepth, {"balance_dirty_pages"}},
+    {CauseKind::kIoLimit,
+     State::kIo,
      kAtAnyDepth,
      {"ioc_rqos_throttle", "blkcg_maybe_throttle_", "blkcg_iolatency_throttle"}},
-    {"fuse", "sleeping", kEvenLightly, {"request_wait_answer", "fuse_", "__fuse_"}},
-    {"nfs", "sleeping", kEvenLightly, {"rpc_wait_bit_killable", "__rpc_execute", "nfs_wait_"}},
-    {"writeback",
-     "io",
-     kNeedsDisk,
+    {CauseKind::kFuse, State::kSleeping, kEvenLightly, {"request_wait_answer", "fuse_", "__fuse_"}},
+    {CauseKind::kNfs,
+     State::kSleeping,
+     kEvenLightly,
+     {"rpc_wait_bit_killable", "__rpc_execute", "nfs_wait_"}},
+    {CauseKind::kWriteback,
+     State::kIo,
+     0,
      {"wb_wait_for_completion", "inode_wait_for_writeback", "__inode_wait_for_writeback",
       "inode_sleep_on_writeback"}},
-    {"page",
-     "",
-     kNeedsDisk,
+    {CauseKind::kPage,
+     State::kNone,
+     0,
      {"folio_wait_", "__folio_lock", "migration_entry_wait", "softleaf_entry_wait",
       "__wait_on_buffer", "__lock_buffer"}},
-    {"disk",
-     "io",
-     kNeedsDisk,
+    {CauseKind::kDisk,
+     State::kIo,
+     0,
      {"blk_mq_get_tag", "rq_qos_wait", "submit_bio_wait", "bio_await", "blk_io_schedule",
       "blk_execute_rq", "__bio_queue_enter", "blk_queue_enter", "blk_mq_freeze_queue_wait",
       "__iomap_dio_rw", "blkdev_direct_IO", "__blkdev_direct_IO", "__blockdev_direct_IO",
       "inode_dio_wait", "xfs_buf_iowait"}},
-    {"lookup", "", 0, {"d_alloc_parallel", "__wait_on_freeing_inode"}},
-    {"rcu",
-     "",
+    {CauseKind::kLookup, State::kNone, 0, {"d_alloc_parallel", "__wait_on_freeing_inode"}},
+    {CauseKind::kRcu,
+     State::kNone,
      0,
      {"__wait_rcu_gp", "synchronize_rcu", "synchronize_srcu", "__synchronize_srcu", "rcu_barrier",
       "exp_funnel_lock", "rcu_sync_enter"}},
-    {"work",
-     "",
+    {CauseKind::kWork,
+     State::kNone,
      0,
      {"__flush_work", "flush_work", "__cancel_work", "kthread_flush_work", "__lru_add_drain_all"}},
 };
@@ -88,7 +92,7 @@ bool has_one_of(std::span<const std::string_view> functions, const Prefixes& pre
   return std::ranges::any_of(functions, [&](auto each) { return is_one_of(each, prefixes); });
 }
 
-const CauseRule* rule_named(std::string_view kind) {
+const CauseRule* rule_for(CauseKind kind) {
   return &*std::ranges::find(kCauseRules, kind, &CauseRule::kind);
 }
 
@@ -109,15 +113,16 @@ const CauseRule* rule_by_frames(std::span<const std::string_view> functions) {
 // ago, under a limit, is being read again because of that limit.
 const CauseRule* refined(const CauseRule* rule, std::span<const std::string_view> functions,
                          const Symptoms& symptoms) {
-  if (rule == nullptr && (symptoms.manner & LB_ON_IO) != 0) return rule_named("disk");
-  if (rule == nullptr || (rule->kind != "page" && rule->kind != "lookup")) return rule;
+  if (rule == nullptr && (symptoms.manner & LB_ON_IO) != 0) return rule_for(CauseKind::kDisk);
+  if (rule == nullptr || (rule->kind != CauseKind::kPage && rule->kind != CauseKind::kLookup))
+    return rule;
   const bool in_server = has_one_of(functions, kAwaitsWork);
   if (symptoms.filesystem.starts_with("fuse") || (!in_server && has_one_of(functions, {"fuse_"})))
-    return rule_named("fuse");
+    return rule_for(CauseKind::kFuse);
   if (symptoms.filesystem.starts_with("nfs") || has_one_of(functions, {"nfs_", "nfs4_"}))
-    return rule_named("nfs");
+    return rule_for(CauseKind::kNfs);
   const bool thrashes = (symptoms.manner & LB_ON_MEMORY) != 0 && symptoms.is_at_memory_limit;
-  return thrashes ? rule_named("memory-limit") : rule;
+  return thrashes ? rule_for(CauseKind::kMemoryLimit) : rule;
 }
 
 }  // namespace
@@ -130,13 +135,12 @@ std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms) 
   if (!deep && (rule == nullptr || (rule->traits & kEvenLightly) == 0)) return std::nullopt;
   rule = refined(rule, functions, symptoms);
 
-  Diagnosis found{.kind = "other", .function = stack.caller};
+  Diagnosis found{.kind = CauseKind::kOther, .function = stack.caller};
   found.is_timed = is_one_of(stack.caller, kTimers);
   if (found.is_timed && functions.size() > 1) found.function = functions[1];
   if (rule != nullptr) {
     found.kind = rule->kind;
     found.state = rule->state;
-    found.needs_disk = (rule->traits & kNeedsDisk) != 0;
   } else if (symptoms.is_kernel_thread && (found.is_timed || !has_one_of(functions, kWorkItems))) {
     // Many drivers' threads idle like this, and nothing tells that from being stuck.
     return std::nullopt;

@@ -6,15 +6,15 @@
 #include <string_view>
 
 #include "bpf/symbols/stack.h"
+#include "output/event/causes.h"
 
 namespace lockblame::bpf {
 
 struct Diagnosis {
-  std::string_view kind;
-  std::string_view state;  // of a holder that sleeps there; empty if the scheduler's is right
+  event::CauseKind kind;
+  event::State state;  // of a holder that sleeps there; none if the scheduler's is right
   std::string function;
   bool is_timed = false;  // it ends by itself, and so is no hang
-  bool needs_disk = false;
 };
 
 struct Symptoms {

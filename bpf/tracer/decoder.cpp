@@ -7,19 +7,31 @@
 namespace lockblame::bpf {
 namespace {
 
-constexpr std::array<std::string_view, 4> kContexts{"task", "softirq", "hardirq", "nmi"};
-constexpr std::array<std::string_view, 9> kReasons{
-    "", "wakeup", "queue", "readers", "unseen", "rcu", "sampled", "evicted", "ownerless"};
+// In the order of lb_context.
+constexpr std::array kContexts{Context::kTask, Context::kSoftirq, Context::kHardirq, Context::kNmi};
 
-Holds holds_of(const lb_holds& holds) {
+event::Hold holds_of(const lb_holds& holds) {
   return {holds.count, Nanos(holds.total), Nanos(holds.max)};
+}
+
+Basis basis_of(Reason reason) {
+  if (reason == Reason::kQueue) return Basis::kNext;
+  return reason == Reason::kSampled ? Basis::kOwner : Basis::kReader;
+}
+
+// The probes name a lock's object after a file where it is an inode or a dentry. They name any
+// other object after the process that it belongs to.
+bool is_named_after_a_file(const lb_layout& layout, Address cache) {
+  return std::ranges::any_of(layout.typed_caches, [cache](const lb_typed_cache& typed) {
+    return typed.cache == cache && (typed.recipe == LB_OF_INODE || typed.recipe == LB_OF_DENTRY);
+  });
 }
 
 }  // namespace
 
 Party Decoder::party(std::uint64_t cgroup, bool kernel, const lb_example& example) {
   Party party{cgroup, kernel, Nanos(example.weight), to_task(example.process)};
-  party.evidence = kEvidence.at(example.evidence);
+  party.evidence = to_evidence(example.evidence);
   if (example.ticket == 0) return party;
   const auto stack = read_entry(probes_.stacks, example.ticket);
   if (!stack) {
@@ -35,8 +47,8 @@ Party Decoder::party(std::uint64_t cgroup, bool kernel, const lb_example& exampl
 
 void Decoder::read_stack_now(Party& party) {
   if (!party.task) return;
-  party.stack =
-      symbolise(names_.catalog(), probes_.saved_task(party.task->tid).frames, Doing::kAnything);
+  party.stack = symbolise(names_.catalog(), probes_.saved_task(party.task->thread_id).frames,
+                          Doing::kAnything);
 }
 
 Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
@@ -49,18 +61,21 @@ Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
   const LockPlace place{key.object, key.family, key.part, key.kind};
   sample.lock = Lock{names_.name(place, sample.waiter->stack.caller), kind_of(key.kind),
                      mode_of(key.kind), row.address};
-  if (sample.lock->naming.instance.empty()) sample.lock->naming.instance = text_of(row.instance);
+  if (sample.lock->naming.instance.empty() && row.instance[0] != 0) {
+    sample.lock->naming.instance = text_of(row.instance);
+    sample.lock->is_instance_a_process = !is_named_after_a_file(probes_.layout(), key.family);
+  }
   return sample;
 }
 
 // Beside a reason, the other party is only a suspect.
 void Decoder::add_other(Sample& sample, const lb_row_key& key, const lb_example& example) {
-  sample.reason = kReasons.at(key.reason);
+  sample.reason = to_reason(key.reason);
   if (key.holder == 0) return;
   Party other = party(key.holder, key.kernel_holder != 0, example);
   if (key.reason != LB_NO_REASON) {
     other.evidence = {};
-    other.basis = key.reason == LB_QUEUE ? "next" : key.reason == LB_SAMPLED ? "owner" : "reader";
+    other.basis = basis_of(sample.reason);
   }
   (key.reason == LB_NO_REASON ? sample.holder : sample.suspect) = std::move(other);
 }
@@ -79,7 +94,7 @@ Inspection Decoder::in_progress(const lb_inspection& answer) {
   add_other(sample, row.key, row.holder);
   std::optional<Party>& other = sample.holder ? sample.holder : sample.suspect;
   // A freezer has done its part, and what it does now is beside the point.
-  if (!other || other->evidence == "freeze") return inspection;
+  if (!other || other->evidence == Evidence::kFreeze) return inspection;
   inspection.holder_state = explainer_.examine(*other, answer.holder_state);
   // The lock goes on naming its last reader after that has left, or even exited.
   if (row.key.reason == LB_READERS && !may_be_reading(other->stack, sample.lock->naming.name)) {

@@ -13,38 +13,30 @@
 
 #include "bpf/symbols/lock.h"
 #include "bpf/symbols/stack.h"
+#include "output/event/event.h"
 
 namespace lockblame::bpf {
 
 using Nanos = std::chrono::nanoseconds;
 using Instant = std::chrono::steady_clock::time_point;  // the probes' clock too
 
-struct Task {
-  std::uint32_t pid = 0;
-  std::uint32_t tid = 0;
-  std::string name;
-  std::string thread_name;
-};
-
-// What a task is blocked on, other than a lock.
-struct Cause {
-  std::string_view kind;
-  std::string function;
-  std::string device;
-  std::string filesystem;
-
-  auto operator<=>(const Cause&) const = default;
-};
+using event::Basis;
+using event::Cause;
+using event::CauseKind;
+using event::Context;
+using event::Evidence;
+using event::Reason;
+using event::State;
 
 // A cgroup, with one wait or hold of it as an example.
 struct Party {
   std::uint64_t cgroup = 0;
   bool kernel = false;  // a kernel thread, or a holder that is an interrupt
   Nanos weight{};       // of the example
-  std::optional<Task> task;
+  std::optional<event::Process> task;
   Stack stack;
-  std::string_view evidence;
-  std::string_view basis;      // of a suspect
+  Evidence evidence = Evidence::kNone;
+  Basis basis = Basis::kNone;  // of a suspect
   double share = 0;            // a suspect's, of the writes
   std::optional<Cause> cause;  // of a holder's own long sleep
 };
@@ -53,8 +45,9 @@ struct Lock {
   LockName naming;
   std::string_view kind;
   std::string_view mode;
-  std::uint64_t address = 0;  // of the example
-  std::string path;           // of a file or directory that is being waited for now
+  std::uint64_t address = 0;           // of the example
+  std::string path;                    // of a file or directory that is being waited for now
+  bool is_instance_a_process = false;  // `naming.instance` is then that process's name
 };
 
 // A ring with a bit for each recent step of time: whether a wait was going on as that step began.
@@ -70,32 +63,28 @@ struct Totals {
   Instants instants;
 };
 
-struct Holds {
-  std::uint64_t count = 0;
-  Nanos total{};
-  Nanos max{};
-};
+enum class Source { kLock, kSleep, kRetry };
 
-// Waits of one cgroup on one lock or cause, with one holder. A full table costs the lock or cause,
-// then the waiter.
+// Waits of one cgroup on one lock or cause, with one holder. When the row table is full, the lock
+// or cause is dropped first, then the waiter.
 struct Sample {
   std::optional<Party> waiter;
-  std::string_view context;
+  Context context = Context::kNone;
   std::optional<Lock> lock;
   std::optional<Party> holder;
   Totals totals;
-  Holds holds;
-  std::string_view reason;  // why there is no holder
+  event::Hold holds;
+  Reason reason = Reason::kNone;  // why there is no holder
   std::optional<Party> suspect;
-  bool blocking = false;  // outside the traced locks
+  Source source = Source::kLock;
   std::optional<Cause> cause;
+
+  [[nodiscard]] bool is_for_a_lock() const { return source == Source::kLock; }
 };
 
 // A drain can give a megabyte of samples. A vector would copy them as it grew, and the heap that
 // this takes is never given back.
 using Samples = std::deque<Sample>;
-
-enum class Source { kLock, kSleep, kRetry };
 
 // A wait in progress.
 struct Pending {
@@ -116,17 +105,17 @@ struct Pending {
 // A wait in progress and whoever has its lock now, with their stacks now.
 struct Inspection {
   Sample sample;
-  std::string_view holder_state;  // or the suspect's
+  State holder_state = State::kNone;  // or the suspect's
 };
 
 // A finished wait that lasted as long as a stall or a hang, with the holder who had most of it.
-struct LongWait {
+struct FinishedWait {
   Sample sample;
   Instant start;
   std::uint64_t what = 0;
   bool inherited = false;
 
-  [[nodiscard]] bool is_hang() const { return sample.blocking || inherited; }
+  [[nodiscard]] bool is_hang() const { return !sample.is_for_a_lock() || inherited; }
 };
 
 class Inspector {

@@ -87,9 +87,9 @@ struct Tracer::Parts {
     const std::string& function = sample.waiter->stack.caller;
     if (const auto place =
             may_be_frozen ? names.places().frozen_by(sample.lock->address) : std::nullopt) {
-      sample.cause = {"frozen-fs", function, place->device, place->filesystem};
+      sample.cause = {CauseKind::kFrozenFs, function, place->device, place->filesystem};
     } else if (is_inherited) {
-      sample.cause = {"other", function};
+      sample.cause = {CauseKind::kOther, function};
     }
   }
 
@@ -135,15 +135,15 @@ Samples Tracer::drain_waits() {
   return samples;
 }
 
-std::vector<LongWait> Tracer::drain_long_waits() {
+std::vector<FinishedWait> Tracer::drain_long_waits() {
   Probes& probes = *parts_->probes;
-  std::vector<LongWait> waits;
+  std::vector<FinishedWait> waits;
   for (const auto& entry :
        parts_->long_waits.read(probes.long_waits, shared(probes.tickets().long_waits))) {
     auto wait = entry.row.key.lane == LB_LANE_OF_SLEEPS
                     ? parts_->finished_sleeps.decode(entry, std::chrono::steady_clock::now())
-                    : LongWait{parts_->decoder.finished(entry.row), Instant(Nanos(entry.start)),
-                               entry.row.address};
+                    : FinishedWait{parts_->decoder.finished(entry.row), Instant(Nanos(entry.start)),
+                                   entry.row.address};
     if (!wait) continue;
     const auto earlier = parts_->inherited.earlier_part(wait->start, entry.row.waiter.process.tid);
     wait->inherited = earlier.has_value();

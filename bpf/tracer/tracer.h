@@ -57,7 +57,7 @@ class Tracer : public Inspector {
 
   // What has finished since the last call.
   Samples drain_waits();
-  std::vector<LongWait> drain_long_waits();
+  std::vector<FinishedWait> drain_long_waits();
   CgroupChanges drain_cgroup_changes();
 
   // The waits in progress, oldest first. Also notes who holds the locks of the older ones, and

@@ -9,20 +9,32 @@
 
 namespace lockblame::bpf {
 
-inline constexpr std::array<std::string_view, 8> kEvidence{"",      "owner",  "release", "handover",
-                                                           "stack", "server", "freeze",  "limit"};
-inline constexpr std::array<std::string_view, 10> kStates{
-    "",        "running", "preempted", "throttled", "frozen",
-    "reclaim", "io",      "sleeping",  "blocked",   "stopped"};
+// The probes number these as the model does.
+static_assert(LB_BY_LIMIT == static_cast<int>(Evidence::kLimit) &&
+              LB_STOPPED == static_cast<int>(State::kStopped) &&
+              LB_NO_OWNER == static_cast<int>(Reason::kOwnerless));
+
+inline Evidence to_evidence(unsigned number) {
+  return static_cast<Evidence>(number);
+}
+
+inline State to_state(unsigned number) {
+  return static_cast<State>(number);
+}
+
+inline Reason to_reason(unsigned number) {
+  return static_cast<Reason>(number);
+}
 
 template <std::size_t kSize>
 std::string text_of(const char (&bytes)[kSize]) {
   return {bytes, strnlen(bytes, kSize)};
 }
 
-inline std::optional<Task> to_task(const lb_process& process) {
+inline std::optional<event::Process> to_task(const lb_process& process) {
   if (process.tid == 0) return std::nullopt;
-  return Task{process.pid, process.tid, text_of(process.name), text_of(process.thread_name)};
+  return event::Process{process.pid, text_of(process.name), process.tid,
+                        text_of(process.thread_name)};
 }
 
 inline Party to_party(const lb_task_facts& facts) {

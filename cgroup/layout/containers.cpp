@@ -8,21 +8,21 @@ namespace {
 
 struct Prefix {
   std::string_view text;
-  std::string_view role;
+  Role role;
   std::string_view runtime;
 };
 
 constexpr auto kPrefixes = std::to_array<Prefix>({
-    {"docker-", "container", "docker"},
-    {"libpod-", "container", "podman"},
-    {"libpod-payload-", "container", "podman"},
-    {"libpod-conmon-", "monitor", "podman"},
-    {"cri-containerd-", "container", "containerd"},
-    {"containerd-", "container", "containerd"},
-    {"nerdctl-", "container", "containerd"},
-    {"crio-", "container", "cri-o"},
-    {"crio-conmon-", "monitor", "cri-o"},
-    {"kata_", "sandbox", "kata"},
+    {"docker-", Role::kContainer, "docker"},
+    {"libpod-", Role::kContainer, "podman"},
+    {"libpod-payload-", Role::kContainer, "podman"},
+    {"libpod-conmon-", Role::kMonitor, "podman"},
+    {"cri-containerd-", Role::kContainer, "containerd"},
+    {"containerd-", Role::kContainer, "containerd"},
+    {"nerdctl-", Role::kContainer, "containerd"},
+    {"crio-", Role::kContainer, "cri-o"},
+    {"crio-conmon-", Role::kMonitor, "cri-o"},
+    {"kata_", Role::kSandbox, "kata"},
 });
 
 // PREFIX-ID, with ".scope" under systemd's driver.
@@ -33,7 +33,7 @@ std::optional<ContainerMark> prefixed(const Step& step) {
     if (!id || !is_container_id(*id)) continue;
     // In a slice, CRI-O makes scopes for containers and a plain directory for the sandbox.
     const bool sandbox = prefix.text == "crio-" && !scope && step.parent.ends_with(".slice");
-    return ContainerMark{sandbox ? "sandbox" : prefix.role, prefix.runtime, *id};
+    return ContainerMark{sandbox ? Role::kSandbox : prefix.role, prefix.runtime, *id};
   }
   return {};
 }
@@ -48,15 +48,15 @@ std::optional<ContainerMark> unexpanded(const Step& step) {
       return ContainerMark{prefix.role, prefix.runtime, parts[2]};
     }
   }
-  if (parts[1] == "docker") return ContainerMark{"build", "docker"};
+  if (parts[1] == "docker") return ContainerMark{Role::kBuild, "docker"};
   return {};
 }
 
 // The id alone, where only the parent can tell the runtime.
 std::optional<ContainerMark> bare(const Step& step) {
   if (!is_container_id(step.name) || step.parent == "libpod_parent") return {};
-  if (step.parent == "kata_overhead") return ContainerMark{"monitor", "kata", step.name};
-  ContainerMark mark{.role = "container", .id = step.name};
+  if (step.parent == "kata_overhead") return ContainerMark{Role::kMonitor, "kata", step.name};
+  ContainerMark mark{.role = Role::kContainer, .id = step.name};
   if (step.parent == "docker" || step.grandparent == "ecs") mark.runtime = "docker";
   if (step.parent == "default" || step.parent == "k8s.io") mark.runtime = "containerd";
   return mark;
@@ -75,11 +75,11 @@ std::optional<ContainerMark> container_mark(const Step& step) {
   for (const auto rule : {prefixed, unexpanded, bare}) {
     if (auto mark = rule(step)) return mark;
   }
-  if (is_fargate(step)) return ContainerMark{"container", "ecs", step.name};
-  if (step.parent == "buildkit") return ContainerMark{"build"};
+  if (is_fargate(step)) return ContainerMark{Role::kContainer, "ecs", step.name};
+  if (step.parent == "buildkit") return ContainerMark{Role::kBuild};
   const bool in_podman = step.parent == "libpod_parent" || step.grandparent == "libpod_parent";
   if (step.name == "conmon" && in_podman && !step.parent.starts_with("libpod-")) {
-    return ContainerMark{"monitor", "podman"};
+    return ContainerMark{Role::kMonitor, "podman"};
   }
   return {};
 }

@@ -1,3 +1,4 @@
+#include "cgroup/layout/marks.h"
 #include "cgroup/layout/placement.h"
 #include "cgroup/layout/words.h"
 
@@ -10,7 +11,7 @@ std::string own_name(const Identity& workload, const std::string& otherwise) {
   if (!workload.k8s_namespace.empty() && !workload.pod_name.empty()) {
     std::string pod = workload.k8s_namespace + '/' + workload.pod_name;
     if (!workload.k8s_container.empty()) return pod + '/' + workload.k8s_container;
-    if (workload.role == "pod" || workload.role == "sandbox") return pod;
+    if (workload.role == Role::kPod || workload.role == Role::kSandbox) return pod;
   }
   // Nomad's task names repeat across jobs and allocations. Its own tools show eight digits.
   if (workload.runtime == "nomad")
@@ -21,10 +22,18 @@ std::string own_name(const Identity& workload, const std::string& otherwise) {
   return workload.unit.empty() ? otherwise : workload.unit;
 }
 
+// Any user can call a unit or a container of their own "backup.service". It is then named after
+// that user's manager, as in "user@1000.service/backup.service".
+std::string told_from_host_units(std::string name, std::optional<std::uint32_t> user) {
+  if (!user || !unit_mark(name)) return name;
+  const std::string manager = "user@" + std::to_string(*user) + ".service";
+  return name == manager ? name : manager + '/' + name;
+}
+
 // Its ids stay, for whoever looks inside the maker, but it takes no name of its own choosing.
 Identity made_by(Identity maker, Identity made) {
   made.unit.clear();
-  made.name = maker.name + '/' + own_name(made, made.role);
+  made.name = maker.name + '/' + own_name(made, std::string(word(made.role)));
   made.container_name.clear();
   made.unit = maker.unit;
   made.labels = maker.labels;
@@ -43,9 +52,9 @@ Identity made_by(Identity maker, Identity made) {
 
 Identity describe(Placement placement) {
   Identity identity = std::move(placement.workload);
-  identity.name = own_name(identity, placement.path);
+  identity.name = told_from_host_units(own_name(identity, placement.path), placement.user);
   if (placement.delegate) {
-    placement.delegate->name = placement.delegate->unit;
+    placement.delegate->name = told_from_host_units(placement.delegate->unit, placement.user);
     identity = made_by(std::move(*placement.delegate), std::move(identity));
   }
   if (placement.inner) identity = made_by(std::move(identity), std::move(*placement.inner));

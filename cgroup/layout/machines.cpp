@@ -6,7 +6,7 @@
 namespace lockblame::cgroup {
 namespace {
 
-ContainerMark machine(std::string_view role, std::string_view runtime, std::string_view name) {
+ContainerMark machine(Role role, std::string_view runtime, std::string_view name) {
   return {.role = role, .runtime = runtime, .name = std::string(name)};
 }
 
@@ -23,12 +23,13 @@ std::string_view without_number(std::string_view name) {
 }
 
 std::optional<ContainerMark> lxc(const Step& step) {
-  if (auto name = between("lxc.payload.", step.name)) return machine("container", "lxc", *name);
-  if (auto name = between("lxc.monitor.", step.name)) return machine("monitor", "lxc", *name);
+  if (auto name = between("lxc.payload.", step.name))
+    return machine(Role::kContainer, "lxc", *name);
+  if (auto name = between("lxc.monitor.", step.name)) return machine(Role::kMonitor, "lxc", *name);
   if (step.parent == "lxc" || step.parent == "lxc.payload") {
-    return machine("container", "lxc", step.name);
+    return machine(Role::kContainer, "lxc", step.name);
   }
-  if (step.parent == "lxc.monitor") return machine("monitor", "lxc", step.name);
+  if (step.parent == "lxc.monitor") return machine(Role::kMonitor, "lxc", step.name);
   return {};
 }
 
@@ -37,20 +38,20 @@ std::optional<ContainerMark> libvirt_directory(const Step& step) {
     return without_number(between(driver, text).value_or(text));
   };
   if (auto text = between("", step.name, ".libvirt-qemu")) {
-    return machine("vm", "libvirt", name_in("qemu-", *text));
+    return machine(Role::kVm, "libvirt", name_in("qemu-", *text));
   }
   if (auto text = between("", step.name, ".libvirt-lxc")) {
-    return machine("container", "libvirt", name_in("lxc-", *text));
+    return machine(Role::kContainer, "libvirt", name_in("lxc-", *text));
   }
   return {};
 }
 
 std::optional<ContainerMark> machine_service(const Step& step) {
   if (auto name = between("systemd-nspawn@", step.name, ".service")) {
-    return machine("container", "nspawn", unescaped(*name));
+    return machine(Role::kContainer, "nspawn", unescaped(*name));
   }
   if (auto name = between("systemd-vmspawn@", step.name, ".service")) {
-    return machine("vm", "vmspawn", unescaped(*name));
+    return machine(Role::kVm, "vmspawn", unescaped(*name));
   }
   return {};
 }
@@ -58,17 +59,18 @@ std::optional<ContainerMark> machine_service(const Step& step) {
 std::optional<ContainerMark> machine_scope(const Step& step) {
   const auto scope = between("", step.name, ".scope");
   if (!scope) return {};
-  if (step.parent == "qemu.slice") return machine("vm", "qemu", *scope);
+  if (step.parent == "qemu.slice") return machine(Role::kVm, "qemu", *scope);
   const auto registered = between("machine-", *scope);
   if (step.parent != "machine.slice" && !(registered && step.parent.starts_with("machine"))) {
     return {};
   }
   const std::string name = unescaped(registered.value_or(*scope));
-  if (auto rest = between("qemu-", name)) return machine("vm", "libvirt", without_number(*rest));
+  if (auto rest = between("qemu-", name))
+    return machine(Role::kVm, "libvirt", without_number(*rest));
   if (auto rest = between("lxc-", name)) {
-    return machine("container", "libvirt", without_number(*rest));
+    return machine(Role::kContainer, "libvirt", without_number(*rest));
   }
-  return machine("container", "", name);
+  return machine(Role::kContainer, "", name);
 }
 
 // ALLOCATION.TASK.scope
@@ -77,7 +79,7 @@ std::optional<ContainerMark> nomad(const Step& step) {
   const std::string_view allocation = step.name.substr(0, step.name.find('.'));
   const auto task = between(".", step.name.substr(allocation.size()), ".scope");
   if (!task || !is_uuid(allocation)) return {};
-  ContainerMark mark = machine("container", "nomad", *task);
+  ContainerMark mark = machine(Role::kContainer, "nomad", *task);
   mark.id = allocation;
   return mark;
 }

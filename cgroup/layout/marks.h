@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "cgroup/identity.h"
+
 namespace lockblame::cgroup {
 
 struct Step {
@@ -16,7 +18,7 @@ struct Step {
 
 // A container or machine, or its monitor, sandbox or build step.
 struct ContainerMark {
-  std::string_view role;
+  Role role = Role::kNone;
   std::string_view runtime;
   std::string_view id;
   std::string name;

@@ -37,7 +37,8 @@ class Walk {
   std::string key(std::string_view id) const { return tenant_ + '\n' + std::string(id); }
 
   std::optional<ContainerMark> mark() const {
-    if (walked_ == known_container_) return ContainerMark{"container", "containerd", step_.name};
+    if (walked_ == known_container_)
+      return ContainerMark{Role::kContainer, "containerd", step_.name};
     if (auto container = container_mark(step_)) return container;
     return machine_mark(step_);
   }
@@ -45,7 +46,7 @@ class Walk {
   void enter_pod(const PodMark& mark) {
     const std::string_view id = mark.uid.empty() ? mark.podman_id : mark.uid;
     if (id.empty() && !pod_.pod_key.empty()) return;
-    pod_ = {{.role = id.empty() ? "group" : "pod",
+    pod_ = {{.role = id.empty() ? Role::kGroup : Role::kPod,
              .pod_uid = mark.uid,
              .pod_qos = std::string(mark.qos)}};
     pod_.workload_key = walked_;
@@ -64,7 +65,8 @@ class Walk {
     // The tasks of one Nomad allocation share its id.
     container.workload_key = mark.id.empty() || mark.runtime == "nomad" ? walked_ : key(mark.id);
     // Podman's cgroupfs driver puts the monitors of all containers in one cgroup.
-    if (mark.role == "monitor" && mark.id.empty() && mark.name.empty()) container.workload_key = "";
+    if (mark.role == Role::kMonitor && mark.id.empty() && mark.name.empty())
+      container.workload_key = "";
     if (in_container()) {
       found_.inner = std::move(container);
     } else {
@@ -89,7 +91,7 @@ class Walk {
     Identity& machine = found_.workload;
     if (step_.name == "supervisor" && machine.unit == step_.parent && !found_.inner &&
         machine.container_id.empty()) {
-      machine.role = "monitor";
+      machine.role = Role::kMonitor;
     }
   }
 
@@ -98,15 +100,15 @@ class Walk {
     if (const auto unit = unit_mark(step_.name); unit && !in_daemon_) {
       enter_unit(*unit);
     } else if (host.unit.empty()) {
-      host.role = is_group(step_) || !host.pod_qos.empty() ? "group" : "host";
+      host.role = is_group(step_) || !host.pod_qos.empty() ? Role::kGroup : Role::kHost;
       host.workload_key = walked_;
     } else if (!in_daemon_) {
-      host.role = is_group(step_) ? "group" : "host";
+      host.role = is_group(step_) ? Role::kGroup : Role::kHost;
     }
   }
 
   void enter_unit(std::string_view unit) {
-    found_.workload = {{.role = "host", .unit = std::string(unit)}};
+    found_.workload = {{.role = Role::kHost, .unit = std::string(unit)}};
     found_.workload.workload_key = walked_;
     in_daemon_ = !found_.user && is_runtime_daemon(unit);
     if (in_daemon_) return;
@@ -117,7 +119,7 @@ class Walk {
   }
 
   std::string_view known_container_;
-  Placement found_{.workload = {{.role = "host"}, /*id=*/0, /*workload_key=*/"/"}};
+  Placement found_{.workload = {{.role = Role::kHost}, /*id=*/0, /*workload_key=*/"/"}};
   Step step_;
   std::string walked_;
   std::string tenant_;  // the path of whoever chooses the next name; empty for the host

@@ -1,10 +1,89 @@
+// Everything that a workload can wait for, other than a lock.
+// A new cause is one row of LOCKBLAME_CAUSES, and its topic in analysis/advice/advice.toml.
 #pragma once
 
 #include <string>
 
-#include "output/event/event.h"
+#include "output/event/vocabulary.h"
 
 namespace lockblame::event {
+
+// What short waits for a cause mean. It decides how much of them makes an incident.
+enum class Nature : std::uint8_t {
+  kOrdinary,  // A healthy workload waits for this, as it does for its own reads.
+  kLimit,     // A cgroup's setting holds the workload back on purpose.
+  kFault,     // A healthy host keeps nobody waiting for this.
+  kShortage,  // Only the kernel's pressure shows it, and some of it is normal on a busy host.
+};
+
+enum CauseTrait : unsigned {
+  // Other workloads' writes to the same disk can make the wait longer.
+  kOnADisk = 1,
+  // A holder that waits for this has brought it on itself, and so is no fellow victim.
+  kOwnDoing = 2,
+};
+
+// The columns are the enum's name, the word in events, the nature, the traits, and the words that
+// follow "waiting for".
+// clang-format off
+#define LOCKBLAME_CAUSES(ROW)                                                                     \
+  ROW(kNone,        "",             kOrdinary, 0,         "various things in the kernel")         \
+  ROW(kFuse,        "fuse",         kOrdinary, 0,         "a FUSE server")                        \
+  ROW(kNfs,         "nfs",          kOrdinary, 0,         "an NFS server")                        \
+  ROW(kJournal,     "journal",      kOrdinary, kOnADisk,  "the file system's journal")            \
+  ROW(kPage,        "page",         kOrdinary, kOnADisk,  "file data to be read or written")      \
+  ROW(kWriteback,   "writeback",    kOrdinary, kOnADisk,  "data to be written out")               \
+  ROW(kDirtyLimit,  "dirty-limit",  kOrdinary, kOnADisk,  "the disk to catch up with its writes") \
+  ROW(kIoLimit,     "io-limit",     kLimit,    kOwnDoing, "its turn under an I/O limit")          \
+  ROW(kDisk,        "disk",         kOrdinary, kOnADisk,  "the disk")                             \
+  ROW(kLookup,      "lookup",       kOrdinary, 0,         "another task's lookup of the same name") \
+  ROW(kFrozenFs,    "frozen-fs",    kFault,    0,         "a frozen file system")                 \
+  ROW(kMemoryLimit, "memory-limit", kLimit,    kOwnDoing, "memory under a limit")                 \
+  ROW(kReclaim,     "reclaim",      kFault,    0,         "the host to free memory")              \
+  ROW(kRcu,         "rcu",          kOrdinary, kOwnDoing, "an RCU grace period")                  \
+  ROW(kWork,        "work",         kOrdinary, kOwnDoing, "a kernel worker")                      \
+  ROW(kRetry,       "retry",        kFault,    0,         "the network settings' lock, trying again and again") \
+  ROW(kCpu,         "cpu",          kShortage, 0,         "a CPU")                                \
+  ROW(kCpuLimit,    "cpu-limit",    kLimit,    kOwnDoing, "its turn under a CPU limit")           \
+  ROW(kMemory,      "memory",       kShortage, 0,         "memory")                               \
+  ROW(kOther,       "other",        kOrdinary, kOwnDoing, "something in the kernel")
+// clang-format on
+
+#define LOCKBLAME_AS_NAME(name, word, nature, traits, phrase) name,
+enum class CauseKind : std::uint8_t { LOCKBLAME_CAUSES(LOCKBLAME_AS_NAME) };
+#undef LOCKBLAME_AS_NAME
+
+#define LOCKBLAME_AS_WORD(name, word, nature, traits, phrase) word,
+template <>
+inline constexpr auto kWords<CauseKind> = word_list({LOCKBLAME_CAUSES(LOCKBLAME_AS_WORD)});
+#undef LOCKBLAME_AS_WORD
+
+struct CauseFacts {
+  Nature nature;
+  unsigned traits;
+  std::string_view phrase;
+};
+
+#define LOCKBLAME_AS_FACTS(name, word, nature, traits, phrase) {Nature::nature, traits, phrase},
+inline constexpr CauseFacts kCauseFacts[]{LOCKBLAME_CAUSES(LOCKBLAME_AS_FACTS)};
+#undef LOCKBLAME_AS_FACTS
+
+constexpr const CauseFacts& facts_of(CauseKind kind) {
+  return kCauseFacts[static_cast<std::size_t>(kind)];
+}
+
+constexpr bool has_trait(CauseKind kind, CauseTrait trait) {
+  return (facts_of(kind).traits & trait) != 0;
+}
+
+struct Cause {
+  CauseKind kind = CauseKind::kNone;
+  std::string function;
+  std::string device;
+  std::string filesystem;
+
+  auto operator<=>(const Cause&) const = default;
+};
 
 // What follows "waiting for": "the file system's journal (ext4 on vda)".
 std::string cause_in_words(const Cause& cause);

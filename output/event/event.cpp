@@ -1,35 +1,80 @@
 #include "output/event/event.h"
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <stdexcept>
 
 namespace lockblame::event {
 
-bool is_held_by_the_kernel(std::string_view relation, const Party& waiter,
-                           const std::optional<Party>& holder) {
-  return relation == "kernel" &&
-         (waiter.workload.role != kKernelRole || (holder && holder->workload.role == kKernelRole));
+std::string what_of(const Awaited& awaited) {
+  if (const auto* cause = std::get_if<Cause>(&awaited)) return std::string(word(cause->kind));
+  return std::get<Lock>(awaited).name;
 }
 
-bool is_stuck_too(const Party& party) {
-  if (!party.cause) return party.state == "blocked";
-  return !party.cause->kind.ends_with("-limit") && party.cause->kind != "other";
+const Lock* Waiting::lock() const {
+  const auto* lock = std::get_if<Lock>(&awaited);
+  return lock != nullptr && !(lock->name.empty() && lock->kind.empty()) ? lock : nullptr;
 }
 
-Contention Stall::as_row() const {
-  return {.relation = relation,
-          .lock = is_on_a_lock() ? std::optional(lock) : std::nullopt,
-          .waiter = waiter,
-          .holder = holder,
-          .unknown_reason = unknown_reason,
-          .suspect = suspect,
-          .blocking = !is_on_a_lock(),
-          .cause = is_on_a_lock() ? std::nullopt : cause};
+const Cause* Waiting::cause() const {
+  const auto* cause = std::get_if<Cause>(&awaited);
+  return cause != nullptr && cause->kind != CauseKind::kNone ? cause : nullptr;
 }
 
-const Party* Stall::culprit() const {
-  if (root_cause) return &*root_cause;
-  return holder && !is_stuck_too(*holder) ? &*holder : nullptr;
+bool Waiting::is_held_by_the_kernel() const {
+  if (relation != Relation::kKernel) return false;
+  return !waiter || !waiter->is_kernel_thread() || (holder && holder->is_kernel_thread());
+}
+
+std::vector<std::string> Finding::sentences() const {
+  std::vector<std::string> all{harm, blame, likely_cause, what_to_do};
+  std::erase(all, "");
+  return all;
+}
+
+Type type_of(const Body& body) {
+  if (const auto* row = std::get_if<Row>(&body))
+    return row->is_for_a_lock() ? Type::kContention : Type::kBlocking;
+  if (const auto* wait = std::get_if<LongWait>(&body))
+    return wait->is_hang() ? Type::kHang : Type::kStall;
+  if (std::holds_alternative<Incident>(body)) return Type::kIncident;
+  return std::holds_alternative<Pressure>(body) ? Type::kPressure : Type::kStatus;
+}
+
+void start_body(Body& body, Type type, bool has_lock) {
+  switch (type) {
+    case Type::kContention:
+      body.emplace<Row>();
+      return;
+    case Type::kBlocking:
+      body.emplace<Row>().awaited = Cause{};
+      return;
+    case Type::kStall:
+      body.emplace<LongWait>();
+      return;
+    case Type::kHang:
+      // A wait for a lock is a hang only if it began before the agent did.
+      body.emplace<LongWait>().inherited = has_lock;
+      if (!has_lock) std::get<LongWait>(body).awaited = Cause{};
+      return;
+    case Type::kPressure:
+      body.emplace<Pressure>();
+      return;
+    case Type::kIncident:
+      body.emplace<Incident>();
+      if (!has_lock) std::get<Incident>(body).awaited = Cause{};
+      return;
+    case Type::kNone:
+    case Type::kStatus:
+      body.emplace<Status>();
+      return;
+  }
+}
+
+RunKey run_of(const Event& event) {
+  std::size_t key = std::hash<std::string>()(event.run_id);
+  boost::hash_combine(key, std::hash<std::string>()(event.host_name));
+  return key;
 }
 
 void add_count(std::uint64_t& sum, std::uint64_t more) {

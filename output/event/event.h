@@ -1,18 +1,10 @@
 // The events that lockblame writes, as docs/events.md describes them.
-// An empty string or list, like an empty optional, is an unknown value and is left out of the JSON.
 #pragma once
 
 #include <array>
 #include <chrono>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <variant>
-#include <vector>
 
-#include "output/event/workload.h"
+#include "output/event/waiting.h"
 
 namespace lockblame::event {
 
@@ -21,65 +13,9 @@ using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 
 inline constexpr int kSchema = 1;
 
-inline constexpr const char* kKernelRole = "kernel";
-
-struct Process {
-  std::uint32_t pid = 0;
-  std::string name;
-  std::uint32_t thread_id = 0;
-  std::string thread_name;
-  std::string command_line;
-
-  bool operator==(const Process&) const = default;
-};
-
-struct Lock {
-  std::string name;
-  std::string name_source;
-  std::string kind;
-  std::string mode;
-  std::string slab;
-  std::string instance;
-  std::string address;
-  std::string path;
-
-  bool operator==(const Lock&) const = default;
-};
-
-struct Cause {
-  std::string kind;
-  std::string function;
-  std::string device;
-  std::string filesystem;
-
-  bool operator==(const Cause&) const = default;
-};
-
-// A waiter, holder, suspect or root cause: a workload and what it was doing.
-struct Party {
-  Workload workload;
-  std::optional<Process> process;
-  std::string context;
-  std::string evidence;
-  std::string state;
-  std::string syscall;
-  std::string caller;
-  std::vector<std::string> stack;
-  std::optional<Lock> lock;  // what a root cause holds
-  std::string basis;         // of a suspect
-  std::optional<Cause> cause;
-  double share = 0;  // a suspect's, of the writes
-  std::vector<std::string> user_stack;
-
-  bool operator==(const Party&) const = default;
-};
-
-// Whether it waits, in turn, for something that is not of its own making. It is then no culprit.
-bool is_stuck_too(const Party& party);
-
-// The relation is also `kernel` where a kernel thread waits for a workload.
-bool is_held_by_the_kernel(std::string_view relation, const Party& waiter,
-                           const std::optional<Party>& holder);
+// An agent sends its status this often. It repeats each ongoing stall, hang and incident at least
+// this often too, so a reader can tell silence from a missing end.
+inline constexpr Nanos kHeartbeat = std::chrono::minutes(1);
 
 // Throws std::invalid_argument if the sum would pass 2^63, which many readers cannot hold.
 void add_count(std::uint64_t& sum, std::uint64_t more);
@@ -105,63 +41,83 @@ struct Hold {
   bool operator==(const Hold&) const = default;
 };
 
-// A `contention` or a `blocking` event.
-struct Contention {
+// A `contention` or a `blocking` event: the sum of like waits in one window.
+struct Row : Waiting {
   Nanos interval{};
-  std::string relation;
   bool folded = false;
-  std::optional<Lock> lock;
   Wait wait;
-  std::optional<Party> waiter;
-  std::optional<Party> holder;
   Hold hold;
-  std::string unknown_reason;
-  std::optional<Party> suspect;
-  bool blocking = false;  // it has a cause in place of a lock
-  std::optional<Cause> cause;
 
-  bool operator==(const Contention&) const = default;
+  bool operator==(const Row&) const = default;
 };
 
-// A `stall` or a `hang` event.
-struct Stall {
+// A `stall` or a `hang` event. It always has a waiter.
+struct LongWait : Waiting {
   std::string id;
   bool ongoing = false;
   Nanos duration{};
   std::uint32_t waiters = 0;
   bool deadlock = false;
-  std::string relation;
-  Lock lock;
-  Party waiter;
-  std::optional<Party> holder;
-  std::optional<Party> suspect;
+  bool inherited = false;           // it began before the agent did
+  std::optional<Cause> lock_cause;  // what a wait for a lock stands for, such as a freeze
+  std::vector<Party> via;           // the workloads between the holder and the root cause
   std::optional<Party> root_cause;
-  std::string unknown_reason;
-  bool hang = false;  // its lock is then empty, unless it is an inherited wait for one
-  bool inherited = false;
-  std::optional<Cause> cause;
 
-  [[nodiscard]] bool is_on_a_lock() const { return !hang || lock != Lock{}; }
-  // Its parties and what they wait for, with no time.
-  [[nodiscard]] Contention as_row() const;
-  // The root cause, or else the holder if that is not stuck too. Null if there is neither.
-  [[nodiscard]] const Party* culprit() const;
+  [[nodiscard]] bool is_hang() const { return !is_for_a_lock() || inherited; }
+  // The `cause` of its JSON, or null.
+  [[nodiscard]] const Cause* any_cause() const { return lock_cause ? &*lock_cause : cause(); }
 
-  bool operator==(const Stall&) const = default;
+  bool operator==(const LongWait&) const = default;
 };
 
-// Wall time in which at least one task of a cgroup was held up. The figures overlap.
+// Wall time in which at least one task of a workload was held up. The figures overlap.
 struct Pressure {
   Nanos interval{};
   Party waiter;
   Nanos lock{};
   Nanos blocking{};
-  std::optional<Nanos> cpu;  // these four are the kernel's own
+  std::optional<Nanos> cpu;  // this and the rest are the kernel's own
   std::optional<Nanos> io;
   std::optional<Nanos> memory;
   std::optional<Nanos> throttled;
+  std::optional<Nanos> cpu_full;  // the part of `cpu` in which none of its own tasks had that CPU
+  std::optional<bool> has_cpu_limit;  // if it has none, it was throttled by a cgroup above it
 
   bool operator==(const Pressure&) const = default;
+};
+
+// What is said of an incident, in whole sentences. Only `harm` is never empty.
+struct Finding {
+  std::string harm;
+  std::string blame;
+  std::string likely_cause;
+  std::string what_to_do;
+
+  [[nodiscard]] std::vector<std::string> sentences() const;
+  bool operator==(const Finding&) const = default;
+};
+
+// One workload, held up by one thing, for one unbroken stretch.
+struct Incident {
+  std::string id;
+  bool ongoing = false;
+  Time began;
+  Time until;  // it differs from `began` plus `duration` if the clock was stepped meanwhile
+  Nanos duration{};
+  double share = 0;
+  Nanos waiting{};  // thread time
+  bool deadlock = false;
+  bool is_side_effect = false;  // it has turned out to be the other side of another incident
+  Awaited awaited;
+  Relation relation = Relation::kUnknown;  // of the culprit, or else of the holder
+  Party waiter;
+  std::optional<Party> culprit;
+  std::optional<Party> suspect;
+  std::vector<Party> via;
+  std::string advice;  // a name that `explain` takes
+  Finding finding;
+
+  bool operator==(const Incident&) const = default;
 };
 
 struct Losses {
@@ -183,7 +139,7 @@ struct ProbeCost {
 };
 
 struct Status {
-  std::string phase;
+  Phase phase = Phase::kNone;
   std::string version;
   std::vector<std::string> features;  // these three lists are written even when empty
   std::vector<std::string> missing;
@@ -201,7 +157,13 @@ struct Status {
   bool operator==(const Status&) const = default;
 };
 
-using Body = std::variant<Contention, Stall, Pressure, Status>;
+using Body = std::variant<Status, Row, LongWait, Pressure, Incident>;
+
+Type type_of(const Body& body);
+
+// Makes `body` an empty one of this type. `has_lock` decides for a hang and for an incident, which
+// can be on either a lock or a cause.
+void start_body(Body& body, Type type, bool has_lock);
 
 struct Event {
   Time timestamp;
@@ -213,8 +175,16 @@ struct Event {
   std::string message;
   bool truncated = false;
   Body body;
+  std::optional<Nanos> uptime;  // `timestamp` by a clock that is never stepped
+
+  // Only differences between the events of one run mean anything.
+  [[nodiscard]] Nanos steady_time() const { return uptime.value_or(timestamp.time_since_epoch()); }
 
   bool operator==(const Event&) const = default;
 };
+
+// Tells one start of an agent on one host from all others.
+using RunKey = std::uint64_t;
+RunKey run_of(const Event& event);
 
 }  // namespace lockblame::event

@@ -19,7 +19,7 @@ constexpr std::array<Allowance, 9> kAllowances{
 constexpr std::size_t kMostFrames = 128;
 
 std::string dump(const Event& event, const Allowance& allowance) {
-  Json object{{"@timestamp", nullptr}, {"schema", kSchema}, {"type", type_name(event)}};
+  Json object{{"@timestamp", nullptr}, {"schema", kSchema}, {"type", word(type_of(event.body))}};
   JsonWriter writer(object, allowance);
   layout(writer, event);
   return object.dump();
@@ -45,20 +45,9 @@ std::string dump_truncated(Event event) {
 
 }  // namespace
 
-std::string_view type_name(const Event& event) {
-  if (const auto* row = std::get_if<Contention>(&event.body))
-    return row->blocking ? "blocking" : "contention";
-  if (const auto* stall = std::get_if<Stall>(&event.body)) return stall->hang ? "hang" : "stall";
-  return std::holds_alternative<Pressure>(event.body) ? "pressure" : "status";
-}
-
 std::string to_json(const Event& event) {
   std::string line = dump(event, {});
   return fits(line) ? line : dump_truncated(event);
-}
-
-std::string to_whole_json(const Event& event) {
-  return dump(event, {});
 }
 
 std::string to_json(const Workload& workload) {

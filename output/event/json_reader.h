@@ -34,10 +34,12 @@ class JsonReader {
   void stack(std::string_view path, std::vector<std::string>& frames) { optional(path, frames); }
 
   void either(std::string_view path, bool& flag, const char* /*unset*/, const char* set) {
-    std::string word;
-    optional(path, word);
-    flag = word == set;
+    std::string given;
+    optional(path, given);
+    flag = given == set;
   }
+
+  [[nodiscard]] bool has(std::string_view path) const { return find(path) != nullptr; }
 
  private:
   // Our objects are small, so comparing keys in turn beats both hashing and splitting the path.
@@ -84,7 +86,15 @@ class JsonReader {
     return parsed && time >= Time{} && time <= kLatest;
   }
 
-  static bool decode(const Json& json, std::vector<std::string>& list) {
+  // A cause that only a later release knows is still a cause.
+  static bool decode(const Json& json, CauseKind& kind) {
+    if (json.is_string()) kind = from_word<CauseKind>(json.get_string());
+    if (kind == CauseKind::kNone) kind = CauseKind::kOther;
+    return json.is_string();
+  }
+
+  template <class Item>
+  static bool decode(const Json& json, std::vector<Item>& list) {
     if (!json.is_array()) return false;
     list.reserve(json.get_array().size());
     for (const Json& item : json.get_array()) {
@@ -112,6 +122,9 @@ class JsonReader {
       boost::json::error_code error;
       value = json.to_number<Value>(error);
       return !error;
+    } else if constexpr (std::is_enum_v<Value>) {
+      if (json.is_string()) value = from_word<Value>(json.get_string());
+      return json.is_string();
     } else {
       JsonReader inner(json);
       layout(inner, value);

@@ -72,6 +72,14 @@ class JsonWriter {
     return first(list, allowance_.items);
   }
 
+  [[nodiscard]] Json encode(const std::vector<Party>& parties) const {
+    Json array = Json::array();
+    for (const Party& party :
+         parties | std::views::take(std::min(parties.size(), allowance_.items)))
+      array.push_back(encode(party));
+    return array;
+  }
+
   // Elasticsearch reads a dot in a key as nesting, and refuses an empty key.
   [[nodiscard]] Json encode(const std::map<std::string, std::string>& labels) const {
     Json object;
@@ -92,6 +100,8 @@ class JsonWriter {
   [[nodiscard]] Json encode(const Value& value) const {
     if constexpr (std::is_arithmetic_v<Value>) {
       return value;
+    } else if constexpr (std::is_enum_v<Value>) {
+      return word(value);
     } else {
       Json object;
       JsonWriter inner(object, allowance_);

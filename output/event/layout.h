@@ -100,13 +100,18 @@ void layout(auto& io, Is<Hold> auto& hold) {
   io.always("max_ns", hold.max);
 }
 
-void layout(auto& io, Is<Contention> auto& row) {
+// A reader has chosen between the lock and the cause already: see start_body().
+void layout_awaited(auto& io, Is<Awaited> auto& awaited) {
+  if (auto* lock = std::get_if<Lock>(&awaited)) io.optional("lock", *lock);
+  if (auto* cause = std::get_if<Cause>(&awaited)) io.optional("cause", *cause);
+}
+
+void layout(auto& io, Is<Row> auto& row) {
   io.always("interval_ns", row.interval);
-  io.optional("relation", row.relation);
+  io.always("relation", row.relation);
   io.optional("unknown_reason", row.unknown_reason);
   io.optional("folded", row.folded);
-  io.optional("lock", row.lock);
-  io.optional("cause", row.cause);
+  layout_awaited(io, row.awaited);
   io.essential("wait", row.wait);
   io.optional("hold", row.hold);
   io.optional("waiter", row.waiter);
@@ -114,22 +119,46 @@ void layout(auto& io, Is<Contention> auto& row) {
   io.optional("suspect", row.suspect);
 }
 
-void layout(auto& io, Is<Stall> auto& stall) {
-  const bool hang = stall.hang;
-  io.essential(hang ? "hang.id" : "stall.id", stall.id);
-  io.either(hang ? "hang.state" : "stall.state", stall.ongoing, "ended", "ongoing");
-  io.essential(hang ? "hang.duration_ns" : "stall.duration_ns", stall.duration);
-  io.always(hang ? "hang.waiters" : "stall.waiters", stall.waiters);
-  io.optional(hang ? "hang.deadlock" : "stall.deadlock", stall.deadlock);
-  io.optional("hang.inherited", stall.inherited);
-  io.optional("relation", stall.relation);
-  io.optional("unknown_reason", stall.unknown_reason);
-  hang ? io.optional("lock", stall.lock) : io.always("lock", stall.lock);
-  io.optional("cause", stall.cause);
-  io.always("waiter", stall.waiter);
-  io.optional("holder", stall.holder);
-  io.optional("suspect", stall.suspect);
-  io.optional("root_cause", stall.root_cause);
+void layout(auto& io, Is<LongWait> auto& wait) {
+  const bool hang = wait.is_hang();
+  io.essential(hang ? "hang.id" : "stall.id", wait.id);
+  io.either(hang ? "hang.state" : "stall.state", wait.ongoing, "ended", "ongoing");
+  io.essential(hang ? "hang.duration_ns" : "stall.duration_ns", wait.duration);
+  io.always(hang ? "hang.waiters" : "stall.waiters", wait.waiters);
+  io.optional(hang ? "hang.deadlock" : "stall.deadlock", wait.deadlock);
+  io.optional("hang.inherited", wait.inherited);
+  io.always("relation", wait.relation);
+  io.optional("unknown_reason", wait.unknown_reason);
+  layout_awaited(io, wait.awaited);
+  if (wait.is_for_a_lock()) io.optional("cause", wait.lock_cause);
+  io.essential("waiter", wait.waiter);
+  io.optional("holder", wait.holder);
+  io.optional("suspect", wait.suspect);
+  io.optional("via", wait.via);
+  io.optional("root_cause", wait.root_cause);
+}
+
+void layout(auto& io, Is<Incident> auto& incident) {
+  io.essential("incident.id", incident.id);
+  io.either("incident.state", incident.ongoing, "ended", "ongoing");
+  io.essential("incident.began", incident.began);
+  io.optional("incident.until", incident.until);
+  io.essential("incident.duration_ns", incident.duration);
+  io.always("incident.share", incident.share);
+  io.optional("incident.waiting_ns", incident.waiting);
+  io.optional("incident.deadlock", incident.deadlock);
+  io.optional("incident.side_effect", incident.is_side_effect);
+  io.always("relation", incident.relation);
+  layout_awaited(io, incident.awaited);
+  io.essential("waiter", incident.waiter);
+  io.optional("culprit", incident.culprit);
+  io.optional("suspect", incident.suspect);
+  io.optional("via", incident.via);
+  io.optional("advice", incident.advice);
+  io.optional("finding.harm", incident.finding.harm);
+  io.optional("finding.blame", incident.finding.blame);
+  io.optional("finding.likely_cause", incident.finding.likely_cause);
+  io.optional("finding.what_to_do", incident.finding.what_to_do);
 }
 
 void layout(auto& io, Is<Pressure> auto& pressure) {
@@ -137,9 +166,11 @@ void layout(auto& io, Is<Pressure> auto& pressure) {
   io.essential("pressure.lock_ns", pressure.lock);
   io.essential("pressure.blocking_ns", pressure.blocking);
   io.optional("pressure.cpu_ns", pressure.cpu);
+  io.optional("pressure.cpu_full_ns", pressure.cpu_full);
   io.optional("pressure.io_ns", pressure.io);
   io.optional("pressure.memory_ns", pressure.memory);
   io.optional("pressure.throttled_ns", pressure.throttled);
+  io.optional("pressure.has_cpu_limit", pressure.has_cpu_limit);
   io.essential("waiter", pressure.waiter);
 }
 
@@ -176,6 +207,7 @@ void layout(auto& io, Is<Event> auto& event) {
   io.either("level", event.warning, "info", "warning");
   io.optional("run_id", event.run_id);
   io.always("seq", event.seq);
+  io.optional("uptime_ns", event.uptime);
   io.optional("host.name", event.host_name);
   io.optional("host.os.kernel", event.kernel);
   io.optional("message", event.message);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "output/event/causes.h"
-#include "output/event/reasons.h"
 #include "output/event/text.h"
 #include "output/event/units.h"
 
@@ -13,15 +11,6 @@ namespace {
 // A workload chooses its names, and must not be able to push the rest of the sentence away.
 std::string brief(std::string_view name) {
   return shorten(as_text(name), 200);
-}
-
-std::string name_of(const Party& party) {
-  const Workload& workload = party.workload;
-  if (!party.context.empty() && party.context != "task") return party.context + " handlers";
-  if (workload.role == kKernelRole) return "the kernel";
-  if (workload.name == "/") return "the root cgroup";
-  if (!workload.name.empty()) return brief(workload.name);
-  return workload.cgroup_id.empty() ? "an unknown workload" : "cgroup " + workload.cgroup_id;
 }
 
 std::string name_of(const Lock& lock) {
@@ -37,39 +26,41 @@ std::string process_of(const std::optional<Party>& party) {
 }
 
 std::string which_is(const std::optional<Party>& party, bool now) {
-  if (party && party->evidence == "freeze") return ", which froze the file system";
-  if (!party || (party->state.empty() && !party->cause)) return "";
+  if (party && party->evidence == Evidence::kFreeze) return ", which froze the file system";
+  if (!party || (party->state == State::kNone && !party->cause)) return "";
   return fmt::format(", which {} {}", now ? "is" : "was", state_in_words(*party));
 }
 
 std::string suspicion_of(const Party& suspect, bool now) {
-  const std::string who = name_of(suspect);
-  if (suspect.basis == "writes") {
+  const std::string who = name_in_words(suspect);
+  if (suspect.basis == Basis::kWrites) {
     return fmt::format("perhaps behind {}, which made {:.0f}% of the recent writes", who,
                        100 * suspect.share);
   }
-  if (suspect.basis == "owner") return "holder not sampled, perhaps " + who;
-  return (suspect.basis == "next" ? "behind " + who + ", next in line but without a CPU"
-                                  : "held by readers, perhaps " + who) +
+  if (suspect.basis == Basis::kOwner) return "holder not sampled, perhaps " + who;
+  return (suspect.basis == Basis::kNext ? "behind " + who + ", next in line but without a CPU"
+                                        : "held by readers, perhaps " + who) +
          which_is(suspect, now);
 }
 
-std::string held_by(const Contention& row, bool now) {
-  const auto& holder = row.holder;
-  const std::string& relation = row.relation;
+std::string held_by(const Waiting& waiting, bool now) {
+  const auto& holder = waiting.holder;
+  const Relation relation = waiting.relation;
+  const Evidence evidence = holder ? holder->evidence : Evidence::kNone;
   const std::string state = which_is(holder, now);
-  if (row.suspect && !holder) return suspicion_of(*row.suspect, now);
-  if (holder && holder->evidence == "server") return "served by " + name_of(*holder) + state;
-  if (holder && holder->evidence == "limit")
-    return relation == "self" ? "which is its own" : "which is that of " + name_of(*holder);
-  if (row.blocking && !holder) return "";
-  if (is_held_by_the_kernel(relation, *row.waiter, holder))
-    return "held by the kernel" + process_of(holder) + state;
-  if (relation == "self") return "held by its own tasks" + process_of(holder) + state;
-  if (holder) return "held by " + name_of(*holder) + state;
-  if (relation == "pod") return "held by another container of its pod";
-  if (relation == "neighbour") return "held by a neighbour";
-  const std::string_view words = reason_in_words(row.unknown_reason);
+  if (waiting.suspect && !holder) return suspicion_of(*waiting.suspect, now);
+  if (evidence == Evidence::kServer) return "served by " + name_in_words(*holder) + state;
+  if (evidence == Evidence::kLimit) {
+    return relation == Relation::kSelf ? "which is its own"
+                                       : "which is that of " + name_in_words(*holder);
+  }
+  if (!waiting.is_for_a_lock() && !holder) return "";
+  if (waiting.is_held_by_the_kernel()) return "held by the kernel" + process_of(holder) + state;
+  if (relation == Relation::kSelf) return "held by its own tasks" + process_of(holder) + state;
+  if (holder) return "held by " + name_in_words(*holder) + state;
+  if (relation == Relation::kPod) return "held by another container of its pod";
+  if (relation == Relation::kNeighbour) return "held by a neighbour";
+  const std::string_view words = reason_in_words(waiting.unknown_reason);
   return words.empty() ? "holder unknown" : std::string(words);
 }
 
@@ -77,64 +68,72 @@ std::string as_clause(const std::string& words) {
   return words.empty() ? "" : ", " + words;
 }
 
-std::string root_cause_of(const Stall& stall) {
-  if (!stall.root_cause) return "";
-  const Party& root = *stall.root_cause;
+std::string root_cause_of(const LongWait& wait) {
+  if (!wait.root_cause) return "";
+  const Party& root = *wait.root_cause;
   std::string role = role_in_words(root);
   if (role.empty() && root.lock) role = name_of(*root.lock) + " held by ";
-  return "root cause: " + role + name_of(root) + which_is(root, stall.ongoing) + "; ";
+  return "root cause: " + role + name_in_words(root) + which_is(root, wait.ongoing) + "; ";
 }
 
-std::string sentence(const Contention& row) {
+std::string sentence(const Row& row) {
   // A wait is counted where it ends or spent most of its time, which may be another row.
   const bool counted = row.wait.count > 0;
   std::string text =
-      fmt::format("{} waited {}", row.waiter ? name_of(*row.waiter) : "other workloads",
+      fmt::format("{} waited {}", row.waiter ? name_in_words(*row.waiter) : "other workloads",
                   format_duration(row.wait.total));
   if (counted) text += " in " + format_count(row.wait.count, "wait");
-  if (row.blocking) {
-    text += " for " + (row.cause ? cause_in_words(*row.cause) : "various things in the kernel");
+  if (const auto* cause = std::get_if<Cause>(&row.awaited)) {
+    text += " for " + cause_in_words(*cause);
   } else {
-    text += " on " + (row.lock ? name_of(*row.lock) : "various locks");
+    text += " on " + (row.lock() != nullptr ? name_of(*row.lock()) : "various locks");
   }
   if (row.waiter) text += as_clause(held_by(row, false));
   return counted ? text : text + ", as part of a longer wait";
 }
 
-std::string sentence(const Stall& stall) {
+std::string sentence(const LongWait& wait) {
   std::string text =
-      fmt::format("{}{}{} {} for {}{}", stall.deadlock ? "deadlock: " : "", root_cause_of(stall),
-                  name_of(stall.waiter), stall.ongoing ? "has been stuck" : "was stuck",
-                  stall.inherited ? "at least " : "", format_duration(stall.duration));
-  const bool is_frozen = stall.cause && stall.cause->kind == "frozen-fs";
-  const bool names_lock = stall.is_on_a_lock() && !is_frozen;
-  if (names_lock) text += " on " + name_of(stall.lock);
-  if (stall.waiters > 1) text += ", one of " + format_count(stall.waiters, "waiter");
-  if (!names_lock) text += ", waiting for " + cause_in_words(stall.cause.value_or(Cause{}));
+      fmt::format("{}{}{} {} for {}{}", wait.deadlock ? "deadlock: " : "", root_cause_of(wait),
+                  name_in_words(*wait.waiter), wait.ongoing ? "has been stuck" : "was stuck",
+                  wait.inherited ? "at least " : "", format_duration(wait.duration));
+  const Cause cause = wait.any_cause() != nullptr ? *wait.any_cause() : Cause{CauseKind::kOther};
+  const bool is_frozen = cause.kind == CauseKind::kFrozenFs;
+  const bool names_lock = wait.is_for_a_lock() && !is_frozen;
+  if (names_lock) text += " on " + name_of(std::get<Lock>(wait.awaited));
+  if (wait.waiters > 1) text += ", one of " + format_count(wait.waiters, "waiter");
+  if (!names_lock) text += ", waiting for " + cause_in_words(cause);
   // Whoever froze it was not seen, and no task has its lock.
-  if (is_frozen && stall.unknown_reason == "unseen") return text;
-  return text + as_clause(held_by(stall.as_row(), stall.ongoing));
+  if (is_frozen && wait.unknown_reason == Reason::kUnseen) return text;
+  return text + as_clause(held_by(wait, wait.ongoing));
 }
 
 std::string sentence(const Pressure& pressure) {
   std::vector<std::string> parts;
-  const auto add = [&](std::optional<Nanos> time, std::string_view by) {
-    if (time >= pressure.interval / 100)
-      parts.push_back(fmt::format("{} by {}", format_share(*time, pressure.interval), by));
+  const auto add = [&](std::optional<Nanos> time, std::string_view state) {
+    if (time < pressure.interval / 100) return;
+    parts.push_back(fmt::format("{} for {}{}", state, format_share(*time, pressure.interval),
+                                parts.empty() ? " of the time" : ""));
   };
-  add(pressure.lock, "locks");
-  add(pressure.blocking, "other waits");
-  add(pressure.cpu, "want of a CPU");
-  add(pressure.throttled, "its CPU limit");
-  add(pressure.io, "I/O");
-  add(pressure.memory, "want of memory");
-  return fmt::format("of the last {}, {} was held up {}", format_duration(pressure.interval),
-                     name_of(pressure.waiter), list_in_words(parts));
+  add(pressure.lock, "waiting for locks");
+  add(pressure.blocking, "blocked in the kernel");
+  add(pressure.cpu, "waiting for a CPU");
+  add(pressure.throttled, "throttled by a CPU limit");
+  add(pressure.io, "waiting for I/O");
+  add(pressure.memory, "short of memory");
+  return fmt::format("in the last {}, {} was {}{}", format_duration(pressure.interval),
+                     name_in_words(pressure.waiter),
+                     parts.empty() ? "held up for under 1% of the time" : list_in_words(parts),
+                     parts.size() > 1 ? "; one wait can count in several of these" : "");
+}
+
+std::string sentence(const Incident& incident) {
+  return fmt::to_string(fmt::join(incident.finding.sentences(), " "));
 }
 
 std::string sentence(const Status& status) {
   std::string text = fmt::format("lockblame {} {}{}, watching {} of {}", status.version,
-                                 status.phase == "running" ? "is " : "", status.phase,
+                                 status.phase == Phase::kRunning ? "is " : "", word(status.phase),
                                  format_count(status.workloads_matched),
                                  format_count(status.workloads_known, "workload"));
   const auto add = [&text](std::string_view intro, const std::vector<std::string>& list) {
@@ -151,18 +150,39 @@ std::string sentence(const Status& status) {
 
 }  // namespace
 
+std::string name_in_words(const Party& party) {
+  const Workload& workload = party.workload;
+  if (party.is_interrupt()) return fmt::format("{} handlers", word(party.context));
+  if (party.is_kernel_thread()) return "the kernel";
+  if (workload.name == "/") return "the root cgroup";
+  if (!workload.name.empty()) return brief(workload.name);
+  return workload.cgroup_id.empty() ? "an unknown workload" : "cgroup " + workload.cgroup_id;
+}
+
 std::string role_in_words(const Party& root_cause) {
-  if (root_cause.evidence == "server") return "the FUSE server of ";
-  return root_cause.evidence == "limit" ? "the memory limit of " : "";
+  if (root_cause.evidence == Evidence::kServer) return "the FUSE server of ";
+  return root_cause.evidence == Evidence::kLimit ? "the memory limit of " : "";
 }
 
 std::string state_in_words(const Party& party) {
-  const std::string too = is_stuck_too(party) ? "stuck too, " : "";
-  if (party.cause && party.cause->kind == "memory-limit") return "held back by a memory limit";
+  const std::string too = party.is_stuck_too() ? "stuck too, " : "";
+  if (party.cause && party.cause->kind == CauseKind::kMemoryLimit)
+    return "held back by a memory limit";
   if (party.cause) return too + "waiting for " + cause_in_words(*party.cause);
-  if (party.state == "reclaim") return "reclaiming memory";
-  if (party.state == "io") return "waiting for I/O";
-  return party.state == "blocked" ? too + "blocked on another lock" : party.state;
+  if (party.state == State::kReclaim) return "reclaiming memory";
+  if (party.state == State::kIo) return "waiting for I/O";
+  if (party.state == State::kBlocked) return too + "blocked on another lock";
+  return std::string(word(party.state));
+}
+
+std::string_view reason_in_words(Reason reason) {
+  // In the order of Reason.
+  constexpr auto kPhrases =
+      word_list({"", "woken, waiting for a CPU", "next in line had no CPU", "held by readers",
+                 "holder not seen", "waiting for an RCU grace period", "holder not sampled",
+                 "too many locks to follow", "this lock has no holder"});
+  static_assert(kPhrases.size() == kWords<Reason>.size());
+  return kPhrases.at(static_cast<std::size_t>(reason));
 }
 
 std::string describe(const Body& body) {

@@ -6,14 +6,20 @@
 
 namespace lockblame::event {
 
-// The one sentence for people: who waited, how long, on what, held by whom.
+// The `message` of an event, for people: who waited, how long, on what, held by whom.
 std::string describe(const Body& body);
+
+// A party's name in a sentence: "web", "the kernel", "the root cgroup".
+std::string name_in_words(const Party& party);
 
 // What comes before a root cause's name: "the FUSE server of ". Empty for a lock's holder.
 std::string role_in_words(const Party& root_cause);
 
 // What follows "is": "throttled", "waiting for I/O". Empty if it is not known.
 std::string state_in_words(const Party& party);
+
+// A few words that fit a table: "held by readers". Empty if there is no reason.
+std::string_view reason_in_words(Reason reason);
 
 // "3 waits and 1 stack", or nothing if nothing was lost.
 std::string describe(const Losses& lost);

@@ -12,14 +12,12 @@ namespace {
 
 namespace json = boost::json;
 
-std::optional<Body> body_for(std::string_view type) {
-  if (type == "contention") return Contention{};
-  if (type == "blocking") return Contention{.blocking = true};
-  if (type == "stall") return Stall{};
-  if (type == "hang") return Stall{.hang = true};
-  if (type == "pressure") return Pressure{};
-  if (type == "status") return Status{};
-  return std::nullopt;
+// The schema leaves these fields optional, since each can be told from the others.
+void complete(Incident& incident, const std::string& message) {
+  if (incident.finding.harm.empty()) incident.finding = {.harm = message};
+  if (incident.until == Time{})
+    incident.until = incident.began + std::chrono::floor<Time::duration>(incident.duration);
+  incident.share = std::clamp(incident.share, 0.0, 1.0);
 }
 
 }  // namespace
@@ -27,22 +25,28 @@ std::optional<Body> body_for(std::string_view type) {
 std::variant<Event, Skip> from_value(const json::value& value) {
   JsonReader reader(value);
   int schema = 0;
-  std::string type;
+  Type type = Type::kNone;
   reader.optional("schema", schema);
   reader.optional("type", type);
-  auto body = body_for(type);
-  if (body && reader.fault() == "schema") return Skip{true, "schema"};
-  if (schema < kSchema) return Skip{};
-  if (!body && !value.get_object().contains("run_id")) return Skip{};
-  if (schema > kSchema) {
+  const bool is_known = type != Type::kNone;
+  if (schema > kSchema && (is_known || reader.has("run_id"))) {
     throw std::invalid_argument(
         fmt::format("the event has schema {}, but this lockblame reads schema {}: upgrade it",
                     schema, kSchema));
   }
-  if (!body) return Skip{.is_ours = true};
-  std::variant<Event, Skip> read = Event{.body = std::move(*body)};
-  layout(reader, std::get<Event>(read));
-  if (!reader.fault().empty()) read = Skip{true, std::string(reader.fault())};
+  // An event is several kilobytes, so it is built in the one object that is returned.
+  std::variant<Event, Skip> read(std::in_place_type<Skip>);
+  if (is_known && reader.fault() == "schema") {
+    read = Skip{true, "schema"};
+  } else if (schema == kSchema && is_known) {
+    Event& event = read.emplace<Event>();
+    start_body(event.body, type, reader.has("lock"));
+    layout(reader, event);
+    if (auto* incident = std::get_if<Incident>(&event.body)) complete(*incident, event.message);
+    if (!reader.fault().empty()) read = Skip{true, std::string(reader.fault())};
+  } else {
+    read = Skip{.is_ours = schema == kSchema && reader.has("run_id")};
+  }
   return read;
 }
 

@@ -1,16 +1,19 @@
-// The names of a workload. The library `cgroup` fills them in, so this header stands alone.
+// The names of a workload. The library `cgroup` fills them in.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "output/event/vocabulary.h"
 
 namespace lockblame::event {
 
 // What is unknown is empty.
 struct Workload {
   std::string name;
-  std::string role;
+  Role role = Role::kNone;
   std::string cgroup_id;
   std::string cgroup_path;
   std::string container_id;
@@ -29,7 +32,15 @@ struct Workload {
   std::string owner_kind;
   std::string owner_name;
 
+  // Its tasks are those that no service or container has, so it is not one workload.
+  [[nodiscard]] bool is_root_cgroup() const { return cgroup_path.size() == 1; }
+
   bool operator==(const Workload&) const = default;
 };
+
+// Tells the workloads of one host apart. All the child cgroups of a container or a unit have the
+// same key, and two workloads with one name have different keys.
+using WorkloadKey = std::uint64_t;
+WorkloadKey key_of(const Workload& workload);
 
 }  // namespace lockblame::event

@@ -15,7 +15,7 @@ namespace {
 using Writer = protozero::pbf_writer;
 
 // The fields' numbers, message by message.
-enum AnyValueField { kStringValue = 1, kBoolValue = 2, kIntValue = 3 };
+enum AnyValueField { kStringValue = 1, kBoolValue = 2, kIntValue = 3, kDoubleValue = 4 };
 enum KeyValueField { kKey = 1, kValue = 2 };
 enum ResourceField { kResourceAttributes = 1 };
 enum RecordField {
@@ -52,6 +52,11 @@ class Attributes {
     Writer(pair, kValue).add_int64(kIntValue, static_cast<std::int64_t>(value));
   }
 
+  void fraction(const std::string& key, double value) {
+    Writer pair = named(key);
+    Writer(pair, kValue).add_double(kDoubleValue, value);
+  }
+
   void flag(const std::string& key, bool is_set) {
     if (!is_set) return;
     Writer pair = named(key);
@@ -75,7 +80,7 @@ void add_party(Attributes& to, const std::string& role, const event::Party& part
   const std::string own = "lockblame." + role;
   const std::string prefix = role == "waiter" ? "" : own + '.';
   to.text(own + ".name", workload.name);
-  to.text(own + ".state", party.state);
+  to.text(own + ".state", word(party.state));
   to.text(own + ".syscall", party.syscall);
   to.text(own + ".caller", party.caller);
   to.text(prefix + "container.id", workload.container_id);
@@ -99,32 +104,52 @@ void add_party(Attributes& to, const std::string& role, const event::Party& part
   to.text(prefix + "thread.name", party.process->thread_name);
 }
 
-void add_waiting(Attributes& to, const event::Contention& row) {
-  to.text("lockblame.relation", row.relation);
-  to.text("lockblame.unknown_reason", row.unknown_reason);
-  if (row.lock) to.text("lockblame.lock.name", row.lock->name);
-  if (row.lock) to.text("lockblame.lock.kind", row.lock->kind);
-  if (row.cause) to.text("lockblame.cause.kind", row.cause->kind);
-  if (row.cause) to.text("lockblame.cause.device", row.cause->device);
-  if (row.waiter) add_party(to, "waiter", *row.waiter);
-  if (row.holder) add_party(to, "holder", *row.holder);
-  if (row.suspect) add_party(to, "suspect", *row.suspect);
+void add_awaited(Attributes& to, const event::Awaited& awaited) {
+  if (const auto* cause = std::get_if<event::Cause>(&awaited)) {
+    to.text("lockblame.cause.kind", word(cause->kind));
+    to.text("lockblame.cause.device", cause->device);
+  } else {
+    to.text("lockblame.lock.name", std::get<event::Lock>(awaited).name);
+    to.text("lockblame.lock.kind", std::get<event::Lock>(awaited).kind);
+  }
 }
 
-void add_details(Attributes& to, const event::Contention& row) {
+void add_waiting(Attributes& to, const event::Waiting& waiting) {
+  to.text("lockblame.relation", word(waiting.relation));
+  to.text("lockblame.unknown_reason", word(waiting.unknown_reason));
+  add_awaited(to, waiting.awaited);
+  if (waiting.waiter) add_party(to, "waiter", *waiting.waiter);
+  if (waiting.holder) add_party(to, "holder", *waiting.holder);
+  if (waiting.suspect) add_party(to, "suspect", *waiting.suspect);
+}
+
+void add_details(Attributes& to, const event::Row& row) {
   to.number("lockblame.wait.total_ns", row.wait.total.count());
   to.number("lockblame.wait.count", row.wait.count);
   to.flag("lockblame.folded", row.folded);
   add_waiting(to, row);
 }
 
-void add_details(Attributes& to, const event::Stall& stall) {
-  to.text("lockblame.stall.id", stall.id);
-  to.text("lockblame.stall.state", stall.ongoing ? "ongoing" : "ended");
-  to.number("lockblame.stall.duration_ns", stall.duration.count());
-  to.flag("lockblame.stall.deadlock", stall.deadlock);
-  add_waiting(to, stall.as_row());
-  if (stall.root_cause) add_party(to, "root_cause", *stall.root_cause);
+void add_details(Attributes& to, const event::LongWait& wait) {
+  to.text("lockblame.stall.id", wait.id);
+  to.text("lockblame.stall.state", wait.ongoing ? "ongoing" : "ended");
+  to.number("lockblame.stall.duration_ns", wait.duration.count());
+  to.flag("lockblame.stall.deadlock", wait.deadlock);
+  add_waiting(to, wait);
+  if (wait.root_cause) add_party(to, "root_cause", *wait.root_cause);
+}
+
+void add_details(Attributes& to, const event::Incident& incident) {
+  to.text("lockblame.incident.id", incident.id);
+  to.text("lockblame.incident.state", incident.ongoing ? "ongoing" : "ended");
+  to.number("lockblame.incident.duration_ns", incident.duration.count());
+  to.fraction("lockblame.incident.share", incident.share);
+  to.flag("lockblame.incident.deadlock", incident.deadlock);
+  to.text("lockblame.advice", incident.advice);
+  add_awaited(to, incident.awaited);
+  add_party(to, "waiter", incident.waiter);
+  if (incident.culprit) add_party(to, "culprit", *incident.culprit);
+  if (incident.suspect) add_party(to, "suspect", *incident.suspect);
 }
 
 void add_details(Attributes& to, const event::Pressure& pressure) {
@@ -134,7 +159,7 @@ void add_details(Attributes& to, const event::Pressure& pressure) {
 }
 
 void add_details(Attributes& to, const event::Status& status) {
-  to.text("lockblame.phase", status.phase);
+  to.text("lockblame.phase", word(status.phase));
 }
 
 }  // namespace
@@ -154,7 +179,7 @@ std::string encode_resource(const event::Event& any, Pairs given) {
 }
 
 std::string encode_record(const event::Event& event, bool json_body) {
-  const std::string type(event::type_name(event));
+  const std::string type(word(type_of(event.body)));
   const std::string json = event::to_json(event);
   const auto time = std::chrono::nanoseconds(event.timestamp.time_since_epoch()).count();
   std::string bytes;

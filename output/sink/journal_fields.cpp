@@ -1,5 +1,7 @@
 #include "output/sink/journal_fields.h"
 
+#include <fmt/format.h>
+
 #include "output/event/json.h"
 #include "output/event/text.h"
 
@@ -12,6 +14,7 @@ constexpr auto kStallId = "a86449851c754e8190b471d3eb7e160f";
 constexpr auto kBlockingId = "5f0d6a1e9b3c4f27a8d14c7e62b9f3a0";
 constexpr auto kHangId = "c72e48b1d5a64e0f9c3b7a15e8d2f461";
 constexpr auto kPressureId = "3b8e0c7d41f5492a9d6e15a2c80f7b64";
+constexpr auto kIncidentId = "7d1c9a40e6b2458f93a5c08e2f6d71b3";
 constexpr auto kStatusId = "eea6ad06f3aa48f8883d2f7ca58f19cd";
 
 using Fields = std::vector<std::string>;
@@ -35,7 +38,8 @@ void add_workload(Fields& fields, const std::string& prefix, const event::Worklo
 std::string host_container_id(const event::Workload& workload) {
   if (!workload.outer_id.empty()) return workload.outer_id;
   const bool below_a_unit =
-      !workload.unit.empty() && workload.name.starts_with(workload.unit + '/');
+      !workload.unit.empty() &&
+      ('/' + workload.name).find('/' + workload.unit + '/') != std::string::npos;
   return below_a_unit ? "" : workload.container_id;
 }
 
@@ -47,34 +51,51 @@ void add_waiter(Fields& fields, const event::Workload& waiter) {
   add_workload(fields, "LOCKBLAME_WAITER", waiter);
 }
 
-void add_cause(Fields& fields, const std::optional<event::Cause>& cause) {
-  if (!cause) return;
-  add(fields, "LOCKBLAME_CAUSE", cause->kind);
+void add_cause(Fields& fields, const event::Cause* cause) {
+  if (cause == nullptr) return;
+  add(fields, "LOCKBLAME_CAUSE", word(cause->kind));
   add(fields, "LOCKBLAME_DEVICE", cause->device);
 }
 
 // What rows and long waits have in common.
-void add_waiting(Fields& fields, const event::Contention& row, event::Nanos time) {
-  add(fields, "LOCKBLAME_RELATION", row.relation);
-  add(fields, "LOCKBLAME_UNKNOWN_REASON", row.unknown_reason);
+void add_waiting(Fields& fields, const event::Waiting& waiting, event::Nanos time) {
+  add(fields, "LOCKBLAME_RELATION", word(waiting.relation));
+  add(fields, "LOCKBLAME_UNKNOWN_REASON", word(waiting.unknown_reason));
   add(fields, "LOCKBLAME_WAIT_NS", std::to_string(time.count()));
-  if (row.lock) add(fields, "LOCKBLAME_LOCK", row.lock->name);
-  if (row.waiter) add_waiter(fields, row.waiter->workload);
-  if (row.holder) add_workload(fields, "LOCKBLAME_HOLDER", row.holder->workload);
-  if (row.suspect) add(fields, "LOCKBLAME_SUSPECT", row.suspect->workload.name);
+  if (const event::Lock* lock = waiting.lock()) add(fields, "LOCKBLAME_LOCK", lock->name);
+  if (waiting.waiter) add_waiter(fields, waiting.waiter->workload);
+  if (waiting.holder) add_workload(fields, "LOCKBLAME_HOLDER", waiting.holder->workload);
+  if (waiting.suspect) add(fields, "LOCKBLAME_SUSPECT", waiting.suspect->workload.name);
 }
 
-void add_body(Fields& fields, const event::Contention& row) {
-  add(fields, "MESSAGE_ID", row.blocking ? kBlockingId : kContentionId);
+void add_body(Fields& fields, const event::Row& row) {
+  add(fields, "MESSAGE_ID", row.is_for_a_lock() ? kContentionId : kBlockingId);
   add_waiting(fields, row, row.wait.total);
-  add_cause(fields, row.cause);
+  add_cause(fields, row.cause());
 }
 
-void add_body(Fields& fields, const event::Stall& stall) {
-  add(fields, "MESSAGE_ID", stall.hang ? kHangId : kStallId);
-  add_waiting(fields, stall.as_row(), stall.duration);
-  add_cause(fields, stall.cause);
-  if (stall.root_cause) add(fields, "LOCKBLAME_ROOT_CAUSE", stall.root_cause->workload.name);
+void add_body(Fields& fields, const event::LongWait& wait) {
+  add(fields, "MESSAGE_ID", wait.is_hang() ? kHangId : kStallId);
+  add_waiting(fields, wait, wait.duration);
+  add_cause(fields, wait.any_cause());
+  if (wait.root_cause) add(fields, "LOCKBLAME_ROOT_CAUSE", wait.root_cause->workload.name);
+}
+
+void add_body(Fields& fields, const event::Incident& incident) {
+  add(fields, "MESSAGE_ID", kIncidentId);
+  add(fields, "LOCKBLAME_INCIDENT", incident.id);
+  add(fields, "LOCKBLAME_STATE", incident.ongoing ? "ongoing" : "ended");
+  add(fields, "LOCKBLAME_DURATION_NS", std::to_string(incident.duration.count()));
+  add(fields, "LOCKBLAME_SHARE", fmt::to_string(incident.share));
+  add(fields, "LOCKBLAME_WHAT", event::what_of(incident.awaited));
+  add(fields, "LOCKBLAME_ADVICE", incident.advice);
+  if (const auto* lock = std::get_if<event::Lock>(&incident.awaited))
+    add(fields, "LOCKBLAME_LOCK", lock->name);
+  add_cause(fields, std::get_if<event::Cause>(&incident.awaited));
+  add_waiter(fields, incident.waiter.workload);
+  if (incident.culprit) add_workload(fields, "LOCKBLAME_CULPRIT", incident.culprit->workload);
+  if (incident.suspect) add(fields, "LOCKBLAME_SUSPECT", incident.suspect->workload.name);
+  for (const event::Party& link : incident.via) add(fields, "LOCKBLAME_VIA", link.workload.name);
 }
 
 void add_body(Fields& fields, const event::Pressure& pressure) {
@@ -92,7 +113,7 @@ std::vector<std::string> journal_fields(const event::Event& event, bool json_mes
   Fields fields{"SYSLOG_IDENTIFIER=lockblame", event.warning ? "PRIORITY=4" : "PRIORITY=6"};
   fields.push_back((json_message ? "MESSAGE=" : "LOCKBLAME_JSON=") + event::to_json(event));
   if (!json_message) add(fields, "MESSAGE", event.message);
-  add(fields, "LOCKBLAME_TYPE", event::type_name(event));
+  add(fields, "LOCKBLAME_TYPE", word(type_of(event.body)));
   std::visit([&](const auto& body) { add_body(fields, body); }, event.body);
   return fields;
 }

@@ -51,7 +51,7 @@ Sinks::Sinks(boost::asio::io_context& loop, const std::vector<Spec>& specs, cons
 }
 
 void Sinks::Outlet::offer(event::Event& event) {
-  if (!spec.types.empty() && !spec.types.contains(event::type_name(event))) return;
+  if (!spec.types.empty() && !spec.types.contains(word(type_of(event.body)))) return;
   event.seq = ++seq;
   const auto before = sink->tally();
   sink->write(event);

@@ -11,6 +11,8 @@
 
 #include "output/otlp/settings.h"
 
+#include "output/event/vocabulary.h"
+
 namespace lockblame::sink {
 namespace {
 
@@ -60,12 +62,11 @@ std::size_t size_in_bytes(std::string_view text) {
 }
 
 void set_types(Spec& spec, std::string_view pair, std::string_view value) {
-  static const std::set<std::string_view> kTypes{"contention", "stall",    "blocking",
-                                                 "hang",       "pressure", "status"};
   std::vector<std::string> types;
   for (const std::string& type : boost::split(types, value, boost::is_any_of("+"))) {
-    require(kTypes.contains(type), pair,
-            "the types are contention, stall, blocking, hang, pressure and status, joined by +");
+    require(event::from_word<event::Type>(type) != event::Type::kNone, pair,
+            "the types are incident, contention, stall, blocking, hang, pressure and status, "
+            "joined by +");
     spec.types.emplace(type);
   }
 }

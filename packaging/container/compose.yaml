@@ -1,7 +1,7 @@
 # docker load -i build/lockblame-image.tar && docker compose up -d && docker compose logs -f
 services:
   lockblame:
-    image: localhost/lockblame:0.1.0
+    image: localhost/lockblame:0.2.0
     command: [run, --host-root=/host, --output=stdout, --output=unix-listen]
     restart: unless-stopped
     uts: host  # for the host's name in events

@@ -62,7 +62,7 @@ spec:
                   - {key: type, operator: NotIn, values: [virtual-kubelet]}
       containers:
         - name: lockblame
-          image: localhost/lockblame:0.1.0
+          image: localhost/lockblame:0.2.0
           imagePullPolicy: IfNotPresent
           args:
             - run

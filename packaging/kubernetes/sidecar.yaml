@@ -12,7 +12,7 @@ spec:
   initContainers:
     - name: lockblame
       restartPolicy: Always  # so it starts before the app, and lets a Job end
-      image: localhost/lockblame:0.1.0  # push it to your registry, and name that here
+      image: localhost/lockblame:0.2.0  # push it to your registry, and name that here
       args:
         - run
         - --host-root=/host

@@ -27,10 +27,10 @@ void make_rows(std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) window.add(agent::sample(1 + i / 10, i % 10, 1, 5ms));
     if (drain % 10 != 0) continue;
     const auto rows = window.take();
-    const auto present = [&](std::size_t i) { return presenter.contention(rows[i], 10s); };
-    agent::Fold fold(10ms, 50);
+    const auto present = [&](std::size_t i) { return presenter.row(rows[i], 10s); };
+    agent::Fold fold(10ms);
     for (std::size_t i = 0; i < rows.size(); ++i) fold.add(i, present(i));
-    std::ignore = fold.rows(present);
+    fold.for_each_row(50, present, [](event::Row&&) {});
   }
 }
 

@@ -16,7 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Identity& owner = below.maker ? *below.maker : below;
   if (owner.container_id != tenant.container_id || !owner.pod_uid.empty()) std::abort();
   if (!below.name.starts_with(tenant.name) || !below.container_name.empty()) std::abort();
-  if (relation(below, identify_path("/docker/" + std::string(64, 'b'))) != "neighbour")
+  if (relation(below, identify_path("/docker/" + std::string(64, 'b'))) !=
+      lockblame::event::Relation::kNeighbour)
     std::abort();
   return 0;
 }

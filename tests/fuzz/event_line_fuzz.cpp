@@ -3,8 +3,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "agent/source/distinct_events.h"
-#include "agent/source/event_lines.h"
+#include "agent/input/chosen_findings.h"
+#include "agent/input/event_lines.h"
+#include "agent/input/ordered_events.h"
 #include "output/event/json.h"
 #include "output/event/parse.h"
 #include "output/view/page/page.h"
@@ -28,27 +29,42 @@ void check_round_trip(const event::Event& event) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  view::Summary summary({view::Key::kThread, view::Key::kInstance, view::Key::kHost});
+  using analysis::Key;
+  analysis::Summary summary({Key::kThread, Key::kInstance, Key::kHost});
+  analysis::IncidentList incidents;
   view::Page page;
   view::Top top({}, {});
-  agent::DistinctEvents distinct([&](const event::Event& event) {
+  const agent::EventFilter filter({});
+  agent::ChosenFindings findings(filter, {},
+                                 {[&](const std::string& host, event::Incident&& each) {
+                                    incidents.add(host, std::move(each));
+                                  },
+                                  [&](const analysis::WholeWait& each) { page.add(each); }});
+  agent::OrderedEvents ordered;
+  agent::EventLines lines("input", [&](event::Event&& event) {
     check_round_trip(event);
-    summary.runs().add(event);
-    summary.add(event);
-    page.watch(event);
-    page.add(event);
-    top.add(event);
+    ordered.offer(event);
   });
-  agent::EventLines lines("input", [&](event::Event&& event) { distinct.offer(std::move(event)); });
   try {
     lines.feed({reinterpret_cast<const char*>(data), size});
     lines.finish();
-    distinct.finish();
-    page.html(summary, {});
+    ordered.hand_on([&](const auto& event) {
+      summary.runs().add(*event);
+      summary.add(*event);
+      findings.add(event);
+      page.watch(*event);
+      page.add(*event);
+      top.add(*event);
+    });
+    findings.finish();
+    page.html(summary, incidents, {});
   } catch (const std::invalid_argument&) {
     return 0;
+  } catch (const agent::CompressedAfterText&) {
+    return 0;
   }
-  std::string shown = view::table(summary, {.waiter_stacks = true, .terminal = {.width = 70}});
+  std::string shown = view::table(summary, verdict_on(summary, incidents),
+                                  {.waiter_stacks = true, .terminal = {.width = 70}});
   shown += view::print(top.draw({}), {});
   top.press(view::kEnter);
   shown += view::print(top.draw({}), {});

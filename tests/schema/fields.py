@@ -23,15 +23,22 @@ def load() -> Schema:
     return schema
 
 
+def _type_of(node: Schema) -> str:
+    if "$ref" in node:
+        return str(node["$ref"].rpartition("/")[2])
+    if node["type"] != "array":
+        return str(node["type"])
+    item = _type_of(node["items"])
+    return "list of parties" if item == "party" else f"list of {item}s"
+
+
 def _walk(shape: str, node: Schema, prefix: str, present: bool) -> Iterator[Field]:
     for key, child in node["properties"].items():
         required = present and key in node.get("required", [])
         if "properties" in child:
             yield from _walk(shape, child, f"{prefix}{key}.", required)
             continue
-        kind = child["type"] if "type" in child else child["$ref"].rpartition("/")[2]
-        if kind == "array":
-            kind = f"list of {child['items']['type']}s"
+        kind = _type_of(child)
         yield Field(shape, prefix + key, kind, required, child.get("enum", []),
                     child["description"])
 

@@ -8,7 +8,7 @@ PAGE = ROOT / "docs" / "locks.md"
 START = "<!-- Written from advice.toml: PYTHONPATH=tests python3 -m views.advice -->\n"
 END = "\n## How a lock gets its name"
 TOPICS: list[dict[str, Any]] = tomllib.loads(
-    (ROOT / "output/advice/advice.toml").read_text())["topic"]
+    (ROOT / "output/analysis/advice/advice.toml").read_text())["topic"]
 
 
 def _row(topic: dict[str, Any]) -> str:

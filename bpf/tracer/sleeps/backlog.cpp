@@ -97,7 +97,7 @@ void Backlog::judge(Instant now) {
   // The last of a suspect's data holds up a sync as much as the first did.
   const double least = before && before->cgroup == cgroup ? kLargeBacklog / 8 : kLargeBacklog;
   if (cgroup != 0 && bytes >= least && share >= kClearShare)
-    suspect_ = {.cgroup = cgroup, .basis = "writes", .share = std::round(100 * share) / 100};
+    suspect_ = {.cgroup = cgroup, .basis = Basis::kWrites, .share = std::round(100 * share) / 100};
 }
 
 }  // namespace lockblame::bpf

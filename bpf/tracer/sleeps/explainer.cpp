@@ -14,11 +14,12 @@ constexpr Nanos kHabitLife = std::chrono::seconds(30);
 
 Explanation explanation_of(const Diagnosis& diagnosis, Stack stack, const Place& place) {
   Explanation explanation{{diagnosis.kind, diagnosis.function}, std::move(stack)};
-  if (diagnosis.needs_disk || diagnosis.kind == "fuse" || diagnosis.kind == "nfs") {
+  const bool is_on_a_disk = has_trait(diagnosis.kind, event::kOnADisk);
+  if (is_on_a_disk || diagnosis.kind == CauseKind::kFuse || diagnosis.kind == CauseKind::kNfs) {
     explanation.cause.device = place.device;
     explanation.cause.filesystem = place.filesystem;
   }
-  explanation.busy_disk = diagnosis.needs_disk ? place.disk : 0;
+  explanation.busy_disk = is_on_a_disk ? place.disk : 0;
   explanation.may_hang = !diagnosis.is_timed;
   explanation.own_state = diagnosis.state;
   return explanation;
@@ -27,17 +28,17 @@ Explanation explanation_of(const Diagnosis& diagnosis, Stack stack, const Place&
 }  // namespace
 
 std::uint64_t Explanation::what() const {
-  const std::string& detail = cause.kind == "other" ? cause.function : cause.device;
-  return std::hash<std::string>()(std::string(cause.kind) + ' ' + detail) + fuse_connection;
+  const std::string& detail = cause.kind == CauseKind::kOther ? cause.function : cause.device;
+  return std::hash<std::string>()(std::string(word(cause.kind)) + ' ' + detail) + fuse_connection;
 }
 
 Sample Explanation::sample(Party waiter, const Totals& totals) const {
   waiter.stack = stack;
   return {.waiter = std::move(waiter),
-          .context = "task",
+          .context = Context::kTask,
           .holder = holder,
           .totals = totals,
-          .blocking = true,
+          .source = Source::kSleep,
           .cause = cause};
 }
 
@@ -47,9 +48,9 @@ void Explainer::add_server(Explanation& explanation, Address connection) {
   const auto server = servers_.server_of(connection);
   if (!server) return;
   explanation.holder = to_party(*server);
-  explanation.holder->evidence = kEvidence[LB_BY_SERVING];
+  explanation.holder->evidence = Evidence::kServer;
   if (server->state == LB_STOPPED || server->state == LB_FROZEN) {
-    explanation.holder_state = kStates.at(server->state);
+    explanation.holder_state = to_state(server->state);
   } else if (server->threads == 1 && !std::exchange(examining_server_, true)) {
     // A server can be stuck on its own mount, so this goes one step at a time.
     explanation.holder_state = examine(*explanation.holder, server->state);
@@ -85,8 +86,8 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   diagnosis = diagnose(stack, symptoms);
 
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), awaited.place);
-  if (diagnosis->kind == "memory-limit" && task.limiting_cgroup != 0)
-    explanation.holder = {.cgroup = task.limiting_cgroup, .evidence = kEvidence[LB_BY_LIMIT]};
+  if (diagnosis->kind == CauseKind::kMemoryLimit && task.limiting_cgroup != 0)
+    explanation.holder = {.cgroup = task.limiting_cgroup, .evidence = Evidence::kLimit};
   if (awaited.fuse_connection != 0) add_server(explanation, awaited.fuse_connection);
   return explanation;
 }
@@ -96,27 +97,28 @@ std::optional<Explanation> Explainer::explain(const lb_row_key& key, Stack stack
   Place place = names_.places().of_storage(key.object);
   const auto habit = habits_.find({key.waiter, key.object, stack.caller});
   if (habit != habits_.end()) place = habit->second.varies ? Place{} : habit->second.place;
-  const bool at_limit = candidate && candidate->evidence == kEvidence[LB_BY_LIMIT];
+  const bool at_limit = candidate && candidate->evidence == Evidence::kLimit;
   const auto diagnosis =
       diagnose(stack, {key.kind, key.kernel_waiter != 0, at_limit, place.filesystem});
   if (!diagnosis) return std::nullopt;
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), place);
-  if (diagnosis->kind == (at_limit ? "memory-limit" : "fuse"))
+  if (diagnosis->kind == (at_limit ? CauseKind::kMemoryLimit : CauseKind::kFuse))
     explanation.holder = std::move(candidate);
   return explanation;
 }
 
-std::string_view Explainer::examine(Party& holder, unsigned state) {
-  if (!holder.task) return kStates.at(state);
-  SavedTask task = probes_.saved_task(holder.task->tid);
+State Explainer::examine(Party& holder, unsigned state) {
+  if (!holder.task) return to_state(state);
+  SavedTask task = probes_.saved_task(holder.task->thread_id);
   holder.stack = symbolise(names_.catalog(), task.frames, Doing::kAnything);
-  if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return kStates.at(state);
+  if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return to_state(state);
   task.sleeper.sleep.kernel = 0;  // a holder is not idle
   const auto explanation = explain(task);
-  if (!explanation) return kStates.at(state);
-  if (Nanos(task.sleeper.asleep_for) >= kStuck || explanation->cause.kind == "memory-limit")
+  if (!explanation) return to_state(state);
+  if (Nanos(task.sleeper.asleep_for) >= kStuck ||
+      explanation->cause.kind == CauseKind::kMemoryLimit)
     holder.cause = explanation->cause;
-  return explanation->own_state.empty() ? kStates.at(state) : explanation->own_state;
+  return explanation->own_state == State::kNone ? to_state(state) : explanation->own_state;
 }
 
 }  // namespace lockblame::bpf

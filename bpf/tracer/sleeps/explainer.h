@@ -16,8 +16,8 @@ struct Explanation {
   Address fuse_connection = 0;
   bool may_hang = true;
   std::optional<Party> holder;
-  std::string_view holder_state;
-  std::string_view own_state;  // see Diagnosis
+  State holder_state = State::kNone;
+  State own_state = State::kNone;  // see Diagnosis
 
   // What the waits of one hang have in common.
   [[nodiscard]] std::uint64_t what() const;
@@ -36,7 +36,7 @@ class Explainer {
                                      std::optional<Party> candidate);
 
   // Gives a holder its stack, and its cause if it is stuck itself. Gives its state.
-  std::string_view examine(Party& holder, unsigned state);
+  State examine(Party& holder, unsigned state);
 
  private:
   struct Habit {

@@ -47,7 +47,7 @@ std::optional<Explanation> FinishedSleeps::explain(const lb_row& row, Stack stac
     candidate = {.cgroup = row.key.holder,
                  .weight = Nanos(row.holder.weight),
                  .task = to_task(row.holder.process),
-                 .evidence = kEvidence.at(row.holder.evidence)};
+                 .evidence = to_evidence(row.holder.evidence)};
   }
   return explainer_.explain(row.key, std::move(stack), std::move(candidate));
 }
@@ -61,7 +61,7 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
   for (const lb_row& row : due) {
     if (row.key.detail >= LB_WAITER_ONLY) {
       Sample& sample = samples.emplace_back(
-          Sample{.context = "task", .totals = totals_of(row), .blocking = true});
+          Sample{.context = Context::kTask, .totals = totals_of(row), .source = Source::kSleep});
       if (row.key.detail == LB_WAITER_ONLY) sample.waiter = sleeper_of(row);
       continue;
     }
@@ -77,12 +77,12 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
   }
 }
 
-std::optional<LongWait> FinishedSleeps::decode(const lb_long_wait& wait, Instant now) {
+std::optional<FinishedWait> FinishedSleeps::decode(const lb_long_wait& wait, Instant now) {
   keep_stack(wait.row);
   const auto explanation = explain(wait.row, stack_of(wait.row), now);
   if (!explanation || !explanation->may_hang) return std::nullopt;
-  return LongWait{explanation->sample(sleeper_of(wait.row), {.total = Nanos(wait.row.total)}),
-                  Instant(Nanos(wait.start)), explanation->what()};
+  return FinishedWait{explanation->sample(sleeper_of(wait.row), {.total = Nanos(wait.row.total)}),
+                      Instant(Nanos(wait.start)), explanation->what()};
 }
 
 }  // namespace lockblame::bpf

@@ -14,7 +14,7 @@ class FinishedSleeps {
                  Explanations& explanations, const Writers& writers);
 
   void decode(std::span<const lb_row> rows, Instant now, Samples& samples);
-  std::optional<LongWait> decode(const lb_long_wait& wait, Instant now);
+  std::optional<FinishedWait> decode(const lb_long_wait& wait, Instant now);
 
   [[nodiscard]] std::uint64_t lost_stacks() const { return lost_stacks_; }
 

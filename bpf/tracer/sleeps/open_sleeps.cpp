@@ -77,7 +77,8 @@ bool OpenSleeps::keep_up_with(std::uint32_t slot, const lb_sleep& sleep, Watched
   if (now < watched.next_check) return true;
   const Explanation* known = explanations_.find(watched.number, now);
   // A server may not have been found yet.
-  const bool wanting = known == nullptr || (known->cause.kind == "fuse" && !known->holder);
+  const bool wanting =
+      known == nullptr || (known->cause.kind == CauseKind::kFuse && !known->holder);
   if (wanting && is_due_an_explanation(sleep, now - start_of(sleep), window_over))
     return explain(slot, sleep, watched, now);
   return known == nullptr || check(sleep, watched, now);

@@ -35,10 +35,10 @@ Address Retries::owner() const {
 }
 
 Sample Retries::sample_of(const Retrier& retrier, const Totals& totals, Address holder) const {
-  Explanation explanation{{"retry", "rtnl_trylock"}};
+  Explanation explanation{{CauseKind::kRetry, "rtnl_trylock"}};
   if (holder != 0 && holder != retrier.last.task) {
     explanation.holder = to_party(probes_.describe(holder));
-    explanation.holder->evidence = kEvidence[LB_BY_OWNER];
+    explanation.holder->evidence = Evidence::kOwner;
   }
   return explanation.sample(retrier.party, totals);
 }

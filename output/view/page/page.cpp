@@ -4,12 +4,12 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "output/analysis/sums/caveats.h"
 #include "output/event/text.h"
 #include "output/event/units.h"
+#include "output/view/page/page_findings.h"
 #include "output/view/page/page_rows.h"
 #include "output/view/page/page_stalls.h"
-#include "output/view/summary/caveats.h"
-#include "output/view/verdict/verdict.h"
 
 namespace lockblame::view {
 namespace {
@@ -23,7 +23,7 @@ std::int64_t millis(event::Time time) {
 }
 
 std::string host_of(const event::Event& event) {
-  return cell(Key::kHost, {}, {event.host_name});
+  return cell(Key::kHost, {}, {event.host_name}).text;
 }
 
 }  // namespace
@@ -53,6 +53,15 @@ struct Page::Parts {
     }
     data.fields["spans"] = flat;
     data.fields["runHosts"] = run_hosts;
+  }
+
+  void write_watches(const Runs& all) {
+    std::vector<std::int64_t> flat;
+    for (const auto& [host, period] : all.watches()) {
+      flat.insert(flat.end(), {data.texts.id_of(cell(Key::kHost, {}, {host}).text),
+                               millis(period.from), millis(period.to)});
+    }
+    data.fields["watches"] = flat;
   }
 
   void write_pressure() {
@@ -98,27 +107,31 @@ void Page::watch(const event::Event& event) {
   const Texts::Id run = parts_->runs.id_of(event.run_id + '\n' + event.host_name);
   if (run == std::ssize(parts_->run_hosts))
     parts_->run_hosts.push_back(parts_->data.texts.id_of(host_of(event)));
-  parts_->spans.add(run, event.timestamp, {period_of(event)});
+  parts_->spans.add(run, event.timestamp, {analysis::period_of(event)});
 }
 
 void Page::add(const event::Event& event) {
-  if (const auto* row = std::get_if<event::Contention>(&event.body)) {
+  if (const auto* row = std::get_if<event::Row>(&event.body)) {
     ++parts_->windows;
     parts_->all_windows += row->interval;
     parts_->rows.add(event, *row);
   }
-  if (const auto* stall = std::get_if<event::Stall>(&event.body)) parts_->stalls.add(event, *stall);
   if (const auto* held = std::get_if<event::Pressure>(&event.body)) {
     const auto nanos = [](auto time) { return time.value_or(event::Nanos(-1)).count(); };
     Texts& texts = parts_->data.texts;
-    parts_->add_pressure.run(texts.id_of(host_of(event)), texts.id_of(workload_name(held->waiter)),
-                             millis(event.timestamp), held->lock.count(), held->blocking.count(),
-                             nanos(held->cpu), nanos(held->throttled), nanos(held->io),
-                             nanos(held->memory));
+    parts_->add_pressure.run(
+        texts.id_of(host_of(event)), texts.id_of(analysis::name_of(held->waiter).text),
+        millis(event.timestamp), held->lock.count(), held->blocking.count(), nanos(held->cpu),
+        nanos(held->throttled), nanos(held->io), nanos(held->memory));
   }
 }
 
-std::string Page::html(const Summary& summary, const std::vector<std::string>& notes) {
+void Page::add(const analysis::WholeWait& wait) {
+  parts_->stalls.add(wait);
+}
+
+std::string Page::html(const Summary& summary, const analysis::IncidentList& incidents,
+                       const std::vector<std::string>& notes) {
   PageData& data = parts_->data;
   const Period period = summary.runs().period().value_or(Period{{}, {}});
   data.step = parts_->shortest_step(period);
@@ -130,21 +143,16 @@ std::string Page::html(const Summary& summary, const std::vector<std::string>& n
   parts_->stalls.write(data);
   parts_->write_spans();
   parts_->write_pressure();
-  if (summary.has_dropped_rows())
-    data.merged.emplace_back("The verdict weighs only the heaviest rows.");
+  parts_->write_watches(summary.runs());
+  write_findings(data, summary, incidents);
 
   std::vector<std::string> caveats;
   std::ranges::transform(notes, std::back_inserter(caveats), event::as_text);
-  caveats.insert(caveats.end(), {event::as_text(closing_line(summary)), std::string(kNeverSeen)});
+  caveats.insert(caveats.end(),
+                 {event::as_text(closing_line(summary)), std::string(analysis::kNeverSeen)});
   std::vector<std::int64_t> lengths;
   std::ranges::transform(step_lengths(), std::back_inserter(lengths), &Millis::count);
-  const Verdict verdict = verdict_on(summary);
-  data.fields.update({{"verdict",
-                       {{"sentences", verdict.sentences},
-                        {"advice", verdict.advice},
-                        {"waiter", verdict.waiter},
-                        {"on", verdict.label}}},
-                      {"scope", scope_sentence(summary.runs())},
+  data.fields.update({{"scope", scope_sentence(summary.runs())},
                       {"caveats", caveats},
                       {"merged", data.merged},
                       {"step", data.step.count()},

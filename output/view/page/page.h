@@ -5,26 +5,27 @@
 #include <string_view>
 #include <vector>
 
-#include "output/view/summary/summary.h"
+#include "output/analysis/incident_list.h"
+#include "output/analysis/sums/long_waits.h"
+#include "output/view/analysis_names.h"
 
 namespace lockblame::view {
 
 // The report as one HTML file that needs no network.
 class Page {
  public:
-  // Its summary needs only enough rows for the verdict and the advice.
-  static constexpr std::size_t kMostSummaryRows = 10'000;
-
   Page();
   ~Page();
 
-  // Takes the events that the summary's runs do.
+  // Takes every event of the period.
   void watch(const event::Event& event);
-  // Takes the events that the summary counts.
+  // These take what the filters keep.
   void add(const event::Event& event);
+  void add(const analysis::WholeWait& wait);
 
   // Call it once.
-  std::string html(const Summary& summary, const std::vector<std::string>& notes);
+  std::string html(const Summary& summary, const analysis::IncidentList& incidents,
+                   const std::vector<std::string>& notes);
 
  private:
   struct Parts;

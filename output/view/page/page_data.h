@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "output/view/page/steps.h"
-#include "output/view/summary/texts.h"
+#include "output/view/texts.h"
 
 namespace lockblame::view {
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <ranges>
 #include <set>
 
+#include "output/analysis/advice/choice.h"
 #include "output/event/units.h"
-#include "output/view/verdict/counsel.h"
 
 namespace lockblame::view {
 namespace {
@@ -25,7 +25,7 @@ struct WaitCell {
   }
 };
 
-nlohmann::json frames_of(const std::string& stack, Texts& texts) {
+nlohmann::json frame_ids(const std::string& stack, Texts& texts) {
   nlohmann::json frames = nlohmann::json::array();
   for (const auto frame : std::views::split(stack, ';'))
     frames.push_back(texts.id_of({frame.begin(), frame.end()}));
@@ -34,17 +34,17 @@ nlohmann::json frames_of(const std::string& stack, Texts& texts) {
 
 }  // namespace
 
-Texts::Id PageRows::stack_of(Key side, const event::Contention& row) {
-  const std::string stack = cell(side, row);
-  if (is_placeholder(stack)) return 0;
+Texts::Id PageRows::stack_of(Key side, const event::Row& row) {
+  const auto [stack, is_unknown] = cell(side, row);
+  if (is_unknown) return 0;
   if (stacks_.bytes() < kMostStackBytes || stacks_.contains(stack)) return stacks_.id_of(stack);
   has_lost_stacks_ = true;
   return 0;
 }
 
-void PageRows::add(const event::Event& event, const event::Contention& row) {
+void PageRows::add(const event::Event& event, const event::Row& row) {
   const auto id = [&](Key key, Wording wording = Wording::kStable) {
-    return names_.id_of(cell(key, row, {event.host_name}, wording));
+    return names_.id_of(cell(key, row, {event.host_name}, wording).text);
   };
   const Identity identity{id(Key::kHost),
                           id(Key::kWaiter),
@@ -54,8 +54,14 @@ void PageRows::add(const event::Event& event, const event::Contention& row) {
                           id(Key::kRelation),
                           id(Key::kCause)};
   const auto [known, is_new] = numbers_.try_emplace(identity, series_.size());
-  if (is_new) series_.push_back({.identity = identity, .is_of_namesakes = is_of_namesakes(row)});
-  series_[known->second].total += row.wait.total;
+  if (is_new) series_.push_back({.identity = identity});
+  Series& series = series_[known->second];
+  series.total += row.wait.total;
+  if (row.wait.total > series.heaviest) {
+    series.heaviest = row.wait.total;
+    pack(event.body, packed_);
+    set_example_.run(known->second, packed_.details, packed_.figures);
+  }
   add_wait_.run(known->second, event.timestamp.time_since_epoch().count(), row.wait.total.count(),
                 static_cast<std::int64_t>(row.wait.count),
                 row.wait.count > 0 ? row.wait.max.count() : 0, stack_of(Key::kStack, row),
@@ -87,18 +93,16 @@ nlohmann::json PageRows::names_of(const Identity& identity, Texts& texts) const 
   return row;
 }
 
-nlohmann::json PageRows::described(const Series& series, const Summary& summary,
-                                   Texts& texts) const {
-  const Identity& identity = series.identity;
-  nlohmann::json row = names_of(identity, texts);
-  const Row* summed = summary.blame().find(
-      {name(identity, kWaiter), name(identity, kLabel), name(identity, kHolderWords)},
-      series.is_of_namesakes);
-  if (summed == nullptr) return row;
-  const Harm harm = harm_of(*summed);
-  row["about"] = texts.id_of(what_in_words(harm));
-  row["advice"] = texts.id_of(boost::join(advice_for(harm), "\n"));
-  row["suspect"] = texts.id_of(harm.suspect);
+nlohmann::json PageRows::described(const Series& series, Texts& texts) {
+  event::Body example;
+  find_example_.start(&series - series_.data()).next();
+  unpack(find_example_.text(0), find_example_.text(1), example);
+  const analysis::Blame blame = analysis::blame_of(std::get<event::Row>(example));
+  const analysis::Advice advice = advice_for(blame);
+  nlohmann::json row = names_of(series.identity, texts);
+  row["about"] = texts.id_of(awaited_in_words(blame));
+  row["advice"] = texts.id_of(boost::trim_copy(advice.likely_cause + '\n' + advice.what_to_do));
+  row["suspect"] = texts.id_of(blame.suspect ? analysis::name_of(*blame.suspect).text : "");
   return row;
 }
 
@@ -139,7 +143,7 @@ void PageRows::write_cells(PageData& data, const Summary& summary) {
   nlohmann::json& rows = data.fields["rows"] = nlohmann::json::array();
   for (Series* series : std::span(all).first(whole)) {
     series->place = static_cast<std::int64_t>(rows.size());
-    rows.push_back(described(*series, summary, data.texts));
+    rows.push_back(described(*series, data.texts));
   }
   merge(std::span(all).subspan(whole), data, summary);
 
@@ -175,7 +179,7 @@ void PageRows::write_stacks(PageData& data) {
       has_lost_stacks_ |= count == kMostStackCells;
       if (row >= static_cast<std::int64_t>(kMostWhole)) continue;
       const auto [place, is_new] = places.try_emplace(heaviest.number(2), stacks.size());
-      if (is_new) stacks.push_back(frames_of(stacks_.all()[place->first], data.texts));
+      if (is_new) stacks.push_back(frame_ids(stacks_.all()[place->first], data.texts));
       cells.insert(cells.end(),
                    {row, heaviest.number(1) - data.first_step, place->second, heaviest.number(3)});
     }

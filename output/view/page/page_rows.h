@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "output/scratch/database.h"
+#include "output/view/analysis_names.h"
 #include "output/view/page/page_data.h"
-#include "output/view/summary/summary.h"
 
 namespace lockblame::view {
 
@@ -20,7 +20,7 @@ class PageRows {
   static constexpr std::size_t kMostStackCells = 30'000;
   static constexpr std::size_t kMostStackBytes = 16UL * 1024 * 1024;
 
-  void add(const event::Event& event, const event::Contention& row);
+  void add(const event::Event& event, const event::Row& row);
 
   // Lengthens the step if the cells need that.
   void write_cells(PageData& data, const Summary& summary);
@@ -34,20 +34,25 @@ class PageRows {
   struct Series {
     Identity identity;
     event::Nanos total{};
-    bool is_of_namesakes = false;
-    std::int64_t place = 0;  // among the page's rows
+    event::Nanos heaviest{-1};  // the time of its row in the table `examples`
+    std::int64_t place = 0;     // among the page's rows
   };
 
-  Texts::Id stack_of(Key side, const event::Contention& row);
+  Texts::Id stack_of(Key side, const event::Row& row);
   [[nodiscard]] const std::string& name(const Identity& identity, Part part) const;
   [[nodiscard]] std::vector<Series*> ranked();
   [[nodiscard]] nlohmann::json names_of(const Identity& identity, Texts& texts) const;
-  [[nodiscard]] nlohmann::json described(const Series& series, const Summary& summary,
-                                         Texts& texts) const;
+  [[nodiscard]] nlohmann::json described(const Series& series, Texts& texts);
   void merge(std::span<Series*> lightest, PageData& data, const Summary& summary);
 
   scratch::Database database_{
-      "CREATE TABLE waits (series, time, total, count, longest, waiter_stack, holder_stack)"};
+      "CREATE TABLE waits (series, time, total, count, longest, waiter_stack, holder_stack);"
+      "CREATE TABLE examples (series INTEGER PRIMARY KEY, details, figures)"};
+  scratch::Statement set_example_ =
+      database_.prepare("INSERT OR REPLACE INTO examples VALUES (?, ?, ?)");
+  scratch::Statement find_example_ =
+      database_.prepare("SELECT details, figures FROM examples WHERE series = ?");
+  event::Packed packed_;
   scratch::Statement add_wait_ = database_.prepare("INSERT INTO waits VALUES (?,?,?,?,?,?,?)");
   Texts names_;
   Texts stacks_;

@@ -3,12 +3,12 @@
 #include <map>
 #include <utility>
 
+#include "output/analysis/sums/long_waits.h"
 #include "output/view/page/page_data.h"
-#include "output/view/summary/stall_joiner.h"
 
 namespace lockblame::view {
 
-// The page's stalls and hangs, each with its verdict: the deadlocks, then the longest.
+// The page's stalls and hangs, each with its finding: the deadlocks, then the longest.
 class PageStalls {
  public:
   static constexpr std::size_t kMost = 3000;
@@ -16,15 +16,14 @@ class PageStalls {
   // Their names go into `texts`.
   explicit PageStalls(Texts& texts) : texts_(texts) {}
 
-  void add(const event::Event& event, const event::Stall& stall);
+  void add(const analysis::WholeWait& whole);
   void write(PageData& data);
 
  private:
-  void keep(const StallRecord& record);
   nlohmann::json party(const char* role, const event::Party& party);
 
   Texts& texts_;
-  StallJoiner joiner_;
+  std::uint64_t count_ = 0;
   std::multimap<std::pair<bool, event::Nanos>, nlohmann::json> kept_;
 };
 

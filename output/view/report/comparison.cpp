@@ -5,17 +5,17 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "output/analysis/sums/caveats.h"
 #include "output/event/json_writer.h"
 #include "output/event/units.h"
 #include "output/view/report/records.h"
-#include "output/view/summary/caveats.h"
 #include "output/view/terminal/row_grid.h"
 
 namespace lockblame::view {
 namespace {
 
 double seconds_watched(const Summary& summary, std::string_view which) {
-  const std::chrono::duration<double> watched = summary.runs().watched();
+  const std::chrono::duration<double> watched = summary.runs().time_of_rows();
   if (watched.count() > 0) return watched.count();
   throw std::invalid_argument(fmt::format("cannot compare: the {} covers no time", which));
 }
@@ -33,13 +33,12 @@ Comparison::Comparison(const Summary& before, const Summary& after, Presentation
       presentation_(std::move(presentation)),
       seconds_before_(seconds_watched(before, "baseline")),
       seconds_after_(seconds_watched(after, "input")) {
-  for (const Row* row : after.rows().ranked(presentation_.sort)) {
-    const Row* earlier = before.rows().find(row->cells, row->is_of_namesakes);
+  for (const Sum* row : after.sums().ranked(presentation_.sort)) {
+    const Sum* earlier = before.sums().find(*row);
     changes_.push_back({row, earlier ? earlier->wait : event::Wait{}, row->wait});
   }
-  for (const Row* row : before.rows().ranked(presentation_.sort)) {
-    if (after.rows().find(row->cells, row->is_of_namesakes) == nullptr)
-      changes_.push_back({row, row->wait, {}});
+  for (const Sum* row : before.sums().ranked(presentation_.sort)) {
+    if (after.sums().find(*row) == nullptr) changes_.push_back({row, row->wait, {}});
   }
   if (presentation_.sort == Sort::kTotal) {
     std::ranges::sort(changes_, std::greater(), [this](const Change& change) {
@@ -75,7 +74,7 @@ std::string Comparison::headline() const {
 }
 
 std::string Comparison::table() const {
-  const auto& keys = after_.rows().keys();
+  const auto& keys = after_.sums().keys();
   Grid grid{key_columns(keys)};
   grid.columns.insert(grid.columns.end(),
                       {{"BEFORE", true, 1}, {"AFTER", true, 2}, {"CHANGE", true}, {"", true, 3}});
@@ -103,7 +102,7 @@ std::string Comparison::table() const {
 }
 
 std::string Comparison::csv() const {
-  std::string out = csv_titles(after_.rows().keys()) +
+  std::string out = csv_titles(after_.sums().keys()) +
                     "count,total_ns,ns_per_s,baseline_count,baseline_total_ns,baseline_ns_per_s\n";
   for (const Change& change : changes_) {
     out += fmt::format("{}{},{},{:.0f},{},{},{:.0f}\n", csv_cells(change.row->cells),
@@ -118,7 +117,7 @@ std::string Comparison::json_lines() const {
   for (const Change& change : changes_) {
     event::JsonWriter::Json object;
     event::JsonWriter writer(object, {});
-    write_cells(writer, after_.rows().keys(), change.row->cells);
+    write_cells(writer, after_.sums().keys(), change.row->cells);
     writer.always("wait", change.after);
     object["ns_per_s"] = std::llround(rates(change).after);
     writer.always("baseline.wait", change.before);

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "output/view/analysis_names.h"
 #include "output/view/report/presentation.h"
-#include "output/view/summary/summary.h"
 
 namespace lockblame::view {
 
@@ -21,7 +21,7 @@ class Comparison {
 
  private:
   struct Change {
-    const Row* row;
+    const Sum* row;
     event::Wait before;
     event::Wait after;
   };

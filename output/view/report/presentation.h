@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "output/view/summary/tally.h"
+#include "output/view/analysis_names.h"
 #include "output/view/terminal/line.h"
 
 namespace lockblame::view {

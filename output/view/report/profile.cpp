@@ -9,7 +9,7 @@
 #include <set>
 
 #include "output/event/gzip.h"
-#include "output/view/summary/texts.h"
+#include "output/view/texts.h"
 
 namespace lockblame::view {
 namespace {
@@ -23,9 +23,9 @@ class ProfileWriter {
     profile_.add_int64(kPeriod, 1);
   }
 
-  void add_sample(const Row& row, const std::vector<Key>& keys) {
+  void add_sample(const Sum& row, const std::vector<Key>& keys) {
     std::vector<std::uint64_t> frames;
-    for (const auto frame : std::views::split(row.cells.back(), ';'))
+    for (const auto frame : std::views::split(row.cells.back().text, ';'))
       frames.push_back(*functions_.insert(texts_.id_of({frame.begin(), frame.end()})).first);
     const std::array<std::int64_t, 2> values{static_cast<std::int64_t>(row.wait.count),
                                              row.wait.total.count()};
@@ -36,7 +36,7 @@ class ProfileWriter {
       // Pyroscope allows no dash in a label's name.
       add_pair(sample, kSampleLabel,
                texts_.id_of(boost::replace_all_copy(std::string(name_of(keys[i])), "-", "_")),
-               texts_.id_of(row.cells[i]));
+               texts_.id_of(row.cells[i].text));
     }
   }
 
@@ -96,9 +96,9 @@ class ProfileWriter {
 
 std::string profile(const Summary& summary, const Presentation& presentation) {
   ProfileWriter writer;
-  const std::vector<const Row*> rows = summary.rows().ranked(presentation.sort);
-  for (const Row* row : rows | std::views::take(presentation.shown_of(rows.size())))
-    writer.add_sample(*row, summary.rows().keys());
+  const std::vector<const Sum*> rows = summary.sums().ranked(presentation.sort);
+  for (const Sum* row : rows | std::views::take(presentation.shown_of(rows.size())))
+    writer.add_sample(*row, summary.sums().keys());
   return writer.finish(summary.runs());
 }
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "output/view/analysis_names.h"
 #include "output/view/report/presentation.h"
-#include "output/view/summary/summary.h"
 
 namespace lockblame::view {
 

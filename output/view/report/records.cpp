@@ -5,16 +5,17 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "output/event/json_writer.h"
+#include "output/view/party_text.h"
 
 namespace lockblame::view {
 namespace {
 
 using boost::replace_all_copy;
 
-std::vector<const Row*> top_rows(const Tally& tally, const Presentation& presentation) {
-  std::vector<const Row*> rows = tally.ranked(presentation.sort);
+std::vector<const Sum*> top_rows(const Sums& sums, const Presentation& presentation) {
+  std::vector<const Sum*> rows = sums.ranked(presentation.sort);
   rows.resize(presentation.shown_of(rows.size()));
-  tally.order_by_time(rows);
+  sums.order_by_time(rows);
   return rows;
 }
 
@@ -25,17 +26,14 @@ std::string field_name(Key key) {
 std::string csv_numbers(const event::Wait& wait) {
   const std::string sums = fmt::format("{},{}", wait.count, wait.total.count());
   if (wait.count == 0) return sums + ",,,";
-  return fmt::format("{},{},{},{}", sums, average(wait).count(), wait.max.count(),
+  return fmt::format("{},{},{},{}", sums, analysis::average(wait).count(), wait.max.count(),
                      wait.min.count());
 }
 
-std::vector<std::string> csv_stacks(const Sample& sample, const Presentation& presentation) {
-  std::vector<std::string> fields;
-  const auto add = [&fields](const Activity& activity) {
-    fields.push_back(',' + csv_field(fmt::to_string(fmt::join(activity.frames(), " "))));
-  };
-  if (presentation.waiter_stacks) add(sample.waiter);
-  if (presentation.holder_stacks) add(sample.holder);
+std::string csv_stacks(const Sum& sum, const Presentation& presentation) {
+  std::string fields;
+  if (presentation.waiter_stacks) fields += ',' + csv_stack(frames_of(sum.heaviest().waiter));
+  if (presentation.holder_stacks) fields += ',' + csv_stack(frames_of(sum.heaviest().holder));
   return fields;
 }
 
@@ -50,6 +48,10 @@ std::string csv_field(std::string text) {
   return '"' + replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
+std::string csv_stack(const std::vector<std::string>& frames) {
+  return csv_field(fmt::to_string(fmt::join(frames, " ")));
+}
+
 std::string folded_frame(const std::string& text) {
   return replace_all_copy(text, ";", "\\x3b");
 }
@@ -60,52 +62,52 @@ std::string csv_titles(const std::vector<Key>& keys) {
   return text;
 }
 
-std::string csv_cells(const std::vector<std::string>& cells) {
+std::string csv_cells(const std::vector<Cell>& cells) {
   std::string text;
-  for (const std::string& each : cells) text += csv_field(each) + ',';
+  for (const Cell& each : cells) text += csv_field(each.text) + ',';
   return text;
 }
 
 void write_cells(event::JsonWriter& writer, const std::vector<Key>& keys,
-                 const std::vector<std::string>& cells) {
-  for (std::size_t i = 0; i < keys.size(); ++i) writer.always(field_name(keys[i]), cells[i]);
+                 const std::vector<Cell>& cells) {
+  for (std::size_t i = 0; i < keys.size(); ++i) writer.always(field_name(keys[i]), cells[i].text);
 }
 
-std::string csv(const Tally& tally, const Presentation& presentation) {
+std::string csv(const Sums& sums, const Presentation& presentation) {
   std::string out =
-      fmt::format("{}count,total_ns,avg_ns,max_ns,min_ns{}{}\n", csv_titles(tally.keys()),
+      fmt::format("{}count,total_ns,avg_ns,max_ns,min_ns{}{}\n", csv_titles(sums.keys()),
                   presentation.waiter_stacks ? ",waiter_stack" : "",
                   presentation.holder_stacks ? ",holder_stack" : "");
-  for (const Row* row : top_rows(tally, presentation)) {
+  for (const Sum* row : top_rows(sums, presentation)) {
     out += fmt::format("{}{}{}\n", csv_cells(row->cells), csv_numbers(row->wait),
-                       fmt::join(csv_stacks(row->heaviest, presentation), ""));
+                       csv_stacks(*row, presentation));
   }
   return out;
 }
 
-std::string json_lines(const Tally& tally, const Presentation& presentation) {
+std::string json_lines(const Sums& sums, const Presentation& presentation) {
   std::string out;
-  for (const Row* row : top_rows(tally, presentation)) {
+  for (const Sum* row : top_rows(sums, presentation)) {
     event::JsonWriter::Json object;
     event::JsonWriter writer(object, {});
-    write_cells(writer, tally.keys(), row->cells);
+    write_cells(writer, sums.keys(), row->cells);
     writer.always("wait", row->wait);
     writer.optional("hold", row->hold);
-    if (presentation.waiter_stacks) writer.stack("waiter_stack", row->heaviest.waiter.frames());
-    if (presentation.holder_stacks) writer.stack("holder_stack", row->heaviest.holder.frames());
+    if (presentation.waiter_stacks) writer.stack("waiter_stack", frames_of(row->heaviest().waiter));
+    if (presentation.holder_stacks) writer.stack("holder_stack", frames_of(row->heaviest().holder));
     out += object.dump() + '\n';
   }
   return out;
 }
 
-std::string folded(const Tally& tally, const Presentation& presentation) {
+std::string folded(const Sums& sums, const Presentation& presentation) {
   std::string out;
-  for (const Row* row : top_rows(tally, presentation)) {
+  for (const Sum* row : top_rows(sums, presentation)) {
     std::vector<std::string> frames;
     for (std::size_t i = 0; i < row->cells.size(); ++i) {
-      const Key key = tally.keys()[i];
+      const Key key = sums.keys()[i];
       const bool is_stack = key == Key::kStack || key == Key::kHolderStack;
-      frames.push_back(is_stack ? row->cells[i] : folded_frame(row->cells[i]));
+      frames.push_back(is_stack ? row->cells[i].text : folded_frame(row->cells[i].text));
     }
     out += fmt::format("{} {}\n", fmt::join(frames, ";"), row->wait.total.count());
   }

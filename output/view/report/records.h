@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "output/view/analysis_names.h"
 #include "output/view/report/presentation.h"
-#include "output/view/summary/tally.h"
 
 namespace lockblame::event {
 class JsonWriter;
@@ -13,19 +13,20 @@ class JsonWriter;
 
 namespace lockblame::view {
 
-std::string csv(const Tally& tally, const Presentation& presentation);
-std::string json_lines(const Tally& tally, const Presentation& presentation);
+std::string csv(const Sums& sums, const Presentation& presentation);
+std::string json_lines(const Sums& sums, const Presentation& presentation);
 
 // For flame-graph tools: the cells as frames. Stacks are cells, of Key::kStack or kHolderStack.
-std::string folded(const Tally& tally, const Presentation& presentation);
+std::string folded(const Sums& sums, const Presentation& presentation);
 
 std::string csv_field(std::string text);
+std::string csv_stack(const std::vector<std::string>& frames);
 std::string folded_frame(const std::string& text);
 
 // The parts of a record that name its row. In CSV each ends with its separator.
 std::string csv_titles(const std::vector<Key>& keys);
-std::string csv_cells(const std::vector<std::string>& cells);
+std::string csv_cells(const std::vector<Cell>& cells);
 void write_cells(event::JsonWriter& writer, const std::vector<Key>& keys,
-                 const std::vector<std::string>& cells);
+                 const std::vector<Cell>& cells);
 
 }  // namespace lockblame::view

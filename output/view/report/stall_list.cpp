@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
+#include "output/analysis/sums/caveats.h"
 #include "output/event/json_writer.h"
+#include "output/event/message.h"
 #include "output/event/units.h"
+#include "output/view/party_text.h"
+#include "output/view/report/list.h"
 #include "output/view/report/records.h"
-#include "output/view/summary/caveats.h"
-#include "output/view/terminal/grid.h"
 
 namespace lockblame::view {
 namespace {
@@ -22,7 +23,7 @@ std::string stall_state(const StallLine& line) {
 
 std::vector<std::pair<const char*, std::string>> text_fields(const StallLine& line) {
   return {{"start", event::format_time(line.start)},
-          {"type", line.hang ? "hang" : "stall"},
+          {"type", std::string(word(line.type))},
           {"state", stall_state(line)},
           {"host", line.host},
           {"waiter", line.waiter},
@@ -33,13 +34,17 @@ std::vector<std::pair<const char*, std::string>> text_fields(const StallLine& li
           {"message", line.message}};
 }
 
-std::string stalls_as_csv(const StallLines& lines) {
+std::string stalls_as_csv(const StallLines& lines, const Presentation& how) {
   std::string out;
   for (const auto& [name, value] : text_fields({})) out += fmt::format("{},", name);
-  out += "duration_ns,waiters,deadlock\n";
+  out += fmt::format("duration_ns,waiters,deadlock{}{}\n", how.waiter_stacks ? ",waiter_stack" : "",
+                     how.holder_stacks ? ",holder_stack" : "");
   for (const StallLine& line : lines) {
     for (const auto& [name, value] : text_fields(line)) out += csv_field(value) + ',';
-    out += fmt::format("{},{},{}\n", line.duration.count(), line.waiters, line.deadlock);
+    out += fmt::format("{},{},{}", line.duration.count(), line.waiters, line.deadlock);
+    if (how.waiter_stacks) out += ',' + csv_stack(line.waiter_stack);
+    if (how.holder_stacks) out += ',' + csv_stack(line.holder_stack);
+    out += '\n';
   }
   return out;
 }
@@ -53,6 +58,8 @@ std::string stalls_as_json(const StallLines& lines) {
     writer.always("duration_ns", line.duration);
     writer.always("waiters", line.waiters);
     writer.always("deadlock", line.deadlock);
+    writer.stack("waiter_stack", line.waiter_stack);
+    writer.stack("holder_stack", line.holder_stack);
     out += object.dump() + '\n';
   }
   return out;
@@ -62,7 +69,7 @@ std::string stalls_folded(const StallLines& lines) {
   std::string out;
   for (const StallLine& line : lines) {
     out += fmt::format("{};{};{} {}\n", folded_frame(line.waiter), folded_frame(line.what),
-                       line.holder.empty() ? kUnknown : folded_frame(line.holder),
+                       line.holder.empty() ? "(unknown)" : folded_frame(line.holder),
                        line.duration.count());
   }
   return out;
@@ -79,7 +86,7 @@ Grid stall_grid(const StallLines& lines, bool with_hosts) {
     if (!line.root_cause.empty()) notes.push_back("root cause: " + line.root_cause);
     if (!line.suspect.empty()) notes.push_back("suspect: " + line.suspect);
     auto& cells = grid.rows.emplace_back(
-        std::vector<Span>{{format_moment(line.start)},
+        std::vector<Span>{{analysis::format_moment(line.start)},
                           {event::format_duration(line.duration), Style::kStrong},
                           {line.waiter, Style::kWaiter},
                           {line.what, Style::kLock},
@@ -91,35 +98,44 @@ Grid stall_grid(const StallLines& lines, bool with_hosts) {
   return grid;
 }
 
-std::string stalls_as_html(const std::string& table) {
-  return fmt::format(
-      "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>lockblame: stalls and "
-      "hangs</title>\n<pre>{}</pre>\n",
-      boost::replace_all_copy(boost::replace_all_copy(table, "&", "&amp;"), "<", "&lt;"));
-}
-
 }  // namespace
 
-std::string stall_list(const Summary& summary, std::string_view format,
+StallLine line_of(const analysis::WholeWait& whole, const Presentation& presentation) {
+  const event::LongWait& wait = whole.wait;
+  const auto name = [](const auto& party) { return party ? analysis::name_of(*party).text : ""; };
+  StallLine line{whole.began,
+                 wait.duration,
+                 wait.waiters,
+                 wait.is_hang() ? event::Type::kHang : event::Type::kStall,
+                 wait.ongoing,
+                 wait.deadlock,
+                 event::as_text(whole.host),
+                 name(wait.waiter),
+                 cell(Key::kLock, wait).text,
+                 name(wait.holder),
+                 name(wait.root_cause),
+                 name(wait.suspect),
+                 event::describe(wait)};
+  if (presentation.waiter_stacks) line.waiter_stack = frames_of(wait.waiter);
+  if (presentation.holder_stacks) line.holder_stack = frames_of(wait.holder);
+  return line;
+}
+
+std::string stall_list(std::vector<StallLine> lines, const Runs& runs, std::string_view format,
                        const Presentation& presentation) {
-  StallLines lines = summary.stalls().all();
-  std::ranges::sort(lines, std::greater(), &StallLine::duration);
+  std::ranges::sort(lines, std::greater(), [](const auto& line) {
+    return std::tie(line.duration, line.start, line.host, line.message);
+  });
   lines.resize(presentation.shown_of(lines.size()));
-  std::ranges::sort(lines, {}, [](const auto& line) { return std::tie(line.start, line.message); });
-  if (format == "csv") return stalls_as_csv(lines);
+  std::ranges::sort(lines, {},
+                    [](const auto& line) { return std::tie(line.start, line.host, line.message); });
+  if (format == "csv") return stalls_as_csv(lines, presentation);
   if (format == "json") return stalls_as_json(lines);
   if (format == "folded") return stalls_folded(lines);
 
-  const Terminal terminal = format == "html" ? Terminal() : presentation.terminal;
-  Lines table = lay_out(stall_grid(lines, summary.runs().hosts().size() > 1), terminal.width);
-  if (lines.empty()) table = wrap({"No stall or hang was reported."}, terminal.width);
-  table.emplace_back();
-  append(table, wrap({scope_sentence(summary.runs()), Style::kFaint}, terminal.width));
-  for (const auto& sentences : {presentation.notes, warnings(summary.runs())}) {
-    for (const std::string& each : sentences)
-      append(table, wrap({each, Style::kWarning}, terminal.width));
-  }
-  return format == "html" ? stalls_as_html(print(table, terminal)) : print(table, terminal);
+  const Grid grid = stall_grid(lines, runs.hosts().size() > 1);
+  return list_for_people({"stalls and hangs", grid, {"No stall or hang was reported."}}, runs,
+                         format, presentation);
 }
 
 }  // namespace lockblame::view

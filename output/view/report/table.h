@@ -2,14 +2,14 @@
 
 #include <string>
 
+#include "output/analysis/verdict.h"
+#include "output/view/analysis_names.h"
 #include "output/view/report/presentation.h"
-#include "output/view/summary/summary.h"
 
 namespace lockblame::view {
 
-std::string verdict_alone(const Summary& summary, const Terminal& terminal);
-
 // The verdict, the ranked rows with their total, and the coverage.
-std::string table(const Summary& summary, const Presentation& presentation);
+std::string table(const Summary& summary, const analysis::Verdict& verdict,
+                  const Presentation& presentation);
 
 }  // namespace lockblame::view

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <boost/nowide/utf/utf.hpp>
 
+#include "output/analysis/sums/summary.h"
 #include "output/event/text.h"
-#include "output/view/summary/summary.h"
 
 namespace lockblame::view {
 namespace {
@@ -71,7 +71,7 @@ void browse(Controls& controls, char32_t key, std::size_t page) {
 
 const std::array<Tab, 5>& tabs() {
   static const std::array<Tab, 5> kTabs{
-      {{"Blame", blame_keys()},
+      {{"Blame", analysis::default_keys()},
        {"Waiters", {Key::kWaiter}},
        {"Locks", {Key::kLock}},
        {"Holders", {Key::kHolder}},

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "output/view/summary/tally.h"
+#include "output/view/analysis_names.h"
 
 namespace lockblame::view {
 

@@ -6,8 +6,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
-#include <functional>
 
+#include "output/analysis/incident_list.h"
 #include "output/event/message.h"
 #include "output/event/units.h"
 #include "output/view/terminal/row_grid.h"
@@ -18,22 +18,18 @@ namespace {
 constexpr std::size_t kBarWidth = 12;
 constexpr std::size_t kNarrow = 60;
 
-bool mentions(const event::Contention& row, const std::string& text) {
-  return std::ranges::any_of(blame_keys(), [&](Key key) {
-    return boost::icontains(cell(key, row, {}, Wording::kPlain), text);
+bool mentions(const event::Row& row, const std::string& text) {
+  return std::ranges::any_of(analysis::default_keys(), [&](Key key) {
+    return boost::icontains(cell(key, row, {}, Wording::kPlain).text, text);
   });
 }
 
-bool mentions(const event::Stall& stall, const std::string& text) {
+bool mentions(const event::LongWait& stall, const std::string& text) {
   return boost::icontains(event::describe(stall), text);
 }
 
-bool mentions(const event::Pressure& /*pressure*/, const std::string& /*text*/) {
-  return true;
-}
-
-bool mentions(const event::Status& /*status*/, const std::string& /*text*/) {
-  return false;
+bool mentions(const event::Incident& incident, const std::string& text) {
+  return boost::icontains(incident.finding.harm + ' ' + incident.finding.blame, text);
 }
 
 // The first of `room` entries to show, a page at a time.
@@ -41,28 +37,30 @@ std::size_t page_start(std::size_t cursor, std::size_t entries, std::size_t room
   return cursor < entries ? cursor - cursor % room : 0;
 }
 
-Span bar(const Row& row, event::Nanos total) {
+Span bar(const Sum& row, event::Nanos total) {
   const double share =
       std::chrono::duration<double>(row.wait.total) / std::max(total, event::Nanos(1));
-  Span span{.style = is_foreign(row.heaviest.relation) ? Style::kCulprit : Style::kFaint};
+  const event::Relation relation = row.heaviest().relation;
+  const bool is_foreign = is_another_workload(relation) || relation == event::Relation::kKernel;
+  Span span{.style = is_foreign ? Style::kCulprit : Style::kFaint};
   for (long i = std::lround(share * kBarWidth); i > 0; --i) span.text += "■";
   return span;
 }
 
 // Where the whole sentence takes too many lines, the culprit must not be the part that is lost.
-Lines stall_entry(const event::Stall& stall, std::size_t width) {
+Lines stall_entry(const event::LongWait& stall, std::size_t width) {
   const Line bullet{{{"● ", Style::kAlarm}}};
   Lines lines = hang(bullet, {event::describe(stall)}, width);
   if (lines.size() <= (width < kNarrow ? 2 : 3)) return lines;
   lines = {bullet};
   for (const Detail::Side& side : detail_of(stall).sides) {
-    const Activity& who = side.activity;
+    const event::Party who = side.party.value_or(event::Party{});
     const bool is_first = lines.size() == 1;
     const std::string lead = is_first ? event::format_duration(stall.duration) + " "
                                       : "  " + boost::to_lower_copy(side.role) + " ";
-    const std::string name = elide(who.name.empty() ? kUnknown : who.name, width / 2);
+    const std::string name = elide(analysis::name_of(who).text, width / 2);
     auto& spans = lines.back().spans;
-    spans.insert(spans.end(), {{lead}, {name, side.style}, {' ' + who.state}});
+    spans.insert(spans.end(), {{lead}, {name, side.style}, {' ' + std::string(word(who.state))}});
     lines.emplace_back();
   }
   lines.pop_back();
@@ -71,25 +69,34 @@ Lines stall_entry(const event::Stall& stall, std::size_t width) {
 
 }  // namespace
 
-Listing::Listing(const Recent& recent, const Controls& controls)
-    : sort_(controls.sort), summary_(tabs().at(controls.tab).keys), stalls_(recent.ongoing()) {
-  const auto matches = [&controls](const auto& body) {
-    return controls.filter.empty() || mentions(body, controls.filter);
+Listing::Listing(const Recent& recent, std::vector<event::Incident> incidents,
+                 const Controls& controls)
+    : sort_(controls.sort),
+      summary_(tabs().at(controls.tab).keys),
+      incidents_(std::move(incidents)),
+      stalls_(recent.ongoing()) {
+  const auto is_hidden = [&controls](const auto& each) {
+    return !controls.filter.empty() && !mentions(each, controls.filter);
   };
   for (const auto& [time, event, wanted] : recent.events()) {
     summary_.runs().add(*event);
-    if (wanted && std::visit(matches, event->body)) summary_.add(*event);
+    const auto* row = std::get_if<event::Row>(&event->body);
+    if (wanted && row != nullptr && !is_hidden(*row)) summary_.add(*event);
   }
-  std::erase_if(stalls_, std::not_fn(matches));
-  rows_ = summary_.rows().ranked(sort_);
+  std::erase_if(stalls_, is_hidden);
+  std::erase_if(incidents_, is_hidden);
+  std::ranges::stable_sort(incidents_, std::greater(), [](const event::Incident& each) {
+    return std::pair(each.ongoing, analysis::severity_of(each));
+  });
+  rows_ = summary_.sums().ranked(sort_);
 }
 
-std::vector<std::string> Listing::identity(std::size_t index) const {
-  if (index < stalls_.size()) return {"", stalls_[index].id};  // no cell is empty
+std::vector<Cell> Listing::identity(std::size_t index) const {
+  if (index < stalls_.size()) return {{}, {stalls_[index].id}};  // no row has an empty cell
   return rows_.at(index - stalls_.size())->cells;
 }
 
-std::optional<std::size_t> Listing::find(const std::vector<std::string>& identity) const {
+std::optional<std::size_t> Listing::find(const std::vector<Cell>& identity) const {
   for (std::size_t index = 0; index < size(); ++index) {
     if (this->identity(index) == identity) return index;
   }
@@ -130,7 +137,7 @@ Lines Listing::row_lines(std::size_t cursor, Size size) const {
   const std::size_t first = page_start(chosen, rows_.size(), size.height - 1);
   const auto shown =
       std::span(rows_).subspan(first, std::min(size.height - 1, rows_.size() - first));
-  Grid grid = row_grid(summary_.rows().keys(), shown, summary_.total().total, sort_);
+  Grid grid = row_grid(summary_.sums().keys(), shown, summary_.total().total, sort_);
   grid.columns.push_back({std::string(kBarWidth, ' '), false, 8});
   for (std::size_t i = 0; i < shown.size(); ++i) {
     grid.rows[i].push_back(bar(*shown[i], summary_.total().total));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "output/view/summary/summary.h"
+#include "output/view/analysis_names.h"
 #include "output/view/top/controls.h"
 #include "output/view/top/panels.h"
 #include "output/view/top/recent.h"
@@ -19,17 +19,19 @@ struct Size {
 // What the controls show of the recent events: the ongoing stalls, then the ranked rows.
 class Listing {
  public:
-  Listing(const Recent& recent, const Controls& controls);
+  Listing(const Recent& recent, std::vector<event::Incident> incidents, const Controls& controls);
   Listing(const Listing&) = delete;
   Listing& operator=(const Listing&) = delete;
 
-  [[nodiscard]] const std::vector<event::Stall>& stuck_now() const { return stalls_; }
+  // The ongoing ones come first, and then the worst.
+  [[nodiscard]] const std::vector<event::Incident>& incidents() const { return incidents_; }
+  [[nodiscard]] const std::vector<event::LongWait>& stuck_now() const { return stalls_; }
   [[nodiscard]] const Summary& summary() const { return summary_; }
   [[nodiscard]] std::size_t size() const { return stalls_.size() + rows_.size(); }
 
   // Names an entry in a way that outlasts a change of rank.
-  [[nodiscard]] std::vector<std::string> identity(std::size_t index) const;
-  [[nodiscard]] std::optional<std::size_t> find(const std::vector<std::string>& identity) const;
+  [[nodiscard]] std::vector<Cell> identity(std::size_t index) const;
+  [[nodiscard]] std::optional<std::size_t> find(const std::vector<Cell>& identity) const;
 
   [[nodiscard]] Detail detail(std::size_t index) const;
 
@@ -42,8 +44,9 @@ class Listing {
 
   Sort sort_;
   Summary summary_;
-  std::vector<event::Stall> stalls_;
-  std::vector<const Row*> rows_;
+  std::vector<event::Incident> incidents_;
+  std::vector<event::LongWait> stalls_;
+  std::vector<const Sum*> rows_;
 };
 
 }  // namespace lockblame::view

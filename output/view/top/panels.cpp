@@ -5,9 +5,11 @@
 #include <array>
 #include <span>
 
+#include "output/analysis/sums/caveats.h"
 #include "output/event/message.h"
+#include "output/event/text.h"
 #include "output/event/units.h"
-#include "output/view/summary/caveats.h"
+#include "output/view/party_text.h"
 
 namespace lockblame::view {
 namespace {
@@ -36,36 +38,40 @@ constexpr std::array<std::string_view, 5> kGlossary{
     "too small to name.",
     "HOLDS and LONGEST are the holder's: one long hold and a million short ones have different "
     "cures.",
-    "A row's process and stacks are those of its heaviest wait.", kNeverSeen};
+    "A row's process and stacks are those of its heaviest wait.", analysis::kNeverSeen};
 
 Lines side_lines(const Detail::Side& side, std::size_t width) {
-  const Activity& activity = side.activity;
-  if (activity.name.empty() && activity.stack.empty() && activity.process.empty()) {
-    return {{{{side.role + " ", Style::kStrong}, {"not known", Style::kFaint}}}};
-  }
+  if (!side.party) return {{{{side.role + " ", Style::kStrong}, {"not known", Style::kFaint}}}};
+  const event::Party& party = *side.party;
   const std::size_t room = width - std::min(width, side.role.size() + 1);
-  Lines lines{{{{side.role + " ", Style::kStrong}, {elide(activity.name, room), side.style}}}};
-  for (const auto& [label, value] :
-       {std::pair("cgroup", &activity.cgroup), std::pair("image", &activity.image),
-        std::pair("process", &activity.process), std::pair("command", &activity.command_line),
-        std::pair("syscall", &activity.syscall), std::pair("state", &activity.state),
-        std::pair("evidence", &activity.evidence)}) {
-    if (value->empty()) continue;
-    const std::string text = elide(*value, std::max<std::size_t>(width, 20) - 9);
+  Lines lines{{{{side.role + " ", Style::kStrong},
+                {elide(analysis::name_of(party).text, room), side.style}}}};
+  const std::array<std::pair<const char*, std::string>, 7> facts{
+      {{"cgroup", party.workload.cgroup_path},
+       {"image", party.workload.image},
+       {"process", process_of(party)},
+       {"command", party.process ? party.process->command_line : ""},
+       {"syscall", party.syscall},
+       {"state", std::string(word(party.state))},
+       {"evidence", std::string(word(party.evidence))}}};
+  for (const auto& [label, value] : facts) {
+    if (value.empty()) continue;
+    const std::string text = elide(event::as_text(value), std::max<std::size_t>(width, 20) - 9);
     lines.push_back({{{fmt::format("{:<9}", label), Style::kFaint}, {text}}});
   }
   return lines;
 }
 
-Lines stack_lines(const Activity& activity) {
+Lines stack_lines(const std::optional<event::Party>& party) {
   Lines lines;
-  for (const std::string& frame : activity.frames()) {
-    const bool is_caller = function_of(frame) == activity.caller;
+  if (!party) return lines;
+  for (const std::string& frame : frames_of(party)) {
+    const bool is_caller = event::function_of(frame) == party->caller;
     lines.push_back({{{"  " + frame, is_caller ? Style::kLock : Style::kPlain}}});
   }
-  for (const std::string& frame : activity.user_frames())
-    lines.push_back({{{"  " + frame, Style::kWaiter}}});
-  if (lines.empty() && !activity.name.empty()) lines.push_back({{{"  no stack", Style::kFaint}}});
+  for (const std::string& frame : party->user_stack)
+    lines.push_back({{{"  " + event::as_text(frame), Style::kWaiter}}});
+  if (lines.empty()) lines.push_back({{{"  no stack", Style::kFaint}}});
   return lines;
 }
 
@@ -88,7 +94,7 @@ Lines sides_lines(std::span<const Detail::Side> sides, std::size_t width) {
   std::vector<Lines> stacks;
   for (const Detail::Side& side : sides) {
     facts.push_back(side_lines(side, each - 2));
-    stacks.push_back(stack_lines(side.activity));
+    stacks.push_back(stack_lines(side.party));
   }
   Lines lines(1);
   append(lines, side_by_side(facts, each));
@@ -99,11 +105,11 @@ Lines sides_lines(std::span<const Detail::Side> sides, std::size_t width) {
 
 }  // namespace
 
-Detail detail_of(const Row& row) {
-  const Sample& sample = row.heaviest;
+Detail detail_of(const Sum& row) {
+  const event::Row heaviest = row.heaviest();
   const event::Wait& wait = row.wait;
   std::string numbers = event::format_duration(wait.total) + " of waiting";
-  if (const auto lengths = lengths_within(wait)) {
+  if (const auto lengths = analysis::lengths_within(wait)) {
     numbers += fmt::format(", in {} of up to {}", event::format_count(wait.count, "wait"),
                            event::format_duration(lengths->max));
   }
@@ -112,23 +118,25 @@ Detail detail_of(const Row& row) {
         fmt::format(". Held for {}, up to {} at a time", event::format_duration(row.hold.total),
                     event::format_duration(row.hold.max));
   }
-  if (!sample.kind.empty()) numbers += ". Lock: " + sample.kind;
-  if (!sample.cause.empty()) numbers += ", for " + sample.cause;
-  if (!sample.instance.empty()) numbers += " of " + sample.instance;
-  return {{fmt::to_string(fmt::join(row.cells, "  ·  ")), numbers + ". Its heaviest wait:"},
-          {{"WAITER", Style::kWaiter, sample.waiter}, {"HOLDER", Style::kCulprit, sample.holder}}};
+  if (const event::Lock* lock = heaviest.lock()) {
+    numbers += ". Lock: " + lock->kind + (lock->instance.empty() ? "" : " of " + lock->instance);
+  }
+  if (const event::Cause* cause = heaviest.cause()) numbers += ", for " + cause_in_words(*cause);
+  std::string title;
+  for (const Cell& each : row.cells) title += (title.empty() ? "" : "  ·  ") + each.text;
+  return {
+      {title, event::as_text(numbers) + ". Its heaviest wait:"},
+      {{"WAITER", Style::kWaiter, heaviest.waiter}, {"HOLDER", Style::kCulprit, heaviest.holder}}};
 }
 
-Detail detail_of(const event::Stall& stall) {
-  Detail detail{{event::describe(stall)}, {{"WAITER", Style::kWaiter, activity_of(stall.waiter)}}};
+Detail detail_of(const event::LongWait& stall) {
+  Detail detail{{event::describe(stall)}, {{"WAITER", Style::kWaiter, stall.waiter}}};
   if (stall.suspect && !stall.holder) {
-    detail.sides.push_back({"SUSPECT", Style::kWarning, activity_of(stall.suspect)});
+    detail.sides.push_back({"SUSPECT", Style::kWarning, stall.suspect});
   } else {
-    detail.sides.push_back({"HOLDER", Style::kCulprit, activity_of(stall.holder)});
+    detail.sides.push_back({"HOLDER", Style::kCulprit, stall.holder});
   }
-  if (stall.root_cause) {
-    detail.sides.push_back({"ROOT CAUSE", Style::kCulprit, activity_of(stall.root_cause)});
-  }
+  if (stall.root_cause) detail.sides.push_back({"ROOT CAUSE", Style::kCulprit, stall.root_cause});
   return detail;
 }
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "output/view/summary/tally.h"
+#include "output/view/analysis_names.h"
 #include "output/view/terminal/line.h"
 
 namespace lockblame::view {
@@ -15,15 +15,15 @@ struct Detail {
   struct Side {
     std::string role;
     Style style;
-    Activity activity;
+    std::optional<event::Party> party;
   };
 
   std::vector<std::string> sentences;
   std::vector<Side> sides;
 };
 
-Detail detail_of(const Row& row);
-Detail detail_of(const event::Stall& stall);
+Detail detail_of(const Sum& row);
+Detail detail_of(const event::LongWait& stall);
 
 // The sides stand next to each other if there is room.
 Lines detail_lines(const Detail& detail, std::size_t width);

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -39,7 +40,12 @@ class Recent {
   [[nodiscard]] const std::deque<Arrival>& events() const { return events_; }
 
   // Longest first, with their durations as of now.
-  [[nodiscard]] std::vector<event::Stall> ongoing() const;
+  [[nodiscard]] std::vector<event::LongWait> ongoing() const;
+
+  // What the judge finds in these events, and what the agent has sent. `victim` is as for
+  // RunIncidents.
+  using IncidentFilter = std::function<bool(const event::Incident&, const event::Party* victim)>;
+  [[nodiscard]] std::vector<event::Incident> incidents(const IncidentFilter& keeps) const;
 
   // How far back the events reach.
   [[nodiscard]] std::chrono::seconds span() const;
@@ -52,6 +58,11 @@ class Recent {
   [[nodiscard]] const std::string& host() const { return host_; }
 
  private:
+  struct OpenStall {
+    Arrival latest;
+    bool is_one_wait;  // otherwise it stands for many in turn, and its age does not grow
+  };
+
   Instant since_;
   Instant linked_;
   Instant heard_;
@@ -61,7 +72,8 @@ class Recent {
   std::uint64_t seq_ = 0;
   std::string host_;
   std::deque<Arrival> events_;
-  std::map<std::string, Arrival> ongoing_;
+  std::map<std::string, OpenStall> ongoing_;
+  bool is_linked_ = false;  // the latest run may still send events
   std::optional<event::Status> status_;
 };
 

@@ -6,26 +6,45 @@
 #include <ranges>
 #include <stdexcept>
 
+#include "output/analysis/incident_list.h"
+#include "output/analysis/sums/period.h"
 #include "output/event/units.h"
-#include "output/view/summary/runs.h"
 
 namespace lockblame::view {
 namespace {
 
 double seconds_waited(const event::Event& event) {
-  const auto* row = std::get_if<event::Contention>(&event.body);
+  const auto* row = std::get_if<event::Row>(&event.body);
   return row == nullptr ? 0 : std::chrono::duration<double>(row->wait.total).count();
 }
 
 }  // namespace
 
+void Recording::check_room() const {
+  if (events_.size() + incidents_.size() < kMostEvents) return;
+  throw std::invalid_argument(
+      fmt::format("top takes at most {}: narrow them with --since and --until",
+                  event::format_count(kMostEvents, "event")));
+}
+
 void Recording::add(event::Event event) {
-  if (events_.size() == kMostEvents) {
-    throw std::invalid_argument(
-        fmt::format("top takes at most {}: narrow them with --since and --until",
-                    event::format_count(kMostEvents, "event")));
-  }
+  check_room();
   events_.push_back(std::move(event));
+}
+
+void Recording::add(event::Incident incident) {
+  check_room();
+  incidents_.push_back(std::move(incident));
+}
+
+std::vector<event::Incident> Recording::incidents() const {
+  std::vector<event::Incident> found;
+  for (const event::Incident& each : incidents_) {
+    if (!analysis::overlaps({moment_ - Recent::kSpan, moment_}, each)) continue;
+    found.push_back(each);
+    found.back().ongoing |= each.until >= moment_;
+  }
+  return found;
 }
 
 void Recording::go_to_worst() {
@@ -34,6 +53,7 @@ void Recording::go_to_worst() {
   for (event::Event& event : events_) {
     event.seq = 0;         // filters leave gaps that are no losses
     event.run_id.clear();  // and the stalls of one host do not end at another's event
+    event.uptime.reset();  // which counts from the start of its own run
   }
   moment_ = events_.back().timestamp;
   double sum = 0;
@@ -45,11 +65,14 @@ void Recording::go_to_worst() {
     most = sum;
     moment_ = event.timestamp;
   }
+  if (incidents_.empty()) return;
+  const event::Time end = std::ranges::max_element(incidents_, {}, analysis::severity_of)->until;
+  moment_ = std::clamp(end, events_.front().timestamp, events_.back().timestamp);
 }
 
 void Recording::go_to_stall(auto events, auto is_beyond) {
   const auto found = std::ranges::find_if(events, [&](const event::Event& event) {
-    const auto* stall = std::get_if<event::Stall>(&event.body);
+    const auto* stall = std::get_if<event::LongWait>(&event.body);
     return stall != nullptr && stall->ongoing && is_beyond(event.timestamp, moment_);
   });
   if (found != events.end()) moment_ = found->timestamp;
@@ -68,7 +91,8 @@ bool Recording::press(char32_t key) {
 
 Recent Recording::minute() const {
   // A long stall is repeated seldom, and a status once a minute, so it starts well before.
-  const event::Time start = std::max(moment_ - 3 * Recent::kSpan, period_of(events_.front()).from);
+  const event::Time start =
+      std::max(moment_ - 3 * Recent::kSpan, analysis::period_of(events_.front()).from);
   const auto instant = [start](event::Time time) { return Recent::Instant(time - start); };
   Recent recent(instant(start));
   for (auto each = std::ranges::lower_bound(events_, start, {}, &event::Event::timestamp);

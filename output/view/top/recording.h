@@ -13,9 +13,12 @@ class Recording {
 
   // Throws std::invalid_argument past kMostEvents.
   void add(event::Event event);
+  // An incident of these events, in its last state. Throws as add() does.
+  void add(event::Incident incident);
   [[nodiscard]] bool empty() const { return events_.empty(); }
 
-  // Goes to the end of the minute with the most waiting, once all are added.
+  // Goes to the end of the worst incident, or else to that of the minute with the most waiting.
+  // Call it once all are added.
   void go_to_worst();
   // False if the key does not move in time.
   bool press(char32_t key);
@@ -23,11 +26,15 @@ class Recording {
   [[nodiscard]] event::Time moment() const { return moment_; }
   // What a live `top` would have had at that moment.
   [[nodiscard]] Recent minute() const;
+  // Those of that minute. One is ongoing if it had not ended at that moment.
+  [[nodiscard]] std::vector<event::Incident> incidents() const;
 
  private:
+  void check_room() const;
   void go_to_stall(auto events, auto is_beyond);
 
   std::vector<event::Event> events_;
+  std::vector<event::Incident> incidents_;
   event::Time moment_;
 };
 

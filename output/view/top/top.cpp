@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "output/analysis/judge/wording.h"
+#include "output/analysis/sums/caveats.h"
+#include "output/analysis/verdict.h"
 #include "output/event/message.h"
-#include "output/view/summary/caveats.h"
+#include "output/event/text.h"
 #include "output/view/top/bars.h"
-#include "output/view/verdict/verdict.h"
 
 namespace lockblame::view {
 namespace {
@@ -38,14 +41,36 @@ Lines at_most(Lines lines, std::size_t count) {
   return lines;
 }
 
-// What happened and who is behind it, and what to do where the screen has room for that.
+// What is going on now and who is behind it, and what to do where the screen has room for that.
 Lines headline(const Listing& listing, Size size) {
   constexpr std::size_t kTall = 22;
-  const Verdict verdict = verdict_on(listing.summary(), listing.stuck_now());
-  Lines lines = at_most(wrap({verdict.sentences.front(), Style::kStrong}, size.width), 2);
-  if (!verdict.significant) return lines;
-  append(lines, at_most(wrap({verdict.sentences.at(1)}, size.width), 2));
-  if (size.height >= kTall) append(lines, at_most(wrap({verdict.advice.back()}, size.width), 3));
+  constexpr std::size_t kMostOthers = 2;
+  Lines lines;
+  const auto say = [&](const std::string& text, std::size_t most_lines) {
+    const Style style = lines.empty() ? Style::kStrong : Style::kPlain;
+    append(lines, at_most(wrap({event::as_text(text), style}, size.width), most_lines));
+  };
+  const auto tell = [&](const event::Finding& finding) {
+    say(finding.harm, 2);
+    say(finding.blame, 2);
+    if (size.height >= kTall) say(finding.what_to_do, 3);
+  };
+  const std::vector<event::Incident>& incidents = listing.incidents();
+  if (!incidents.empty() && incidents.front().ongoing) {
+    tell(incidents.front().finding);
+    for (const auto& other : incidents | std::views::drop(1) | std::views::take(kMostOthers)) {
+      if (other.ongoing && size.height >= kTall)
+        say("Also: " + other.finding.harm + ' ' + analysis::who_in_brief(other), 1);
+    }
+  } else if (!listing.stuck_now().empty()) {
+    tell(analysis::finding_on(listing.stuck_now().front()));
+  } else if (!incidents.empty()) {
+    say("No incident is going on now.", 1);
+    say("Earlier: " + incidents.front().finding.harm, 2);
+    say(incidents.front().finding.blame, 2);
+  } else if (listing.size() > 0) {
+    say(analysis::all_clear(listing.summary()).sentences.front(), 2);
+  }
   return lines;
 }
 
@@ -60,7 +85,8 @@ void Top::advance(Recent::Instant now, Link link) {
   if (!link_.trouble.empty()) recent_.interrupt();
 }
 
-void Top::travel_to(Recent minute, Link link) {
+void Top::travel_to(Recent minute, std::vector<event::Incident> incidents, Link link) {
+  saved_incidents_ = std::move(incidents);
   recent_ = std::move(minute);
   link_ = std::move(link);
   controls_.can_travel = true;
@@ -105,7 +131,8 @@ std::vector<std::string> Top::cautions(const Listing& listing) const {
   return warnings(runs);
 }
 
-Lines Top::idle_lines(const Summary& summary, std::size_t width) const {
+Lines Top::idle_lines(const Listing& listing, std::size_t width) const {
+  if (!listing.incidents().empty()) return {};
   if (!controls_.filter.empty()) return wrap({"Nothing matches the filter. Esc clears it."}, width);
   if (!link_.trouble.empty()) return {};
   std::string unmatched = filter_trouble_;
@@ -115,11 +142,14 @@ Lines Top::idle_lines(const Summary& summary, std::size_t width) const {
     unmatched = unmatched_sentence(runs);
   }
   if (!unmatched.empty()) return wrap({unmatched, Style::kWarning}, width);
-  if (summary.stalls().count() > 0)
-    return wrap({event::describe(summary.stalls().longest().front()->stall)}, width);
+  // The rows of a stall come only when its window ends.
+  for (const auto& [time, event, wanted] : std::views::reverse(shown().events())) {
+    if (wanted && std::holds_alternative<event::LongWait>(event->body))
+      return wrap({event::describe(event->body)}, width);
+  }
   Lines lines = wrap(quiet_sentence(shown()), width);
   lines.emplace_back();
-  append(lines, wrap({std::string(kNeverSeen), Style::kFaint}, width));
+  append(lines, wrap({std::string(analysis::kNeverSeen), Style::kFaint}, width));
   return lines;
 }
 
@@ -135,12 +165,14 @@ void Top::settle_cursor(const Listing& listing) {
 }
 
 Lines Top::list_screen(Size size) {
-  const Listing listing(shown(), controls_);
+  const Listing listing(shown(),
+                        saved_incidents_ ? *saved_incidents_ : shown().incidents(keeps_incident_),
+                        controls_);
   const Summary& summary = listing.summary();
   settle_cursor(listing);
   const bool roomy = size.height >= kRoomy;
   Lines lines = at_most(wrap({link_.trouble, Style::kAlarm}, size.width), 2);
-  if (roomy && listing.size() > 0) append(lines, headline(listing, size));
+  if (roomy || listing.size() == 0) append(lines, headline(listing, size));
   if (roomy) lines.emplace_back();
   lines.push_back(tab_bar(controls_, size.width));
   if (roomy) lines.emplace_back();
@@ -152,7 +184,7 @@ Lines Top::list_screen(Size size) {
 
   const std::size_t room = size.height - std::min(size.height, lines.size() + foot.size());
   append(lines, listing.size() > 0 ? listing.lines(controls_.cursor, {size.width, room})
-                                   : idle_lines(summary, size.width));
+                                   : idle_lines(listing, size.width));
   lines.resize(size.height - foot.size());
   append(lines, std::move(foot));
   return lines;

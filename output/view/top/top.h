@@ -23,12 +23,15 @@ class Top {
   // `blind_spots` stand in until the agent has told its own.
   Top(Recent::Instant now, std::vector<std::string> blind_spots);
 
+  // By default it shows every incident.
+  void filter_incidents(Recent::IncidentFilter keeps) { keeps_incident_ = std::move(keeps); }
+
   void advance(Recent::Instant now, Link link);
   void add(event::Event event, bool wanted = true, event::Nanos age = {}) {
     recent_.add(std::move(event), wanted, age);
   }
   // Shows a minute of saved events in place of all that it has.
-  void travel_to(Recent minute, Link link);
+  void travel_to(Recent minute, std::vector<event::Incident> incidents, Link link);
   // What is wrong with the filters, if anything.
   void set_filter_trouble(std::string sentence) { filter_trouble_ = std::move(sentence); }
   void press(char32_t key);
@@ -42,7 +45,7 @@ class Top {
  private:
   [[nodiscard]] const Recent& shown() const { return paused_ ? *paused_ : recent_; }
   [[nodiscard]] std::vector<std::string> cautions(const Listing& listing) const;
-  [[nodiscard]] Lines idle_lines(const Summary& summary, std::size_t width) const;
+  [[nodiscard]] Lines idle_lines(const Listing& listing, std::size_t width) const;
   void settle_cursor(const Listing& listing);
   Lines list_screen(Size size);
   Lines panel_screen(Size size);
@@ -50,11 +53,15 @@ class Top {
   Recent recent_;
   std::optional<Recent> paused_;
   std::vector<std::string> blind_spots_;
+  Recent::IncidentFilter keeps_incident_ = [](const auto&, auto* victim) {
+    return victim == nullptr;
+  };
+  std::optional<std::vector<event::Incident>> saved_incidents_;  // of the minute that is shown
   Link link_;
   std::string filter_trouble_;
   Controls controls_;
   std::size_t page_ = 1;
-  std::vector<std::string> chosen_;  // the entry that the cursor follows as ranks change
+  std::vector<Cell> chosen_;         // the entry that the cursor follows as ranks change
   std::optional<Detail> at_cursor_;  // as last drawn, so Enter opens what the person saw
 };
 

@@ -10,12 +10,13 @@ namespace {
 using namespace std::chrono_literals;
 using namespace testing;
 
-event::Contention measured_row(const std::string& waiter, event::Nanos total) {
-  return {.relation = "neighbour",
-          .lock = event::Lock{.name = "zone.lock", .kind = "spinlock"},
-          .wait = {.count = 2, .total = total},
-          .waiter = event::Party{{.name = waiter, .cgroup_id = "1", .pod_name = "shop"}},
-          .holder = event::Party{{.name = "backup", .cgroup_id = "2"}}};
+event::Row measured_row(const std::string& waiter, event::Nanos total) {
+  event::Row row{{.awaited = event::Lock{.name = "zone.lock", .kind = "spinlock"},
+                  .relation = event::Relation::kNeighbour,
+                  .waiter = event::Party{{.name = waiter, .cgroup_id = "1", .pod_name = "shop"}},
+                  .holder = event::Party{{.name = "backup", .cgroup_id = "2"}}}};
+  row.wait = {.count = 2, .total = total};
+  return row;
 }
 
 std::string sample(const std::string& metric, const std::string& waiter, const std::string& value) {
@@ -25,12 +26,13 @@ std::string sample(const std::string& metric, const std::string& waiter, const s
 
 class Metrics : public Test {
  protected:
-  void count(const std::vector<event::Contention>& rows) {
-    for (const auto& row : rows) registry_.count(row, now_);
+  void count(const std::vector<event::Row>& rows) {
+    for (const auto& row : rows) registry_.count(row, 1, now_);
   }
-  std::string page() { return registry_.render({.events = 9}, {}, 3, now_); }
+  std::string page() { return registry_.render(present_, now_); }
 
   std::set<std::uint64_t> alive_{1, 2};
+  Registry::Present present_{.lost = {.events = 9}, .ongoing_stalls = 3};
   Registry::Time now_;
   Registry registry_{2, [this](std::uint64_t cgroup) { return alive_.contains(cgroup); }};
 };
@@ -74,12 +76,7 @@ TEST_F(Metrics, ASeriesOutlivesItsWorkloadByMinutesHoweverQuiet) {
 
 TEST_F(Metrics, AStallCountsOnceHoweverOftenItIsReported) {
   const auto report = [&](const std::string& id, bool ongoing) {
-    const auto like = measured_row("web", 1s);
-    const event::Stall stall{.id = id,
-                             .ongoing = ongoing,
-                             .relation = like.relation,
-                             .lock = *like.lock,
-                             .waiter = *like.waiter};
+    const event::LongWait stall{measured_row("web", 1s), id, ongoing};
     registry_.count(event::Event{.body = stall}, now_);
   };
   report("long", true);
@@ -87,6 +84,59 @@ TEST_F(Metrics, AStallCountsOnceHoweverOftenItIsReported) {
   report("short", false);
   report("long", false);
   EXPECT_THAT(page(), HasSubstr(sample("lockblame_stalls_total", "web", "2")));
+}
+
+TEST_F(Metrics, OverflowKeepsCausesAndResourcesApart) {
+  for (const char* name : {"a", "b", "c"}) {
+    event::Row row = measured_row(name, 1s);
+    row.awaited = event::Cause{event::CauseKind::kFuse};
+    count({row});
+    registry_.count(event::Pressure{.waiter = *row.waiter, .lock = 1s, .throttled = 2s}, now_);
+  }
+  EXPECT_THAT(page(), AllOf(HasSubstr(R"x(waiter_pod="(other)",cause="fuse"} 1)x"),
+                            HasSubstr(R"x(waiter_pod="(other)",resource="lock"} 2)x"),
+                            HasSubstr(R"x(waiter_pod="(other)",resource="throttled"} 6)x")));
+}
+
+TEST_F(Metrics, OneWaiterCannotTakeEverySeries) {
+  Registry roomy(100, [](std::uint64_t) { return true; });
+  for (int lock = 0; lock < 300; ++lock) {
+    event::Row row = measured_row("storm", 1s);
+    std::get<event::Lock>(row.awaited).name = std::to_string(lock);
+    roomy.count(row, 1, now_);
+  }
+  roomy.count(measured_row("web", 1s), 1, now_);
+  EXPECT_THAT(roomy.render({}, now_),
+              HasSubstr(R"({holder="backup",waiter="web",lock="zone.lock"})"));
+}
+
+TEST_F(Metrics, AStallIsAsOldAsItsOldestWaitHoweverLongAgoItWasTold) {
+  registry_.count(event::Event{.body = event::LongWait{measured_row("web", 1s), "convoy", true}},
+                  now_);
+  now_ += 1min;
+  present_.stall_ages = {{"convoy", 200ms}};
+  EXPECT_THAT(page(),
+              HasSubstr(R"(_stuck_seconds{waiter="web",what="zone.lock",culprit="backup"} 0.200)"));
+}
+
+TEST_F(Metrics, AnIncidentHasGaugesAndCountsOnce) {
+  const event::Incident incident{.id = "1",
+                                 .ongoing = true,
+                                 .duration = 5s,
+                                 .share = 0.5,
+                                 .awaited = event::Cause{event::CauseKind::kJournal},
+                                 .waiter = {{.name = "web", .k8s_namespace = "shop"}},
+                                 .suspect = event::Party{{.name = "etl"}}};
+  for (int repeat = 0; repeat < 2; ++repeat) registry_.count(event::Event{.body = incident}, now_);
+  registry_.count(event::Event{.body = event::Status{.blind_spots = {"spinlocks"}}}, now_);
+  present_.incidents = {incident};
+  const std::string labels =
+      R"({waiter="web",waiter_namespace="shop",what="journal",suspect="etl"})";
+  EXPECT_THAT(page(),
+              AllOf(HasSubstr("\nlockblame_incident_seconds" + labels + " 5.000\n"),
+                    HasSubstr("\nlockblame_incident_share" + labels + " 0.5\n"),
+                    HasSubstr(R"(_incidents_total{waiter_namespace="shop",what="journal"} 1)"),
+                    HasSubstr(R"(lockblame_blind_spots{name="spinlocks"} 1)")));
 }
 
 TEST_F(Metrics, NamesStayText) {

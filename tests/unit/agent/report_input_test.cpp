@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "agent/report/event_filter.h"
+#include "agent/input/event_filter.h"
+#include "agent/input/event_lines.h"
 #include "agent/report/moment.h"
-#include "agent/source/event_lines.h"
 #include "output/event/json.h"
 #include "tests/unit/output/sample_events.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 using namespace samples;
 using testing::ElementsAre;
-using Verdict = EventFilter::Verdict;
+using Answer = EventFilter::Answer;
 
 TEST(EventLinesTest, ReadsTheSameWhereverTheBytesAreSplit) {
   const std::string line = event::to_json(now(row("web", "a", "db", 1s)));
@@ -50,39 +50,39 @@ TEST(Moment, IsATimeOrADurationAgo) {
 
 TEST(Moment, ANightEndsAfterItBeginsAtWhateverTimeItIsAskedFor) {
   for (int hour = 0; hour < 24; ++hour) {
-    const view::Period night =
+    const analysis::Period night =
         TypedPeriod{std::to_string(hour) + ":00 UTC", std::to_string((hour + 7) % 24) + ":00 UTC"}
             .resolve();
     EXPECT_EQ(night.to - night.from, 7h) << hour;
   }
 }
 
-Verdict judge(const Filters& filters, const event::Body& body) {
-  return EventFilter(filters).judge(body);
+Answer answer(const Filters& filters, const event::Body& body) {
+  return EventFilter(filters).answer(body);
 }
 
 TEST(EventFilterTest, ACgroupIsItsSubtreeByWholeComponents) {
   for (const char* typed :
        {"/shop", "shop/", "/sys/fs/cgroup/shop", "/sys/fs/cgroup/unified/shop"}) {
     const Filters filters{.cgroups = {{typed}, {"/shop/db"}}};
-    EXPECT_EQ(judge(filters, row("shop", "a", "", 1s)), Verdict::kKeep) << typed;
-    EXPECT_EQ(judge(filters, row("shop/web", "a", "", 1s)), Verdict::kKeep) << typed;
-    EXPECT_EQ(judge(filters, row("shopping", "a", "shop", 1s)), Verdict::kDrop) << typed;
-    EXPECT_EQ(judge(filters, row("shop/db/x", "a", "", 1s)), Verdict::kDrop) << typed;
+    EXPECT_EQ(answer(filters, row("shop", "a", "", 1s)), Answer::kKeep) << typed;
+    EXPECT_EQ(answer(filters, row("shop/web", "a", "", 1s)), Answer::kKeep) << typed;
+    EXPECT_EQ(answer(filters, row("shopping", "a", "shop", 1s)), Answer::kDrop) << typed;
+    EXPECT_EQ(answer(filters, row("shop/db/x", "a", "", 1s)), Answer::kDrop) << typed;
   }
 }
 
 TEST(EventFilterTest, AFoldedRowCannotAnswerForItsLock) {
-  const event::Contention folded{.folded = true, .waiter = party("web")};
-  EXPECT_EQ(judge({.locks = {"a"}}, folded), Verdict::kCannotTell);
-  EXPECT_EQ(judge({.cgroups = {{"/web"}}}, folded), Verdict::kKeep);
-  EXPECT_EQ(judge({.cgroups = {{"/db"}}, .locks = {"a"}}, folded), Verdict::kDrop);
+  const event::Row folded{{.waiter = party("web")}};
+  EXPECT_EQ(answer({.locks = {"a"}}, folded), Answer::kCannotTell);
+  EXPECT_EQ(answer({.cgroups = {{"/web"}}}, folded), Answer::kKeep);
+  EXPECT_EQ(answer({.cgroups = {{"/db"}}, .locks = {"a"}}, folded), Answer::kDrop);
 }
 
 TEST(EventFilterTest, StallsAreFilteredAndStatusIsNot) {
-  EXPECT_EQ(judge({.kinds = {{"mutex", ""}}}, stall("1", true, 1s)), Verdict::kKeep);
-  EXPECT_EQ(judge({.kinds = {{"rwsem", ""}}}, stall("1", true, 1s)), Verdict::kDrop);
-  EXPECT_EQ(judge({.kinds = {{"rwsem", ""}}}, event::Status{}), Verdict::kKeep);
+  EXPECT_EQ(answer({.kinds = {{"mutex", ""}}}, stall("1", true, 1s)), Answer::kKeep);
+  EXPECT_EQ(answer({.kinds = {{"rwsem", ""}}}, stall("1", true, 1s)), Answer::kDrop);
+  EXPECT_EQ(answer({.kinds = {{"rwsem", ""}}}, event::Status{}), Answer::kKeep);
 }
 
 }  // namespace

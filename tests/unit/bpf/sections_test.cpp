@@ -78,7 +78,8 @@ TEST(Causes, SendTheOperatorToTheRightPlace) {
       {"", light, "not blocked"}};
   for (const auto& [frames, symptoms, expected] : cases) {
     const auto found = diagnose(stack_of(frames), symptoms);
-    EXPECT_EQ(found ? std::string(found->kind) + " " + std::string(found->state) : "not blocked",
+    EXPECT_EQ(found ? std::string(word(found->kind)) + " " + std::string(word(found->state))
+                    : "not blocked",
               expected)
         << frames;
   }

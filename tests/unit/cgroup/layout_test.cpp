@@ -11,7 +11,6 @@ namespace {
 
 const std::map<std::string, std::string Identity::*> kFields = {
     {"name", &Identity::name},
-    {"role", &Identity::role},
     {"unit", &Identity::unit},
     {"container.id", &Identity::container_id},
     {"container.runtime", &Identity::runtime},
@@ -32,7 +31,8 @@ TEST(Layout, ReadsEveryKnownShape) {
   for (const auto& one : cases()) {
     const Identity identity = identify_path(one["path"].get<std::string>());
     for (const auto& [key, value] : one["expect"].items()) {
-      EXPECT_EQ(identity.*kFields.at(key), value.is_null() ? "" : value.get<std::string>())
+      EXPECT_EQ(key == "role" ? std::string(word(identity.role)) : identity.*kFields.at(key),
+                value.is_null() ? "" : value.get<std::string>())
           << key << " of " << identity.cgroup_path;
     }
   }
@@ -60,6 +60,26 @@ TEST(Layout, NamesByShortIdThenUnitThenPath) {
   EXPECT_EQ(identify_path("/system.slice/backup.service/worker").name, "backup.service");
   EXPECT_EQ(identify_path("/batch/nightly").name, "/batch/nightly");
   EXPECT_EQ(identify_path("/").name, "/");
+}
+
+TEST(Layout, AUsersOwnUnitIsToldFromTheHosts) {
+  const Identity own = identify_path(kAlice + "/app.slice/backup.service");
+  EXPECT_EQ(own.name, "user@1207.service/backup.service");
+  EXPECT_EQ(own.unit, "backup.service");
+  EXPECT_EQ(identify_path(kAlice + "/app.slice/backup.service/libpod-payload-" + kA).name,
+            "user@1207.service/backup.service/aaaaaaaaaaaa");
+  EXPECT_EQ(identify_path(kAlice).name, "user@1207.service");
+}
+
+// Saved events have no `workload_key`, so their key is worked out from the names and the path.
+TEST(Layout, TheKeyInEventsJoinsAChildCgroupToItsWorkloadAsTheAgentDoes) {
+  for (const auto& one : cases()) {
+    const Identity parent = identify_path(one["path"].get<std::string>());
+    const Identity child = identify_path(parent.cgroup_path + "/worker");
+    if (parent.workload_key.empty() || parent.name != child.name) continue;
+    EXPECT_EQ(key_of(parent) == key_of(child), parent.workload_key == child.workload_key)
+        << parent.cgroup_path;
+  }
 }
 
 TEST(Layout, KeepsTheOutermostOfThreeContainers) {

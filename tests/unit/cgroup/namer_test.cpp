@@ -68,7 +68,7 @@ TEST_F(Runtimes, ContainerdNamesPodsAndSandboxes) {
   EXPECT_EQ(api.image, "api:2");
   EXPECT_EQ(api.runtime, "containerd");
   EXPECT_EQ(identify(kPod + '/' + kB).name, "prod/api-0");
-  EXPECT_EQ(identify(kPod + '/' + kB).role, "sandbox");
+  EXPECT_EQ(identify(kPod + '/' + kB).role, Role::kSandbox);
 }
 
 TEST_F(Runtimes, NerdctlUnderK3s) {
@@ -82,9 +82,9 @@ TEST_F(Runtimes, AContainerdTaskCanHaveAnyId) {
   write(kTasks + "jobs/moved/config.json", R"({"linux":{"cgroupsPath":"/elsewhere"}})");
   add_docker(kB, "web");
   EXPECT_EQ(identify("/jobs/render/child").name, "render");
-  EXPECT_EQ(identify("/jobs/render").role, "container");
+  EXPECT_EQ(identify("/jobs/render").role, Role::kContainer);
   EXPECT_EQ(identify("/jobs/render/docker/" + kB).name, "render/bbbbbbbbbbbb");
-  EXPECT_EQ(identify("/jobs/moved").role, "host");
+  EXPECT_EQ(identify("/jobs/moved").role, Role::kHost);
 }
 
 TEST_F(Runtimes, Crio) {
@@ -93,7 +93,7 @@ TEST_F(Runtimes, Crio) {
   const Identity api = identify(kPod + "/crio-" + kA + "/container");
   EXPECT_EQ(api.name, "prod/api-0/api");
   EXPECT_EQ(api.image, "api:2");
-  EXPECT_EQ(identify(kPod + "/crio-conmon-" + kA).role, "monitor");
+  EXPECT_EQ(identify(kPod + "/crio-conmon-" + kA).role, Role::kMonitor);
 }
 
 TEST_F(Runtimes, UnderCrioAPodCannotAnnotateItselfIntoAnotherNamespace) {

@@ -10,7 +10,7 @@ namespace {
 std::string_view between(const std::string& one, const std::string& other) {
   EXPECT_EQ(relation(identify_path(one), identify_path(other)),
             relation(identify_path(other), identify_path(one)));
-  return relation(identify_path(one), identify_path(other));
+  return word(relation(identify_path(one), identify_path(other)));
 }
 
 TEST(Relation, SelfIsTheContainerElseTheUnitElseTheCgroup) {
@@ -50,9 +50,9 @@ TEST(Relation, EqualNamesOfDifferentTenantsAreNeighbours) {
 
 TEST(Relation, IsUnknownWhereTheCgroupsCannotTell) {
   EXPECT_EQ(between("/libpod_parent/conmon", "/libpod_parent/conmon"), "unknown");
-  EXPECT_EQ(relation({.id = 7}, identify_path("/batch")), "unknown");
-  EXPECT_EQ(relation({.id = 7}, {.id = 8}), "unknown");
-  EXPECT_EQ(relation({.id = 7}, {.id = 7}), "self");
+  EXPECT_EQ(word(relation({.id = 7}, identify_path("/batch"))), "unknown");
+  EXPECT_EQ(word(relation({.id = 7}, {.id = 8})), "unknown");
+  EXPECT_EQ(word(relation({.id = 7}, {.id = 7})), "self");
 }
 
 }  // namespace

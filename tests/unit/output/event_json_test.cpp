@@ -38,7 +38,7 @@ TEST(EventJson, WritesOnlyWhatIsKnown) {
 }
 
 TEST(EventJson, AnUncountedWaitHasNoMinimumOrMaximum) {
-  const json wait = written(Contention{.wait = {.total = 1s}})["wait"];
+  const json wait = written(Row{{}, 10s, false, {.total = 1s}})["wait"];
   EXPECT_FALSE(wait.contains("min_ns") || wait.contains("max_ns"));
 }
 
@@ -54,7 +54,7 @@ TEST(EventJson, LabelKeysLoseTheirDots) {
 }
 
 TEST(EventJson, OuterFramesGoFirst) {
-  Contention deep = row(std::string(1500, 'n'), "rtnl_mutex", "", 1s);
+  Row deep = row(std::string(1500, 'n'), "rtnl_mutex", "", 1s);
   for (int i = 0; i < 200; ++i)
     deep.waiter->stack.push_back(std::to_string(i) + std::string(60, 'f'));
   const json event = written(deep);
@@ -65,28 +65,48 @@ TEST(EventJson, OuterFramesGoFirst) {
 }
 
 TEST(EventJson, AHugeNameIsCutAndCostsNoFrames) {
-  Contention huge = row(std::string(20'000, 'n'), "rtnl_mutex", "", 1s);
+  Row huge = row(std::string(20'000, 'n'), "rtnl_mutex", "", 1s);
   huge.waiter->stack = {"inner", "outer"};
   const json waiter = written(huge)["waiter"];
   EXPECT_EQ(waiter["name"], std::string(1021, 'n') + "...");
   EXPECT_EQ(waiter["stack"].size(), 2);
 }
 
-TEST(EventJson, TheWorstStallFits) {
+TEST(EventJson, TheWorstStallAndIncidentFit) {
   const std::string q(9000, '"');
-  const Lock lock{q, q, q, q, q, q, q};
-  const Party all{{q, q, q, q, q, q, q, q, q, q, q, q, q, q, q, {{q, q}}},
-                  Process{UINT32_MAX, q, UINT32_MAX, q},
-                  q,
-                  q,
-                  q,
+  const Lock lock{q, q, q, q, q, q, q, q};
+  const Cause cause{CauseKind::kMemoryLimit, q, q, q};
+  const Party all{{q, Role::kContainer, q, q, q, q, q, q, q, q, q, q, q, q, q, {{q, q}}, {q}, q, q},
+                  Process{UINT32_MAX, q, UINT32_MAX, q, q},
+                  Context::kSoftirq,
+                  Evidence::kHandover,
+                  State::kThrottled,
+                  Basis::kWrites,
                   q,
                   q,
                   {q},
-                  lock};
-  const Stall stall{q, true, Nanos::max(), UINT32_MAX, true, q, lock, all, all, all, all};
-  EXPECT_LT(to_json(Event{kNoon, true, q, UINT64_MAX, q, q, q, false, stall}).size(),
-            kMaxEventBytes);
+                  lock,
+                  cause};
+  const LongWait stall{{lock, Relation::kNeighbour, Reason::kOwnerless, all, all},
+                       q,
+                       true,
+                       Nanos::max(),
+                       UINT32_MAX,
+                       true,
+                       true,
+                       cause,
+                       std::vector(8, all),
+                       all};
+  const Incident incident{.id = q,
+                          .awaited = lock,
+                          .waiter = all,
+                          .culprit = all,
+                          .via = std::vector(9, all),
+                          .advice = q,
+                          .finding = {q, q, q, q}};
+  for (const Body& body : std::vector<Body>{stall, incident})
+    EXPECT_LT(to_json(Event{kNoon, true, q, UINT64_MAX, q, q, q, false, body}).size(),
+              kMaxEventBytes);
 }
 
 TEST(EventText, EscapesWhatIsNotPlainText) {
@@ -126,6 +146,14 @@ json changed(const char* patch) {
 TEST(EventParse, IgnoresUnknownFields) {
   EXPECT_TRUE(std::get<Event>(from_json(changed(R"({"new": [1], "wait": {"p99": 3}})").dump())) ==
               plain_event());
+}
+
+TEST(EventParse, TakesTheWordsOfALaterRelease) {
+  const auto read = from_json(
+      changed(R"({"type": "blocking", "cause": {"kind": "new"}, "relation": "cousin"})").dump());
+  const Row& later = std::get<Row>(std::get<Event>(read).body);
+  EXPECT_EQ(later.cause()->kind, CauseKind::kOther);
+  EXPECT_EQ(later.relation, Relation::kUnknown);
 }
 
 TEST(EventParse, SkipsWhatIsNotAWholeEvent) {

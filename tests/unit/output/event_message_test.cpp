@@ -9,9 +9,9 @@ namespace {
 using namespace samples;
 
 TEST(Message, NamesWaiterLockAndHolder) {
-  Contention event = row("web", "inode.i_rwsem", "backup.service", 806ms);
+  Row event = row("web", "inode.i_rwsem", "backup.service", 806ms);
   event.wait.count = 2;
-  event.lock->instance = "uploads";
+  std::get<Lock>(event.awaited).instance = "uploads";
   EXPECT_EQ(describe(event),
             "web waited 806 ms in 2 waits on inode.i_rwsem (uploads), held by backup.service");
 }
@@ -22,15 +22,15 @@ TEST(Message, NeverGuessesAHolderOrALock) {
 }
 
 TEST(Message, AnUncountedWaitIsPartOfALongerOne) {
-  Contention event = row("web", "rtnl_mutex", "web", 10s);
+  Row event = row("web", "rtnl_mutex", "web", 10s);
   event.wait.count = 0;
   EXPECT_EQ(describe(event),
             "web waited 10.0 s on rtnl_mutex, held by its own tasks, as part of a longer wait");
 }
 
 TEST(Message, FoldedRowsKeepTheirRelation) {
-  Contention event{
-      .relation = "neighbour", .folded = true, .wait = {1200, 3ms}, .waiter = party("web")};
+  Row event{{.relation = Relation::kNeighbour, .waiter = party("web")}};
+  event.wait = {1200, 3ms};
   EXPECT_EQ(describe(event),
             "web waited 3.00 ms in 1,200 waits on various locks, held by a neighbour");
   event.waiter.reset();
@@ -38,20 +38,20 @@ TEST(Message, FoldedRowsKeepTheirRelation) {
 }
 
 TEST(Message, InterruptsAndKernelThreadsAreNotTheRootCgroup) {
-  Contention event = row("/", "zone.lock", "/", 40us);
-  event.relation = "kernel";
-  event.waiter->context = "softirq";
+  Row event = row("/", "zone.lock", "/", 40us);
+  event.relation = Relation::kKernel;
+  event.waiter->context = Context::kSoftirq;
   event.holder->process = {.name = "kswapd0"};
   EXPECT_EQ(describe(event),
             "softirq handlers waited 40.0 us in 1 wait on zone.lock, held by the kernel (kswapd0)");
 }
 
 TEST(Message, AStallFollowsTheChain) {
-  Stall event = stall("1", true, 2s);
+  LongWait event = stall("1", true, 2s);
   event.waiters = 50;
-  event.holder->state = "blocked";
+  event.holder->state = State::kBlocked;
   event.root_cause = party("batch");
-  event.root_cause->state = "frozen";
+  event.root_cause->state = State::kFrozen;
   event.root_cause->lock = {.name = "cgroup_mutex"};
   EXPECT_EQ(
       describe(event),
@@ -64,16 +64,23 @@ TEST(Message, AStallFollowsTheChain) {
 }
 
 TEST(Message, ASuspectIsOnlySuspected) {
-  Stall event = stall("1", false, 2s);
+  LongWait event = stall("1", false, 2s);
   std::swap(event.holder, event.suspect);
-  event.suspect->state = "io";
+  event.suspect->state = State::kIo;
   EXPECT_EQ(describe(event),
             "web was stuck for 2.00 s on rtnl_mutex, held by readers, perhaps backup, which was "
             "waiting for I/O");
 }
 
+TEST(Message, PressureSaysThatItsFiguresOverlap) {
+  EXPECT_EQ(
+      describe(Pressure{.interval = 10s, .waiter = party("db"), .blocking = 9800ms, .io = 9700ms}),
+      "in the last 10.0 s, db was blocked in the kernel for 98% of the time and waiting for "
+      "I/O for 97%; one wait can count in several of these");
+}
+
 TEST(Message, StatusTellsWhatIsAmiss) {
-  const Status status{.phase = "running",
+  const Status status{.phase = Phase::kRunning,
                       .version = "1.0",
                       .blind_spots = {"spinlock_waits"},
                       .unmatched = {"--pod x"},

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "output/event/json.h"
+#include "output/event/packed.h"
 #include "output/event/parse.h"
 #include "output/event/text.h"
 #include "output/view/terminal/grid.h"
@@ -40,6 +41,7 @@ struct Maker {
   std::function<std::string()> text;
 
   static Nanos time() { return Nanos(number() / 2); }
+  static Time moment() { return Time(Time::duration(below(9'000'000'000'000))); }
   static std::uint32_t id() { return static_cast<std::uint32_t>(number()); }
 
   [[nodiscard]] std::vector<std::string> list() const {
@@ -52,16 +54,29 @@ struct Maker {
     return {text(), text(), "mutex", text(), text(), text(), text()};
   }
 
+  template <class Enum>
+  static Enum any() {
+    return static_cast<Enum>(below(kWords<Enum>.size()));
+  }
+
+  [[nodiscard]] Cause cause() const {
+    return {std::max(any<CauseKind>(), CauseKind::kFuse), text(), text(), text()};
+  }
+
+  [[nodiscard]] Awaited awaited() const { return coin() ? Awaited(lock()) : cause(); }
+
   [[nodiscard]] Party party() const {
-    Party made{{text(), text(), "1", text(), text(), text(), text(), text(), text(), text(), text(),
-                text(), text(), text(), text()},
+    Party made{{text(), any<Role>(), "1", text(), text(), text(), text(), text(), text(), text(),
+                text(), text(), text(), text(), text()},
                {},
-               text(),
-               text(),
-               text(),
+               any<Context>(),
+               any<Evidence>(),
+               any<State>(),
+               any<Basis>(),
                text(),
                text(),
                list()};
+    if (coin()) made.cause = cause();
     if (coin()) made.workload.labels = {{"app", text()}, {"tier", text()}};
     if (coin()) made.process = {id() | 1, text(), id(), text()};
     if (coin()) made.lock = lock();
@@ -75,23 +90,47 @@ struct Maker {
   [[nodiscard]] Body body() const {
     Wait wait{.total = time(), .over = {number(), number(), number(), number(), number()}};
     if (coin()) wait = {number() | 1, time(), time(), time(), wait.over};
-    switch (below(3)) {
+    const Waiting waiting{awaited(), any<Relation>(), any<Reason>(),
+                          party(),   maybe_party(),   maybe_party()};
+    const std::vector<Party> via(below(3), party());
+    switch (below(5)) {
       case 0:
-        return Contention{time(), text(), coin(), lock(), wait, maybe_party(), maybe_party()};
+        return Row{waiting, time(), coin(), wait};
       case 1:
-        return Stall{text(), coin(),  time(),        id(),          coin(),       text(),
-                     lock(), party(), maybe_party(), maybe_party(), maybe_party()};
+        return LongWait{waiting, text(), coin(), time(), id(),
+                        coin(),  coin(), {},     via,    maybe_party()};
+      case 2:
+        return Pressure{time(), party(), time(), time(), time(),
+                        {},     time(),  time(), time(), coin()};
+      case 3:
+        return Incident{text(),
+                        coin(),
+                        moment(),
+                        moment() + std::chrono::seconds(1),
+                        time(),
+                        static_cast<double>(below(9)) / 8,
+                        time(),
+                        coin(),
+                        coin(),
+                        awaited(),
+                        any<Relation>(),
+                        party(),
+                        maybe_party(),
+                        maybe_party(),
+                        via,
+                        text(),
+                        {"harm", text(), text(), text()}};
       default:
-        return Status{text(),   text(),   list(),
-                      list(),   list(),   list(),
-                      time(),   number(), number(),
-                      number(), number(), {number(), number(), number(), number(), number()}};
+        return Status{
+            Phase::kRunning, text(),   list(),
+            list(),          list(),   list(),
+            time(),          number(), number(),
+            number(),        number(), {number(), number(), number(), number(), number()}};
     }
   }
 
   [[nodiscard]] Event event() const {
-    const Time time{Time::duration(below(9'000'000'000'000))};
-    return {time, coin(), text(), number(), text(), text(), text(), coin(), body()};
+    return {moment(), coin(), text(), number(), text(), text(), text(), coin(), body(), time()};
   }
 };
 
@@ -102,6 +141,19 @@ TEST(EventProperty, EventsSurviveJsonBothWays) {
     const Event back = std::get<Event>(from_json(line));
     RC_ASSERT(to_json(back) == line);
     RC_ASSERT(static_cast<bool>(back == event));
+  });
+}
+
+TEST(EventProperty, BodiesSurvivePacking) {
+  expect_always([] {
+    const Body body = Maker{bytes}.body();
+    Packed packed;
+    pack(body, packed);
+    Body back;
+    unpack(packed.details, packed.figures, back);
+    RC_ASSERT(static_cast<bool>(back == body));
+    unpack_figures(packed.figures, back);
+    RC_ASSERT(static_cast<bool>(back == body));
   });
 }
 

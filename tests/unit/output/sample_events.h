@@ -13,31 +13,46 @@ using namespace std::chrono_literals;
 inline constexpr event::Time kNoon{std::chrono::sys_days(2026y / 1 / 9) + 12h};
 
 inline event::Party party(const std::string& name) {
-  return {.workload = {.name = name, .cgroup_id = "7", .cgroup_path = "/" + name}};
+  return {
+      .workload = {.name = name, .cgroup_id = "7", .cgroup_path = name == "/" ? name : "/" + name}};
 }
 
 // One wait of `time`. An empty holder is an unknown one.
-inline event::Contention row(const std::string& waiter, const std::string& lock,
-                             const std::string& holder, event::Nanos time) {
-  event::Contention row{.interval = 10s,
-                        .relation = holder == waiter ? "self" : "neighbour",
-                        .lock = event::Lock{.name = lock, .kind = "mutex"},
-                        .wait = {1, time, time, time},
-                        .waiter = party(waiter)};
-  if (holder.empty()) row.relation = "unknown";
-  if (!holder.empty()) row.holder = party(holder);
+inline event::Row row(const std::string& waiter, const std::string& lock, const std::string& holder,
+                      event::Nanos time) {
+  event::Row row{{.awaited = event::Lock{.name = lock, .kind = "mutex"}, .waiter = party(waiter)}};
+  row.interval = 10s;
+  row.wait = {1, time, time, time};
+  if (holder.empty()) return row;
+  row.relation = holder == waiter ? event::Relation::kSelf : event::Relation::kNeighbour;
+  row.holder = party(holder);
   return row;
 }
 
-inline event::Stall stall(const std::string& id, bool ongoing, event::Nanos duration) {
-  return {.id = id,
-          .ongoing = ongoing,
-          .duration = duration,
-          .waiters = 1,
-          .relation = "neighbour",
-          .lock = {.name = "rtnl_mutex", .kind = "mutex"},
-          .waiter = party("web"),
-          .holder = party("backup")};
+// Waits of a millisecond that add up to `time`.
+inline event::Row short_waits(const std::string& waiter, const std::string& lock,
+                              const std::string& holder, event::Nanos time) {
+  event::Row made = row(waiter, lock, holder, time);
+  made.wait = {static_cast<std::uint64_t>(time / 1ms), time, 1ms, 1ms};
+  return made;
+}
+
+inline event::Row blocked(const std::string& waiter, event::CauseKind kind, event::Nanos time) {
+  event::Row made = short_waits(waiter, "", "", time);
+  made.awaited = event::Cause{kind};
+  return made;
+}
+
+inline event::LongWait stall(const std::string& id, bool ongoing, event::Nanos duration) {
+  event::LongWait made{{.awaited = event::Lock{.name = "rtnl_mutex", .kind = "mutex"},
+                        .relation = event::Relation::kNeighbour,
+                        .waiter = party("web"),
+                        .holder = party("backup")}};
+  made.id = id;
+  made.ongoing = ongoing;
+  made.duration = duration;
+  made.waiters = 1;
+  return made;
 }
 
 inline event::Event at(event::Time time, event::Body body, std::uint64_t seq = 0) {

@@ -45,7 +45,7 @@ TEST_F(FileSink, NeverJoinsAnEventToACutLine) {
 TEST_F(FileSink, NumbersOnlyTheTypesThatItTakes) {
   open("file:some,types=status,file:all");
   publish(1);
-  sinks_->publish({.body = event::Contention{}});
+  sinks_->publish({.body = event::Row{}});
   publish(1);
   ASSERT_TRUE(drains());
   EXPECT_THAT(numbers_in(contents("some")), ElementsAre(1, 2));

@@ -26,7 +26,9 @@ inline Numbers from_to(std::uint64_t first, std::uint64_t last) {
 }
 
 inline event::Event status_event(std::uint64_t seq = 0) {
-  return {.seq = seq, .message = std::string(200, 'm'), .body = event::Status{.phase = "running"}};
+  return {.seq = seq,
+          .message = std::string(200, 'm'),
+          .body = event::Status{.phase = event::Phase::kRunning}};
 }
 
 // The `seq` of each line. Every line must be one whole status_event().

@@ -48,15 +48,30 @@ TEST(SinkSpec, RefusesByNamingTheBadPart) {
 }
 
 event::Event row_of(const event::Workload& waiter) {
-  return {.message = "web waited",
-          .body = event::Contention{.relation = "neighbour",
-                                    .lock = event::Lock{.name = "inode.i_rwsem"},
-                                    .wait = {.count = 1, .total = 400ms},
-                                    .waiter = event::Party{waiter},
-                                    .holder = event::Party{{.name = "ops/backup-1/tar",
-                                                            .k8s_namespace = "ops",
-                                                            .pod_name = "backup-1",
-                                                            .k8s_container = "tar"}}}};
+  event::Row row{{.awaited = event::Lock{.name = "inode.i_rwsem"},
+                  .relation = event::Relation::kNeighbour,
+                  .waiter = event::Party{waiter},
+                  .holder = event::Party{{.name = "ops/backup-1/tar",
+                                          .k8s_namespace = "ops",
+                                          .pod_name = "backup-1",
+                                          .k8s_container = "tar"}}}};
+  row.wait = {.count = 1, .total = 400ms};
+  return {.message = "web waited", .body = row};
+}
+
+TEST(JournalFields, OfAnIncidentNameItsCulpritAndItsFellowVictims) {
+  const event::Incident incident{
+      .id = "1f",
+      .ongoing = true,
+      .awaited = event::Cause{event::CauseKind::kFuse},
+      .waiter = {{.name = "web"}},
+      .culprit = event::Party{{.name = "s3fs", .container_name = "s3fs"}},
+      .via = {{{.name = "db"}}}};
+  EXPECT_THAT(
+      journal_fields({.body = incident}, false),
+      IsSupersetOf({"LOCKBLAME_TYPE=incident", "LOCKBLAME_INCIDENT=1f", "LOCKBLAME_STATE=ongoing",
+                    "LOCKBLAME_WHAT=fuse", "LOCKBLAME_WAITER=web", "LOCKBLAME_VIA=db",
+                    "LOCKBLAME_CULPRIT=s3fs", "LOCKBLAME_CULPRIT_CONTAINER=s3fs"}));
 }
 
 TEST(JournalFields, NameBothParties) {
@@ -86,7 +101,8 @@ TEST(JournalFields, CarryTheJsonOnce) {
 
 TEST(JournalFields, NeverBlameASuspect) {
   const event::Event stall{.warning = true,
-                           .body = event::Stall{.suspect = event::Party{{.name = "reader"}}}};
+                           .body = event::LongWait{{.waiter = event::Party{},
+                                                    .suspect = event::Party{{.name = "reader"}}}}};
   EXPECT_THAT(journal_fields(stall, false),
               AllOf(Contains("PRIORITY=4"), Each(Not(StartsWith("LOCKBLAME_HOLDER")))));
 }

@@ -37,25 +37,42 @@ class TopTest : public testing::Test {
 };
 
 TEST_F(TopTest, RowsLeaveAfterAMinute) {
-  top_.add(now(row("web", "a", "db", 1s)));
+  top_.add(now(short_waits("web", "a", "db", 1s)));
   pass(59s);
   EXPECT_THAT(screen(),
-              AllOf(HasSubstr("web was stuck for 1.00 s in all"), HasSubstr("db holds it.")));
+              AllOf(HasSubstr("web was stuck 10% of the time"), HasSubstr("db holds it.")));
   pass(2s);
   EXPECT_THAT(screen(), AllOf(HasSubstr("Quiet"), HasSubstr("Blind spots: no spinlock waits.")));
 }
 
-TEST_F(TopTest, ATaskThatIsStuckNowTakesTheHeadline) {
-  top_.add(now(row("db", "a", "cron", 9s)));
-  top_.add(now(stall("1", true, 200ms)));
+TEST_F(TopTest, WhatIsGoingOnNowLeadsOverWorseThatIsOver) {
+  top_.add(now(row("killed", "a", "cron", 10s)));
+  pass(30s);
+  EXPECT_THAT(screen(), HasSubstr("\nNo incident is going on now.\nEarlier: killed was stuck"));
+  top_.add(at(kNoon + 30s, stall("1", true, 200ms)));
   EXPECT_THAT(screen(), HasSubstr("\nweb has been stuck for 200 ms on the network settings"));
-  top_.add(now(stall("1", false, 300ms)));
-  EXPECT_THAT(screen(), HasSubstr("\ndb was stuck for 9.00 s in all"));
+  top_.add(at(kNoon + 30s, stall("1", false, 300ms)));
+  top_.add(at(kNoon + 30s, short_waits("api", "b", "db", 1s)));
+  pass(2s);
+  EXPECT_THAT(screen(), HasSubstr("\napi has been stuck 10% of the time"));
+}
+
+TEST_F(TopTest, AnIncidentWithoutRowsIsNoQuietHost) {
+  top_.add(now(event::Pressure{.interval = 10s, .waiter = party("web"), .throttled = 5s}));
+  pass(2s);
+  EXPECT_THAT(screen(), AllOf(HasSubstr("under a CPU limit"), Not(HasSubstr("Quiet"))));
+}
+
+TEST_F(TopTest, AConvoyOfShortWaitsDoesNotAge) {
+  top_.add(now(stall("1", true, 200ms)));
+  top_.add(at(kNoon + 1s, stall("1", true, 200ms)));
+  pass(40s);
+  EXPECT_THAT(screen(), HasSubstr("● web has been stuck for 200 ms"));
 }
 
 TEST_F(TopTest, HistoryAgesFromWhenItHappenedAndCountsOnce) {
   for (int link = 0; link < 2; ++link) top_.add(at(kNoon, row("web", "a", "db", 1s), 5), true, 50s);
-  EXPECT_THAT(screen(), AllOf(HasSubstr("for 1.00 s in all"), HasSubstr("last 50 s")));
+  EXPECT_THAT(screen(), AllOf(HasSubstr("1.00 s   100%"), HasSubstr("last 50 s")));
   pass(11s);
   EXPECT_THAT(screen(), HasSubstr("Quiet"));
 }
@@ -70,8 +87,8 @@ TEST_F(TopTest, SilenceIsQuietOnlyWhileTheAgentIsHeardFrom) {
 }
 
 TEST_F(TopTest, ANarrowStallKeepsItsCulprit) {
-  event::Stall frozen = stall("1", true, 1s);
-  frozen.holder->state = "frozen";
+  event::LongWait frozen = stall("1", true, 1s);
+  frozen.holder->state = event::State::kFrozen;
   top_.add(now(frozen));
   EXPECT_THAT(print(top_.draw({30, 12}), {}), HasSubstr("● 1.00 s web\n  holder backup frozen\n"));
 }
@@ -118,7 +135,7 @@ TEST_F(TopTest, KeysAreTextWhileAFilterIsTyped) {
 }
 
 TEST_F(TopTest, EveryScreenFitsEverySize) {
-  event::Stall chain = stall("1", true, 1s);
+  event::LongWait chain = stall("1", true, 1s);
   chain.root_cause = party(std::string(300, 'r'));
   top_.add(now(chain));
   for (int i = 0; i < 30; ++i) top_.add(now(row("漢字" + std::to_string(i), "lock", "db", 1s)));

@@ -9,13 +9,13 @@ namespace lockblame::agent {
 using namespace std::chrono_literals;
 
 inline bpf::Party party(std::uint64_t cgroup, std::uint32_t tid = 1) {
-  return {.cgroup = cgroup, .task = bpf::Task{tid, tid, "process", "thread"}};
+  return {.cgroup = cgroup, .task = event::Process{tid, "process", tid, "thread"}};
 }
 
 // One wait. A holder of 0 is none.
 inline bpf::Sample sample(std::uint64_t waiter, std::uint64_t lock, std::uint64_t holder,
                           bpf::Nanos time) {
-  bpf::Sample made{party(waiter), "task",
+  bpf::Sample made{party(waiter), event::Context::kTask,
                    bpf::Lock{{"lock" + std::to_string(lock)}, "mutex", "", lock}};
   made.waiter->weight = time;
   if (holder != 0) made.holder = party(holder);
@@ -23,16 +23,25 @@ inline bpf::Sample sample(std::uint64_t waiter, std::uint64_t lock, std::uint64_
   return made;
 }
 
+// The cgroups from this number on are children of cgroup 1.
+inline constexpr cgroup::Id kFirstChild = 1'000'000;
+
 // Cgroup N is the service N.service.
 inline Presenter presenter_for(const TraceOptions& options) {
-  return {
-      options, [](cgroup::Id id) {
-        const std::string unit = std::to_string(id) + ".service";
-        return std::make_shared<cgroup::Identity>(cgroup::Identity{
-            {.name = unit, .role = "host", .cgroup_path = "/system.slice/" + unit, .unit = unit},
-            id,
-            unit});
-      }};
+  return {options, [](cgroup::Id id) {
+            const bool is_child = id >= kFirstChild;
+            const std::string unit = std::to_string(is_child ? 1 : id) + ".service";
+            const std::string below = is_child ? '/' + std::to_string(id) : "";
+            auto identity = std::make_shared<cgroup::Identity>(
+                cgroup::Identity{{.name = unit,
+                                  .role = event::Role::kHost,
+                                  .cgroup_path = "/system.slice/" + unit + below,
+                                  .unit = unit},
+                                 id,
+                                 unit});
+            if (is_child) identity->ancestors = {1};
+            return identity;
+          }};
 }
 
 }  // namespace lockblame::agent

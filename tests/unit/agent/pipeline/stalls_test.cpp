@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "output/analysis/judge/blame.h"
 #include "tests/unit/agent/pipeline/samples.h"
 
 namespace lockblame::agent {
@@ -17,8 +18,9 @@ class StallsTest : public testing::Test, public bpf::Inspector {
     const std::uint32_t holder = holders[wait.what];
     bpf::Inspection seen{sample(wait.cgroup, wait.what, 0, now - wait.start)};
     if (holder != 0) seen.sample.holder = party(holder, holder);
-    seen.holder_state =
-        std::ranges::count(pending, holder, &bpf::Pending::tid) > 0 ? "blocked" : "io";
+    seen.holder_state = std::ranges::count(pending, holder, &bpf::Pending::tid) > 0
+                            ? event::State::kBlocked
+                            : event::State::kIo;
     if (sleepers.contains(holder)) seen.sample.holder->cause = sleepers[holder].cause;
     return seen;
   }
@@ -39,8 +41,8 @@ class StallsTest : public testing::Test, public bpf::Inspector {
     pending.clear();
   }
 
-  std::vector<event::Stall> pass(bpf::Nanos time) {
-    std::vector<event::Stall> events;
+  std::vector<event::LongWait> pass(bpf::Nanos time) {
+    std::vector<event::LongWait> events;
     for (const auto end = now + time; now < end;) {
       now += 100ms;
       std::ranges::move(stalls.update(now, pending, std::exchange(finished, {})),
@@ -51,7 +53,7 @@ class StallsTest : public testing::Test, public bpf::Inspector {
 
   bpf::Instant now{1h};
   std::vector<bpf::Pending> pending;
-  std::vector<bpf::LongWait> finished;
+  std::vector<bpf::FinishedWait> finished;
   std::map<std::uint64_t, std::uint32_t> holders;
   std::map<std::uint32_t, bpf::Sample> sleepers;
   Presenter presenter = presenter_for({});
@@ -77,8 +79,9 @@ TEST_F(StallsTest, ACrowdIsOneStallAtGrowingGapsThatEndsOnce) {
   EXPECT_EQ(ended[0].duration, 10s);
 }
 
-TEST_F(StallsTest, TheLongestTwentyOpenAndTheRestAreCounted) {
-  for (int i = 1; i <= 25; ++i) finished.push_back({sample(i, 1, 0, 100ms + i * 1ms), now, 1});
+TEST_F(StallsTest, OfOneWorkloadTheLongestTwentyOpenAndTheRestAreCounted) {
+  for (std::uint64_t i = 1; i <= 25; ++i)
+    finished.push_back({sample(1, i, 0, 100ms + static_cast<int>(i) * 1ms), now, i});
   const auto events = pass(1s);
   ASSERT_EQ(events.size(), 20);
   EXPECT_EQ(events.back().duration, 106ms);
@@ -86,11 +89,45 @@ TEST_F(StallsTest, TheLongestTwentyOpenAndTheRestAreCounted) {
 }
 
 TEST_F(StallsTest, AStallWithNoRoomOpensInTheNextWindow) {
-  for (std::uint32_t tid = 1; tid <= 21; ++tid) block(tid, 1);
+  for (std::uint32_t tid = 1; tid <= 21; ++tid) block(tid, tid, 1);
   EXPECT_EQ(pass(500ms).size(), 20);
   stalls.start_window();
   EXPECT_EQ(pass(100ms).size(), 1);
   EXPECT_EQ(stalls.lost(), 0);
+}
+
+TEST_F(StallsTest, OneThatIsKeptOutOfAWholeWindowIsCounted) {
+  for (std::uint32_t tid = 1; tid <= 41; ++tid) block(tid, tid, 1);
+  for (int window = 0; window < 2; ++window) {
+    pass(200ms);
+    stalls.start_window();
+  }
+  EXPECT_EQ(stalls.lost(), 1);
+}
+
+TEST_F(StallsTest, EveryWorkloadHasRoomForItsOwn) {
+  for (std::uint32_t tid = 1; tid <= 120; ++tid) block(tid, 1);
+  EXPECT_EQ(pass(100ms).size(), 120);
+}
+
+TEST_F(StallsTest, TheChildCgroupsOfAWorkloadAreOneStall) {
+  for (std::uint32_t tid = 1; tid <= 300; ++tid) block(tid, 1, kFirstChild + tid);
+  const auto events = pass(100ms);
+  ASSERT_EQ(events.size(), 1);
+  EXPECT_EQ(events[0].waiters, 300);
+}
+
+TEST_F(StallsTest, AConvoyIsAsOldAsItsOldestWaitAndALongWaitInItIsToldAtOnce) {
+  for (std::uint32_t turn = 0; turn < 200; ++turn) {
+    pending.clear();
+    block(1, 1);
+    pass(200ms);
+  }
+  std::map<std::string, event::Nanos> ages;
+  stalls.list_ages(now, ages);
+  ASSERT_EQ(ages.size(), 1);
+  EXPECT_EQ(ages.begin()->second, 200ms);
+  EXPECT_EQ(pass(800ms).at(0).duration, 1s);
 }
 
 TEST_F(StallsTest, AStallWhoseEndWasLostStillEnds) {
@@ -111,30 +148,33 @@ TEST_F(StallsTest, AChainLeadsToItsRootCause) {
   pending[1].watched = pending[2].watched = false;
   const auto events = pass(100ms);
   ASSERT_EQ(events.size(), 1);
-  EXPECT_EQ(events[0].holder->state, "blocked");
+  EXPECT_EQ(events[0].holder->state, event::State::kBlocked);
   EXPECT_EQ(events[0].root_cause->workload.name, "7.service");
   EXPECT_EQ(events[0].root_cause->lock->name, "lock3");
-  EXPECT_EQ(events[0].root_cause->state, "io");
+  EXPECT_EQ(events[0].root_cause->state, event::State::kIo);
+  EXPECT_EQ(events[0].via.at(0).workload.name, "6.service");
   EXPECT_FALSE(events[0].deadlock);
 }
 
 TEST_F(StallsTest, AChainGoesOnThroughASleepThatHasAHolder) {
   holders = {{1, 5}};
-  sleepers[5] = {.holder = party(6, 6), .blocking = true, .cause = bpf::Cause{"fuse"}};
+  sleepers[5] = {.holder = party(6, 6),
+                 .source = bpf::Source::kSleep,
+                 .cause = bpf::Cause{event::CauseKind::kFuse}};
   block(4, 1);
-  const event::Stall stall = pass(100ms).at(0);
-  EXPECT_EQ(stall.holder->cause->kind, "fuse");
-  EXPECT_EQ(stall.culprit()->workload.name, "6.service");
+  const event::LongWait stall = pass(100ms).at(0);
+  EXPECT_EQ(stall.holder->cause->kind, event::CauseKind::kFuse);
+  EXPECT_EQ(analysis::blame_of(stall).culprit->workload.name, "6.service");
 }
 
 TEST_F(StallsTest, WhoeverIsStuckOnADiskIsNoCulprit) {
   holders = {{1, 5}, {2, 6}};
-  sleepers[6] = {.blocking = true, .cause = bpf::Cause{"disk"}};
+  sleepers[6] = {.source = bpf::Source::kSleep, .cause = bpf::Cause{event::CauseKind::kDisk}};
   block(4, 1);
   block(5, 2);
   const auto events = pass(100ms);
   ASSERT_EQ(events.size(), 2);
-  for (const auto& stall : events) EXPECT_EQ(stall.culprit(), nullptr);
+  for (const auto& stall : events) EXPECT_EQ(analysis::blame_of(stall).culprit, nullptr);
 }
 
 TEST_F(StallsTest, AnInheritedWaitForALockIsAHangAndNoStall) {
@@ -142,8 +182,8 @@ TEST_F(StallsTest, AnInheritedWaitForALockIsAHangAndNoStall) {
   pending[0].inherited = 5s;
   EXPECT_TRUE(pass(200ms).empty());
   Stalls hangs{Stalls::Type::kHang, 1s, presenter, *this};
-  const event::Stall hang = hangs.update(now, pending, {}).at(0);
-  EXPECT_TRUE(hang.hang && hang.inherited);
+  const event::LongWait hang = hangs.update(now, pending, {}).at(0);
+  EXPECT_TRUE(hang.is_hang() && hang.inherited);
 }
 
 TEST_F(StallsTest, AChainIntoReadersHasNoRootCause) {
@@ -165,7 +205,7 @@ TEST_F(StallsTest, ACycleIsADeadlockForThoseBehindItToo) {
 }
 
 TEST_F(StallsTest, ShortStallsCannotHideALongOne) {
-  for (std::uint32_t tid = 1; tid <= Stalls::kMostOpenedInWindow; ++tid) block(tid, tid);
+  for (std::uint32_t tid = 1; tid <= Stalls::kMostOpenedInWindow; ++tid) block(tid, tid, 99);
   pass(300ms);
   release_all();
   pass(100ms);

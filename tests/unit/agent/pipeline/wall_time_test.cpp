@@ -11,7 +11,7 @@ class WallTimes : public testing::Test {
   static bpf::Instant moment(int instant) { return bpf::Instant(instant * bpf::kInstantGap); }
 
   static bpf::Sample finished(int after, int until) {
-    bpf::Sample sample{.waiter = bpf::Party{7}, .context = "task"};
+    bpf::Sample sample{.waiter = bpf::Party{7}, .context = event::Context::kTask};
     sample.totals.total = (until - after) * bpf::kInstantGap;
     for (int i = std::max(after, until - 256) + 1; i <= until; ++i)
       sample.totals.instants.set(i % 512);
@@ -23,12 +23,13 @@ class WallTimes : public testing::Test {
     pending.reserve(waiting_since.size());
     for (const int since : waiting_since)
       pending.push_back({.cgroup = 7, .start = moment(since), .watched = true});
-    wall.add(moment(at), drained, moment(at), pending);
+    wall.add({moment(at), drained, long_waits, moment(at), pending});
   }
 
   std::int64_t counted() { return wall.take()[7].on_locks / bpf::kInstantGap; }
 
-  WallTime wall;
+  std::vector<bpf::FinishedWait> long_waits;
+  WallTime wall{[](std::uint64_t cgroup) { return cgroup; }};
 };
 
 TEST_F(WallTimes, WaitsAtOnceCountOnceAndWaitsInTurnAddUp) {
@@ -47,6 +48,13 @@ TEST_F(WallTimes, ALateLookLosesNothingOfAWaitThatGoesOn) {
   look(3100, {}, {100});
   look(3200, {finished(100, 3100)});
   EXPECT_EQ(counted(), 3000);
+}
+
+TEST_F(WallTimes, WaitsThatCameAndWentWhileTheAgentWasStoppedCountWhole) {
+  look(100, {});
+  long_waits = {{finished(1000, 4800), moment(1000)}, {finished(2000, 4000), moment(2000)}};
+  look(10'000, {finished(1000, 4800), finished(2000, 4000), finished(6000, 6050)});
+  EXPECT_EQ(counted(), 3850);
 }
 
 }  // namespace

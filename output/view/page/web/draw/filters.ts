@@ -21,7 +21,7 @@ function namesOf(field: keyof typeof NAMED): string[] {
   if (field === 'host') return hosts;
   const inStalls = field !== 'holder' ?
       stalls.map((stall) => stall[field]) :
-      stalls.flatMap(({sightings}) => sightings.flatMap((each) => [each.holder, each.rootCause]));
+      stalls.flatMap(({holder, rootCause}) => [holder, rootCause]);
   return [...new Set([...rows.map((row) => row[field]), ...inStalls])].filter(Boolean).sort();
 }
 

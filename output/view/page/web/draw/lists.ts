@@ -1,7 +1,6 @@
 // The tables of rows, causes, pressure and hosts.
-import {hosts, isForeign, PRESSURES, Row} from '../model/data';
+import {hosts, isForeign, PRESSURES, Row, Stall} from '../model/data';
 import {Pressure, pressureIn} from '../model/pressure';
-import {SeenStall} from '../model/stalls';
 import {longestWithin, Sum, summedBy, totalOf, Waits} from '../model/waits';
 import {nanosIn, watchedPeriods} from '../model/watching';
 import {formatCount, formatDuration, formatShare} from '../model/words';
@@ -106,7 +105,7 @@ export function drawPressure(waits: Waits): void {
   });
 }
 
-export function drawHosts({filters, sums}: Waits, stalls: SeenStall[]): void {
+export function drawHosts({filters, sums}: Waits, stalls: Stall[]): void {
   byId('hosts-section').hidden = hosts.length < 2;
   const totals = new Map(summedBy(sums, 'host').map(({row, total}) => [row.host, total]));
   const totalOn = (host: string) => totals.get(host) ?? 0;
@@ -116,8 +115,7 @@ export function drawHosts({filters, sums}: Waits, stalls: SeenStall[]): void {
     columns: [
       {title: 'Host', value: (host) => host, cell: (host) => nameButton('host', host)},
       figure('Waiting', totalOn),
-      figure(
-          'Stalls', (host) => stalls.filter(({stall}) => stall.host === host).length, formatCount),
+      figure('Stalls', (host) => stalls.filter((stall) => stall.host === host).length, formatCount),
       figure('Watched', (host) => nanosIn(watchedPeriods({...filters, host}))),
     ],
     empty: '',

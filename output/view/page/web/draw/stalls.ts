@@ -1,6 +1,5 @@
 // The list of stalls and hangs, in which one can be opened.
 import {hosts, isPlaceholder, Party, Stall} from '../model/data';
-import {SeenStall} from '../model/stalls';
 import {formatCount, formatDuration, formatMoment} from '../model/words';
 
 import {adviceParagraphs, button, byId, html} from './dom';
@@ -30,8 +29,8 @@ function detailsOf(stall: Stall): HTMLElement {
       html('div', {class: 'parties'}, ...stall.parties.map(partyCard)));
 }
 
-function noteOn(seen: SeenStall): string {
-  const suspect = seen.stall.parties.find(({role}) => role === 'Suspect');
+function noteOn(seen: Stall): string {
+  const suspect = seen.parties.find(({role}) => role === 'Suspect');
   return [
     seen.deadlock && 'deadlock',
     seen.ongoing && 'not over',
@@ -48,17 +47,17 @@ export function openStall(id: string): void {
   opener?.scrollIntoView({block: 'start'});
 }
 
-export function drawStalls(stalls: SeenStall[], openId: string): void {
-  const opened = stalls.find(({stall}) => stall.id === openId);
-  const opener = (seen: SeenStall) => button(
-      `stall ${seen.stall.id}`, () => choose({stall: seen === opened ? '' : seen.stall.id}),
+export function drawStalls(stalls: Stall[], openId: string): void {
+  const opened = stalls.find((stall) => stall.id === openId);
+  const opener = (seen: Stall) => button(
+      `stall ${seen.id}`, () => choose({stall: seen === opened ? '' : seen.id}),
       {class: 'opener', 'aria-expanded': seen === opened}, formatMoment(seen.start));
-  const holder = ({holder: name, rootCause, stall}: SeenStall) => {
+  const holder = ({holder: name, rootCause, waiter}: Stall) => {
     const made = nameButton('holder', name);
-    made.classList.toggle('blame', !isPlaceholder(name) && !rootCause && name !== stall.waiter);
+    made.classList.toggle('blame', !isPlaceholder(name) && !rootCause && name !== waiter);
     return made;
   };
-  drawTable<SeenStall>({
+  drawTable<Stall>({
     id: 'stalls',
     items: stalls,
     columns: [
@@ -71,13 +70,13 @@ export function drawStalls(stalls: SeenStall[], openId: string): void {
       },
       {
         title: 'Waiter',
-        value: ({stall}) => stall.waiter,
-        cell: ({stall}) => nameButton('waiter', stall.waiter)
+        value: (stall) => stall.waiter,
+        cell: (stall) => nameButton('waiter', stall.waiter)
       },
       {
         title: 'Lock or [cause]',
-        value: ({stall}) => stall.on,
-        cell: ({stall}) => nameButton('on', stall.on)
+        value: (stall) => stall.on,
+        cell: (stall) => nameButton('on', stall.on)
       },
       {title: 'Holder', value: (seen) => seen.holder, cell: holder},
       {
@@ -85,16 +84,16 @@ export function drawStalls(stalls: SeenStall[], openId: string): void {
         value: noteOn,
         cell: (seen) => html(seen.deadlock ? 'strong' : 'span', {}, noteOn(seen))
       },
-      hosts.length > 1 && {title: 'Host', value: ({stall}) => stall.host},
+      hosts.length > 1 && {title: 'Host', value: (stall) => stall.host},
       {
         title: 'Tasks',
-        value: ({stall}) => stall.tasks,
-        cell: ({stall}) => formatCount(stall.tasks),
+        value: (stall) => stall.tasks,
+        cell: (stall) => formatCount(stall.tasks),
         isFigure: true
       },
     ],
     empty: 'No stall or hang was reported here.',
     opened,
-    details: opened && detailsOf(opened.stall),
+    details: opened && detailsOf(opened),
   });
 }

@@ -1,8 +1,7 @@
 // Waiting over time as stacked bars, with the stalls in lanes below.
 import {Chart, chartOf, OTHERS, rateIn, Split, SPLITS} from '../model/bars';
 import {Choice} from '../model/choice';
-import {hosts} from '../model/data';
-import {SeenStall} from '../model/stalls';
+import {hosts, Stall} from '../model/data';
 import {Waits} from '../model/waits';
 import {Period} from '../model/watching';
 import {formatMoment, formatPeriod} from '../model/words';
@@ -61,10 +60,11 @@ function axes(x: Scale, y: Scale, [from, to]: Period, width: number): SVGElement
   ];
 }
 
-function stallMarks(stalls: SeenStall[], x: Scale, [from, to]: Period): SVGElement[] {
+function stallMarks(stalls: Stall[], x: Scale, [from, to]: Period): SVGElement[] {
   const laneEnds: number[] = new Array(LANES).fill(-Infinity);
   const marked = stalls.slice(0, MOST_MARKS).sort((a, b) => a.start - b.start);
-  return marked.map(({stall, start, time}) => {
+  return marked.map((stall) => {
+    const {start, to: time} = stall;
     const within = (each: number) => Math.min(Math.max(each, from), to);
     const {x: left, width} = across([within(start), within(time)], x);
     const free = laneEnds.findIndex((end) => end < left);
@@ -94,7 +94,7 @@ function drawLegend(chart: Chart, split: Split): void {
   fill(byId('split'), ...SPLITS.filter((field) => field !== 'host' || hosts.length > 1).map(offer));
 }
 
-export function drawTimeline(waits: Waits, stalls: SeenStall[], choice: Choice): void {
+export function drawTimeline(waits: Waits, stalls: Stall[], choice: Choice): void {
   const box = byId('timeline');
   const width = box.clientWidth;
   const split = SPLITS.find((field) => field === choice.split) ?? 'waiter';

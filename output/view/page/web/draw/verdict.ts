@@ -1,8 +1,8 @@
 // The words and figures at the top.
 import {isNarrowed, NO_FILTERS} from '../model/choice';
-import {isForeign, isPlaceholder, report} from '../model/data';
-import {exactStallCount, SeenStall} from '../model/stalls';
-import {summedBy, totalOf, Waits} from '../model/waits';
+import {incidents, isForeign, report, rows, Stall} from '../model/data';
+import {exactStallCount, incidentsIn} from '../model/stalls';
+import {totalOf, Waits} from '../model/waits';
 import {nanosIn, watchedPeriods} from '../model/watching';
 import {formatCount, formatDuration} from '../model/words';
 
@@ -10,62 +10,54 @@ import {adviceParagraphs, button, byId, fill, html, paragraphs} from './dom';
 import {choose} from './navigation';
 import {openStall} from './stalls';
 
-// As for the verdict, a wait of this length is an outage.
-const OUTAGE = 1e9;
-
+// The words of a finding are the judge's. The page only chooses which to show.
 interface Finding {
   sentences: string[];
   advice: string[];
+  others: string[];
   action?: HTMLElement;
 }
 
 function ofEverything(): Finding {
-  const {sentences, advice, waiter, on} = report.verdict;
-  const narrow = () => choose({...NO_FILTERS, waiter, on});
-  const action = waiter ? button('lead', narrow, {class: 'plain'}, 'Show these waits') : undefined;
-  return {sentences, advice, action};
+  if (incidents.length === 0) return report.verdict;
+  const {waiter, on} = incidents[0];
+  // A wait for a CPU has no rows, and those of a frozen file system go by its lock.
+  const hasRows = rows.some((row) => row.waiter === waiter && row.on === on);
+  const narrow = () => choose({...NO_FILTERS, waiter, on: hasRows ? on : ''});
+  return {...report.verdict, action: button('lead', narrow, {class: 'plain'}, 'Show these waits')};
 }
 
-// Only a stall can show that a holder is a victim too, so a long one speaks before any row.
-function ofThisView({sums}: Waits, [worst]: SeenStall[]): Finding {
-  const lead = summedBy(sums, 'waiter', 'on', 'holderWords', 'relation')
-                   .find(({row}) => row.on !== '(merged)');
-  if (worst && (worst.deadlock || worst.duration >= OUTAGE || !lead)) {
-    const action =
-        button('lead', () => openStall(worst.stall.id), {class: 'plain'}, 'Open this stall');
-    const [first, ...rest] = worst.stall.sentences;
-    return {
-      sentences: [`The worst stall here: ${first}`, ...rest],
-      advice: worst.stall.advice,
-      action
-    };
-  }
-  if (!lead)
-    return {
-      sentences: [sums.length > 0 ? 'Only merged rows are here.' : 'No waits match the filters.'],
-      advice: []
-    };
-  const {row, total} = lead;
-  const holder = row.relation === 'self' ? 'Its own tasks held it.' :
-      isPlaceholder(row.holder)          ? `No culprit is proved ${row.holderWords}.` :
-                                           `${row.holder} held it.`;
-  const most = `The most waiting here: ${row.waiter}, for ${formatDuration(total)} on ${
-      row.about || row.on}.`;
-  return {sentences: [most, holder], advice: row.advice.split('\n')};
+function withoutIncident({sums, filters}: Waits): string {
+  if (nanosIn(watchedPeriods(filters)) === 0 && sums.length === 0)
+    return 'Nothing was watched here.';
+  if (incidents.length < report.incidentCount) return 'None of the worst incidents is here.';
+  return sums.length > 0 ? 'No incident matches the filters.' : 'No waits match the filters.';
 }
 
-export function drawVerdict(waits: Waits, stalls: SeenStall[]): void {
+function ofThisView(waits: Waits, [stall]: Stall[]): Finding {
+  const [worst, ...rest] = incidentsIn(waits.filters);
+  return {
+    sentences: worst?.sentences ?? [withoutIncident(waits)],
+    advice: worst?.advice ?? [],
+    others: rest.slice(0, 4).map(({sentences}) => `Also: ${sentences.join(' ')}`),
+    action: stall &&
+        button('lead', () => openStall(stall.id), {class: 'plain'}, 'Open the worst stall here'),
+  };
+}
+
+export function drawVerdict(waits: Waits, stalls: Stall[]): void {
   const narrowed = isNarrowed(waits.filters);
-  const {sentences: [headline, ...rest], advice, action} =
+  const {sentences: [headline, ...rest], advice, others, action} =
       narrowed ? ofThisView(waits, stalls) : ofEverything();
   byId('headline').textContent = headline;
   fill(byId('findings'), ...paragraphs(rest));
   fill(byId('advice'), ...adviceParagraphs(advice));
+  fill(byId('others'), ...paragraphs(others));
   const whole = `The verdict on all the events: ${report.verdict.sentences.join(' ')}`;
   fill(byId('whole'), action, narrowed && html('p', {}, whole));
 }
 
-export function drawFigures({sums, filters}: Waits, stalls: SeenStall[]): void {
+export function drawFigures({sums, filters}: Waits, stalls: Stall[]): void {
   const [all, foreign, own] = [
     sums,
     sums.filter(({row}) => isForeign(row)),

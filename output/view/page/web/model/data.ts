@@ -28,38 +28,56 @@ export interface Party {
   stack: string;
 }
 
-// One event of a stall.
-export interface Sighting {
-  time: number;
-  duration: number;
-  ongoing: boolean;
-  deadlock: boolean;
-  holder: string;
-  rootCause: string;
-}
-
+// Each of these was going on from `from` to `to`.
 export interface Stall {
   id: string;
   host: string;
   waiter: string;
   on: string;
+  holder: string;
+  rootCause: string;
   tasks: number;
+  start: number;  // of its longest wait
+  from: number;
+  to: number;
+  duration: number;
+  ongoing: boolean;
+  deadlock: boolean;
   sentences: string[];
   advice: string[];
   parties: Party[];
-  sightings: Sighting[];
 }
 
-interface WrittenStall extends Numbered<Pick<Stall, 'host'|'waiter'|'on'|'advice'>> {
-  id: string;
-  tasks: number;
-  sentences: string;
+export interface Incident {
+  host: string;
+  waiter: string;
+  on: string;
+  holders: string[];  // its culprit, and then its fellow victims
+  from: number;
+  to: number;
+  sentences: string[];
+  advice: string[];
+}
+
+interface WrittenStall extends
+    Numbered<Pick<Stall, 'host'|'waiter'|'on'|'holder'|'rootCause'>>,
+    Pick<Stall, 'id'|'tasks'|'duration'|'ongoing'|'deadlock'|'sentences'> {
+  times: [number, number, number];  // start, from, to
+  advice: number[];
   parties: Array<[string, number, number, string, number, number, number, number]>;
-  sightings: Array<[number, number, boolean, boolean, number, number]>;
+}
+
+interface WrittenIncident extends Numbered<Pick<Incident, 'host'|'waiter'|'on'>>,
+                                  Pick<Incident, 'from'|'to'> {
+  holders: number[];
+  sentences: number[];
+  advice: number[];
 }
 
 interface Written {
-  verdict: {sentences: string[], advice: string[], waiter: string, on: string};
+  verdict: {sentences: string[], advice: string[], others: string[]};
+  incidents: WrittenIncident[];  // worst first
+  incidentCount: number;
   scope: string;
   caveats: string[];
   merged: string[];
@@ -74,6 +92,7 @@ interface Written {
   holderCells: number[];
   runHosts: number[];
   spans: number[];     // run, step, start, end
+  watches: number[];   // host, start, end
   pressure: number[];  // host, waiter, step, then each of PRESSURES
   stalls: WrittenStall[];
   stallCount: number;
@@ -114,29 +133,48 @@ function readParty(written: WrittenStall['parties'][0]): Party {
   };
 }
 
-function readSighting(written: WrittenStall['sightings'][0]): Sighting {
-  const [time, duration, ongoing, deadlock, holder, rootCause] = written;
-  return {time, duration, ongoing, deadlock, holder: text(holder), rootCause: text(rootCause)};
+function texts(ids: number[]): string[] {
+  return ids.map((id) => text(id)).filter(Boolean);
 }
 
 function readStall(written: WrittenStall): Stall {
+  const [start, from, to] = written.times;
   return {
+    ...written,
     // Ids are unique only on their own host.
     id: `${text(written.host)}/${written.id}`,
     host: text(written.host),
     waiter: text(written.waiter),
     on: text(written.on),
-    tasks: written.tasks,
-    sentences: written.sentences.split('\n'),
-    advice: text(written.advice).split('\n'),
+    holder: text(written.holder),
+    rootCause: text(written.rootCause),
+    start,
+    from,
+    to,
+    advice: texts(written.advice),
     parties: written.parties.map(readParty),
-    sightings: written.sightings.map(readSighting),
   };
 }
 
+function readIncident(written: WrittenIncident): Incident {
+  return {
+    ...written,
+    host: text(written.host),
+    waiter: text(written.waiter),
+    on: text(written.on),
+    holders: texts(written.holders),
+    sentences: texts(written.sentences),
+    advice: texts(written.advice),
+  };
+}
+
+// Deadlocks first, then the longest.
 export const stalls: Stall[] = report.stalls.map(readStall);
 
-export const hosts: string[] = [...new Set(report.runHosts.slice(1).map((id) => text(id)))].sort();
+export const incidents: Incident[] = report.incidents.map(readIncident);
+
+export const hosts: string[] =
+    [...new Set(report.watches.filter((_, at) => at % 3 === 0).map((id) => text(id)))].sort();
 
 export function isPlaceholder(name: string): boolean {
   return name.startsWith('(') && name.endsWith(')');

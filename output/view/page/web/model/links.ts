@@ -1,6 +1,5 @@
 // Who waits for whom, as arrows. Rows give the waits, and stalls what lies behind a holder.
-import {isForeign, isPlaceholder, Row} from './data';
-import {SeenStall} from './stalls';
+import {isForeign, isPlaceholder, Row, Stall} from './data';
 import {Sum, summedBy} from './waits';
 import {formatDuration} from './words';
 
@@ -58,20 +57,20 @@ function waitLinks(sums: Sum[]): Link[] {
   });
 }
 
-function chainLinks({stall, holder, rootCause, deadlock}: SeenStall): Link[] {
+function chainLinks({waiter, holder, rootCause, deadlock}: Stall): Link[] {
   const middle = workload(holder);
   const label = deadlock ? 'deadlock' : 'stuck behind';
   const links: Link[] = [
-    {from: workload(stall.waiter), to: middle, label: 'stalled', kind: 'wait'},
-    {from: middle, to: workload(rootCause || stall.waiter), label, kind: 'chain'},
+    {from: workload(waiter), to: middle, label: 'stalled', kind: 'wait'},
+    {from: middle, to: workload(rootCause || waiter), label, kind: 'chain'},
   ];
   return links.filter(({from, to}) => from.label !== to.label);
 }
 
-export function linksOf(sums: Sum[], stalls: SeenStall[]): Link[] {
-  const chains = new Map<string, SeenStall>();
+export function linksOf(sums: Sum[], stalls: Stall[]): Link[] {
+  const chains = new Map<string, Stall>();
   for (const seen of stalls) {
-    const key = [seen.stall.waiter, seen.holder, seen.rootCause].join('\n');
+    const key = [seen.waiter, seen.holder, seen.rootCause].join('\n');
     const isChain = isSomeone(seen.holder) && (seen.rootCause !== '' || seen.deadlock);
     const isLong =
         seen.deadlock || seen.duration >= (chains.values().next().value?.duration ?? 0) / 3;

@@ -17,15 +17,17 @@ function forEachSpan(
   }
 }
 
-// In order and apart. A run watched from its first event to its last.
+// In order and apart.
 export function watchedPeriods(filters: Filters): Period[] {
-  const runs = new Map<number, Period>();
-  forEachSpan(filters, (run, _, start, end) => {
-    const [from, to] = runs.get(run) ?? [start, end];
-    runs.set(run, [Math.min(from, start), Math.max(to, end)]);
-  });
+  const all: Period[] = [];
+  const {watches} = report;
+  for (let at = 0; at < watches.length; at += 3) {
+    const period: Period =
+        [Math.max(watches[at + 1], filters.from + 1), Math.min(watches[at + 2], filters.to)];
+    if (period[0] <= period[1] && keepsHost(filters, text(watches[at]))) all.push(period);
+  }
   const joined: Period[] = [];
-  for (const period of [...runs.values()].sort((a, b) => a[0] - b[0])) {
+  for (const period of all.sort((a, b) => a[0] - b[0])) {
     const last = joined[joined.length - 1];
     if (last && period[0] <= last[1]) {
       last[1] = Math.max(last[1], period[1]);

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agent/options/run_options.h"
+#include "cgroup/selector.h"
+#include "output/event/event.h"
+
+namespace lockblame::agent {
+
+// What only `report` can choose by.
+struct ReportFilters {
+  Choice<std::string> holders;
+  Choice<std::string> waiters;
+  std::vector<std::string> hosts;
+  std::vector<std::string> labels;  // of locks and causes, as in a table
+  std::vector<std::string> frames;
+  std::vector<std::string> relations;
+  event::Nanos shortest_stall{};  // zero keeps all, and the greatest keeps none
+  event::Nanos shortest_hang{};
+};
+
+// The filters of a trace, applied to events that were already written, and those of `report`.
+class EventFilter {
+ public:
+  enum class Answer {
+    kKeep,
+    kDrop,
+    kCannotTell,  // a folded row lacks what a filter asks about
+  };
+
+  // Throws std::invalid_argument for a filter that events cannot answer.
+  explicit EventFilter(Filters filters, ReportFilters only = {});
+
+  // For one event. A stall that is joined from several can have more than any of them.
+  [[nodiscard]] Answer answer(const event::Body& body) const;
+  [[nodiscard]] Answer answer(const event::Waiting& waiting) const;
+  [[nodiscard]] bool keeps(const event::LongWait& wait) const;
+  // `victim` is null for an incident. Otherwise this waiting was only the other side of that
+  // victim's incident, and is shown in its place where the filters leave that victim out.
+  [[nodiscard]] bool keeps(const event::Incident& incident, const event::Party* victim) const;
+  [[nodiscard]] bool keeps_host(const std::string& host) const;
+
+ private:
+  [[nodiscard]] bool keeps_any_of(event::Waiting waiting,
+                                  const std::vector<const event::Party*>& holders) const;
+  [[nodiscard]] bool names_no_waiter() const {
+    return only_.waiters.include.empty() && only_.waiters.exclude.empty();
+  }
+  [[nodiscard]] bool keeps_party(const event::Party& waiter) const;
+  [[nodiscard]] bool keeps_all_but_the_sort(const event::Waiting& waiting) const;
+  [[nodiscard]] bool keeps_workload(const event::Workload& workload) const;
+  [[nodiscard]] bool keeps_waiter(const std::string& name) const;
+  [[nodiscard]] bool keeps_task(const event::Party& waiter) const;
+  [[nodiscard]] bool keeps_lock(const event::Lock& lock) const;
+  [[nodiscard]] bool keeps_holder(const event::Waiting& row) const;
+
+  Filters filters_;
+  cgroup::Selector selector_;
+  ReportFilters only_;
+};
+
+}  // namespace lockblame::agent

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agent/input/json_records.h"
+#include "agent/input/unwrapper.h"
+
+namespace lockblame::agent {
+
+// What became of one input.
+struct InputAccount {
+  std::string name;
+  std::uint64_t events = 0;
+  std::vector<std::string> complaints;  // what was skipped, in sentences
+  std::string failure;                  // why the rest of it could not be read, if so
+};
+
+// What `cat new.jsonl old.gz` gives.
+struct CompressedAfterText : std::runtime_error {
+  CompressedAfterText()
+      : std::runtime_error("compressed data follows its text: give each file by its name") {}
+};
+
+// Turns the bytes of one input into events, and counts the lines that hold none.
+class EventLines {
+ public:
+  // `unit` is what messages call a line.
+  EventLines(std::string name, Receiver receiver, std::string unit = "line");
+
+  // These throw std::invalid_argument, naming the line, for one past a limit or of a newer schema.
+  // feed() can also throw CompressedAfterText, and finish() may then still be called.
+  void feed(std::string_view bytes);
+  void take_record(std::string_view text);  // one that no other continues
+  InputAccount finish();
+
+  [[nodiscard]] std::uint64_t events() const { return unwrapper_.counts().events; }
+
+ private:
+  void naming_the_line(const auto& work);
+  void take_line(std::string_view line);
+  void take_part_of_long_line();
+  bool continue_document(std::string_view line);
+  void note_result(bool found, std::uint64_t line);
+
+  std::string name_;
+  std::string unit_;
+  Unwrapper unwrapper_;
+  JsonRecords document_;  // for JSON that is not one line of bounded length
+  std::uint64_t document_line_ = 0;
+  bool document_has_events_ = false;
+  std::string unfinished_;
+  bool is_line_long_ = false;
+  std::uint64_t line_ = 1;
+  std::uint64_t damage_noted_ = 0;
+  std::uint64_t skipped_ = 0;
+  std::uint64_t first_skipped_ = 0;
+  std::string first_bad_field_;
+};
+
+}  // namespace lockblame::agent

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <list>
+#include <set>
+
+#include "agent/input/event_filter.h"
+#include "output/analysis/sums/runs.h"
+
+namespace lockblame::agent {
+
+// Finds the filters that fit no name in any event, so that a mistyped one does not go unnoticed.
+class UnmatchedFilters {
+ public:
+  UnmatchedFilters(const Filters& filters, const ReportFilters& only);
+
+  void add(const event::Event& event);
+  // Tells of them, if there are any.
+  void note_in(analysis::Runs& runs) const;
+
+ private:
+  struct Unmatched {
+    std::string option;  // as typed
+    EventFilter alone;
+    bool is_host = false;
+  };
+
+  void try_on(const event::Waiting& row);
+  void add_names(const event::Waiting& row);
+
+  ReportFilters only_;
+  std::list<Unmatched> unmatched_;
+  std::set<std::string> known_;  // options that would match
+  std::set<std::string> seen_;   // workloads and locks
+};
+
+}  // namespace lockblame::agent

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/event/event.h"
+
+namespace lockblame::agent {
+
+// The age and the share of each ongoing incident. They have no cap, so none is crowded out.
+std::string incident_gauges(const std::vector<event::Incident>& ongoing);
+
+}  // namespace lockblame::agent

@@ -1,0 +1,132 @@
+#include "output/analysis/advice/choice.h"
+
+#include <fmt/format.h>
+
+#include "output/analysis/advice/advice.h"
+#include "output/event/text.h"
+
+namespace lockblame::analysis {
+namespace {
+
+using advice::Topic;
+using event::CauseKind;
+using event::Evidence;
+using event::Party;
+using event::Reason;
+
+// A workload chooses these names, and must not be able to push the rest of the sentence away.
+constexpr std::size_t kLongestName = 200;
+
+const Topic* topic_of(CauseKind kind) {
+  return advice::find_topic(Topic::Type::kCause, word(kind));
+}
+
+const Topic* topic_of(const event::Lock& lock) {
+  return advice::find_topic(Topic::Type::kLock, lock.name);
+}
+
+std::optional<event::Cause> freeze_in(const Blame& blame) {
+  const event::Cause* cause = blame.long_wait ? blame.long_wait->any_cause() : nullptr;
+  if (cause != nullptr && cause->kind == CauseKind::kFrozenFs) return *cause;
+  const event::Lock* lock = blame.example->lock();
+  if (blame.holder == nullptr || blame.holder->evidence != Evidence::kFreeze) return std::nullopt;
+  return event::Cause{.kind = CauseKind::kFrozenFs,
+                      .device = lock != nullptr ? lock->instance : ""};
+}
+
+// What the holder was doing. For a cause, and where its own tasks hold a lock, the waiter tells.
+advice::Signs signs_in(const Blame& blame) {
+  const event::Waiting& example = *blame.example;
+  const Party* party = example.holder ? &*example.holder : nullptr;
+  if (party != nullptr && party->stack.empty() && blame.long_wait && blame.long_wait->holder)
+    party = &*blame.long_wait->holder;
+  const bool is_own = blame.relation == event::Relation::kSelf;
+  if (!example.is_for_a_lock() || (is_own && (party == nullptr || party->stack.empty())))
+    party = &*example.waiter;
+  advice::Signs signs{.names_another_workload =
+                          blame.suspect != nullptr || is_another_workload(blame.relation)};
+  if (party == nullptr) return signs;
+  signs.functions = {party->caller, party->syscall};
+  for (const std::string& frame : party->stack)
+    signs.functions.emplace_back(event::function_of(frame));
+  return signs;
+}
+
+// What keeps the last link of the chain from going on, if that is known.
+const Topic* deeper_topic(const Blame& blame) {
+  if (blame.holder == nullptr || !blame.long_wait) return nullptr;
+  const event::LongWait& wait = *blame.long_wait;
+  const bool is_chain = blame.holder == &*wait.holder;
+  const Party& last = is_chain && wait.root_cause ? *wait.root_cause : *wait.holder;
+  // On a busy host any holder is preempted now and then.
+  if (last.state != event::State::kPreempted || wait.duration > blame.whole / 2) {
+    const Topic* state = advice::find_topic(Topic::Type::kState, word(last.state));
+    if (state != nullptr && !state->cases.empty()) return state;
+  }
+  if (!is_chain || !(wait.root_cause || last.is_stuck_too())) return nullptr;
+  if (last.evidence == Evidence::kServer) return topic_of(CauseKind::kFuse);
+  if (last.evidence == Evidence::kLimit) return topic_of(CauseKind::kMemoryLimit);
+  if (last.evidence == Evidence::kFreeze) return topic_of(CauseKind::kFrozenFs);
+  if (last.cause) return topic_of(last.cause->kind);
+  return last.lock ? topic_of(*last.lock) : nullptr;
+}
+
+const Topic* topic_for(const Blame& blame) {
+  if (const Topic* deeper = deeper_topic(blame)) return deeper;
+  if (freeze_in(blame)) return topic_of(CauseKind::kFrozenFs);
+  const event::Waiting& example = *blame.example;
+  const Reason reason = example.unknown_reason;
+  if (blame.holder == nullptr && (reason == Reason::kWakeup || reason == Reason::kQueue))
+    return advice::find_topic(Topic::Type::kReason, word(reason));
+  if (example.cause() != nullptr) return topic_of(example.cause()->kind);
+  return example.lock() != nullptr ? topic_of(*example.lock()) : nullptr;
+}
+
+}  // namespace
+
+event::Awaited awaited_in(const Blame& blame) {
+  if (const auto freeze = freeze_in(blame)) return *freeze;
+  event::Awaited awaited = blame.example->awaited;
+  // Only a long wait has a file's whole path.
+  auto* lock = std::get_if<event::Lock>(&awaited);
+  const event::Lock* longest = blame.long_wait ? blame.long_wait->lock() : nullptr;
+  if (lock != nullptr && longest != nullptr && longest->instance == lock->instance)
+    lock->path = longest->path;
+  return awaited;
+}
+
+std::string awaited_in_words(const Blame& blame) {
+  const event::Awaited awaited = awaited_in(blame);
+  if (const auto* cause = std::get_if<event::Cause>(&awaited)) return cause_in_words(*cause);
+  const auto& lock = std::get<event::Lock>(awaited);
+  if (lock.name.empty())
+    return lock.kind.empty() ? "many locks, each too small to name" : "an unnamed " + lock.kind;
+  std::string which = event::as_text(lock.path.empty() ? lock.instance : lock.path);
+  if (!which.empty()) which = fmt::format(" \"{}\"", event::shorten(which, kLongestName));
+  const Topic* topic = topic_of(lock);
+  return fmt::format("{}{} ({})",
+                     topic != nullptr ? topic->case_for(signs_in(blame)).noun : "a kernel lock",
+                     which, event::shorten(event::as_text(lock.name), kLongestName));
+}
+
+std::string advice_name_for(const Blame& blame) {
+  const Topic* topic = topic_for(blame);
+  return topic != nullptr ? topic->names.front() : "";
+}
+
+Advice advice_for(const Blame& blame) {
+  const Topic* topic = topic_for(blame);
+  if (topic == nullptr) {
+    return {.what_to_do =
+                "What to do: there is no advice on this one. `lockblame report --stacks "
+                "waiter,holder` shows what each side was doing."};
+  }
+  const advice::Case& found = topic->case_for(signs_in(blame));
+  const bool is_general = &found == &topic->cases.back();
+  return {topic->names.front(),
+          fmt::format("{}: {}", is_general ? "The usual cause" : "The likely cause", found.when),
+          fmt::format("What to do: {} More: lockblame explain {}", found.what_to_do,
+                      topic->names.front())};
+}
+
+}  // namespace lockblame::analysis

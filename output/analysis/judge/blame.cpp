@@ -1,0 +1,225 @@
+#include "output/analysis/judge/blame.h"
+
+#include <algorithm>
+
+namespace lockblame::analysis {
+namespace {
+
+using event::Party;
+using event::Relation;
+using event::WorkloadKey;
+using Candidate = Observations::Parties::value_type;
+using Outcome = Blame::Outcome;
+
+constexpr WorkloadKey kKernel = 0;
+
+const event::Waiting& example_of(const PartyObservations& party) {
+  return party.row.wait ? *party.row.wait : *party.long_wait.wait;
+}
+
+const Candidate* heaviest_of(const Observations::Parties& parties, Nanos PartyObservations::* time,
+                             auto is_eligible) {
+  const Candidate* found = nullptr;
+  for (const Candidate& each : parties) {
+    const Nanos most = found != nullptr ? found->second.*time : Nanos{};
+    if (each.second.*time > most && is_eligible(each)) found = &each;
+  }
+  return found;
+}
+
+class Inquiry {
+ public:
+  explicit Inquiry(const Observations& seen)
+      : seen_(seen), waiter_(key_of(seen.example()->waiter->workload)) {
+    // Threads that queue behind each other in short waits are a workload's ordinary work, and must
+    // not hide a neighbour that holds the same lock.
+    const event::Cause* cause = seen.example()->cause();
+    const bool is_limit = cause != nullptr && facts_of(cause->kind).nature == event::Nature::kLimit;
+    counts_itself_ = is_limit || seen.in_long_waits > Nanos{} ||
+                     seen.behind_others + seen.behind_kernel == Nanos{};
+    blame_.example = seen.example();
+    blame_.long_wait = seen.long_wait.wait;
+    blame_.relation = blame_.example->relation;
+    blame_.whole = seen.total - (counts_itself_ ? Nanos{} : seen.behind_itself);
+  }
+
+  Blame run() && {
+    if (const Candidate* holder = find_holder()) {
+      name_holder(holder->second);
+    } else {
+      name_suspect();
+    }
+    return std::move(blame_);
+  }
+
+ private:
+  [[nodiscard]] bool is_counted(const Candidate& party) const {
+    return counts_itself_ || party.first != waiter_ ||
+           example_of(party.second).relation == Relation::kUnknown;
+  }
+
+  // In a storm most short waits have only a suspect. They count for a workload that is also the
+  // heaviest proved holder, and against it if the suspect is another.
+  [[nodiscard]] Nanos with_unsampled(const Candidate& holder) const {
+    const auto suspect = seen_.suspects.find(holder.first);
+    return holder.second.in_rows +
+           (suspect == seen_.suspects.end() ? Nanos{} : suspect->second.unsampled);
+  }
+
+  [[nodiscard]] Nanos held_by_workloads() const {
+    Nanos held{};
+    for (const Candidate& each : seen_.holders) {
+      if (each.first != kKernel && is_counted(each)) add_time(held, each.second.in_rows);
+    }
+    for (const Candidate& each : seen_.suspects) {
+      if (is_counted(each)) add_time(held, each.second.unsampled);
+    }
+    return held;
+  }
+
+  // Waiting for a CPU is nobody's hold, so it is left out of the whole. The rows of a wait that
+  // goes on are not all in yet, so the whole is at least the long waits.
+  const Candidate* find_holder() {
+    const Nanos whole = std::max(blame_.whole - seen_.without_a_cpu, seen_.in_long_waits);
+    const Nanos held = held_by_workloads();
+    const Candidate* first =
+        heaviest_of(seen_.holders, &PartyObservations::in_rows,
+                    [&](auto& each) { return each.first != kKernel && is_counted(each); });
+    const bool is_much_held = first != nullptr && share_of(held, whole) >= threshold::kFairPart;
+    if (!is_much_held) {
+      first = heaviest_of(seen_.holders, &PartyObservations::in_rows,
+                          [](auto& each) { return each.first == kKernel; });
+    }
+    if (first != nullptr && with_unsampled(*first) >= held * threshold::kClearLead &&
+        share_of(with_unsampled(*first), whole) >= threshold::kFairPart) {
+      blame_.proved = first->second.in_rows;
+      return first;
+    }
+    blame_.has_several_holders = is_much_held;
+    return is_much_held ? nullptr : first_in_long_waits(seen_.holders);
+  }
+
+  // A reader may be proved only as it lets go, and a long wait is told before its rows are.
+  [[nodiscard]] const Candidate* first_in_long_waits(const Observations::Parties& parties) const {
+    const Candidate* first =
+        heaviest_of(parties, &PartyObservations::in_long_waits, [](auto&) { return true; });
+    if (first == nullptr) return nullptr;
+    const Nanos time = first->second.in_long_waits;
+    const Nanos of_one_task = seen_.total / std::max(first->second.long_wait.wait->waiters, 1U);
+    const bool stands_out =
+        share_of(time, seen_.in_long_waits) >= threshold::kClearLead && time >= of_one_task / 2;
+    return stands_out ? first : nullptr;
+  }
+
+  void take_examples_of(const PartyObservations& party, bool is_by_rows) {
+    blame_.long_wait = party.long_wait.wait;
+    blame_.example = is_by_rows ? party.row.wait : blame_.long_wait;
+    blame_.relation = blame_.example->relation;
+  }
+
+  void name_holder(const PartyObservations& holder) {
+    take_examples_of(holder, blame_.proved > Nanos{});
+    blame_.longest_hold = holder.longest_hold;
+    blame_.holder = &*blame_.example->holder;
+    const Nanos held = std::max(holder.in_rows, holder.in_long_waits);
+    if (holder.chain.wait && holder.stuck_meanwhile >= held / 2) return follow(holder.chain.wait);
+    blame_.outcome = is_mutual(holder) ? Outcome::kMutual : Outcome::kHolder;
+    if (blame_.outcome == Outcome::kHolder && blame_.holder->is_workload())
+      blame_.culprit = blame_.holder;
+  }
+
+  void follow(const std::shared_ptr<const event::LongWait>& chain) {
+    blame_.long_wait = chain;
+    blame_.holder = &*chain->holder;
+    const Party* root = chain->root_cause ? &*chain->root_cause : nullptr;
+    // In a deadlock among its own tasks, the workload is the only one that can end it.
+    const bool is_own_deadlock = chain->deadlock && chain->relation == Relation::kSelf &&
+                                 std::ranges::all_of(chain->via, [this](const Party& link) {
+                                   return key_of(link.workload) == waiter_;
+                                 });
+    if (is_own_deadlock) root = blame_.holder;
+    if (root != nullptr && root->is_workload()) blame_.culprit = root;
+    const WorkloadKey root_key = root != nullptr ? key_of(root->workload) : waiter_;
+    if (root == nullptr) {
+      blame_.outcome = Outcome::kStuckHolder;
+    } else {
+      const bool is_the_holder = root_key == key_of(blame_.holder->workload);
+      blame_.outcome = is_the_holder ? Outcome::kHolder : Outcome::kRootCause;
+    }
+    std::vector<WorkloadKey> named{waiter_, root_key};
+    const auto add_link = [&](const Party& link) {
+      const WorkloadKey key = key_of(link.workload);
+      if (std::ranges::count(named, key) > 0) return;
+      named.push_back(key);
+      blame_.via.push_back(&link);
+    };
+    add_link(*blame_.holder);
+    std::ranges::for_each(chain->via, add_link);
+  }
+
+  // A workload that floods a lock also waits for it, and with its many tasks it can wait longer on
+  // its victim than the victim does on it. The culprit is the one that keeps clearly more tasks
+  // waiting.
+  [[nodiscard]] bool is_mutual(const PartyObservations& holder) const {
+    if (holder.behind_waiter == Nanos{} || blame_.proved == Nanos{}) return false;
+    if (holder.caused < seen_.caused * threshold::kClearlyMore) return true;
+    // In a close contest, the side that waits far more in all is likelier the flood than its
+    // victim.
+    const bool is_close = holder.behind_waiter >= holder.in_rows / 3;
+    return is_close && holder.all_waiting < seen_.all_waiting / 1.5;
+  }
+
+  void name_suspect() {
+    Nanos suspected{};
+    for (const Candidate& each : seen_.suspects) {
+      if (is_counted(each) && each.first != waiter_) add_time(suspected, each.second.in_rows);
+    }
+    const auto is_another = [this](auto& each) {
+      return each.first != kKernel && each.first != waiter_;
+    };
+    const Candidate* first = heaviest_of(seen_.suspects, &PartyObservations::in_rows, is_another);
+    const Nanos time = first != nullptr ? first->second.in_rows : Nanos{};
+    const bool is_by_rows =
+        share_of(time, std::max(blame_.whole, seen_.in_long_waits)) >= threshold::kFairPart &&
+        share_of(time, suspected) >= threshold::kClearLead;
+    if (!is_by_rows) first = first_in_long_waits(seen_.suspects);
+    if (first == nullptr || !is_another(*first) || is_mutual_suspicion(first->second)) return;
+    take_examples_of(first->second, is_by_rows);
+    blame_.suspect = &*blame_.example->suspect;
+  }
+
+  // A flood's waits that were not sampled must not throw suspicion on its victim either.
+  [[nodiscard]] bool is_mutual_suspicion(const PartyObservations& suspect) const {
+    return suspect.behind_waiter > Nanos{} &&
+           suspect.caused < seen_.caused * threshold::kClearlyMore;
+  }
+
+  const Observations& seen_;
+  WorkloadKey waiter_;
+  bool counts_itself_ = false;
+  Blame blame_;
+};
+
+}  // namespace
+
+Blame find_blame(const Observations& seen) {
+  return Inquiry(seen).run();
+}
+
+Blame blame_of(const event::Row& row) {
+  auto waiting = std::make_shared<event::Waiting>(row);
+  if (!waiting->waiter) waiting->waiter.emplace();
+  Observations seen;
+  seen.add_row(waiting, std::max(row.wait.total, Nanos(1)), row.hold.max);
+  return find_blame(seen);
+}
+
+Blame blame_of(const event::LongWait& wait) {
+  auto copy = std::make_shared<event::LongWait>(wait);
+  copy->duration = std::clamp(wait.duration, Nanos(1), kLongestTime);
+  Observations seen;
+  seen.add_long_wait(copy, copy->duration, true);
+  return find_blame(seen);
+}
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,227 @@
+#include "output/analysis/judge/judge.h"
+
+#include <fmt/format.h>
+
+#include <boost/container_hash/hash.hpp>
+#include <utility>
+
+namespace lockblame::analysis {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Decisions fall on multiples of this, so that a hundred stalls at once cost one decision.
+using DecisionStep = std::chrono::duration<Nanos::rep, std::ratio<1, 4>>;
+
+// A window is judged this long after its end. By then its pressure has come, and so has the first
+// event of any long wait that began in it.
+constexpr Nanos kWindowDelay = 1500ms;
+// An incident opens this long after it began. A holder gets stuck a moment before its victim does,
+// and would otherwise have an incident of its own.
+constexpr Nanos kOpeningDelay = 2s;
+// Each repeat must come within the minute, also after the wait for a decision.
+constexpr Nanos kRepeatGap = event::kHeartbeat - 1s;
+
+// It differs whenever the finding does.
+std::uint64_t gist_of(const Harm& harm, const Connections& connections) {
+  std::size_t gist = static_cast<std::size_t>(harm.blame.outcome);
+  for (const event::WorkloadKey key : parties_to(harm)) boost::hash_combine(gist, key);
+  const event::Party* holder = harm.blame.holder;
+  boost::hash_combine(gist, holder != nullptr ? key_of(holder->workload) : 0);
+  boost::hash_combine(gist, harm.stretch.is_deadlock);
+  boost::hash_combine(gist, connections.is_side_effect);
+  boost::hash_combine(gist, connections.behind_the_holder != nullptr);
+  boost::hash_combine(gist, advice_name_for(harm.blame));
+  return gist;
+}
+
+}  // namespace
+
+void Judge::schedule(Nanos time) {
+  next_decision_ = std::min<Nanos>(next_decision_, std::chrono::ceil<DecisionStep>(time));
+}
+
+WindowEvidence& Judge::window_ending(Moment end) {
+  const auto [window, is_new] = windows_.try_emplace(end.steady);
+  if (is_new) {
+    window->second.end = end;
+    schedule(end.steady + kWindowDelay);
+  }
+  return window->second.evidence;
+}
+
+void Judge::add(const std::shared_ptr<const event::Event>& event) {
+  // The upper bound leaves room to add any duration.
+  const Moment sent{std::min(event->steady_time(), Nanos::max() - 4 * kLongestTime),
+                    event->timestamp};
+  if (run_ == 0) run_ = run_of(*event);
+  advance(sent.steady);
+  latest_ = sent;
+  if (const auto* row = std::get_if<event::Row>(&event->body)) {
+    window_ending(sent).add(*row, {event, row});
+  } else if (const auto* pressure = std::get_if<event::Pressure>(&event->body)) {
+    window_ending(sent).add(*pressure);
+  } else if (const auto* wait = std::get_if<event::LongWait>(&event->body)) {
+    if (wait->waiter->is_interrupt()) return;
+    const Subject subject = subject_of(*wait);
+    Followed& followed = followed_[subject];
+    note_end(subject, followed, followed.timeline.add(*wait, sent));
+    schedule(sent.steady);
+  }
+}
+
+void Judge::advance(Nanos now) {
+  while (next_decision_ < now) decide(std::exchange(next_decision_, Nanos::max()), false);
+  now_ = std::max(now_, now);
+}
+
+void Judge::finish() {
+  if (now_ != Nanos::min()) decide(now_, true);
+  followed_.clear();
+  next_decision_ = Nanos::max();
+}
+
+void Judge::note_end(const Subject& subject, Followed& followed, std::optional<Stretch> stretch) {
+  if (stretch)
+    ended_.emplace_back(subject, std::move(*stretch), std::exchange(followed.telling, {}));
+}
+
+void Judge::judge_windows(Nanos ending_by) {
+  for (; !windows_.empty() && windows_.begin()->first <= ending_by;
+       windows_.erase(windows_.begin())) {
+    auto& [end, evidence] = windows_.begin()->second;
+    window_length_ = evidence.length();
+    for (const auto& [subject, finding] : evidence.take_findings()) {
+      if (!followed_.contains(subject) && !Timeline::may_start_with(finding, window_length_))
+        continue;
+      Followed& followed = followed_[subject];
+      note_end(subject, followed, followed.timeline.add(finding, end, window_length_));
+    }
+    judged_until_ = std::max(judged_until_, end.steady);
+  }
+  if (!windows_.empty()) schedule(windows_.begin()->first + kWindowDelay);
+}
+
+void Judge::decide(Nanos now, bool is_last) {
+  judge_windows(is_last ? Nanos::max() : now - kWindowDelay);
+  std::vector<Case> cases;
+  const auto add_case = [&cases](const Subject& subject, Stretch stretch, Telling& telling) {
+    if (telling.id.empty() && !stretch.is_significant()) return;
+    Blame blame = find_blame(stretch.seen);
+    cases.push_back({{subject, std::move(stretch), std::move(blame)}, &telling});
+  };
+  for (auto& [subject, followed] : followed_) {
+    Timeline& timeline = followed.timeline;
+    timeline.forget_silent_waits(now);
+    std::optional<Stretch> stretch = timeline.current(now);
+    if (!stretch) continue;
+    const Nanos end_due = timeline.end_due(judged_until_, window_length_ + kWindowDelay);
+    if (is_last ? !stretch->is_stuck_now : end_due <= now) {
+      note_end(subject, followed, timeline.end());
+    } else {
+      schedule(end_due);
+      add_case(subject, std::move(*stretch), followed.telling);
+    }
+  }
+  for (auto& [subject, stretch, telling] : ended_) add_case(subject, std::move(stretch), telling);
+  connect(cases, now);
+  // What has ended is told first, since another holder's incident may follow on it.
+  for (const bool is_over : {true, false}) {
+    for (const Case& each : cases) {
+      if (each.stretch.is_over == is_over) tell(each, now, is_last);
+    }
+  }
+  ended_.clear();
+  std::erase_if(followed_, [&](const auto& each) {
+    return each.second.timeline.is_spent(now, judged_until_);
+  });
+}
+
+// Finds which cases are only the other side of another, and passes on what they add to that one.
+void Judge::connect(std::vector<Case>& cases, Nanos now) {
+  if (cases.size() < 2) return;
+  std::multimap<event::WorkloadKey, const Case*> by_party;
+  for (const Case& each : cases) {
+    for (const event::WorkloadKey key : parties_to(each)) by_party.emplace(key, &each);
+  }
+  // Of two that each explain the other, the one that was told first stays, or else the worse.
+  const auto rank = [](const Case& each) {
+    const bool is_told = !each.telling->id.empty() && !each.telling->connections.is_side_effect;
+    return std::tuple(is_told, each.stretch.held_up, each.subject);
+  };
+  for (Case& each : cases) {
+    const auto [first, last] = by_party.equal_range(each.subject.waiter);
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      const Case& other = *entry.second;
+      return is_other_side(each, other) &&
+             !(is_other_side(other, each) && rank(each) > rank(other));
+    });
+    if (found != last) each.other_side_of = found->second;
+  }
+  for (const Case& each : cases) {
+    if (each.other_side_of == nullptr) continue;
+    const Case& other = *each.other_side_of;
+    each.telling->explained_at = now;
+    each.telling->victim = other.blame.example;
+    // An incident that had lasted long before its victim's began is a story of its own.
+    each.telling->connections.is_side_effect =
+        other.stretch.duration() >= each.stretch.duration() / 2;
+    if (other.subject.waiter != each.subject.waiter)
+      other.telling->connections.learn_from(each.blame, other.blame);
+  }
+}
+
+void Judge::tell(const Case& each, Nanos now, bool is_last) {
+  const Stretch& stretch = each.stretch;
+  Telling& telling = *each.telling;
+  const bool is_final = stretch.is_over || is_last;
+  const bool is_new = telling.id.empty();
+  if (is_new) {
+    // The rows of the other side can come a window after its victim's incident has ended.
+    const Nanos outlived_by = stretch.is_stuck_now ? threshold::kLongWait : window_length_;
+    if (stretch.until - outlived_by <= telling.explained_at) {
+      if (is_final && listener_.on_other_side)
+        listener_.on_other_side(describe(each, telling), *telling.victim->waiter);
+      return;
+    }
+    if (!is_final && now < stretch.began + kOpeningDelay)
+      return schedule(stretch.began + kOpeningDelay);
+    telling.connections.is_side_effect = false;
+    telling.id = describe(each, telling).id;
+  }
+  const std::uint64_t gist = gist_of(each, telling.connections);
+  if (is_new || is_final || gist != telling.gist || now >= telling.last_sent + kRepeatGap) {
+    telling.gist = gist;
+    telling.last_sent = now;
+    listener_.on_incident(describe(each, telling));
+  }
+  if (!is_final) schedule(telling.last_sent + kRepeatGap);
+}
+
+event::Incident Judge::describe(const Harm& harm, const Telling& telling) const {
+  event::Incident incident = to_incident(harm.stretch, harm.blame, telling.connections);
+  incident.id = telling.id;
+  if (incident.id.empty()) {
+    std::size_t id = run_;
+    boost::hash_combine(id, harm.subject.waiter);
+    boost::hash_combine(id, harm.subject.awaited);
+    boost::hash_combine(id, harm.stretch.began.count());
+    incident.id = fmt::format("{:016x}", id);
+  }
+  incident.until = latest_.wall_at(harm.stretch.until);
+  return incident;
+}
+
+std::vector<event::Incident> Judge::ongoing() const {
+  std::vector<event::Incident> incidents;
+  for (const auto& [subject, followed] : followed_) {
+    if (followed.telling.id.empty()) continue;
+    Stretch stretch = *followed.timeline.current(now_);
+    Blame blame = find_blame(stretch.seen);
+    incidents.push_back(
+        describe({subject, std::move(stretch), std::move(blame)}, followed.telling));
+  }
+  return incidents;
+}
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "output/analysis/judge/other_side.h"
+#include "output/analysis/judge/timeline.h"
+#include "output/analysis/judge/wording.h"
+
+namespace lockblame::analysis {
+
+// Finds the incidents in the events of one run of an agent. The agent runs it live, and `report`
+// and `top` run it on saved events. It reads no clock: it decides only at times that follow from
+// the events, so the same events give the same incidents however often advance() is called.
+class Judge {
+ public:
+  struct Listener {
+    // Called as an incident opens, when its finding changes, each minute between, and at its end.
+    std::function<void(event::Incident&&)> on_incident;
+    // Optional: waiting that was no incident only because it was the other side of `victim`'s.
+    std::function<void(event::Incident&&, const event::Party& victim)> on_other_side;
+  };
+
+  explicit Judge(Listener listener) : listener_(std::move(listener)) {}
+
+  // Events come in the order of their steady times, though a window's may be a second late. It may
+  // keep the event, but reads a row's figures only during this call.
+  void add(const std::shared_ptr<const event::Event>& event);
+
+  // Tells it that no event is missing from before this steady time.
+  void advance(Nanos now);
+
+  // No more events will come. An incident whose long wait has not ended stays ongoing.
+  void finish();
+
+  // The incidents that are open, as of the last advance().
+  [[nodiscard]] std::vector<event::Incident> ongoing() const;
+
+ private:
+  // What has been told of a stretch.
+  struct Telling {
+    std::string id;  // empty until it is an incident
+    Nanos last_sent{};
+    std::uint64_t gist = 0;
+    Connections connections;
+    Nanos explained_at = Nanos::min();  // when it last was the other side of another
+    std::shared_ptr<const event::Waiting> victim;
+  };
+
+  struct Followed {
+    Timeline timeline;
+    Telling telling;
+  };
+
+  struct Case : Harm {
+    Telling* telling;
+    const Case* other_side_of = nullptr;
+  };
+
+  struct PendingWindow {
+    Moment end;
+    WindowEvidence evidence;
+  };
+
+  WindowEvidence& window_ending(Moment end);
+  void note_end(const Subject& subject, Followed& followed, std::optional<Stretch> stretch);
+  void judge_windows(Nanos ending_by);
+  void decide(Nanos now, bool is_last);
+  static void connect(std::vector<Case>& cases, Nanos now);
+  void tell(const Case& each, Nanos now, bool is_last);
+  void schedule(Nanos time);
+  [[nodiscard]] event::Incident describe(const Harm& harm, const Telling& telling) const;
+
+  Listener listener_;
+  event::RunKey run_ = 0;
+  Moment latest_;  // of the events
+  Nanos now_ = Nanos::min();
+  Nanos next_decision_ = Nanos::max();
+  Nanos judged_until_ = Nanos::min();
+  Nanos window_length_ = std::chrono::seconds(10);  // the default, until a window tells
+  std::map<Nanos, PendingWindow> windows_;          // by their ends
+  std::map<Subject, Followed> followed_;
+  std::vector<std::tuple<Subject, Stretch, Telling>> ended_;  // since the last decision
+};
+
+}  // namespace lockblame::analysis

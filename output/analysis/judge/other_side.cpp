@@ -1,0 +1,89 @@
+#include "output/analysis/judge/other_side.h"
+
+namespace lockblame::analysis {
+namespace {
+
+using event::CauseKind;
+using event::Party;
+using event::State;
+using event::WorkloadKey;
+
+bool is(const Party* party, WorkloadKey key) {
+  return party != nullptr && key_of(party->workload) == key;
+}
+
+bool are_one(const Party* one, const Party* other) {
+  return other != nullptr && is(one, key_of(other->workload));
+}
+
+const Party* named_in(const Harm& harm) {
+  return harm.blame.culprit != nullptr ? harm.blame.culprit : harm.blame.suspect;
+}
+
+CauseKind cause_of(const Harm& harm) {
+  const event::Cause* cause = harm.blame.example->cause();
+  return cause != nullptr ? cause->kind : CauseKind::kNone;
+}
+
+bool are_alike(CauseKind one, CauseKind other) {
+  return one == other || (has_trait(one, event::kOnADisk) && has_trait(other, event::kOnADisk));
+}
+
+// Whether the other harm's events saw this party held up by what `harm` is about.
+bool was_seen_in(const Harm& harm, const Party* party) {
+  if (!is(party, harm.subject.waiter)) return false;
+  const CauseKind cause = cause_of(harm);
+  if (harm.blame.example->is_for_a_lock()) return party->state == State::kBlocked;
+  if (party->evidence == event::Evidence::kLimit) return cause == CauseKind::kMemoryLimit;
+  return party->cause && are_alike(cause, party->cause->kind);
+}
+
+bool is_a_link_of(const Harm& harm, const Harm& other) {
+  return std::ranges::any_of(other.blame.via, [&](const Party* link) {
+    return is(link, harm.subject.waiter) &&
+           (was_seen_in(harm, link) || are_one(harm.blame.culprit, other.blame.culprit));
+  });
+}
+
+// A culprit can be the victim of a third workload, or hang on something that has nothing to do
+// with its victim. That is an incident of its own.
+bool is_culprits_own_waiting(const Harm& harm, const Harm& other) {
+  if (!is(named_in(other), harm.subject.waiter)) return false;
+  const Party* behind = named_in(harm);
+  if (behind != nullptr && !is(behind, harm.subject.waiter) && !is(behind, other.subject.waiter))
+    return false;
+  const CauseKind cause = cause_of(harm);
+  const bool is_own_request = cause == CauseKind::kRcu || cause == CauseKind::kWork;
+  const bool is_same_thing = harm.subject.awaited == other.subject.awaited ||
+                             (cause != CauseKind::kNone && are_alike(cause, cause_of(other)));
+  return is_same_thing || is_own_request || was_seen_in(harm, other.blame.holder) ||
+         was_seen_in(harm, other.blame.culprit) ||
+         (harm.stretch.longest_wait < threshold::kLongWait && harm.blame.via.empty() &&
+          !harm.blame.has_several_holders);
+}
+
+// One busy disk shows as several causes, such as the journal and file data.
+bool is_behind_the_same_writer(const Harm& harm, const Harm& other) {
+  return has_trait(cause_of(harm), event::kOnADisk) && are_alike(cause_of(harm), cause_of(other)) &&
+         are_one(harm.blame.suspect, other.blame.suspect);
+}
+
+}  // namespace
+
+std::vector<WorkloadKey> parties_to(const Harm& harm) {
+  std::vector<WorkloadKey> keys{harm.subject.waiter};
+  if (const Party* named = named_in(harm)) keys.push_back(key_of(named->workload));
+  for (const Party* link : harm.blame.via) keys.push_back(key_of(link->workload));
+  return keys;
+}
+
+bool is_other_side(const Harm& harm, const Harm& other) {
+  if (harm.stretch.is_deadlock || harm.subject == other.subject) return false;
+  if (harm.subject.waiter == other.subject.waiter) return is_behind_the_same_writer(harm, other);
+  // The tasks of the root cgroup and the kernel's threads are no one workload's story.
+  const Party& victim = *other.blame.example->waiter;
+  if (!victim.is_workload() || victim.workload.is_root_cgroup()) return false;
+  return is_a_link_of(harm, other) || is_culprits_own_waiting(harm, other);
+}
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "output/event/event.h"
+
+namespace lockblame::analysis {
+
+// What an incident is about: one workload, and one class of locks or one kind of cause.
+struct Subject {
+  event::WorkloadKey waiter = 0;
+  std::uint64_t awaited = 0;
+
+  auto operator<=>(const Subject&) const = default;
+};
+
+inline std::uint64_t key_of(event::CauseKind kind) {
+  return static_cast<std::uint64_t>(kind);
+}
+
+// A cause's disk is left out, since only some waits show it.
+inline std::uint64_t key_of(const event::Awaited& awaited) {
+  if (const auto* cause = std::get_if<event::Cause>(&awaited)) return key_of(cause->kind);
+  const auto& lock = std::get<event::Lock>(awaited);
+  return std::hash<std::string>()(lock.name.empty() ? lock.kind : lock.name);
+}
+
+// The wait must have a waiter.
+inline Subject subject_of(const event::Waiting& waiting) {
+  return {key_of(waiting.waiter->workload), key_of(waiting.awaited)};
+}
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,58 @@
+// Every figure that decides what an incident is, and who is named for it. docs/verdict.md has the
+// same table.
+#pragma once
+
+#include "output/event/event.h"
+
+namespace lockblame::analysis {
+
+using event::Nanos;
+
+namespace threshold {
+
+// One wait of this length is an incident, whatever it is for.
+inline constexpr Nanos kLongWait = std::chrono::seconds(1);
+// Kernel threads wait for disks all day, so it takes a longer wait of theirs.
+inline constexpr Nanos kLongWaitOfTheKernel = std::chrono::seconds(10);
+
+// Shorter waits start an incident when they take one of these shares of a window's wall time.
+inline constexpr double kBehindOtherWorkloads = 0.05;
+inline constexpr double kBehindTheKernel = 0.25;
+inline constexpr double kLimitOrFault = 0.10;
+inline constexpr double kShortage = 0.50;
+// The incident goes on for as long as they take this part of that share.
+inline constexpr double kToGoOn = 0.5;
+// They must also add up to this much wall time.
+inline constexpr Nanos kLeastHarm = std::chrono::milliseconds(500);
+inline constexpr Nanos kLeastShortage = std::chrono::seconds(2);
+
+// A pause that is no longer than this does not end an incident.
+inline constexpr Nanos kLongestPause = std::chrono::seconds(2);
+
+// A holder or a suspect is named if it has this share of what all of them have...
+inline constexpr double kClearLead = 0.6;
+// ...and this share of the whole waiting.
+inline constexpr double kFairPart = 0.2;
+// Where two workloads wait for each other, the culprit must cause this many times the waiting.
+inline constexpr double kClearlyMore = 1.25;
+
+}  // namespace threshold
+
+// As a number from 0 to 1, if `part` is a part. It is 0 if there is no whole.
+inline double share_of(Nanos part, Nanos whole) {
+  return whole > Nanos{} ? static_cast<double>(part.count()) / static_cast<double>(whole.count())
+                         : 0;
+}
+
+inline Nanos scaled(Nanos time, double share) {
+  return std::chrono::round<Nanos>(time * share);
+}
+
+// Saved events can hold any number. Times are cut to this, so that sums of a few cannot overflow.
+inline constexpr Nanos kLongestTime = std::chrono::years(10);
+
+inline void add_time(Nanos& sum, Nanos more) {
+  sum = std::min(sum + std::min(more, kLongestTime), kLongestTime);
+}
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,125 @@
+#include "output/analysis/judge/window_evidence.h"
+
+namespace lockblame::analysis {
+
+using event::CauseKind;
+
+void WindowEvidence::add(const event::Row& row,
+                         const std::shared_ptr<const event::Waiting>& waiting) {
+  length_ = std::clamp(row.interval, length_, kLongestTime);
+  if (!row.waiter || row.waiter->is_interrupt()) return;
+  const Subject subject = subject_of(row);
+  const Nanos time = std::min(row.wait.total, kLongestTime);
+  WindowFinding& finding = findings_[subject];
+  finding.seen.add_row(waiting, time, row.hold.max);
+  finding.longest_wait = std::max(finding.longest_wait, row.wait.max);
+  finding.ended_waits += row.wait.count;
+  // Fifty tasks behind one hold lose the wall time of that hold.
+  add_time(most_by_cgroup_[{subject, std::hash<std::string>()(row.waiter->workload.cgroup_path)}],
+           row.hold.total > Nanos{} ? std::min(time, row.hold.total) : time);
+}
+
+void WindowEvidence::add(const event::Pressure& pressure) {
+  length_ = std::clamp(pressure.interval, length_, kLongestTime);
+  WorkloadPressure& sum = pressures_[key_of(pressure.waiter.workload)];
+  sum.on_locks = std::max(sum.on_locks, pressure.lock);
+  sum.blocked = std::max(sum.blocked, pressure.blocking);
+
+  // The kernel adds up the throttling of all CPUs, but counts a throttled task as waiting for a
+  // CPU too, and that is wall time. Tasks that wait for each other's CPU are left out of
+  // `cpu_full`.
+  Nanos throttled = pressure.throttled.value_or(Nanos{});
+  if (pressure.cpu && pressure.cpu_full) throttled = std::min(throttled, *pressure.cpu);
+  const Nanos without_a_cpu = pressure.cpu_full.value_or(pressure.cpu.value_or(Nanos{}));
+  add_from_pressure(pressure, CauseKind::kCpuLimit, throttled);
+  add_from_pressure(pressure, CauseKind::kCpu, without_a_cpu - throttled);
+  add_from_pressure(pressure, CauseKind::kMemory, pressure.memory.value_or(Nanos{}));
+}
+
+void WindowEvidence::add_from_pressure(const event::Pressure& pressure, CauseKind kind,
+                                       Nanos time) {
+  time = std::min(time, length_);
+  if (share_of(time, length_) < threshold::kLimitOrFault * threshold::kToGoOn) return;
+  WindowFinding& finding = from_pressure_[{key_of(pressure.waiter.workload), key_of(kind)}];
+  if (time <= finding.wall_time) return;
+  auto waiting = std::make_shared<event::Waiting>();
+  waiting->awaited = event::Cause{kind};
+  waiting->waiter = pressure.waiter;
+  if (kind == CauseKind::kCpuLimit && pressure.has_cpu_limit.value_or(true)) {
+    waiting->relation = event::Relation::kSelf;
+    waiting->holder = {.workload = pressure.waiter.workload, .evidence = event::Evidence::kLimit};
+  }
+  finding = {.wall_time = time, .ended_waits = 1};
+  finding.seen.add_row(waiting, time);
+}
+
+// Freeing memory takes CPU time too, which no row has. Where rows show why memory was short, the
+// kernel's figure goes to that cause.
+void WindowEvidence::add_memory_pressure() {
+  std::erase_if(from_pressure_, [this](const auto& entry) {
+    const auto& [subject, pressure] = entry;
+    if (subject.awaited != key_of(CauseKind::kMemory)) return false;
+    for (const CauseKind kind : {CauseKind::kMemoryLimit, CauseKind::kReclaim}) {
+      const auto known = findings_.find({subject.waiter, key_of(kind)});
+      if (known == findings_.end()) continue;
+      known->second.wall_time = std::max(known->second.wall_time, pressure.wall_time);
+      return true;
+    }
+    return false;
+  });
+}
+
+void WindowEvidence::add_other_waiters() {
+  std::map<Subject, Nanos> caused;  // by holder and lock
+  boost::container::flat_map<event::WorkloadKey, Nanos> all_waiting;
+  for (const auto& [subject, finding] : findings_) {
+    if (!finding.seen.row.wait->waiter->is_workload()) continue;
+    add_time(all_waiting[subject.waiter], finding.seen.total);
+    for (const auto& [holder, party] : finding.seen.holders)
+      add_time(caused[{holder, subject.awaited}], party.in_rows);
+  }
+  const auto time_in = [](const auto& times, const auto& key) {
+    const auto found = times.find(key);
+    return found == times.end() ? Nanos{} : found->second;
+  };
+  for (auto& [subject, finding] : findings_) {
+    Observations& seen = finding.seen;
+    seen.caused = time_in(caused, subject);
+    seen.all_waiting = time_in(all_waiting, subject.waiter);
+    for (Observations::Parties* parties : {&seen.holders, &seen.suspects}) {
+      for (auto& [other, party] : *parties) {
+        const auto reverse = findings_.find({other, subject.awaited});
+        party.caused = time_in(caused, Subject{other, subject.awaited});
+        party.all_waiting = time_in(all_waiting, other);
+        if (other == subject.waiter || reverse == findings_.end()) continue;
+        const Observations::Parties& its_holders = reverse->second.seen.holders;
+        if (const auto waiter = its_holders.find(subject.waiter); waiter != its_holders.end())
+          party.behind_waiter = waiter->second.in_rows;
+        // A workload that floods a lock waits for its victims too. That is of its own making.
+        const bool is_its_victim = party.behind_waiter >= party.in_rows / 10 &&
+                                   seen.caused >= party.caused * threshold::kClearlyMore;
+        if (is_its_victim) seen.behind_others -= std::min(seen.behind_others, party.in_rows);
+      }
+    }
+  }
+}
+
+std::map<Subject, WindowFinding> WindowEvidence::take_findings() {
+  for (const auto& [place, time] : most_by_cgroup_) {
+    Nanos& wall_time = findings_.at(place.first).wall_time;
+    wall_time = std::max(wall_time, std::min(time, length_));
+  }
+  for (auto& [subject, finding] : findings_) {
+    const auto pressure = pressures_.find(subject.waiter);
+    if (pressure == pressures_.end()) continue;
+    const bool is_lock = finding.seen.row.wait->is_for_a_lock();
+    const Nanos measured = is_lock ? pressure->second.on_locks : pressure->second.blocked;
+    if (measured > Nanos{}) finding.wall_time = std::min({measured, finding.seen.total, length_});
+  }
+  add_other_waiters();
+  add_memory_pressure();
+  findings_.merge(from_pressure_);
+  return std::move(findings_);
+}
+
+}  // namespace lockblame::analysis

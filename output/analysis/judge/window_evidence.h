@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+
+#include "output/analysis/judge/observations.h"
+#include "output/analysis/judge/subject.h"
+
+namespace lockblame::analysis {
+
+// What one window says of one subject.
+struct WindowFinding {
+  Observations seen;
+  Nanos wall_time{};     // in which at least one task was waiting
+  Nanos longest_wait{};  // of those that ended
+  std::uint64_t ended_waits = 0;
+};
+
+// Collects the rows and the pressure of one window, in any order.
+class WindowEvidence {
+ public:
+  // `waiting` is the row's own. It is kept, and the row's figures are not.
+  void add(const event::Row& row, const std::shared_ptr<const event::Waiting>& waiting);
+  void add(const event::Pressure& pressure);
+
+  [[nodiscard]] Nanos length() const { return length_; }
+
+  // Call it once, when all have been added.
+  std::map<Subject, WindowFinding> take_findings();
+
+ private:
+  // Earlier releases wrote pressure for each child cgroup. How those overlap is not known, so a
+  // workload's figure is that of the cgroup which was worst off.
+  struct WorkloadPressure {
+    Nanos on_locks{};
+    Nanos blocked{};
+  };
+
+  // What only the kernel's own figures show.
+  void add_from_pressure(const event::Pressure& pressure, event::CauseKind kind, Nanos time);
+  void add_memory_pressure();
+  void add_other_waiters();
+
+  Nanos length_{};
+  std::map<Subject, WindowFinding> findings_;
+  std::map<std::pair<Subject, std::uint64_t>, Nanos> most_by_cgroup_;  // wall time, at most
+  boost::container::flat_map<event::WorkloadKey, WorkloadPressure> pressures_;
+  std::map<Subject, WindowFinding> from_pressure_;
+};
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,205 @@
+#include "output/analysis/judge/wording.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "output/event/message.h"
+#include "output/event/text.h"
+#include "output/event/units.h"
+
+namespace lockblame::analysis {
+namespace {
+
+using event::Basis;
+using event::CauseKind;
+using event::Evidence;
+using event::format_duration;
+using event::Party;
+using event::Relation;
+using event::State;
+using Outcome = Blame::Outcome;
+
+// To three decimals, so that the sentence and the field agree.
+double share_held_up(const Stretch& stretch) {
+  return std::round(1000 * std::min(share_of(stretch.held_up, stretch.duration()), 1.0)) / 1000;
+}
+
+std::string harm_sentence(const Stretch& stretch, const Blame& blame) {
+  const std::string who = name_in_words(*blame.example->waiter);
+  const bool goes_on = !stretch.is_over && (stretch.is_stuck_now || stretch.has_short_waits);
+  const std::string_view stuck = goes_on ? "has been stuck" : "was stuck";
+  const std::string_view at_least = stretch.is_inherited ? "at least " : "";
+  const bool is_lock = std::holds_alternative<event::Lock>(awaited_in(blame));
+  if (stretch.longest_wait >= stretch.duration() * 0.9) {
+    return fmt::format("{} {} for {}{}{} {}.", who, stuck, at_least,
+                       format_duration(stretch.duration()), is_lock ? " on" : ", waiting for",
+                       awaited_in_words(blame));
+  }
+  return fmt::format(
+      "{} {} {} of the time for {}{}, {} {}.", who, stuck,
+      event::format_share(scaled(stretch.duration(), share_held_up(stretch)), stretch.duration()),
+      at_least, format_duration(stretch.duration()), is_lock ? "on" : "waiting for",
+      awaited_in_words(blame));
+}
+
+// ", while it is throttled". Running and sleeping say nothing of note.
+std::string holders_state(const Blame& blame) {
+  if (!blame.long_wait || !blame.long_wait->holder) return "";
+  const Party& holder = *blame.long_wait->holder;
+  const bool is_plain = holder.state == State::kNone || holder.state == State::kRunning ||
+                        holder.state == State::kSleeping;
+  if ((is_plain && !holder.cause) || holder.is_stuck_too()) return "";
+  return ", while it is " + state_in_words(holder);
+}
+
+std::string holder_sentences(const Blame& blame) {
+  const std::string who = name_in_words(*blame.holder);
+  const bool is_own = blame.relation == Relation::kSelf;
+  std::string text;
+  if (blame.holder->evidence == Evidence::kLimit)
+    return is_own ? "The limit is its own." : fmt::format("The limit is that of {}.", who);
+  if (blame.holder->evidence == Evidence::kFreeze) {
+    text = who + " froze that file system.";
+  } else if (blame.holder->evidence == Evidence::kServer) {
+    text = fmt::format("{} runs that server{}.", who, holders_state(blame));
+  } else {
+    const Nanos longest = blame.longest_hold;
+    text = fmt::format(
+        "{} it{}{}.", is_own ? "Its own tasks hold" : who + " holds",
+        longest > Nanos{} ? " for up to " + format_duration(longest) + " at a time" : "",
+        holders_state(blame));
+  }
+  if (blame.proved == Nanos{}) return text;
+  return fmt::format("{} That is proved for {} of this waiting.", text,
+                     event::format_share(blame.proved, blame.whole));
+}
+
+std::string root_cause_sentences(const event::LongWait& chain) {
+  const Party& root = *chain.root_cause;
+  std::string state = state_in_words(root);
+  state = state.empty() ? "" : ", which is " + state;
+  if (root.evidence == Evidence::kFreeze) state = ", which froze a file system";
+  const Party& holder = *chain.holder;
+  const bool is_held_up = holder.cause || holder.is_stuck_too();
+  return fmt::format("The root cause is {}{}{}. The holder is a fellow victim{}.",
+                     role_in_words(root), name_in_words(root), state,
+                     is_held_up ? ": it is " + state_in_words(holder) : "");
+}
+
+std::string_view grounds_in_words(Basis basis) {
+  if (basis == Basis::kWrites) return "wrote most to that disk";
+  if (basis == Basis::kNext) return "was next in line and had no CPU";
+  if (basis == Basis::kOwner) return "had it as most of these waits began";
+  return basis == Basis::kReader ? "was its last reader" : "was near it";
+}
+
+std::string stuck_holder_sentences(const Blame& blame, const Connections& connections) {
+  std::string text =
+      fmt::format("No culprit is proved. {} a fellow victim: it is {}.",
+                  blame.relation == Relation::kSelf
+                      ? "The holder is one of its own tasks, and"
+                      : fmt::format("The holder, {}, is only", name_in_words(*blame.holder)),
+                  state_in_words(*blame.holder));
+  if (!connections.behind_the_holder) return text;
+  return fmt::format("{} The suspect is {}, which is named for the holder's own waiting.", text,
+                     name_in_words(*connections.behind_the_holder));
+}
+
+std::string unproved_sentences(const Blame& blame) {
+  if (blame.suspect != nullptr) {
+    return fmt::format("No culprit is proved. The suspect is {}, which {}.",
+                       name_in_words(*blame.suspect), grounds_in_words(blame.suspect->basis));
+  }
+  const event::Waiting& example = *blame.example;
+  const CauseKind cause = example.cause() != nullptr ? example.cause()->kind : CauseKind::kNone;
+  std::string_view why = reason_in_words(example.unknown_reason);
+  if (example.relation != Relation::kUnknown) why = "the events name no holder";
+  if (example.holder || blame.has_several_holders) why = "no one holder stands out";
+  if (cause == CauseKind::kCpuLimit) why = "the limit is that of a cgroup above it";
+  if (cause == CauseKind::kCpu) why = "it is not known who had the CPU meanwhile";
+  return why.empty() ? "No culprit is proved." : fmt::format("No culprit is proved: {}.", why);
+}
+
+std::string blame_sentences(const Blame& blame, const Connections& connections) {
+  switch (blame.outcome) {
+    case Outcome::kHolder:
+      if (!connections.culprits_limit || blame.culprit == nullptr) return holder_sentences(blame);
+      return fmt::format("{} Meanwhile {} is itself waiting for {}.", holder_sentences(blame),
+                         name_in_words(*blame.culprit),
+                         cause_in_words(*connections.culprits_limit));
+    case Outcome::kRootCause:
+      return root_cause_sentences(*blame.long_wait);
+    case Outcome::kStuckHolder:
+      return stuck_holder_sentences(blame, connections);
+    case Outcome::kMutual:
+      return fmt::format("No culprit is proved: it and {} hold each other up.",
+                         name_in_words(*blame.holder));
+    case Outcome::kUnproved:
+      break;
+  }
+  return unproved_sentences(blame);
+}
+
+// Its stacks are in the evidence, and would only crowd the message out of the event.
+Party without_stacks(Party party) {
+  party.stack.clear();
+  party.user_stack.clear();
+  return party;
+}
+
+}  // namespace
+
+void Connections::learn_from(const Blame& other_side, const Blame& own) {
+  const event::Cause* cause = other_side.example->cause();
+  const bool is_said_already = !holders_state(own).empty();
+  if (cause != nullptr && facts_of(cause->kind).nature != event::Nature::kOrdinary &&
+      !is_said_already)
+    culprits_limit = *cause;
+  const Party* named = other_side.culprit != nullptr ? other_side.culprit : other_side.suspect;
+  if (own.outcome != Outcome::kStuckHolder || named == nullptr) return;
+  const event::WorkloadKey key = key_of(named->workload);
+  if (key != key_of(own.example->waiter->workload) && key != key_of(own.holder->workload))
+    behind_the_holder = std::make_shared<const Party>(Party{named->workload});
+}
+
+event::Incident to_incident(const Stretch& stretch, const Blame& blame,
+                            const Connections& connections) {
+  const Advice advice = advice_for(blame);
+  const Nanos held_up = std::min(stretch.held_up, stretch.duration());
+  event::Incident incident{.ongoing = !stretch.is_over,
+                           .began = stretch.began_by_the_clock,
+                           .duration = stretch.duration(),
+                           .share = share_held_up(stretch),
+                           .waiting = std::max(blame.whole, held_up),
+                           .deadlock = stretch.is_deadlock,
+                           .is_side_effect = connections.is_side_effect,
+                           .awaited = awaited_in(blame),
+                           .relation = blame.relation,
+                           .waiter = without_stacks(*blame.example->waiter),
+                           .advice = advice.name,
+                           .finding = {event::as_text(harm_sentence(stretch, blame)),
+                                       event::as_text(blame_sentences(blame, connections)),
+                                       advice.likely_cause, advice.what_to_do}};
+  if (stretch.is_deadlock)
+    incident.finding.blame.insert(0, "This is a deadlock: the holders wait for each other. ");
+  if (blame.culprit != nullptr) incident.culprit = without_stacks(*blame.culprit);
+  if (blame.suspect != nullptr) incident.suspect = without_stacks(*blame.suspect);
+  if (blame.outcome == Outcome::kStuckHolder && connections.behind_the_holder)
+    incident.suspect = *connections.behind_the_holder;
+  for (const Party* link : blame.via) incident.via.push_back(without_stacks(*link));
+  return incident;
+}
+
+event::Finding finding_on(const event::LongWait& wait) {
+  const Stretch stretch{.until = wait.duration,
+                        .held_up = wait.duration,
+                        .longest_wait = wait.duration,
+                        .is_stuck_now = wait.ongoing,
+                        .is_deadlock = wait.deadlock,
+                        .is_inherited = wait.inherited,
+                        .is_over = !wait.ongoing};
+  return to_incident(stretch, blame_of(wait), {}).finding;
+}
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,40 @@
+// How far a summary can be trusted, in sentences.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/analysis/sums/summary.h"
+
+namespace lockblame::analysis {
+
+inline constexpr std::string_view kNeverSeen =
+    "Never seen on any host: waits for file locks, for room in a pipe, for the network and for a "
+    "program's own mutexes, other sleeps that a signal can end (except on FUSE), and some very "
+    "short spins in the kernel.";
+
+// "2026-01-09 10:15:00 UTC".
+std::string format_moment(event::Time time);
+
+// Which hosts, and when.
+std::string scope_sentence(const Runs& runs);
+
+// The shares of time with a named lock and a named holder.
+std::string coverage_sentence(const Summary& summary);
+
+// The filters that fit no name, with the nearest that do. Empty if there are none.
+std::string unmatched_sentence(const Runs& runs);
+
+// What these agents could not see. Empty if they told of nothing.
+std::string blind_spots_sentence(const Runs& runs);
+
+// What the agents lost, and what the input lacks. Empty if there is nothing.
+std::vector<std::string> losses_in_words(const Runs& runs);
+
+// Losses, gaps, repeats and blind spots. Empty if there are none.
+std::vector<std::string> warnings(const Runs& runs);
+
+// Coverage, then the warnings, or that nothing was lost and nothing was out of sight.
+std::string closing_line(const Summary& summary);
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,79 @@
+// The sums behind every view. It does no input or output and reads no clock.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "output/analysis/sums/runs.h"
+#include "output/analysis/sums/sums.h"
+
+namespace lockblame::analysis {
+
+// How much of the waiting is explained.
+struct Coverage {
+  event::Nanos named_lock{};
+  event::Nanos named_cause{};
+  event::Nanos named_holder{};
+  event::Nanos folded{};
+};
+
+// One workload's waiting on one lock or cause, during one run of an agent.
+struct LargestWaiting {
+  event::RunKey run = 0;
+  std::string waiter;  // these two are for a sentence
+  std::string awaited;
+  event::Nanos time{};
+};
+
+struct LongWaitCount {
+  std::uint64_t count = 0;
+  event::Nanos longest{};
+};
+
+class Summary {
+ public:
+  // With no keys it keeps only the totals. `step` is that of Key::kTime.
+  explicit Summary(std::vector<Key> by = default_keys(), Wording wording = Wording::kPlain,
+                   std::chrono::milliseconds step = std::chrono::minutes(1), Period period = {});
+
+  // Only rows add time. Stalls, hangs and pressure describe what those count already.
+  // Throws std::invalid_argument if the total no longer fits its integer.
+  void add(const event::Event& event);
+  // Counts a whole stall or hang.
+  void count(const event::LongWait& wait);
+
+  // Notes an event that a filter kept out, so that an empty summary does not read as a quiet host.
+  void pass_over() { filtered_ = true; }
+  [[nodiscard]] bool filtered() const { return filtered_; }
+
+  // Takes every event, whether or not it is counted.
+  Runs& runs() { return runs_; }
+  [[nodiscard]] const Runs& runs() const { return runs_; }
+
+  [[nodiscard]] const Sums& sums() const { return sums_; }
+  [[nodiscard]] const event::Wait& total() const { return total_; }
+  [[nodiscard]] const Coverage& coverage() const { return coverage_; }
+  [[nodiscard]] const LongWaitCount& long_waits() const { return long_waits_; }
+  [[nodiscard]] const LargestWaiting& largest() const { return largest_; }
+  // Each holder's name, with the waiting that it made outside itself. It is empty with no keys.
+  [[nodiscard]] const auto& caused() const { return caused_; }
+
+ private:
+  void note_largest(const event::Event& event, const event::Row& row);
+
+  Sums sums_;
+  event::Wait total_;
+  Coverage coverage_;
+  LongWaitCount long_waits_;
+  std::chrono::milliseconds step_;
+  Runs runs_;
+  bool filtered_ = false;
+  boost::unordered_flat_map<std::string, event::Nanos> caused_;
+  LargestWaiting largest_;
+  event::RunKey latest_run_ = 0;
+  boost::unordered_flat_map<std::pair<std::uint64_t, std::uint64_t>, event::Nanos> of_latest_run_;
+};
+
+}  // namespace lockblame::analysis

@@ -1,0 +1,37 @@
+// Whether there was a problem, who was behind it and what to do. It leads every view.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "output/analysis/incident_list.h"
+#include "output/analysis/sums/summary.h"
+
+namespace lockblame::analysis {
+
+struct Verdict {
+  std::optional<bool> significant;  // empty if nothing was watched
+  std::optional<HostIncident> worst;
+  std::uint64_t incidents = 0;
+  event::Nanos watched{};
+  std::set<std::string> blind_spots;
+  // Thread time for each second: of the worst incident, or else of the largest waiting.
+  event::Nanos waiting_per_second{};
+
+  std::vector<std::string> sentences;  // never empty: what happened, then who is behind it
+  std::string when;                    // where and when, unless that is all that was watched
+  std::vector<std::string> advice;
+  std::vector<std::string> others;   // a line for each of the next few incidents
+  std::vector<std::string> caveats;  // what was not watched, or could not be seen
+};
+
+Verdict verdict_on(const Summary& summary, const IncidentList& incidents);
+
+// The verdict where there is no incident.
+Verdict all_clear(const Summary& summary);
+
+// "The culprit is backup.", or the same of the suspect, or that nobody is proved.
+std::string who_in_brief(const event::Incident& incident);
+
+}  // namespace lockblame::analysis

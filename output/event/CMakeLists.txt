@@ -1,0 +1,4 @@
+lockblame_library(lockblame_event)
+set_source_files_properties(boost_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(lockblame_event PUBLIC nlohmann_json::nlohmann_json)
+link_system_libraries(lockblame_event z)

@@ -1,0 +1,100 @@
+// Who waits, for what, and who is behind it. Rows and long waits both say this.
+// An empty string or list, like an empty optional, is an unknown value and is left out of the JSON.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "output/event/causes.h"
+#include "output/event/workload.h"
+
+namespace lockblame::event {
+
+struct Process {
+  std::uint32_t pid = 0;
+  std::string name;
+  std::uint32_t thread_id = 0;
+  std::string thread_name;
+  std::string command_line;
+
+  bool operator==(const Process&) const = default;
+};
+
+struct Lock {
+  std::string name;
+  std::string name_source;
+  std::string kind;
+  std::string mode;
+  std::string slab;
+  std::string instance;
+  std::string address;
+  std::string path;
+
+  bool operator==(const Lock&) const = default;
+};
+
+// What is waited for. A folded row has an empty one, which only tells locks from causes.
+using Awaited = std::variant<Lock, Cause>;
+
+// The lock's name, or the cause's kind.
+std::string what_of(const Awaited& awaited);
+
+// A waiter, holder, suspect or culprit: a workload and what it was doing.
+struct Party {
+  Workload workload;
+  std::optional<Process> process;
+  Context context = Context::kNone;
+  Evidence evidence = Evidence::kNone;
+  State state = State::kNone;
+  Basis basis = Basis::kNone;
+  std::string syscall;
+  std::string caller;
+  std::vector<std::string> stack;
+  std::optional<Lock> lock;    // what a root cause holds
+  std::optional<Cause> cause;  // what a holder or a root cause waits for in turn
+  double share = 0;            // a suspect's, of the writes
+  std::vector<std::string> user_stack;
+
+  [[nodiscard]] bool is_interrupt() const { return context > Context::kTask; }
+  [[nodiscard]] bool is_kernel_thread() const { return workload.role == Role::kKernel; }
+  [[nodiscard]] bool is_workload() const { return !is_interrupt() && !is_kernel_thread(); }
+  // Whether it waits, in turn, for something that is not of its own making.
+  [[nodiscard]] bool is_stuck_too() const {
+    return cause ? !has_trait(cause->kind, kOwnDoing) : state == State::kBlocked;
+  }
+
+  bool operator==(const Party&) const = default;
+};
+
+struct Waiting {
+  Awaited awaited;
+  Relation relation = Relation::kUnknown;
+  Reason unknown_reason = Reason::kNone;
+  std::optional<Party> waiter;  // only the row that sums the smallest folded rows has none
+  std::optional<Party> holder;
+  std::optional<Party> suspect;
+
+  // Each of these is null if the wait is of the other sort, or if folding has left it unnamed.
+  [[nodiscard]] const Lock* lock() const;
+  [[nodiscard]] const Cause* cause() const;
+  [[nodiscard]] bool is_for_a_lock() const { return std::holds_alternative<Lock>(awaited); }
+
+  // The relation is also `kernel` where a kernel thread waits for a workload.
+  [[nodiscard]] bool is_held_by_the_kernel() const;
+
+  bool operator==(const Waiting&) const = default;
+};
+
+constexpr bool is_another_workload(Relation relation) {
+  return relation == Relation::kPod || relation == Relation::kNeighbour;
+}
+
+// A frame of a stack without its offset.
+inline std::string_view function_of(std::string_view frame) {
+  return frame.substr(0, frame.find("+0x"));
+}
+
+}  // namespace lockblame::event

@@ -1,0 +1,187 @@
+// What must never change an incident, tried on random runs of an agent.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <random>
+#include <ranges>
+
+#include "agent/input/chosen_findings.h"
+#include "agent/input/ordered_events.h"
+#include "output/event/json.h"
+#include "tests/unit/output/sample_events.h"
+
+namespace lockblame::agent {
+namespace {
+
+using namespace samples;
+using Events = std::vector<event::Event>;
+using Told = std::multiset<std::string>;
+
+constexpr auto kRunLength = 180s;
+
+int below(int limit) {
+  return *rc::gen::resize(100, rc::gen::inRange(0, limit));
+}
+
+std::string any_name() {
+  return std::array{"web", "db", "backup", "cron"}.at(below(4));
+}
+
+void add_short_waits(Events& events) {
+  event::Row waits =
+      short_waits(any_name(), below(2) == 0 ? "a" : "b", any_name(), 100ms * (1 + below(90)));
+  for (int window = below(15), left = 1 + below(4); left > 0; --left) {
+    const event::Time end = kNoon + 10s * ++window;
+    events.push_back(at(end, waits));
+    if (below(2) == 0)
+      events.push_back(at(end, event::Pressure{10s, *waits.waiter, waits.wait.total}));
+  }
+}
+
+void add_stall(Events& events) {
+  const event::Time start = kNoon + 1ms * below(140'000);
+  const auto length = 200ms + 1ms * below(30'000);
+  event::LongWait wait = stall(std::to_string(events.size()), true, {});
+  wait.waiter = party(any_name());
+  if (below(3) == 0) wait.root_cause = party("s3fs");
+  for (auto age = 100ms; age < length; age = 2 * age + 900ms) {
+    wait.duration = age;
+    events.push_back(at(start + age, wait));
+  }
+  wait.ongoing = false;
+  wait.duration = length;
+  events.push_back(at(start + length, wait));
+}
+
+// In order and numbered, with a status each minute. It can have quiet time before and after.
+Events as_a_run(Events events, bool has_uptime, std::chrono::minutes quiet = {}) {
+  for (event::Time time = kNoon - quiet; time <= kNoon + kRunLength + quiet; time += 1min)
+    events.push_back(at(time, event::Status{.phase = event::Phase::kRunning}));
+  std::ranges::stable_sort(events, {}, &event::Event::timestamp);
+  for (std::uint64_t seq = 0; event::Event & each : events) {
+    each.seq = ++seq;
+    if (has_uptime) each.uptime = each.timestamp - kNoon + 24h;
+  }
+  return events;
+}
+
+Events any_waiting() {
+  Events events;
+  for (int left = 1 + below(6); left > 0; --left)
+    below(2) == 0 ? add_short_waits(events) : add_stall(events);
+  return events;
+}
+
+// A step of the clock moves the times by the clock, and nothing else.
+std::string without_clock_times(event::Incident incident) {
+  incident.began = incident.until = {};
+  return event::to_json({.body = std::move(incident)});
+}
+
+Told reported(const Events& events) {
+  Told told;
+  const EventFilter filter({});
+  ChosenFindings findings(filter, {},
+                          {[&told](const std::string& host, event::Incident&& incident) {
+                            if (host == "node")
+                              told.insert(without_clock_times(std::move(incident)));
+                          }});
+  OrderedEvents ordered;
+  for (const event::Event& each : events) ordered.offer(each);
+  ordered.hand_on([&findings](const auto& each) { findings.add(each); });
+  findings.finish();
+  return told;
+}
+
+// `change` gets the waiting, and whether the run has `uptime_ns`.
+void expect_unchanged_by(const std::function<Events(const Events&, bool)>& change) {
+  std::size_t incidents = 0;
+  EXPECT_TRUE(rc::check([&] {
+    const Events waiting = any_waiting();
+    const bool has_uptime = below(2) == 0;
+    const Told expected = reported(as_a_run(waiting, has_uptime));
+    incidents += expected.size();
+    RC_ASSERT(reported(change(waiting, has_uptime)) == expected);
+  }));
+  EXPECT_GT(incidents, 100);
+}
+
+Events shuffled(Events events) {
+  std::ranges::shuffle(events, std::mt19937(below(1'000'000)));
+  return events;
+}
+
+TEST(IncidentProperty, AnotherHostsEventsChangeNone) {
+  expect_unchanged_by([](const Events& waiting, bool has_uptime) {
+    Events events = as_a_run(any_waiting(), has_uptime);
+    for (event::Event& each : events) each.host_name = "another";
+    std::ranges::copy(as_a_run(waiting, has_uptime), std::back_inserter(events));
+    std::ranges::stable_sort(events, {}, &event::Event::timestamp);
+    return events;
+  });
+}
+
+TEST(IncidentProperty, QuietHoursChangeNone) {
+  expect_unchanged_by([](const Events& waiting, bool has_uptime) {
+    return as_a_run(waiting, has_uptime, 1min * (1 + below(120)));
+  });
+}
+
+TEST(IncidentProperty, TheOrderOfLinesChangesNone) {
+  expect_unchanged_by([](const Events& waiting, bool has_uptime) {
+    return shuffled(as_a_run(waiting, has_uptime));
+  });
+}
+
+TEST(IncidentProperty, RepeatsChangeNone) {
+  expect_unchanged_by([](const Events& waiting, bool has_uptime) {
+    Events events = as_a_run(waiting, has_uptime);
+    const std::uint64_t of_another_sink = below(2) == 0 ? 0 : 5000;
+    for (event::Event copy : Events(events)) {
+      copy.seq += of_another_sink;
+      if (below(2) == 0) events.push_back(copy);
+    }
+    return shuffled(events);
+  });
+}
+
+TEST(IncidentProperty, AStepOfTheClockChangesNone) {
+  expect_unchanged_by([](const Events& waiting, bool has_uptime) {
+    Events events = as_a_run(waiting, has_uptime);
+    const auto step = 1s * (120 + below(7200)) * (below(2) == 0 ? 1 : -1);
+    const auto first = 1 + below(static_cast<int>(events.size()) - 1);
+    for (event::Event& each : events | std::views::drop(first)) each.timestamp += step;
+    return shuffled(events);
+  });
+}
+
+// The agent tells the judge of the time ten times a second, and `report` never does.
+TEST(IncidentProperty, TheLiveJudgeAgreesWithReportOnTheEvidenceAndOnItsOwnEvents) {
+  EXPECT_TRUE(rc::check([] {
+    const Events evidence = as_a_run(any_waiting(), true);
+    Events sent;
+    std::map<std::string, std::string> last_told;
+    event::Nanos time = *evidence.front().uptime;
+    analysis::Judge judge({[&](event::Incident&& incident) {
+      last_told[incident.id] = without_clock_times(incident);
+      sent.push_back(
+          at(std::chrono::floor<std::chrono::milliseconds>(kNoon + time - 24h), incident));
+      sent.back().uptime = time;
+    }});
+    for (const event::Event& each : evidence) {
+      for (; time + 100ms < *each.uptime; time += 100ms) judge.advance(time + 100ms);
+      time = *each.uptime;
+      judge.add(std::make_shared<event::Event>(each));
+    }
+    judge.finish();
+    const auto texts = std::views::values(last_told);
+    const Told live(texts.begin(), texts.end());
+    RC_ASSERT(reported(evidence) == live);
+    RC_ASSERT(reported(sent) == live);
+    sent.insert(sent.end(), evidence.begin(), evidence.end());
+    RC_ASSERT(reported(sent) == live);
+  }));
+}
+
+}  // namespace
+}  // namespace lockblame::agent
