@@ -24,8 +24,7 @@ trap 'rmdir "$demo"/*.service "$demo"; rm "$events"' EXIT
 lockblame run --cgroup "$demo" --interval 5s > "$events" &
 agent=$!
 until [ -s "$events" ]; do kill -0 $agent 2> /dev/null || wait $agent; sleep 0.1; done
-lockload hold dir 600 "$demo/backup.service" "$demo/web.service" 3 > /dev/null
-lockload hold file 400 "$demo/backup.service" "$demo/web.service" > /dev/null
+lockload hold dir 3000 "$demo/backup.service" "$demo/web.service" 3 > /dev/null
 lockload hold pipe 250 "$demo/logger.service" "$demo/web.service" > /dev/null
 kill $agent
 wait $agent
@@ -55,8 +54,10 @@ def main() -> None:
     print(file=sys.stderr)
     subprocess.run([LOCKBLAME, "report", "--stalls", EVENTS], check=True)
     print(f"\nThe events: {EVENTS.relative_to(Path.cwd())}\nThe page:   {PAGE}\n", flush=True)
-    subprocess.run([LOCKBLAME, "report", "--verdict", EVENTS], check=True,
-                   stderr=subprocess.DEVNULL)  # the list of stalls had its caveats
+    for view in ("--incidents", "--verdict"):
+        subprocess.run([LOCKBLAME, "report", view, EVENTS], check=True,
+                       stderr=subprocess.DEVNULL)  # the list of stalls had its caveats
+        print(flush=True)
 
 
 main()

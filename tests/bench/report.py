@@ -6,11 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from lab.events import Event
 from lab.paths import LOCKBLAME
-from views.made_up import timestamp
+from views.made_up import SECOND, Run, timestamp
 from views.samples import BUSY_HOST
 
 ROUNDS = 3
+HOSTS = 500
 LEAST_EVENTS_PER_S = 50_000
 CASES = [(30_000, 100, "table"), (300_000, 100, "table"), (300_000, 1_000, "table"),
          (300_000, 10_000, "table"), (300_000, 100, "html"), (300_000, 30_000, "html")]
@@ -31,28 +33,69 @@ def write_events(file: Path, count: int, waiters: int) -> None:
                          .replace('"SEQ"', str(number + 1)))
 
 
-def measure(file: Path, form: str) -> tuple[float, int]:
+def write_fleet(file: Path, minutes: int) -> int:
+    """The events of 500 hosts in the order of their times, as a log store gives them.
+
+    Each window has three recorded rows and a pressure event. At any time, one host in fifty has
+    an incident that lasts for a minute. Gives the number of events.
+    """
+    def template(event: Event) -> str:
+        stamps = {"@timestamp": "TIME", "seq": "SEQ", "host": {"name": "HOST"}, "run_id": "RUN"}
+        return json.dumps(event | stamps, separators=(",", ":")) + "\n"
+
+    def row(recorded: Event, total_ns: int) -> str:
+        wait = {"count": 100, "total_ns": total_ns, "min_ns": 1000, "max_ns": total_ns // 50}
+        return template(recorded | {"interval_ns": 10 * SECOND, "wait": wait})
+
+    rows = [each for each in BUSY_HOST.rows({"relation": "neighbour", "waiter.role": "container"})
+            if "stack" in each["holder"]][:3]
+    status = template(BUSY_HOST.events({"lockblame.phase": "started"})[0])
+    pressure = template(Run().pressure(0, "db", blocking_ns=SECOND, cpu_ns=SECOND // 10))
+    quiet = [*(row(each, SECOND // 100) for each in rows), pressure]
+    troubled = [row(rows[0], 4 * SECOND), *quiet[1:]]
+    sent = [0] * HOSTS
+    with file.open("w") as events:
+        for second in range(0, 60 * minutes + 1, 10):
+            time = timestamp(second)
+            for host in range(HOSTS):
+                texts = troubled if (host + second // 60) % 50 == 0 else quiet
+                for text in texts if second else [status]:
+                    sent[host] += 1
+                    events.write(text.replace("TIME", time).replace('"SEQ"', str(sent[host]))
+                                 .replace("HOST", f"node-{host}").replace("RUN", f"{host:016x}"))
+    return sum(sent)
+
+
+def measure(file: Path, *options: str) -> tuple[float, int]:
     """CPU seconds of one run, which has one thread, and its peak resident KiB."""
-    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", LOCKBLAME, "report", "--format",
-                           form, file],
+    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", LOCKBLAME, "report", *options, file],
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     user, system, peak = done.stderr.split()[-3:]
     return float(user) + float(system), int(peak)
 
 
+def print_line(file: Path, count: int, shape: str, *options: str) -> float:
+    """One line of the table. Gives its events a second."""
+    runs = [measure(file, *options) for _ in range(ROUNDS)]
+    rate = count / statistics.median(seconds for seconds, _ in runs)
+    peak_mib = max(peak for _, peak in runs) / 1024
+    print(f"| {count:,} | {file.stat().st_size / 1e6:,.0f} MB | {shape} | `{' '.join(options)}` "
+          f"| {round(rate, -3):,.0f} | {peak_mib:.0f} MiB |", flush=True)
+    return rate
+
+
 def main() -> int:
-    print("| Events | Size | Distinct rows | Format | Events a second | Peak memory |")
+    print("| Events | Size | They are of | Options | Events a second | Peak memory |")
     print("|---|---|---|---|---|---|")
     rates = []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "events.jsonl"
         for count, waiters, form in CASES:
             write_events(file, count, waiters)
-            runs = [measure(file, form) for _ in range(ROUNDS)]
-            rates.append(count / statistics.median(seconds for seconds, _ in runs))
-            peak_mib = max(peak for _, peak in runs) / 1024
-            print(f"| {count:,} | {file.stat().st_size / 1e6:,.0f} MB | {waiters:,} | {form} "
-                  f"| {round(rates[-1], -3):,.0f} | {peak_mib:.0f} MiB |", flush=True)
+            rates.append(print_line(file, count, f"{waiters:,} waiters", "--format", form))
+        for minutes in (10, 60):
+            count = write_fleet(file, minutes)
+            rates.append(print_line(file, count, f"{HOSTS} hosts, {minutes} min", "--incidents"))
     return 0 if min(rates) >= LEAST_EVENTS_PER_S else 1
 
 

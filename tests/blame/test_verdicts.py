@@ -1,8 +1,9 @@
-"""The verdict on each incident. tests/hangs has that on each replay."""
+"""What the agent and `report` conclude from each incident. tests/hangs does so for each replay."""
 import pytest
 
 from lab.incidents import INCIDENTS
 from lab.scenes import assert_just, bystander
+from lab.verdicts import agreed_incidents, assert_true_culprit_or_nobody
 
 
 @pytest.mark.parametrize("name", [
@@ -14,5 +15,6 @@ def test_verdict(guest, watcher, figure, name):
     earlier = len(watcher.events)
     with bystander(busy):
         guest.run(f"/run/lab/incidents/{name}.sh {culprit} {victim} 4")
-    watcher.catch_up()
-    figure(f"{name}: {assert_just(watcher.verdict(earlier), culprit, victim)}")
+    incidents = agreed_incidents(watcher, culprit, victim, busy)
+    assert_just(watcher.verdict(earlier), culprit, victim)
+    figure(f"{name}: {assert_true_culprit_or_nobody(incidents, culprit)}")

@@ -64,3 +64,10 @@ def test_each_command_has_examples_with_its_own_options():
         assert 2 <= len(examples) <= 3
         for option in re.findall(r"--[\w-]+", " ".join(examples)):
             assert f"\n  {option} " in text
+
+
+@pytest.mark.parametrize("word", ["stall", "hang", "incident", "suspect", "culprit", "holder",
+                                  "root cause", "pressure", "workload"])
+def test_our_own_words_are_explained(word):
+    done = lockblame("explain", word)
+    assert done.returncode == 0 and word in done.stdout.splitlines()[0], done.stderr

@@ -30,7 +30,8 @@ def test_dragging_across_a_spike_leads_to_its_root_cause(page):
     page.drag(0.27, 0.30)
     assert chips(page)[0].startswith("Period: 2026-01-09 22:3")
     assert page.figures()["Watched"].endswith(" s") and int(page.figures()["Stalls"]) < 30
-    assert not set(before) & set(page.content()) - {""}
+    # The headline stays, since the spike is the worst incident of the night too.
+    assert not set(before[1:]) & set(page.content()) - {""}
     assert "web was stuck for 60.0 s" in page.texts("h1")[0]
     assert {"web waits for db", "db waits for s3fs"} <= {
         label.partition(":")[0] for label in page.texts("#graph .label", "aria-label")}
@@ -64,6 +65,8 @@ def test_a_view_survives_reloading_going_back_and_being_sent(page):
 
 def test_a_mistyped_address_is_an_empty_view(page):
     page.open(night(), address="from=soon&to=2020-01-01&waiter=nobody&sort=x&waiterZoom=y&stall=z")
+    assert page.texts("h1") == ["Nothing was watched here."]
+    page.visit("waiter=nobody")
     assert page.texts("h1") == ["No waits match the filters."]
     page.click("#clear")
     assert page.figures()["Stalls"] != "0"
@@ -179,7 +182,7 @@ def test_pressure_and_advice_are_on_the_page(page):
     assert page.table("pressure") == [{"Workload": "web", "Locks": "5%", "Other waits": "0%",
                                        "No CPU": "20%", "Throttled": "-", "I/O": "-",
                                        "Memory": "-"}]
-    assert "web was stuck 5% of the time" in page.texts("h1")[0]
+    assert "web was stuck 10% of the time for 10.0 s" in page.texts("h1")[0]
     assert page.texts("#causes details p") == page.texts("#advice p")
 
 
@@ -197,10 +200,10 @@ def test_hostile_names_stay_text(page):
 
 
 def test_a_quiet_period_one_instant_and_stalls_alone_are_pages_too(page):
-    for quiet in BUSY_HOST.events({"type": "status"}), [Run().status(0)]:
-        page.open(quiet)
-        assert page.texts("h1") == [
-            "Nothing significant: no workload was seen waiting in the kernel."]
+    page.open(BUSY_HOST.events({"type": "status"}))
+    assert page.texts("h1") == ["Nothing significant: no workload was seen waiting in the kernel."]
+    page.open([Run().status(0)])
+    assert page.texts("h1")[0].startswith("Nothing was watched")
     page.open([Run().row(0.783, "web", "db", SECOND, window=0)])
     assert page.figures()["All waiting"] == duration(SECOND) and page.find("#timeline .layer")
     page.open(BUSY_HOST.events({"type": "stall"}))

@@ -110,7 +110,8 @@ def test_filters_by_cgroup_and_task(option, path):
 
 
 def test_a_filter_that_matches_nothing_is_not_a_quiet_host():
-    assert report(BUSY_HOST.path, "--kind", "rwlock").startswith("No waits match the filters.")
+    shown = report(BUSY_HOST.path, "--kind", "rwlock")
+    assert shown.startswith("No waits were seen that match the filters.")
 
 
 def test_since_and_until():

@@ -29,10 +29,10 @@ def verdict(*some):
     return report_rows("--verdict", stdin=numbered(*some))[0]
 
 
-def test_formats_for_programs_keep_their_sums_unless_asked():
+def test_formats_for_programs_have_every_wait_unless_asked():
     text, of_lock = numbered(on_a_lock(), blocked(JOURNAL)), on_a_lock()["wait"]["total_ns"]
-    assert events.total_ns(report_rows(stdin=text)) == of_lock
-    assert report("--format", "csv", stdin=text) == report(
+    assert events.total_ns(report_rows(stdin=text)) == of_lock + 60 * SECOND
+    assert report("--format", "csv", "--waits", "locks", stdin=text) == report(
         "--format", "csv", stdin=numbered(on_a_lock()))
     assert events.total_ns(report_rows("--waits", "other", stdin=text)) == 60 * SECOND
     assert events.total_ns(report_rows("--waits", "all", "--kind", "rwsem", stdin=text)) == of_lock

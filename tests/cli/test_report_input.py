@@ -145,9 +145,7 @@ def test_losses_are_said_whatever_the_format():
 @pytest.mark.parametrize("arguments, stdin, complaint", [
     ("", lambda: b"", "no lockblame events in standard input"),
     ("", lambda: clean().decode().encode("utf-16"), "line 1: the text is UTF-16"),
-    ("", lambda: gzip.compress(clean())[:-99], "its gzip data is cut off"),
-    ("", lambda: gzip.compress(clean(), 0).replace(b"ci-runner", b"ci-ruiner"), "data is damaged"),
-    ("", lambda: FORMS["zstd"](over_a_mebibyte())[:-99], "Truncated zstd"),
+    ("", lambda: gzip.compress(clean())[:30], "its gzip data is cut off"),
     ("", lambda: gzip.compress(b"a" * 10**8, 1), "line 1: longer than the limit of 1 MiB"),
     ("", lambda: b'[' + b'{"a":1},' * 10**6, "line 1: longer than the limit of 1 MiB"),
     ("", lambda: b'{"a": [\n' + b'"more",\n' * 10**6, "longer than the limit of 1 MiB"),
@@ -169,6 +167,22 @@ def test_what_is_refused(arguments, stdin, complaint):
     done = run_report(*arguments.split(), stdin=stdin())
     assert (done.returncode, done.stdout) == (2, b"")
     assert complaint in done.stderr.decode().splitlines()[-1]
+
+
+@pytest.mark.parametrize("content, complaint", [
+    (lambda: gzip.compress(clean())[:-99], "its gzip data is cut off"),
+    (lambda: gzip.compress(clean(), 0).replace(b"ci-runner", b"ci-ruiner"), "may be wrong too"),
+    (lambda: FORMS["zstd"](over_a_mebibyte())[:-99], "Truncated zstd")])
+def test_a_broken_file_fails_the_run_and_costs_no_other_file(tmp_path, content, complaint):
+    (tmp_path / "broken").write_bytes(content())
+    done = run_report(tmp_path / "broken", BUSY_HOST.path, "--format", "csv", "--top", "0")
+    assert done.returncode == 2 and "backup.service" in done.stdout.decode()
+    assert any("broken" in line and complaint in line for line in done.stderr.decode().splitlines())
+
+
+def test_plain_text_after_gzip_is_read_too():
+    both = gzip.compress(clean()) + BUSY_HOST.path.read_bytes()
+    assert report(stdin=both) == report(INCIDENT.path, BUSY_HOST.path)
 
 
 def test_a_full_disk_is_an_error():

@@ -65,12 +65,12 @@ def test_culprits_rank_by_the_waiting_that_they_make_outside_themselves():
     ("--lock inode.irwsem", "--lock inode.i_rwsem"), ("--holder ci-runer", "--holder ci-runner"),
     ("--container backup.service", "--unit backup.service")])
 def test_a_mistyped_filter_says_so(typed, nearest):
-    sentence = f"Nothing has the name in {typed}. The nearest is {nearest}."
+    sentence = f"No waits were seen for {typed}. The events do have {nearest}."
     assert report(BUSY_HOST.path, *typed.split()).splitlines()[0] == sentence
-    assert report_rows(BUSY_HOST.path, "--verdict", *typed.split())[0]["message"] == sentence
+    assert report_rows(BUSY_HOST.path, "--verdict", *typed.split())[0]["message"].startswith(sentence)
 
 
 def test_one_slip_among_good_names_is_told_and_a_mere_holder_is_no_slip():
-    assert "the name in --container dbb." in report(BUSY_HOST.path, "--container", "web,dbb")
+    assert "seen for --container dbb." in report(BUSY_HOST.path, "--container", "web,dbb")
     row = events.heaviest(BUSY_HOST.rows({"holder.name": "backup.service", "waiter.name": "web"}))
-    assert "Nothing has" not in report("--unit", "backup", stdin=lines([row]))
+    assert "The events do have" not in report("--unit", "backup", stdin=lines([row]))

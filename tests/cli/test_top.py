@@ -163,7 +163,7 @@ def test_what_is_refused(terminal, agent, tmp_path):
 
 def test_saved_events_are_stepped_through(terminal):
     terminal.type(f"lockblame top {BUSY_HOST.path}")
-    terminal.shows("saved, up to 2026-12-25 15:21:0", "web")
+    terminal.shows("saved, up to 2026-12-25 15:20:43", "web was stuck for 4.09 s")
     terminal.press("{")
     terminal.shows("up to 2026-12-25 15:20:21", without="web")
     terminal.press("n")
@@ -174,5 +174,5 @@ def test_saved_events_are_stepped_through(terminal):
 def test_a_mistyped_filter_is_not_a_quiet_host(terminal, agent):
     terminal.type(f"{agent.top} --container wbe")
     agent.send(BUSY_HOST.events())
-    terminal.shows("Nothing has the name in --container wbe. The nearest is --container web.",
+    terminal.shows("No waits were seen for --container wbe. The events do have --container web.",
                    without="Quiet")

@@ -5,6 +5,7 @@ from lab import events
 from lab.guest import wait_for
 from lab.replays import REPLAYS
 from lab.scenes import MS, assert_just, of, running
+from lab.verdicts import agreed_incidents, assert_true_culprit_or_nobody
 
 SECONDS = 6
 # A wait for a mutex includes spinning and queueing for a CPU, which the victim's clock leaves out.
@@ -63,10 +64,11 @@ def test_replay(guest, watcher, figure, name):
     if right.root_cause:
         told = events.select(long_waits, {"root_cause.evidence": right.root_cause})
         assert told and told[0]["message"].startswith("root cause: ")
+    incidents = agreed_incidents(watcher, culprit, victim)
+    figure(f"{name}: {assert_true_culprit_or_nobody(incidents, culprit)}")
     verdict = watcher.verdict(earlier)
     is_named = assert_just(verdict, culprit, victim) != "nobody is blamed"
     if name != "netns_churn":
-        assert verdict["waiter"] == victim.path, verdict
         assert is_named == bool(right.grounds or right.root_cause), verdict
     if name == "frozen_fs":
         stall = watcher.stalls(of(victim, {"holder.evidence": "freeze"}))[0]

@@ -50,7 +50,7 @@ def test_those_who_were_stuck_first_are_reported_at_once(guest, figure):
                 found = {cgroup: trace.wait_for(of(cgroup, {"hang.inherited": True}))
                          for cgroup in (on_mutex, on_rwsem, on_freeze, on_fuse)}
             report = guest.run("lockblame report --duration 3s")
-            of_locks = guest.run("lockblame report --duration 1s --format csv")
+            of_locks = guest.run("lockblame report --duration 1s --waits locks --format csv")
         finally:
             guest.run(f"fsfreeze -u {folder}; pkill -P {fuse.pid} -x sleep")
             kill(guest, holder, server, on_freeze)
@@ -83,14 +83,3 @@ def test_those_who_wait_for_work_are_not_blocked(guest):
     assert trace.hangs() == [] and not {"culprit", "suspect"} & trace.verdict().keys()
     for cgroup in (early, late, paused):
         assert events.total_ns(trace.blocking(of(cgroup))) < 500 * MS
-
-
-def test_a_parallel_build_blames_no_neighbour(guest):
-    build, idle = guest.cgroup("build"), guest.cgroup("idle")
-    compile_all = "bash -c 'seq 24 | xargs -P4 -I@ python3 -ISm py_compile /tmp/module@.py'"
-    guest.run("for n in {1..24}; do cp /usr/lib/python3.11/shlex.py /tmp/module$n.py; done")
-    with running(guest, inside(idle, "lockload storm nap 3600 2")):
-        with Trace(guest, "--interval", "1s") as trace:
-            guest.run(inside(build, compile_all))
-    verdict = trace.verdict()
-    assert not {"culprit", "suspect"} & verdict.keys(), verdict

@@ -56,6 +56,9 @@ class Trace:
     def pressure(self, where: dict[str, Any] | None = None) -> list[Event]:
         return events.select(self.events, {"type": "pressure", **(where or {})})
 
+    def incidents(self, where: dict[str, Any] | None = None) -> list[Event]:
+        return events.select(self.events, {"type": "incident", **(where or {})})
+
     def verdict(self, after: int = 0) -> Event:
         """Of `report`, on all but that many of the first events."""
         return report_rows("--verdict", stdin=lines(self.events[after:]))[0]

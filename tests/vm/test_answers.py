@@ -65,7 +65,7 @@ def test_the_kernels_own_figures_stand_beside_them(guest, parent, agent):
     limited = parent.child("limited")
     guest.run(f"echo 20000 100000 > {limited}/cpu.max")
     with running(guest, inside(limited, "taskset -c 1 lockload storm none 600 1")):
-        guest.run(f"lockload hold pipe 5000 - {limited}")  # only a waiter has such events
+        guest.run("sleep 5")
     shares = [event["pressure"].get("throttled_ns", 0) / event["interval_ns"]
               for event in agent.pressure(of(limited))]
     assert statistics.median(shares) == pytest.approx(0.8, abs=0.15)
@@ -124,5 +124,5 @@ def test_an_id_chooses_the_same_waiters_from_saved_events_as_it_did_live(guest, 
     saved = agent.events
     rows = report_rows("--cgroup-id", parent.id, stdin=lines(saved))
     assert deep.path in {row["waiter"] for row in rows}
-    assert events.total_ns(rows) == events.total_ns(events.select(saved, {"type": "contention"}))
+    assert events.total_ns(rows) == events.total_ns(event for event in saved if "wait" in event)
     assert report_rows("--exclude-cgroup-id", parent.id, stdin=lines(saved)) == []

@@ -1,4 +1,6 @@
 """The options that choose, split and hide rows."""
+import re
+
 import pytest
 
 from lab import events
@@ -76,6 +78,16 @@ def test_folding_conserves_time_and_hiding_leaves_the_relation(guest):
     assert rest["folded"] and "waiter" not in rest
     assert events.total_ns(trace.rows()) >= 1500 * 1e6 and events.count(trace.rows()) >= 3
     assert named["wait"]["total_ns"] <= elapsed
+
+
+@pytest.mark.kernels("6.12")
+def test_a_hidden_process_is_not_named_by_its_memory_map(guest):
+    one, other = guest.cgroup("one"), guest.cgroup("other")
+    with Trace(guest, "--hide", "process", *UNFOLDED) as trace:
+        guest.run(f"/run/lab/incidents/mmap_lock.sh {one} {other} 3")
+    assert trace.rows(of(other, {"lock.name": "mm_struct.mmap_lock"}))
+    # The script gives its processes these names. An incident has a field "culprit" of its own.
+    assert not re.search(r'"(victim|culprit)\\?"(?!:)', trace.job.stdout)
 
 
 @pytest.mark.kernels("6.12")

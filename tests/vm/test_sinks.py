@@ -5,10 +5,13 @@ import pytest
 
 from lab import events
 from lab.guest import wait_for
+from lab.paths import ROOT
 from lab.trace import Trace
+from views.samples import BUSY_HOST, lines, report_rows
 
 pytestmark = pytest.mark.kernels("6.12")
 
+METRICS = "127.0.0.1:9464"
 JOURNAL_SOCKET = "/run/systemd/journal/socket"
 MANY_ROWS = "--interval=100ms --split=thread --stall=0 --min-wait=0"
 
@@ -107,6 +110,49 @@ def test_every_sink_gives_the_same_total(guest, place, background, journald):
     entries = journal(guest, "LOCKBLAME_TYPE=contention")
     assert sum(int(entry["LOCKBLAME_WAIT_NS"]) for entry in entries) == total
     assert journal(guest, f"LOCKBLAME_HOLDER={holder.path}", f"LOCKBLAME_WAITER={waiter.path}")
+
+
+@pytest.mark.kernels("6.12")
+def test_an_incident_reaches_the_journal_and_the_metrics_while_it_lasts(guest, journald):
+    holder, waiter = guest.cgroup("holder"), guest.cgroup("waiter")
+    scrape = f"printf 'GET /metrics HTTP/1.0\\r\\n\\r\\n' | socat -t 30 - TCP:{METRICS},shut-none"
+    with Trace(guest, "--output", "stdout,journald", "--cgroup", waiter, "--interval", "1s",
+               "--metrics", METRICS) as trace:
+        job = guest.start(f"exec lockload hold file 600000 {holder} {waiter}")
+        try:
+            ongoing = trace.wait_for({"type": "incident", "incident.state": "ongoing"})
+            page = guest.run(scrape)
+        finally:
+            guest.run(f"echo 1 > {holder}/cgroup.kill; kill {job.pid}")
+        ended = trace.wait_for({"type": "incident", "incident.state": "ended"})
+    assert (ongoing["waiter"]["name"], ongoing["culprit"]["name"]) == (waiter.path, holder.path)
+    assert ongoing["incident"]["id"] == ended["incident"]["id"]
+    labels = f'{{waiter="{waiter.path}",what="inode.i_rwsem",culprit="{holder.path}"}}'
+    assert f"lockblame_incident_seconds{labels}" in page
+
+    wait_for(lambda: journal(guest, "LOCKBLAME_STATE=ended", "LOCKBLAME_TYPE=incident"), "its end")
+    entry = journal(guest, "LOCKBLAME_TYPE=incident", f"LOCKBLAME_CULPRIT={holder.path}")[0]
+    assert entry["MESSAGE"] == ongoing["message"] and "What to do: " in entry["MESSAGE"]
+    assert entry["MESSAGE_ID"] in (ROOT / "packaging/systemd/lockblame.catalog").read_text()
+
+    evidence = [event for event in trace.events if event["type"] != "incident"]
+    (found,) = report_rows("--incidents", stdin=lines(evidence))
+    assert (found["message"], found["began"]) == (ended["message"], ended["incident"]["began"])
+
+
+@pytest.mark.kernels("6.12")
+def test_a_journal_entry_that_a_user_wrote_in_our_name_is_not_believed(guest, place, journald):
+    for writer in ("root", "nobody"):
+        row = BUSY_HOST.rows()[0]
+        row["waiter"]["name"] = f"told-by-{writer}"
+        row["seq"] += len(writer)
+        (place.here / writer).write_text(
+            f"SYSLOG_IDENTIFIER=lockblame\nMESSAGE=a row\nLOCKBLAME_JSON={json.dumps(row)}\n")
+        guest.run(f"setpriv --reuid {writer} logger --journald < {place}/{writer}")
+    wait_for(lambda: len(journal(guest)) == 2, "both entries")
+    for command in ("lockblame report --journal", "journalctl -ao json | lockblame report"):
+        shown = guest.run(f"{command} --format csv")
+        assert "told-by-root" in shown and "told-by-nobody" not in shown, command
 
 
 def test_stuck_sinks_drop_and_count_while_a_file_has_no_gap(guest, place, background, journald):

@@ -68,6 +68,20 @@ bool is_behind_the_same_writer(const Harm& harm, const Harm& other) {
          are_one(harm.blame.suspect, other.blame.suspect);
 }
 
+// One freeze stops a workload at several locks.
+bool is_behind_the_same_freeze(const Harm& harm, const Harm& other) {
+  const auto is_freezer = [](const Party* holder) {
+    return holder != nullptr && holder->evidence == event::Evidence::kFreeze;
+  };
+  return is_freezer(harm.blame.holder) && is_freezer(other.blame.holder) &&
+         are_one(harm.blame.holder, other.blame.holder);
+}
+
+// Folded rows are the rest of what their waiter's named rows show.
+bool is_folded(const Harm& harm) {
+  return harm.blame.example->lock() == nullptr && harm.blame.example->cause() == nullptr;
+}
+
 }  // namespace
 
 std::vector<WorkloadKey> parties_to(const Harm& harm) {
@@ -79,7 +93,10 @@ std::vector<WorkloadKey> parties_to(const Harm& harm) {
 
 bool is_other_side(const Harm& harm, const Harm& other) {
   if (harm.stretch.is_deadlock || harm.subject == other.subject) return false;
-  if (harm.subject.waiter == other.subject.waiter) return is_behind_the_same_writer(harm, other);
+  if (harm.subject.waiter == other.subject.waiter) {
+    return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) ||
+           (is_folded(harm) && !is_folded(other));
+  }
   // The tasks of the root cgroup and the kernel's threads are no one workload's story.
   const Party& victim = *other.blame.example->waiter;
   if (!victim.is_workload() || victim.workload.is_root_cgroup()) return false;

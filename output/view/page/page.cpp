@@ -1,6 +1,7 @@
 #include "output/view/page/page.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -159,9 +160,12 @@ std::string Page::html(const Summary& summary, const analysis::IncidentList& inc
                       {"firstStep", data.first_step},
                       {"stepLengths", lengths},
                       {"texts", data.texts.all()}});
+  std::string text = data.fields.dump();
+  for (const auto& [name, elements] : data.lists)
+    text.insert(text.size() - 1, fmt::format(R"(,"{}":[{}])", name, fmt::join(elements, ",")));
   // Without a "<", no name can end the script element that holds the data.
-  const std::string inert = boost::replace_all_copy(data.fields.dump(), "<", "\\u003c");
-  return boost::replace_first_copy(std::string(page_template()), "REPORT_DATA", inert);
+  boost::replace_all(text, "<", "\\u003c");
+  return boost::replace_first_copy(std::string(page_template()), "REPORT_DATA", text);
 }
 
 }  // namespace lockblame::view

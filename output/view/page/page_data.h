@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@ namespace lockblame::view {
 // What the page's script gets, as web/model/data.ts describes it. Each part adds its own.
 struct PageData {
   nlohmann::json fields;
+  // Fields that are long lists, with each element as JSON text. A tree takes five times the memory.
+  std::map<std::string, std::vector<std::string>> lists;
   Texts texts;
   Millis step{};
   std::int64_t first_step = 0;

@@ -37,9 +37,9 @@ void write_findings(PageData& data, const Summary& summary,
   verdict.others.insert(verdict.others.end(), verdict.caveats.begin(), verdict.caveats.end());
   data.fields["verdict"] = {
       {"sentences", verdict.sentences}, {"advice", verdict.advice}, {"others", verdict.others}};
-  nlohmann::json& listed = data.fields["incidents"] = nlohmann::json::array();
+  std::vector<std::string>& listed = data.lists["incidents"];
   incidents.for_each(kMostIncidents, [&](const auto& each) {
-    listed.push_back(incident_on_page(each, data.texts));
+    listed.push_back(incident_on_page(each, data.texts).dump());
   });
   data.fields["incidentCount"] = verdict.incidents;
   if (verdict.incidents <= kMostIncidents) return;

@@ -63,11 +63,12 @@ void PageStalls::add(const analysis::WholeWait& whole) {
           {"deadlock", stall.deadlock},
           {"sentences", {finding.harm, finding.blame}},
           {"advice", {texts_.id_of(finding.likely_cause), texts_.id_of(finding.what_to_do)}},
-          {"parties", parties}});
+          {"parties", parties}}
+          .dump());
 }
 
 void PageStalls::write(PageData& data) {
-  nlohmann::json& stalls = data.fields["stalls"] = nlohmann::json::array();
+  std::vector<std::string>& stalls = data.lists["stalls"];
   for (auto& [rank, stall] : std::views::reverse(kept_)) stalls.push_back(std::move(stall));
   data.fields["stallCount"] = count_;
   if (count_ <= kMost) return;

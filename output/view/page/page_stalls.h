@@ -24,7 +24,7 @@ class PageStalls {
 
   Texts& texts_;
   std::uint64_t count_ = 0;
-  std::multimap<std::pair<bool, event::Nanos>, nlohmann::json> kept_;
+  std::multimap<std::pair<bool, event::Nanos>, std::string> kept_;  // as JSON
 };
 
 }  // namespace lockblame::view

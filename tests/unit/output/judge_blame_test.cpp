@@ -230,6 +230,19 @@ TEST(OtherSide, ACulpritsUnrelatedTroubleIsAnIncidentOfItsOwn) {
               ElementsAre("db a cron", "web a db"));
 }
 
+TEST(OtherSide, OneFreezeIsOneIncidentWhateverLocksItShowsOnAndHoweverTheyAreFolded) {
+  event::Row named = row("web", "sb_writers.rw_sem", "backup", 9s);
+  event::Row by_slab = row("web", "&kmalloc-2k+624", "backup", 8s);
+  named.holder->evidence = by_slab.holder->evidence = event::Evidence::kFreeze;
+  event::Row folded = row("web", "", "", 7s);
+  folded.awaited = event::Lock{};
+  folded.folded = true;
+  EXPECT_EQ(judged({folded}).size(), 1);
+  const auto found = judged({named, by_slab, folded});
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].culprit->workload.name, "backup");
+}
+
 TEST(Severity, AWorkloadLeadsOverTheRootCgroupAndInterruptsHaveNoIncident) {
   event::Row interrupt = row("/", "rq.lock", "db", 2s);
   interrupt.waiter->context = event::Context::kHardirq;

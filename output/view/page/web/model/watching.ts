@@ -18,12 +18,11 @@ function forEachSpan(
 }
 
 // In order and apart.
-export function watchedPeriods(filters: Filters): Period[] {
+function watchesWithin(filters: Filters, from: number, to: number): Period[] {
   const all: Period[] = [];
   const {watches} = report;
   for (let at = 0; at < watches.length; at += 3) {
-    const period: Period =
-        [Math.max(watches[at + 1], filters.from + 1), Math.min(watches[at + 2], filters.to)];
+    const period: Period = [Math.max(watches[at + 1], from), Math.min(watches[at + 2], to)];
     if (period[0] <= period[1] && keepsHost(filters, text(watches[at]))) all.push(period);
   }
   const joined: Period[] = [];
@@ -60,7 +59,7 @@ export function stepOf(time: number): number {
   return Math.trunc((time - 1) / report.step) - report.firstStep;
 }
 
-const everything = watchedPeriods(NO_FILTERS);
+const everything = watchesWithin(NO_FILTERS, -Infinity, Infinity);
 const [START, END] = [everything[0]?.[0] ?? 0, everything[everything.length - 1]?.[1] ?? 0];
 
 export const STEPS = stepOf(END) + 1;
@@ -78,4 +77,11 @@ export function stepEdges(host: string): Float64Array {
   }
   edges[0] = START;
   return edges;
+}
+
+// A row counts in the step in which its window ends, so the chosen period is that of those windows.
+export function watchedPeriods(filters: Filters): Period[] {
+  const edges = stepEdges(filters.host);
+  const [from, to] = chosenSteps(filters).map((step) => edges[Math.min(Math.max(step, 0), STEPS)]);
+  return watchesWithin(filters, from, to);
 }
