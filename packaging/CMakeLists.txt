@@ -8,6 +8,7 @@ install(FILES container/compose.yaml container/seccomp.json
 install(DIRECTORY grafana helm kubernetes opensearch prometheus shippers
         DESTINATION ${CMAKE_INSTALL_DATADIR}/lockblame)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/output/view/page/third_party TYPE DOC
         FILES_MATCHING PATTERN LICENSE*)

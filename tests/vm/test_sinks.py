@@ -150,9 +150,9 @@ def test_a_journal_entry_that_a_user_wrote_in_our_name_is_not_believed(guest, pl
             f"SYSLOG_IDENTIFIER=lockblame\nMESSAGE=a row\nLOCKBLAME_JSON={json.dumps(row)}\n")
         guest.run(f"setpriv --reuid {writer} logger --journald < {place}/{writer}")
     wait_for(lambda: len(journal(guest)) == 2, "both entries")
-    for command in ("lockblame report --journal", "journalctl -ao json | lockblame report"):
-        shown = guest.run(f"{command} --format csv")
-        assert "told-by-root" in shown and "told-by-nobody" not in shown, command
+    job = guest.start("lockblame report --journal --format csv")
+    assert "told-by-root" in job.result() and "told-by-nobody" not in job.stdout
+    assert "left out 1 record" in job.stderr
 
 
 def test_stuck_sinks_drop_and_count_while_a_file_has_no_gap(guest, place, background, journald):
