@@ -35,7 +35,8 @@ for n in range(3000): os.mkdir(f"{parent}/c{{n}}"); os.rmdir(f"{parent}/c{{n}}")
         rounds = [footprint() for _ in range(4)]
         figure(f"KiB and descriptors after each 3,000 cgroups: {rounds}")
         assert rounds[-1][0] < min(rounds[-2][0] + 512, 32 << 10)
-        assert rounds[-1][1] == rounds[0][1] and rounds[-1][2] <= 4 * 64
+        living = int(guest.run("find /sys/fs/cgroup -mindepth 1 -type d | wc -l"))
+        assert rounds[-1][1] == rounds[0][1] and rounds[-1][2] <= 5 * living
         assert recovers(guest, watcher)
 
 

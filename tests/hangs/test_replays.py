@@ -68,7 +68,10 @@ def test_replay(guest, watcher, figure, name):
     figure(f"{name}: {assert_true_culprit_or_nobody(incidents, culprit)}")
     verdict = watcher.verdict(earlier)
     is_named = assert_just(verdict, culprit, victim) != "nobody is blamed"
-    if name != "netns_churn":
+    if name == "direct_reads":  # it only reads its own file, in short waits
+        assert incidents == []
+    elif name != "netns_churn":
+        assert verdict["waiter"] == victim.path, verdict
         assert is_named == bool(right.grounds or right.root_cause), verdict
     if name == "frozen_fs":
         stall = watcher.stalls(of(victim, {"holder.evidence": "freeze"}))[0]

@@ -13,6 +13,9 @@ run_job() {
   echo $? > "$1.status"
 }
 
+# Now and then QEMU starts a CPU whose timer never fires. This then hangs, and the guest is booted
+# again before any test has run.
+for ((cpu = 0; cpu < $(nproc); cpu++)); do taskset -c $cpu sleep 0.01; done
 echo ready > /lab/ready
 while read -r number <&3; do
   run_job "/lab/jobs/$number" &

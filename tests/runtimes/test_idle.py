@@ -17,5 +17,5 @@ def test_an_idle_host_has_no_hang_and_writes_little(host, record_property):
     host.run("docker rm --force asleep dozing paused", SLOW_S)
     megabytes_a_day = len(trace.job.stdout) * (24 * 60 / MINUTES) / 1e6
     record_property("figure", f"an idle host with Docker: {megabytes_a_day:.1f} MB a day")
-    assert trace.hangs() == []
+    assert trace.hangs() == [] and trace.incidents() == []
     assert megabytes_a_day < 10, Counter(event["type"] for event in trace.events)

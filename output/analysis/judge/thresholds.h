@@ -20,7 +20,11 @@ inline constexpr double kBehindOtherWorkloads = 0.05;
 inline constexpr double kBehindTheKernel = 0.25;
 inline constexpr double kLimitOrFault = 0.10;
 inline constexpr double kShortage = 0.50;
-// The incident goes on for as long as they take this part of that share.
+// Page faults on files start an incident on memory when they take this share of a window...
+inline constexpr double kThrashing = 0.25;
+// ...and the workload is seen to wait for memory for this share of it.
+inline constexpr double kSignOfLittleMemory = 0.01;
+// The incident goes on for as long as the waits take this part of the share that starts it.
 inline constexpr double kToGoOn = 0.5;
 // They must also add up to this much wall time.
 inline constexpr Nanos kLeastHarm = std::chrono::milliseconds(500);

@@ -22,7 +22,9 @@ Nature nature_of(const event::Waiting& waiting) {
 }
 
 // How many times over the waits of a window reach the share that starts an incident.
-double strength_of(const Observations& seen, double share_of_window) {
+double strength_of(const WindowFinding& window, double share_of_window) {
+  if (window.is_thrashing) return share_of_window / threshold::kThrashing;
+  const Observations& seen = window.seen;
   const Nature nature = nature_of(*seen.row.wait);
   if (nature == Nature::kShortage) return share_of_window / threshold::kShortage;
   return share_of_window *
@@ -41,7 +43,7 @@ bool shows_a_long_wait(const WindowFinding& window, Nanos length) {
 }  // namespace
 
 bool Timeline::may_start_with(const WindowFinding& window, Nanos length) {
-  return strength_of(window.seen, share_of(window.wall_time, length)) >= 1 ||
+  return strength_of(window, share_of(window.wall_time, length)) >= 1 ||
          shows_a_long_wait(window, length);
 }
 
@@ -178,7 +180,7 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
 
   const bool hides_a_long_wait = shows_a_long_wait(window, length) && rest > Nanos{} &&
                                  (!has_long_waits || rest >= threshold::kLongWait);
-  const double strength = strength_of(seen, share_of(rest, length));
+  const double strength = strength_of(window, share_of(rest, length));
   // What is left beside a long wait may only be the error in its times.
   const bool goes_on = stretch_ && stretch_->has_short_waits;
   const bool is_harm = strength >= (goes_on ? threshold::kToGoOn : 1) &&

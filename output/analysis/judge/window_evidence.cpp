@@ -1,8 +1,19 @@
 #include "output/analysis/judge/window_evidence.h"
 
 namespace lockblame::analysis {
+namespace {
 
 using event::CauseKind;
+
+// Whether it waited for a page of a mapped file, with no neighbour's writes to explain that.
+bool is_a_file_fault(const event::Row& row) {
+  return row.cause() != nullptr && row.cause()->kind == CauseKind::kPage && !row.suspect &&
+         std::ranges::any_of(row.waiter->stack, [](const std::string& frame) {
+           return frame.starts_with("filemap_fault");
+         });
+}
+
+}  // namespace
 
 void WindowEvidence::add(const event::Row& row,
                          const std::shared_ptr<const event::Waiting>& waiting) {
@@ -14,6 +25,7 @@ void WindowEvidence::add(const event::Row& row,
   finding.seen.add_row(waiting, time, row.hold.max);
   finding.longest_wait = std::max(finding.longest_wait, row.wait.max);
   finding.ended_waits += row.wait.count;
+  if (is_a_file_fault(row)) add_time(in_file_faults_[subject.waiter], time);
   // Fifty tasks behind one hold lose the wall time of that hold.
   add_time(most_by_cgroup_[{subject, std::hash<std::string>()(row.waiter->workload.cgroup_path)}],
            row.hold.total > Nanos{} ? std::min(time, row.hold.total) : time);
@@ -24,6 +36,7 @@ void WindowEvidence::add(const event::Pressure& pressure) {
   WorkloadPressure& sum = pressures_[key_of(pressure.waiter.workload)];
   sum.on_locks = std::max(sum.on_locks, pressure.lock);
   sum.blocked = std::max(sum.blocked, pressure.blocking);
+  sum.on_memory = std::max(sum.on_memory, pressure.memory.value_or(Nanos{}));
 
   // The kernel adds up the throttling of all CPUs, but counts a throttled task as waiting for a
   // CPU too, and that is wall time. Tasks that wait for each other's CPU are left out of
@@ -51,6 +64,24 @@ void WindowEvidence::add_from_pressure(const event::Pressure& pressure, CauseKin
   }
   finding = {.wall_time = time, .ended_waits = 1};
   finding.seen.add_row(waiting, time);
+}
+
+// A workload whose files do not fit in its memory reads the same pages again and again. The kernel
+// counts few of those reads as waits for memory, so they would pass for ordinary work.
+void WindowEvidence::add_thrashing() {
+  for (const auto& [workload, in_faults] : in_file_faults_) {
+    const WindowFinding& reading = findings_.at({workload, key_of(CauseKind::kPage)});
+    const auto limit = findings_.find({workload, key_of(CauseKind::kMemoryLimit)});
+    const Nanos at_limit = limit == findings_.end() ? Nanos{} : limit->second.wall_time;
+    const Nanos on_memory = std::max(at_limit, pressures_[workload].on_memory);
+    const Nanos faulting = std::min(in_faults, reading.wall_time);
+    if (share_of(on_memory, length_) < threshold::kSignOfLittleMemory ||
+        share_of(faulting, length_) < threshold::kThrashing)
+      continue;
+    add_from_pressure({.waiter = {.workload = reading.seen.row.wait->waiter->workload}},
+                      CauseKind::kMemory, std::max(faulting, at_limit));
+    from_pressure_.at({workload, key_of(CauseKind::kMemory)}).is_thrashing = true;
+  }
 }
 
 // Freeing memory takes CPU time too, which no row has. Where rows show why memory was short, the
@@ -117,6 +148,7 @@ std::map<Subject, WindowFinding> WindowEvidence::take_findings() {
     if (measured > Nanos{}) finding.wall_time = std::min({measured, finding.seen.total, length_});
   }
   add_other_waiters();
+  add_thrashing();
   add_memory_pressure();
   findings_.merge(from_pressure_);
   return std::move(findings_);

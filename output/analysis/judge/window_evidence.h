@@ -13,6 +13,7 @@ struct WindowFinding {
   Nanos wall_time{};     // in which at least one task was waiting
   Nanos longest_wait{};  // of those that ended
   std::uint64_t ended_waits = 0;
+  bool is_thrashing = false;
 };
 
 // Collects the rows and the pressure of one window, in any order.
@@ -33,10 +34,12 @@ class WindowEvidence {
   struct WorkloadPressure {
     Nanos on_locks{};
     Nanos blocked{};
+    Nanos on_memory{};
   };
 
   // What only the kernel's own figures show.
   void add_from_pressure(const event::Pressure& pressure, event::CauseKind kind, Nanos time);
+  void add_thrashing();
   void add_memory_pressure();
   void add_other_waiters();
 
@@ -45,6 +48,7 @@ class WindowEvidence {
   std::map<std::pair<Subject, std::uint64_t>, Nanos> most_by_cgroup_;  // wall time, at most
   boost::container::flat_map<event::WorkloadKey, WorkloadPressure> pressures_;
   std::map<Subject, WindowFinding> from_pressure_;
+  std::map<event::WorkloadKey, Nanos> in_file_faults_;
 };
 
 }  // namespace lockblame::analysis

@@ -25,8 +25,16 @@ double share_held_up(const Stretch& stretch) {
   return std::round(1000 * std::min(share_of(stretch.held_up, stretch.duration()), 1.0)) / 1000;
 }
 
+// A workload's own name keeps its case at the start of a sentence.
+std::string as_first_words(const Party& party) {
+  std::string name = name_in_words(party);
+  if (name.starts_with("the ") && (party.is_kernel_thread() || party.workload.is_root_cgroup()))
+    name[0] = 'T';
+  return name;
+}
+
 std::string harm_sentence(const Stretch& stretch, const Blame& blame) {
-  const std::string who = name_in_words(*blame.example->waiter);
+  const std::string who = as_first_words(*blame.example->waiter);
   const bool goes_on = !stretch.is_over && (stretch.is_stuck_now || stretch.has_short_waits);
   const std::string_view stuck = goes_on ? "has been stuck" : "was stuck";
   const std::string_view at_least = stretch.is_inherited ? "at least " : "";
@@ -53,18 +61,21 @@ std::string holders_state(const Blame& blame) {
   return ", while it is " + state_in_words(holder);
 }
 
-std::string holder_sentences(const Blame& blame) {
-  const std::string who = name_in_words(*blame.holder);
+std::string holder_sentences(const Stretch& stretch, const Blame& blame) {
+  const std::string who = as_first_words(*blame.holder);
   const bool is_own = blame.relation == Relation::kSelf;
   std::string text;
-  if (blame.holder->evidence == Evidence::kLimit)
-    return is_own ? "The limit is its own." : fmt::format("The limit is that of {}.", who);
+  if (blame.holder->evidence == Evidence::kLimit) {
+    return is_own ? "The limit is its own."
+                  : fmt::format("The limit is that of {}.", name_in_words(*blame.holder));
+  }
   if (blame.holder->evidence == Evidence::kFreeze) {
     text = who + " froze that file system.";
   } else if (blame.holder->evidence == Evidence::kServer) {
     text = fmt::format("{} runs that server{}.", who, holders_state(blame));
   } else {
-    const Nanos longest = blame.longest_hold;
+    // The rows lag behind a hold that has not ended.
+    const Nanos longest = stretch.is_stuck_now ? Nanos{} : blame.longest_hold;
     text = fmt::format(
         "{} it{}{}.", is_own ? "Its own tasks hold" : who + " holds",
         longest > Nanos{} ? " for up to " + format_duration(longest) + " at a time" : "",
@@ -121,12 +132,14 @@ std::string unproved_sentences(const Blame& blame) {
   return why.empty() ? "No culprit is proved." : fmt::format("No culprit is proved: {}.", why);
 }
 
-std::string blame_sentences(const Blame& blame, const Connections& connections) {
+std::string blame_sentences(const Stretch& stretch, const Blame& blame,
+                            const Connections& connections) {
   switch (blame.outcome) {
     case Outcome::kHolder:
-      if (!connections.culprits_limit || blame.culprit == nullptr) return holder_sentences(blame);
-      return fmt::format("{} Meanwhile {} is itself waiting for {}.", holder_sentences(blame),
-                         name_in_words(*blame.culprit),
+      if (!connections.culprits_limit || blame.culprit == nullptr)
+        return holder_sentences(stretch, blame);
+      return fmt::format("{} Meanwhile {} is itself waiting for {}.",
+                         holder_sentences(stretch, blame), name_in_words(*blame.culprit),
                          cause_in_words(*connections.culprits_limit));
     case Outcome::kRootCause:
       return root_cause_sentences(*blame.long_wait);
@@ -179,7 +192,7 @@ event::Incident to_incident(const Stretch& stretch, const Blame& blame,
                            .waiter = without_stacks(*blame.example->waiter),
                            .advice = advice.name,
                            .finding = {event::as_text(harm_sentence(stretch, blame)),
-                                       event::as_text(blame_sentences(blame, connections)),
+                                       event::as_text(blame_sentences(stretch, blame, connections)),
                                        advice.likely_cause, advice.what_to_do}};
   if (stretch.is_deadlock)
     incident.finding.blame.insert(0, "This is a deadlock: the holders wait for each other. ");

@@ -146,6 +146,20 @@ TEST(Pressure, OnMemoryGoesToTheLimitThatRowsShow) {
   EXPECT_EQ(found.at(0).share, 0.7);
 }
 
+TEST(Pressure, OnMemoryIncludesFileFaultsButNotReads) {
+  const event::Row at_limit = blocked("web", CauseKind::kMemoryLimit, 200ms);
+  const event::Row reads = blocked("web", CauseKind::kPage, 6s);
+  event::Row faults = reads;
+  faults.waiter->stack = {"folio_wait_bit_common+0x13a", "filemap_fault+0x2e9"};
+  EXPECT_THAT(gists({faults}), IsEmpty());
+  EXPECT_THAT(gists({reads, at_limit}), IsEmpty());
+  EXPECT_THAT(gists({faults, event::Pressure{.waiter = party("web"), .memory = 900ms}}),
+              ElementsAre("web memory"));
+  const auto found = judged({faults, at_limit});
+  EXPECT_THAT(gists_of(found), ElementsAre("web memory-limit"));
+  EXPECT_EQ(found.at(0).share, 0.6);
+}
+
 TEST(Blame, InAStormTheWaitsThatWereNotSampledDecideAmongProvedHolders) {
   const event::Row unsampled =
       with_suspect(short_waits("web", "a", "", 8s), "flood", event::Basis::kOwner);
@@ -159,7 +173,7 @@ TEST(Blame, InAStormTheWaitsThatWereNotSampledDecideAmongProvedHolders) {
 TEST(Blame, OneNameDoesNotHoldItselfUpMutually) {
   event::Row shared_root = row("/", "a", "/", 2s);
   shared_root.relation = event::Relation::kUnknown;
-  EXPECT_THAT(judged({shared_root}).at(0).finding.blame, StartsWith("the root cgroup holds it."));
+  EXPECT_THAT(judged({shared_root}).at(0).finding.blame, StartsWith("The root cgroup holds it."));
 }
 
 TEST(Blame, AHolderOfASliverOrOneOfSeveralIsNoCulprit) {
