@@ -148,9 +148,10 @@ def test_a_stall_that_is_chosen_by_its_root_cause_is_whole():
     run.stall(0, 1, "ongoing", "web", stuck, root_cause=container("s3fs", evidence="server"))
     run.stall(0, 30, "ended", "web", container("backup", evidence="owner", stack=["up_write"]))
     for choice in (), ("--holder", "s3fs"):
-        shown = report("--stalls", "--stacks", "holder", *choice, stdin=saved(run))
+        shown = report("--stalls", *choice, stdin=saved(run))
         assert "30.0 s" in shown and "s3fs" in shown and "not over" not in shown
-        assert "fuse_simple_request" in shown and "up_write" not in shown
+        [stall] = report_rows("--stalls", "--stacks", "holder", *choice, stdin=saved(run))
+        assert stall["holder_stack"] == ["fuse_simple_request"]
 
 
 def test_incident_and_status_events_are_enough():

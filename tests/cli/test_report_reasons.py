@@ -71,7 +71,7 @@ def test_a_reader_that_was_proved_as_it_let_go_leads():
 
 
 @pytest.mark.parametrize("side, sentence", [
-    ("waiter", "Nothing significant"), ("holder", "\nthe kernel holds it.")])
+    ("waiter", "Nothing significant"), ("holder", "\nThe kernel holds it.")])
 def test_a_kernel_thread_on_either_side(side, sentence):
     row = blamed(relation="kernel")
     row[side] |= {"name": "kernel", "role": "kernel"}

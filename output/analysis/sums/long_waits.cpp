@@ -43,7 +43,8 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
   if (later.root_cause || !are_one_workload(earlier.holder, later.holder)) return later;
   // A holder that is stuck wakes now and then, so it takes two such sights to undo a chain.
   if (shows_it_going_on(later) && (!earlier.root_cause || shows_it_going_on(earlier))) return later;
-  const bool was_examined = earlier.holder->state != event::State::kNone || earlier.holder->cause;
+  const bool was_examined =
+      earlier.root_cause || earlier.holder->state != event::State::kNone || earlier.holder->cause;
   if (was_examined && later.holder->state == event::State::kNone && !later.holder->cause)
     later.holder = earlier.holder;
   later.root_cause = earlier.root_cause;

@@ -1,6 +1,7 @@
 #include "output/analysis/sums/runs.h"
 
 #include <array>
+#include <utility>
 
 #include "output/analysis/sums/long_waits.h"
 #include "output/event/text.h"
@@ -74,16 +75,18 @@ void Runs::add(const event::Event& event) {
   extend(run, event);
   if (const auto* status = std::get_if<event::Status>(&event.body))
     add_status(run, *status, event.timestamp);
+  const event::Time start = period_of(event).from;
+  if (event.timestamp > asked_.to && start < asked_.to)
+    run.cut_off = std::max<event::Nanos>(run.cut_off, asked_.to - start);
   if (!asked_.contains(event.timestamp)) return;
   ++run.events;
-  if (const event::Time start = period_of(event).from; start < asked_.from)
-    run.overhang = std::max<event::Nanos>(run.overhang, asked_.from - start);
+  if (start < asked_.from) run.overhang = std::max<event::Nanos>(run.overhang, asked_.from - start);
   run.lowest_seq = std::min(run.lowest_seq, event.seq);
   run.highest_seq = std::max(run.highest_seq, event.seq);
 }
 
 std::optional<Period> Runs::within(const Unbroken& part) const {
-  if (!asked_.overlaps(part.period)) return std::nullopt;
+  if (asked_.to < asked_.from || !asked_.overlaps(part.period)) return std::nullopt;
   return Period{std::max(part.period.from, asked_.from), std::min(part.period.to, asked_.to)};
 }
 
@@ -125,6 +128,18 @@ event::Nanos Runs::watched(std::optional<event::RunKey> only) const {
     reached = std::max(reached, each.to);
   }
   return std::min(sum, std::chrono::floor<event::Time::duration>(event::Nanos::max()));
+}
+
+Runs Runs::with_whole_windows() const {
+  const auto take = [](event::Nanos& time) {
+    return std::chrono::ceil<event::Time::duration>(std::exchange(time, {}));
+  };
+  Runs shifted = *this;
+  for (auto& [key, run] : shifted.runs_) {
+    shifted.asked_.from = std::min(shifted.asked_.from, asked_.from - take(run.overhang));
+    shifted.asked_.to = std::min(shifted.asked_.to, asked_.to - take(run.cut_off));
+  }
+  return shifted;
 }
 
 event::Nanos Runs::time_of_rows(std::optional<event::RunKey> only) const {

@@ -33,8 +33,11 @@ class Runs {
   // How long at least one agent was watching, or else the agent of one run.
   [[nodiscard]] event::Nanos watched(std::optional<event::RunKey> run = {}) const;
 
-  // What to divide the sum of rows by. A row counts whole if its window ends in the period, so this
-  // can be up to a window more than was watched.
+  // A row counts whole if its window ends in the period. This gives the same runs for the period
+  // that those windows cover.
+  [[nodiscard]] Runs with_whole_windows() const;
+
+  // What to divide the sum of rows by. It can be up to a window more than was watched.
   [[nodiscard]] event::Nanos time_of_rows(std::optional<event::RunKey> run = {}) const;
 
   // Empty if there was no status event to tell.
@@ -74,6 +77,7 @@ class Runs {
     event::Nanos last_time{};
     std::uint64_t last_seq = 0;
     event::Nanos overhang{};   // of its first window, before the period
+    event::Nanos cut_off{};    // of the period, in a window that ends after it
     std::uint64_t events = 0;  // this and the two below count only the period
     std::uint64_t lowest_seq = UINT64_MAX;
     std::uint64_t highest_seq = 0;

@@ -52,7 +52,7 @@ struct Page::Parts {
       flat.insert(flat.end(), {place.first, place.second - data.first_step,
                                millis(span.period.from), millis(span.period.to)});
     }
-    data.fields["spans"] = flat;
+    data.set_numbers("spans", flat);
     data.fields["runHosts"] = run_hosts;
   }
 
@@ -82,7 +82,7 @@ struct Page::Parts {
       }
       for (int column = 0; column < 9; ++column) flat.push_back(heaviest.number(column));
     }
-    data.fields["pressure"] = flat;
+    data.set_numbers("pressure", flat);
   }
 
   PageData data;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <cstdint>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -20,6 +22,10 @@ struct PageData {
   Millis step{};
   std::int64_t first_step = 0;
   std::vector<std::string> merged;  // what a limit has cost, in sentences
+
+  void set_numbers(const std::string& field, const std::vector<std::int64_t>& numbers) {
+    lists[field].push_back(fmt::to_string(fmt::join(numbers, ",")));
+  }
 };
 
 }  // namespace lockblame::view

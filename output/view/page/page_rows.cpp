@@ -160,7 +160,7 @@ void PageRows::write_cells(PageData& data, const Summary& summary) {
     cells.insert(cells.end(), {place.first, place.second - data.first_step, cell.total, cell.count,
                                cell.longest});
   }
-  data.fields["cells"] = cells;
+  data.set_numbers("cells", cells);
 }
 
 void PageRows::write_stacks(PageData& data) {
@@ -183,7 +183,7 @@ void PageRows::write_stacks(PageData& data) {
       cells.insert(cells.end(),
                    {row, heaviest.number(1) - data.first_step, place->second, heaviest.number(3)});
     }
-    data.fields[side + "Cells"] = cells;
+    data.set_numbers(side + "Cells", cells);
   }
   if (has_lost_stacks_) {
     data.merged.emplace_back(

@@ -95,7 +95,7 @@ std::string table(const Summary& summary, const analysis::Verdict& verdict,
   }
   say(holders_sentence(summary), Style::kPlain);
   say(stalls_sentence(summary.long_waits()), Style::kPlain);
-  say(scope_sentence(summary.runs()), Style::kFaint);
+  say(scope_sentence(summary.runs().with_whole_windows()), Style::kFaint);
   for (const std::string& note : presentation.notes) say(note, Style::kWarning);
   say(closing_line(summary), warnings(summary.runs()).empty() ? Style::kFaint : Style::kWarning);
   return print(lines, presentation.terminal);
