@@ -8,8 +8,10 @@ from lab.guest import KERNEL_COMPLAINT, Guest
 from lab.trace import UNFOLDED, Trace
 from referee import kernel
 from referee.judge import WINDOW_MS, Judge
+from referee.progress import Progress
 from referee.record import Recorder
 
+LINUX = os.environ.get("LINUX", "7.3")
 # The last three save time in a guest that is twenty times slower than the others.
 OPTIONS = "kasan_multi_shot tsc=reliable no5lvl lockdep.lock_stat=0"
 SUSPICION = re.compile(r"INFO: |turning off the locking correctness validator")
@@ -22,10 +24,14 @@ def assert_still_checking(guest):
     assert re.search(r"debug_locks: +1\n", log) and "tainted:0\n" in log
 
 
+def pytest_configure(config):
+    config.pluginmanager.register(Progress(LINUX))
+
+
 @pytest.fixture(scope="session")
 def booted():
-    with Guest(kernel.fetch(os.environ.get("LINUX", "7.3")), cpus=3, memory_mb=3072,
-               append=OPTIONS) as guest:
+    """A wait for a spinlock is traced only behind another waiter, which takes three CPUs."""
+    with Guest(kernel.fetch(LINUX), cpus=3, memory_mb=3072, append=OPTIONS) as guest:
         yield guest
 
 
@@ -47,6 +53,8 @@ def judge(booted):
     """It lasts to the end, since a start takes a minute. The tests that need it sort last."""
     parent = booted.cgroup("scored")
     booted.run(f"echo +cpu +memory > {parent}/cgroup.subtree_control")
-    with Trace(booted, "--cgroup", parent, "--interval", f"{WINDOW_MS}ms", *UNFOLDED) as agent:
-        with Recorder(booted) as recorder:
+    # A tracepoint runs its handlers in the order of their attaching. The recorder's come first, so
+    # that the agent's own time does not move the records.
+    with Recorder(booted) as recorder:
+        with Trace(booted, "--cgroup", parent, "--interval", f"{WINDOW_MS}ms", *UNFOLDED) as agent:
             yield Judge(recorder, agent, parent)

@@ -12,7 +12,8 @@ from lab.guest import Guest
 TRACING = "/sys/kernel/tracing"
 NAMED = ["lock/lock_acquire", "lock/lock_acquired", "lock/lock_release"]
 OTHERS = ["lock/contention_begin", "lock/contention_end", "cgroup/cgroup_attach_task",
-          "task/task_newtask"]
+          "task/task_newtask", "sched/sched_waking"]
+IF_PRESENT = ["lock/contended_release"]  # Linux 7.3 has it
 PAGE = 4096
 PADDING, TIME_EXTEND, TIME_STAMP = 29, 30, 31
 IN_INTERRUPT = 0x08 | 0x10 | 0x40
@@ -45,7 +46,8 @@ class Recorder:
         self._guest.run(f"""
             [ -e {TRACING}/trace ] || mount -t tracefs none {TRACING}
             cd {TRACING}; echo 0 > tracing_on; echo mono > trace_clock
-            for event in {" ".join(NAMED + OTHERS)}; do
+            for event in {" ".join(NAMED + OTHERS)} \\
+                $(cd events; ls -d {" ".join(IF_PRESENT)} 2> /dev/null); do
               echo "$(< events/$event/format)" > /lab/${{event#*/}}.format
               echo 1 > events/$event/enable
             done""")

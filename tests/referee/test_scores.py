@@ -16,6 +16,9 @@ CASES = {name: (incident.lock, f"incidents/{name}.sh") for name, incident in INC
     "netns_churn": ("rtnl_mutex", "hangs/netns_churn.sh"),
     "ps_hangs": ("mm_struct.mmap_lock", "hangs/ps_hangs.sh"),
 }
+# So that blaming nobody cannot pass. Recall must be 80%, except for a spinlock, which names no
+# owner, for holds behind a waiter with no CPU, which cannot be seen, and for a grace period.
+LEAST_RECALL = {"zone_lock": 0, "starved_waiter": 0.6, "grace_period": 0}
 
 
 def percent(share):
@@ -34,10 +37,12 @@ def test_score(guest, judge, figure, case):
     found = score(hearing.histories, int(victim.id), hearing.blamed)
     names = {int(cgroup.id): name for name, cgroup in cgroups.items()} | {1: "root"}
     parts = ", ".join(f"{names.get(cgroup, cgroup)} {found.blamed[cgroup] / MS:.0f}/"
-                      f"{found.held_by[cgroup] / MS:.0f}"
+                      f"{found.held_by[cgroup] / MS:.0f}/{found.possibly_held_by[cgroup] / MS:.0f}"
                       for cgroup, _ in (found.blamed + found.held_by).most_common())
     figure(f"{case}: precision {percent(found.precision)}, recall {percent(found.recall)}; "
            f"{found.waits} waits of {found.waited_ns / MS:.0f} ms, "
-           f"{hearing.reported_ns / MS:.0f} reported; ms blamed/held: {parts}")
+           f"{hearing.reported_ns / MS:.0f} reported; ms blamed/held/possibly held: {parts}")
     assert found.waits > 0
     assert found.on_strangers_ns == 0
+    assert found.precision is None or found.precision >= 0.99
+    assert (found.recall or 0) >= LEAST_RECALL.get(case, 0.8)

@@ -1,4 +1,9 @@
-"""Who held each lock, and who waited for it, by the kernel's record alone."""
+"""Who held each lock, and who waited for it, by the kernel's record alone.
+
+Lockdep's records of a hold lie inside the true hold: `lock_acquired` comes some time after the lock
+is taken, and `lock_release` before it is given up. A task can be preempted in both gaps. So each
+hold has a certain interval, and a possible one around that.
+"""
 import enum
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -24,11 +29,13 @@ class Kind(enum.Enum):
 
 @dataclass
 class Stretch:
-    """A hold, or a wait."""
+    """A hold, or a wait. A hold may have lasted from `earliest` to `latest`."""
     runner: Runner
     cgroup: int
     start: int
     end: int = 0
+    earliest: int = 0
+    latest: int = 0
 
 
 @dataclass
@@ -42,6 +49,8 @@ class _Attempt:
     """From a lock_acquire to its lock_release. Some only tell lockdep what might happen."""
     lock: int
     shared: bool
+    asked: int
+    won: int | None = None  # when its traced wait ended with the lock
     hold: Stretch | None = None
     wait: Stretch | None = None
     waits_at: int | None = None
@@ -57,6 +66,10 @@ class _Replay:
         self._leaders: dict[int, int] = {}
         self._attempts: defaultdict[Runner, list[_Attempt]] = defaultdict(list)
         self._held_alone: set[int] = set()
+        # For each lock, when it was last released by anyone, and by a writer.
+        self._released: defaultdict[int, int] = defaultdict(int)
+        self._released_by_writer: defaultdict[int, int] = defaultdict(int)
+        self._releasing: dict[Runner, _Attempt] = {}  # until the runner asks for a lock again
 
     def _from_now(self, runner: Runner, record: Record) -> Stretch:
         return Stretch(runner, self._cgroups[runner[0]], record.time)
@@ -64,6 +77,17 @@ class _Replay:
     def _attempt_at(self, runner: Runner, record: Record) -> _Attempt | None:
         return next((attempt for attempt in reversed(self._attempts[runner])
                      if attempt.lock == record.fields["lockdep_addr"]), None)
+
+    def _begin_hold(self, runner: Runner, attempt: _Attempt, record: Record) -> None:
+        hold = attempt.hold = self._from_now(runner, record)
+        hold.start = attempt.won or record.time
+        # A writer that has queued takes the lock just as its wait ends. A reader is given it by
+        # the releaser, and a spinner wins with no event at all.
+        if attempt.won and not attempt.shared:
+            hold.earliest = hold.start
+        else:
+            released = self._released_by_writer if attempt.shared else self._released
+            hold.earliest = min(max(attempt.asked, released[attempt.lock]), hold.start)
 
     def task_newtask(self, runner: Runner, record: Record) -> None:
         child, parent = record.fields["pid"], runner[0]
@@ -77,17 +101,19 @@ class _Replay:
             self._cgroups[task] = record.fields["dst_id"]
 
     def lock_acquire(self, runner: Runner, record: Record) -> None:
-        attempt = _Attempt(record.fields["lockdep_addr"], bool(record.fields["flags"] & SHARED))
+        attempt = _Attempt(record.fields["lockdep_addr"], bool(record.fields["flags"] & SHARED),
+                           record.time)
         self._attempts[runner].append(attempt)
+        self._releasing.pop(runner, None)
         if self._kind is Kind.PER_CPU:
-            attempt.hold = self._from_now(runner, record)
+            self._begin_hold(runner, attempt, record)
         elif record.fields["flags"] & TRIED:
             self.lock_acquired(runner, record)
 
     def lock_acquired(self, runner: Runner, record: Record) -> None:
         if not (attempt := self._attempt_at(runner, record)):
             return
-        attempt.hold = self._from_now(runner, record)
+        self._begin_hold(runner, attempt, record)
         if attempt.shared:
             return
         if attempt.lock in self._held_alone:
@@ -99,9 +125,24 @@ class _Replay:
             return
         self._attempts[runner] = [each for each in self._attempts[runner] if each is not attempt]
         if attempt.hold:
-            attempt.hold.end = record.time
+            attempt.hold.end = attempt.hold.latest = self._released[attempt.lock] = record.time
+            if not attempt.shared:
+                self._released_by_writer[attempt.lock] = record.time
+            self._releasing[runner] = attempt
             self.locks[attempt.lock].holds.append(attempt.hold)
             self._held_alone.discard(attempt.lock)
+
+    def contended_release(self, runner: Runner, record: Record) -> None:
+        attempt, address = self._releasing.get(runner), record.fields["lock_addr"]
+        if attempt and attempt.hold and 0 <= attempt.lock - address < LARGEST_LOCK:
+            attempt.hold.latest = record.time
+
+    def sched_waking(self, runner: Runner, record: Record) -> None:
+        """A releaser keeps a sleeping waiter waiting until it wakes it."""
+        attempt = self._releasing.get(runner)
+        for waiter in self._attempts[record.fields["pid"], 0, 0][-1:]:
+            if attempt and attempt.hold and waiter.lock == attempt.lock and waiter.waits_at:
+                attempt.hold.latest = record.time
 
     def contention_begin(self, runner: Runner, record: Record) -> None:
         address = record.fields["lock_addr"]
@@ -117,8 +158,9 @@ class _Replay:
             if attempt.wait and attempt.waits_at == record.fields["lock_addr"]:
                 attempt.wait.end, attempt.waits_at = record.time, None
                 self.locks[attempt.lock].waits.append(attempt.wait)
+                attempt.won = None if record.fields["ret"] else record.time
                 if self._kind is Kind.PER_CPU:
-                    attempt.hold = self._from_now(runner, record)
+                    self._begin_hold(runner, attempt, record)
 
 
 def histories(records: Iterable[Record], kind: Kind) -> list[History]:
