@@ -33,6 +33,10 @@ struct EveryField {
   void either(std::string_view path, auto& flag, const char* /*unset*/, const char* /*set*/) {
     optional(path, flag);
   }
+
+ private:
+  friend Io;
+  EveryField() = default;
 };
 
 class Packer : public EveryField<Packer> {

@@ -67,7 +67,8 @@ def test_culprits_rank_by_the_waiting_that_they_make_outside_themselves():
 def test_a_mistyped_filter_says_so(typed, nearest):
     sentence = f"No waits were seen for {typed}. The events do have {nearest}."
     assert report(BUSY_HOST.path, *typed.split()).splitlines()[0] == sentence
-    assert report_rows(BUSY_HOST.path, "--verdict", *typed.split())[0]["message"].startswith(sentence)
+    [verdict] = report_rows(BUSY_HOST.path, "--verdict", *typed.split())
+    assert verdict["message"].startswith(sentence)
 
 
 def test_one_slip_among_good_names_is_told_and_a_mere_holder_is_no_slip():
