@@ -6,23 +6,33 @@
 namespace lockblame::agent {
 namespace {
 
-constexpr std::int64_t kRing = bpf::Instants().size();
+constexpr std::int64_t kRing = WallTime::Recent().size();
+constexpr std::int64_t kRingOfRows = bpf::Instants().size();
 
 std::int64_t instant_of(bpf::Instant time) {
   return time.time_since_epoch() / bpf::kInstantGap;
 }
 
 // The instants after `first`, up to `last`.
-bpf::Instants between(std::int64_t first, std::int64_t last) {
+WallTime::Recent between(std::int64_t first, std::int64_t last) {
   const std::int64_t count = std::clamp<std::int64_t>(last - first, 0, kRing);
-  const bpf::Instants run = bpf::Instants().set() >> (kRing - count);
-  const std::int64_t place = (first + 1) % kRing;
+  const WallTime::Recent run = WallTime::Recent().set() >> (kRing - count);
+  const std::int64_t place = (last - count + 1) % kRing;
   return run << place | run >> (kRing - place);
+}
+
+// A row's ring is shorter, and holds only the latest instants up to `last`.
+WallTime::Recent widened(const bpf::Instants& instants, std::int64_t last) {
+  WallTime::Recent wide;
+  for (std::int64_t instant = std::max<std::int64_t>(last - kRingOfRows + 1, 0); instant <= last;
+       ++instant)
+    wide[instant % kRing] = instants[instant % kRingOfRows];
+  return wide;
 }
 
 }  // namespace
 
-void WallTime::Account::mark(const bpf::Instants& more) {
+void WallTime::Account::mark(const Recent& more) {
   instants += static_cast<std::int64_t>((more & ~counted).count());
   counted |= more;
 }
@@ -33,16 +43,23 @@ WallTime::Account& WallTime::account_of(std::uint64_t cgroup, bpf::Source source
 
 void WallTime::add(const Look& look) {
   const std::int64_t before = std::exchange(last_instant_, instant_of(look.now));
-  const bpf::Instants not_reused = ~between(before, last_instant_);
+  const Recent not_reused = ~between(before, last_instant_);
   for (auto& [key, account] : accounts_) account.counted &= not_reused;
-  const std::int64_t earliest = std::exchange(last_listed_, instant_of(look.listed));
-  if (before > 0 && last_instant_ - before >= kRing) return add_after_a_pause(look, earliest);
+  const std::int64_t listed_before = std::exchange(last_listed_, instant_of(look.listed));
+  if (before > 0 && last_instant_ - before >= kRingOfRows)
+    return add_after_a_pause(look, listed_before);
+  const std::int64_t earliest = std::max<std::int64_t>(last_instant_ - kRing, 0);
+  std::map<Account*, bpf::Instants> marked_in_rows;
   for (const bpf::Sample& sample : look.drained) {
     if (!sample.waiter || sample.context != event::Context::kTask) continue;
     Account& account = account_of(sample.waiter->cgroup, sample.source);
-    account.mark(sample.totals.instants);
+    marked_in_rows[&account] |= sample.totals.instants;
+    if (const auto& [from, to] = sample.totals.unmarked; from < to)
+      account.mark(between(std::max(instant_of(from), earliest), instant_of(to)));
     account.thread_time += sample.totals.total;
   }
+  for (const auto& [account, instants] : marked_in_rows)
+    account->mark(widened(instants, last_instant_));
   std::map<Account*, std::int64_t> waiting_since;
   for (const bpf::Pending& wait : look.pending) {
     if (!wait.watched || wait.cpu >= 0) continue;
@@ -53,8 +70,8 @@ void WallTime::add(const Look& look) {
   for (const auto& [account, since] : waiting_since) account->mark(between(since, last_listed_));
 }
 
-// The agent was stopped or starved for longer than the ring of instants goes back. Long waits have
-// their own times. The shorter ones are taken to have come in turn.
+// The agent was stopped or starved for longer than a row's ring of instants goes back. Long waits
+// have their own times. The shorter ones are taken to have come in turn.
 void WallTime::add_after_a_pause(const Look& look, std::int64_t before) {
   struct Missed {
     std::vector<std::pair<std::int64_t, std::int64_t>> long_waits;
@@ -83,7 +100,7 @@ void WallTime::add_after_a_pause(const Look& look, std::int64_t before) {
     const std::int64_t from = std::clamp(instant_of(wait.start), before, last_listed_);
     missed[&account].long_waits.emplace_back(from, last_listed_);
     missed[&account].in_short_waits -= (last_listed_ - from) * bpf::kInstantGap;
-    account.counted |= between(from, last_listed_);
+    account.counted |= between(instant_of(wait.start), last_listed_);
   }
   for (auto& [account, its] : missed) {
     std::ranges::sort(its.long_waits);

@@ -27,6 +27,10 @@ class WallTime {
     std::span<const bpf::Pending> pending;  // the waits that were in progress at `listed`
   };
 
+  // A ring of instants. On a large host a sleep is found only by the next scan, up to a second
+  // after it began, so this goes back two.
+  using Recent = std::bitset<2048>;
+
   using WorkloadOf = std::function<std::uint64_t(std::uint64_t cgroup)>;
 
   explicit WallTime(WorkloadOf workload_of) : workload_of_(std::move(workload_of)) {}
@@ -38,11 +42,11 @@ class WallTime {
 
  private:
   struct Account {
-    bpf::Instants counted;
+    Recent counted;
     std::int64_t instants = 0;
     bpf::Nanos thread_time{};
 
-    void mark(const bpf::Instants& more);
+    void mark(const Recent& more);
   };
 
   Account& account_of(std::uint64_t cgroup, bpf::Source source);

@@ -50,6 +50,17 @@ std::uint64_t plain_code_address(std::uint64_t address);
 // Whether these eight bytes of code end in a call.
 bool ends_in_call(std::uint64_t bytes);
 
+struct KernelRegisters {
+  std::uint64_t code = 0;
+  std::uint64_t stack = 0;
+  std::uint64_t frame = 0;
+};
+
+// Where a task_struct that is not running goes on when it next does.
+KernelRegisters switched_out_registers(const Memory& memory, const Object& task);
+// As plain_code_address(), for a return address in the kernel.
+std::uint64_t plain_kernel_address(std::uint64_t address);
+
 // The system call that a function is the entry of, or nothing.
 std::string_view syscall_entered_by(std::string_view function);
 bool dispatches_syscalls(std::string_view function);

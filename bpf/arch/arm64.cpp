@@ -87,6 +87,16 @@ bool ends_in_call(std::uint64_t bytes) {
   return (last & 0xfc00'0000) == 0x9400'0000 || (last & 0xffff'fc1f) == 0xd63f'0000;
 }
 
+KernelRegisters switched_out_registers(const Memory& /*memory*/, const Object& task) {
+  const Object saved = task.at("thread.cpu_context");
+  return {plain_kernel_address(saved.at("pc").number()), saved.at("sp").number(),
+          saved.at("fp").number()};
+}
+
+std::uint64_t plain_kernel_address(std::uint64_t address) {
+  return address | ~plain_code_address(~0ULL);
+}
+
 std::string_view syscall_entered_by(std::string_view function) {
   for (const std::string_view prefix : {"__arm64_sys_", "__arm64_compat_sys_"}) {
     if (function.starts_with(prefix)) return function.substr(prefix.size());

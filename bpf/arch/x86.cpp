@@ -74,6 +74,18 @@ bool ends_in_call(std::uint64_t bytes) {
   return (bytes >> 24 & 0xff) == 0xe8 || (bytes >> 16 & 0xffff) == 0x15ff;
 }
 
+// The switch pushes six registers, of which the frame pointer is the first, below its return
+// address.
+KernelRegisters switched_out_registers(const Memory& memory, const Object& task) {
+  constexpr Address kWord = sizeof(Address);
+  const Address top = task.at("thread.sp").number();
+  return {memory.number(top + 6 * kWord), top + 7 * kWord, memory.number(top + 5 * kWord)};
+}
+
+std::uint64_t plain_kernel_address(std::uint64_t address) {
+  return address;
+}
+
 // Modules lie in the same region.
 bool is_in_kernel_image(std::uint64_t address, const SymbolTable& /*symbols*/) {
   return address >= 0xffffffff80000000 && address < 0xfffffffffe000000;

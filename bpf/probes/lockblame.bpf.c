@@ -7,9 +7,8 @@
 #include "bpf/probes/sources/changes.bpf.h"
 #include "bpf/probes/sources/locks/inspection.bpf.h"
 #include "bpf/probes/sources/locks/programs.bpf.h"
-#include "bpf/probes/sources/sleeps/opening.bpf.h"
-#include "bpf/probes/sources/sleeps/searches.bpf.h"
 #include "bpf/probes/sources/sleeps/writers.bpf.h"
+#include "bpf/probes/sources/tasks/scan.bpf.h"
 #include "bpf/probes/sources/wakeups.bpf.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

@@ -35,7 +35,15 @@ Awaited page_at(const Places& places, Address folio) {
   return found;
 }
 
-Awaited by_queue_entry(const Places& places, const StackWords& stack) {
+// The caller sleeps on a bit of the request, and is noted there as its owner.
+Awaited remote_call_with(const Places& places, Address bits, Address task) {
+  const Object request = places.containing("rpc_task", "tk_runstate", bits);
+  if (request.at("tk_owner").number() != places.as("task_struct", task).at("tgid").number())
+    return {};
+  return {.request_start = request.at("tk_start").number()};
+}
+
+Awaited by_queue_entry(const Places& places, const StackWords& stack, event::CauseKind kind) {
   const auto words = stack.words;
   for (std::size_t i = kBitKeyWords; i + kEntryWords <= words.size(); ++i) {
     const Address node = stack.from + (i + kEntryNext) * sizeof(Address);
@@ -46,13 +54,15 @@ Awaited by_queue_entry(const Places& places, const StackWords& stack) {
     Awaited found;
     if (waker->base_name() == "wake_page_function") {
       found = page_at(places, words[i - kPageKeyWords]);
+    } else if (kind == event::CauseKind::kNfs) {
+      found = remote_call_with(places, words[i - kBitKeyWords], stack.task);
     } else if (waker->base_name() == "wake_bit_function") {
       const Object buffer = places.as("buffer_head", words[i - kBitKeyWords]);
       found.place = places.of_disk(buffer.at("b_bdev.bd_disk.bdi").number());
     } else {
       found = fuse_request_with(places, node, words[i + kEntryNext]);
     }
-    if (found.place != Place{}) return found;
+    if (found.place != Place{} || found.request_start != 0) return found;
   }
   return {};
 }
@@ -95,7 +105,8 @@ Place by_pointer(const Places& places, const StackWords& stack,
 
 Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind) {
   using event::CauseKind;
-  if (kind == CauseKind::kPage || kind == CauseKind::kFuse) return by_queue_entry(places, stack);
+  if (kind == CauseKind::kPage || kind == CauseKind::kFuse || kind == CauseKind::kNfs)
+    return by_queue_entry(places, stack, kind);
   if (kind == CauseKind::kJournal) return {by_pointer(places, stack, journal_at)};
   if (kind == CauseKind::kWriteback) return {by_pointer(places, stack, flushed_disk_at)};
   return kind == CauseKind::kDisk ? Awaited{by_pointer(places, stack, queue_at)} : Awaited{};
@@ -110,9 +121,9 @@ Address fuse_connection_served_by(const Places& places, const lb_open_file& file
 }
 
 bool has_awaited_type(const Types& module) {
-  return std::ranges::any_of(std::array{"fuse_req", "journal_s", "xlog"}, [&](const char* type) {
-    return module.find_struct(type).has_value();
-  });
+  return std::ranges::any_of(
+      std::array{"fuse_req", "journal_s", "xlog", "rpc_task"},
+      [&](const char* type) { return module.find_struct(type).has_value(); });
 }
 
 }  // namespace lockblame::bpf

@@ -20,6 +20,7 @@ struct StackWords {
 struct Awaited {
   Place place;
   Address fuse_connection = 0;
+  std::uint64_t request_start = 0;  // of a remote procedure call, by the monotonic clock
 };
 
 // Empty where the wait is of a kind that has no such object.

@@ -12,6 +12,7 @@ using Prefixes = std::vector<std::string_view>;
 enum : unsigned {
   kAtAnyDepth = 1,  // it is the cause of whatever else is waited for beneath it
   kEvenLightly = 2,
+  kPauses = 4,  // see Diagnosis::is_a_pause
 };
 
 struct CauseRule {
@@ -25,12 +26,12 @@ struct CauseRule {
 const std::vector<CauseRule> kCauseRules{
     {CauseKind::kMemoryLimit,
      State::kReclaim,
-     kAtAnyDepth,
+     kAtAnyDepth | kPauses,
      {"mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high",
       "try_to_free_mem_cgroup_pages", "mem_cgroup_out_of_memory", "mem_cgroup_oom"}},
     {CauseKind::kReclaim,
      State::kReclaim,
-     kAtAnyDepth,
+     kAtAnyDepth | kPauses,
      {"try_to_free_pages", "try_to_compact_pages", "node_reclaim", "balance_pgdat",
       "reclaim_throttle", "out_of_memory"}},
     {CauseKind::kJournal,
@@ -41,7 +42,7 @@ const std::vector<CauseRule> kCauseRules{
       "do_get_write_access", "ext4_fc_commit", "xlog_wait_on_iclog", "xlog_cil_force_seq",
       "xlog_grant_head_wait", "xfs_log_force", "wait_current_trans", "wait_for_commit",
       "wait_log_commit"}},
-    {CauseKind::kDirtyLimit, State::kIo, kAtAnyDepth, {"balance_dirty_pages"}},
+    {CauseKind::kDirtyLimit, State::kIo, kAtAnyDepth | kPauses, {"balance_dirty_pages"}},
     {CauseKind::kIoLimit,
      State::kIo,
      kAtAnyDepth,
@@ -141,6 +142,7 @@ std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms) 
   if (rule != nullptr) {
     found.kind = rule->kind;
     found.state = rule->state;
+    found.is_a_pause = (rule->traits & kPauses) != 0;
   } else if (symptoms.is_kernel_thread && (found.is_timed || !has_one_of(functions, kWorkItems))) {
     // Many drivers' threads idle like this, and nothing tells that from being stuck.
     return std::nullopt;

@@ -14,7 +14,8 @@ struct Diagnosis {
   event::CauseKind kind;
   event::State state;  // of a holder that sleeps there; none if the scheduler's is right
   std::string function;
-  bool is_timed = false;  // it ends by itself, and so is no hang
+  bool is_timed = false;    // it ends by itself, and so is no hang
+  bool is_a_pause = false;  // the kernel slows the task down by such sleeps, one after another
 };
 
 struct Symptoms {

@@ -9,15 +9,18 @@
 namespace lockblame::bpf {
 namespace {
 
-constexpr std::array<std::string_view, 9> kMarkers{"_stext",
-                                                   "_etext",
-                                                   "_sdata",
-                                                   "_end",
-                                                   "__sched_text_start",
-                                                   "__sched_text_end",
-                                                   "__lock_text_start",
-                                                   "__lock_text_end",
-                                                   "__per_cpu_start"};
+constexpr std::array<std::string_view, 12> kMarkers{"_stext",
+                                                    "_etext",
+                                                    "_sdata",
+                                                    "_end",
+                                                    "__sched_text_start",
+                                                    "__sched_text_end",
+                                                    "__lock_text_start",
+                                                    "__lock_text_end",
+                                                    "__per_cpu_start",
+                                                    "__start_orc_unwind_ip",
+                                                    "__stop_orc_unwind_ip",
+                                                    "__start_orc_unwind"};
 
 // Half of the kernel's symbols: padding before functions, and tables that hold no lock.
 bool is_clutter(std::string_view name) {
@@ -25,7 +28,8 @@ bool is_clutter(std::string_view name) {
                                                       "__kstrtab", "__crc_",   "__key.",
                                                       "__func__",  "__start_", "__stop_"};
   return name.starts_with("__") &&
-         std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
+         std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); }) &&
+         std::ranges::count(kMarkers, name) == 0;
 }
 
 // Half of all data's names are made by macros for tracing and start-up, and hold no lock.
@@ -199,8 +203,8 @@ std::vector<Symbol> SymbolTable::functions_named(std::string_view base_name) con
   return found;
 }
 
-std::uint64_t SymbolTable::per_cpu_start() const {
-  const auto found = markers_.find("__per_cpu_start");
+std::uint64_t SymbolTable::marker(std::string_view name) const {
+  const auto found = markers_.find(name);
   return found == markers_.end() ? 0 : found->second;
 }
 

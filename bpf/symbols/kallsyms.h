@@ -37,7 +37,9 @@ class SymbolTable {
   [[nodiscard]] std::vector<Symbol> functions_named(std::string_view base_name) const;
 
   // Where the symbols of per-CPU variables count from: 0 on older kernels.
-  [[nodiscard]] std::uint64_t per_cpu_start() const;
+  [[nodiscard]] std::uint64_t per_cpu_start() const { return marker("__per_cpu_start"); }
+  // The address of one of the few marks of a section's start or end that are kept, or 0.
+  [[nodiscard]] std::uint64_t marker(std::string_view name) const;
 
   // In the sections that hold the scheduler with the sleeping locks, or the spinlocks.
   [[nodiscard]] bool is_scheduler_or_lock_code(std::uint64_t address) const;

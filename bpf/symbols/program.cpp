@@ -8,8 +8,8 @@
 
 namespace lockblame::bpf {
 
-Program::Program(const Places& places, const Paging& paging, Address task)
-    : places_(places), paging_(paging), task_(places.as("task_struct", task)) {}
+Program::Program(const Places& places, const Memory& pages, const Paging& paging, Address task)
+    : places_(places), pages_(pages), paging_(paging), task_(places.as("task_struct", task)) {}
 
 // It stops at the first page that is not in RAM.
 std::string Program::bytes_at(Address address, std::size_t size) const {
@@ -19,9 +19,9 @@ std::string Program::bytes_at(Address address, std::size_t size) const {
   while (bytes.size() < size && table != 0 && paging_.physical_base != 0) {
     const Address next = address + bytes.size();
     std::string part(std::min(size - bytes.size(), kPiece - next % kPiece), 0);
-    const auto place = arch::physical_address(places_.ram(), paging_, table, next);
-    if (!place || !places_.ram().read(paging_.physical_base + *place,
-                                      std::as_writable_bytes(std::span(part))))
+    const auto place = arch::physical_address(pages_, paging_, table, next);
+    if (!place ||
+        !pages_.read(paging_.physical_base + *place, std::as_writable_bytes(std::span(part))))
       break;
     bytes += part;
   }
@@ -110,7 +110,7 @@ std::vector<UserFrame> Program::frames(const Object& saved_registers) const {
   return found;
 }
 
-Paging find_paging(const Places& places, Address own_task) {
+Paging find_paging(const Places& places, const Memory& pages, Address own_task) {
   constexpr std::uint64_t kMark = 0x6c6f'636b'626c'616d;
   constexpr std::uint64_t kFarthest = 8ULL << 40;
   const volatile std::uint64_t mark = kMark;
@@ -119,7 +119,8 @@ Paging find_paging(const Places& places, Address own_task) {
   for (Address below = 0; below < kFarthest; below += arch::physical_base_alignment()) {
     for (const int depth : arch::page_table_depths()) {
       const Paging guess{nearest - below, depth};
-      if (Program(places, guess, own_task).word_at(reinterpret_cast<Address>(&mark)) == kMark)
+      if (Program(places, pages, guess, own_task).word_at(reinterpret_cast<Address>(&mark)) ==
+          kMark)
         return guess;
     }
   }

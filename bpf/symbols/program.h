@@ -23,7 +23,8 @@ class Program {
   static constexpr std::size_t kMostFrames = 32;
   static constexpr std::size_t kLongestCommandLine = 512;
 
-  Program(const Places& places, const Paging& paging, Address task);
+  // `pages` must be safe for any physical page: see pages_in_use.h.
+  Program(const Places& places, const Memory& pages, const Paging& paging, Address task);
 
   // 0 if it is not in RAM.
   [[nodiscard]] std::uint64_t word_at(Address address) const;
@@ -37,11 +38,12 @@ class Program {
   [[nodiscard]] std::optional<UserFrame> frame_at(Address code) const;
 
   Places places_;
+  const Memory& pages_;
   Paging paging_;
   Object task_;
 };
 
 // It tries each way until the calling process, whose task this is, can read a word of its own.
-Paging find_paging(const Places& places, Address own_task);
+Paging find_paging(const Places& places, const Memory& pages, Address own_task);
 
 }  // namespace lockblame::bpf

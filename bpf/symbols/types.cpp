@@ -102,6 +102,16 @@ std::optional<Type> Types::find_struct(std::string_view name) const {
   return Type(source_.get(), found->second);
 }
 
+std::optional<std::uint32_t> Types::enumerator(const char* type, std::string_view name) const {
+  const int id = btf__find_by_name_kind(source_.get(), type, BTF_KIND_ENUM);
+  if (id <= 0) return std::nullopt;
+  const btf_type* found = btf__type_by_id(source_.get(), id);
+  for (const struct btf_enum& each : std::span(btf_enum(found), btf_vlen(found))) {
+    if (btf__name_by_offset(source_.get(), each.name_off) == name) return each.val;
+  }
+  return std::nullopt;
+}
+
 bool Types::has_function(const char* name) const {
   return btf__find_by_name_kind(source_.get(), name, BTF_KIND_FUNC) > 0;
 }

@@ -57,6 +57,9 @@ class Types {
 
   // Only among this one's own types, not its base's.
   [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
+  // The value that an enum gives to this name.
+  [[nodiscard]] std::optional<std::uint32_t> enumerator(const char* type,
+                                                        std::string_view name) const;
   [[nodiscard]] bool has_function(const char* name) const;
   [[nodiscard]] bool has_tracepoint(const std::string& name) const;
 

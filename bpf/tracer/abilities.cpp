@@ -34,11 +34,6 @@ Abilities list_abilities(const Probes& probes, const Names& names) {
   }
   if (lacks("blocking") == 0 && lacks("global_names") > 0)
     abilities.blind_spots.emplace_back("retry loops, without the address of rtnl_mutex");
-  if (probes.config().locked_down == 0 && !names.is_in_host_pid_namespace()) {
-    abilities.blind_spots.emplace_back(
-        "tasks that were stuck before the start, FUSE servers and retry loops, outside the agent's "
-        "pid namespace");
-  }
   return abilities;
 }
 

@@ -53,15 +53,23 @@ std::uint32_t mask_for(unsigned wanted, unsigned least, unsigned most) {
 
 }  // namespace
 
+void set_budgets(lb_config& config, unsigned cpus) {
+  constexpr unsigned kShortWaitsWithEvidence = 2000;  // a second, on each CPU
+  constexpr unsigned kWaitsWithEvidence = 5000;       // a second, on each lock
+  constexpr unsigned kCpusWithAllStacks = 8;  // each takes up to 1,000 a second in each lane
+  config.evidence_price = 1'000'000'000 / kShortWaitsWithEvidence;
+  config.lock_evidence_price = 1'000'000'000 / kWaitsWithEvidence;
+  config.stack_price = 1'000'000 / kCpusWithAllStacks * std::max(cpus, kCpusWithAllStacks);
+  config.stack_mask = mask_for(512 * cpus, 1024, 8192);
+}
+
 // Most tables are sized by the CPUs that are there. More can be plugged in, and then share those.
 lb_config make_config(const Settings& settings, const Types& types, unsigned possible_cpus) {
   constexpr unsigned kMostSharedRows = 24576;
-  constexpr unsigned kShortWaitsWithEvidence = 2000;  // a second, on each CPU
   const unsigned cpus = std::clamp<unsigned>(get_nprocs(), 1, possible_cpus);
   lb_config config{
       .bucket_mask = mask_for(32 * cpus, 512, 2048),
       .lock_set_mask = mask_for(16 * cpus, 512, 1024),
-      .stack_mask = mask_for(256 * cpus, 1024, 8192),
       .stall_ns = static_cast<__u64>(settings.stall.count()),
       .kinds = kind_bits(settings),
       .split_thread = settings.split_thread,
@@ -74,7 +82,6 @@ lb_config make_config(const Settings& settings, const Types& types, unsigned pos
       .count_sleeps = settings.count_sleeps,
       .page_shift = static_cast<__u8>(std::countr_zero(arch::page_size())),
       .hang_ns = static_cast<__u64>(settings.hang.count()),
-      .evidence_price = 1'000'000'000 / kShortWaitsWithEvidence,
       .first_shared_row = 1 + 2 * LB_LANES * possible_cpus,
       .shared_rows = std::min(2 * LB_LANES * (LB_ROWS - 1) * cpus, kMostSharedRows),
       .wants_sleeps = settings.sleeps,
@@ -86,6 +93,7 @@ lb_config make_config(const Settings& settings, const Types& types, unsigned pos
   for (const std::uint32_t cpu : settings.cpus) {
     if (cpu < LB_MAX_CPUS) config.cpus[cpu / 8] |= 1U << (cpu % 8);
   }
+  set_budgets(config, cpus);
   describe_paths(config, settings);
   describe_preempt_count(config, types);
   arch::describe_syscalls(config.call_traits);

@@ -14,6 +14,10 @@ event::Hold holds_of(const lb_holds& holds) {
   return {holds.count, Nanos(holds.total), Nanos(holds.max)};
 }
 
+LockPlace place_of(const lb_row_key& key) {
+  return {key.object, key.family, key.part, key.kind};
+}
+
 Basis basis_of(Reason reason) {
   if (reason == Reason::kQueue) return Basis::kNext;
   return reason == Reason::kSampled ? Basis::kOwner : Basis::kReader;
@@ -47,8 +51,9 @@ Party Decoder::party(std::uint64_t cgroup, bool kernel, const lb_example& exampl
 
 void Decoder::read_stack_now(Party& party) {
   if (!party.task) return;
-  party.stack = symbolise(names_.catalog(), probes_.saved_task(party.task->thread_id).frames,
-                          Doing::kAnything);
+  party.stack =
+      symbolise(names_.catalog(), saved_task(probes_, names_, party.task->thread_id).frames,
+                Doing::kAnything);
 }
 
 Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
@@ -58,8 +63,7 @@ Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
   sample.waiter = party(key.waiter, key.kernel_waiter != 0, row.waiter);
   if (stack_now) read_stack_now(*sample.waiter);
   if (key.detail == LB_WAITER_ONLY) return sample;
-  const LockPlace place{key.object, key.family, key.part, key.kind};
-  sample.lock = Lock{names_.name(place, sample.waiter->stack.caller), kind_of(key.kind),
+  sample.lock = Lock{names_.name(place_of(key), sample.waiter->stack.caller), kind_of(key.kind),
                      mode_of(key.kind), row.address};
   if (sample.lock->naming.instance.empty() && row.instance[0] != 0) {
     sample.lock->naming.instance = text_of(row.instance);
@@ -106,7 +110,10 @@ Inspection Decoder::in_progress(const lb_inspection& answer) {
 
 std::vector<Sample> Decoder::settled(const lb_inspection& answer, bool with_stacks) {
   if (answer.blame.count == 0) return {};
-  const Sample whole = with_waiter(answer.row, with_stacks);
+  Sample whole = with_waiter(answer.row, with_stacks);
+  // Without a stack, such a lock's time would go under a second, poorer name.
+  if (!with_stacks && names_.wants_a_caller(place_of(answer.row.key)))
+    whole = with_waiter(answer.row, true);
   std::vector<Sample> samples;
   for (std::size_t i = 0; i < answer.blame.count; ++i) {
     const lb_share& share = answer.blame.shares[i];

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "bpf/tracer/names.h"
+#include "bpf/tracer/saved_task.h"
 
 namespace lockblame::bpf {
 namespace {
@@ -18,13 +18,17 @@ bool has_symbols(const Probes& /*probes*/, const Names& names) {
   return !names.catalog().symbols->empty();
 }
 
-bool sees_every_stack(const Probes& probes, const Names& names) {
-  return has_symbols(probes, names) &&
-         (probes.features().contains("task_kfunc") || names.is_in_host_pid_namespace());
+bool sees_every_task(const Probes& probes, const Names& names) {
+  return has_symbols(probes, names) && probes.finds_tasks();
 }
 
-bool sees_wake_ups(const Probes& probes, const Names& /*names*/) {
-  return probes.features().contains("releases");
+bool sees_every_stack(const Probes& probes, const Names& names) {
+  return sees_every_task(probes, names) && can_unwind_any_task(probes, names);
+}
+
+bool times_sleeps(const Probes& probes, const Names& /*names*/) {
+  return probes.features().contains("releases") && probes.finds_tasks() &&
+         probes.scheduler_time() != 0;
 }
 
 bool has_data_symbols(const Probes& /*probes*/, const Names& names) {
@@ -57,7 +61,8 @@ std::span<const Feature> all_features() {
        .programs = {"lb_task_stack"},
        .works = sees_every_stack,
        .without = "waits still in progress have no stack",
-       .remedy = "as for stacks; on Linux 6.1, also run in the host's pid namespace"},
+       .remedy =
+           "as for stacks; on Linux 6.1 without data symbols, run in the host's pid namespace"},
       {.name = "global_names",
        .works = has_data_symbols,
        .without = "global locks are named by their caller",
@@ -82,8 +87,7 @@ std::span<const Feature> all_features() {
        .without = "readers are never named as holders",
        .remedy = kShowAddresses},
       {.name = "reader_stacks",
-       .programs = {"lb_near_lock"},
-       .works = has_symbols,
+       .works = sees_every_task,
        .without = "readers are seldom named before they release the lock",
        .remedy = kShowAddresses},
       {.name = "cgroup_changes",
@@ -92,17 +96,19 @@ std::span<const Feature> all_features() {
        .without = "a short-lived cgroup may go unnamed",
        .remedy = "run a kernel with the cgroup_mkdir tracepoint"},
       {.name = "blocking",
-       .tracepoint = "sched_switch",
+       .tracepoint = "sched_waking",
        .is_about_sleeps = true,
-       .programs = {"lb_switch", "lb_sleepers", "lb_adopt", "lb_check_thaws", "lb_net_users"},
+       .programs = {"lb_read_clock", "lb_adopt", "lb_check_thaws"},
        .flag = &lb_config::follow_sleeps,
-       .works = sees_wake_ups,
+       .works = times_sleeps,
        .without = "only waits for locks are seen",
-       .remedy = "set LIBBPF_LOG_LEVEL=warn to see why the kernel refuses those probes"},
+       .remedy =
+           "run a kernel with CONFIG_FAIR_GROUP_SCHED, or set LIBBPF_LOG_LEVEL=warn to see why "
+           "it refuses those probes"},
       {.name = "fuse_servers",
        .is_about_sleeps = true,
-       .programs = {"lb_fuse_files"},
-       .works = has_symbols,
+       .programs = {"lb_find_dev_fuse"},
+       .works = sees_every_task,
        .without = "a FUSE server that does not answer is not named",
        .remedy = kShowAddresses},
       {.name = "disk_writers",
@@ -131,6 +137,7 @@ std::span<const Feature> all_features() {
        .listed = kNever,
        .function = "bpf_task_from_pid",
        .flag = &lb_config::task_kfunc},
+      {.name = "task_scan", .listed = kNever, .programs = {"lb_scan", "lb_examine"}},
       {.name = "asked_symbols", .listed = kNever, .programs = {"lb_name_address"}},
       {.name = "module_changes",
        .listed = kNever,

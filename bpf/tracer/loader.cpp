@@ -53,8 +53,7 @@ void size_tables(lockblame_bpf& probes, const lb_config& config, unsigned cpus) 
   bpf_map__set_max_entries(probes.maps.cpus, cpus);
   bpf_map__set_max_entries(probes.maps.row_tables, 2 * LB_LANES * cpus);
   bpf_map__set_max_entries(probes.maps.row_pool, config.first_shared_row + config.shared_rows);
-  bpf_map__set_max_entries(probes.maps.buckets, 2 * (config.bucket_mask + 1));
-  bpf_map__set_max_entries(probes.maps.sleeps, (config.bucket_mask + 1) * LB_BUCKET_SLOTS);
+  bpf_map__set_max_entries(probes.maps.buckets, config.bucket_mask + 1 + LB_MARK_BUCKETS);
   bpf_map__set_max_entries(probes.maps.waits, (config.bucket_mask + 1) * LB_BUCKET_SLOTS);
   bpf_map__set_max_entries(probes.maps.lock_sets, (config.lock_set_mask + 1) / 4 * 5);
   bpf_map__set_max_entries(probes.maps.stacks, config.stack_mask + 1 + LB_SPARE_STACKS);
@@ -72,17 +71,6 @@ Skeleton try_load(const lb_config& config, const Features& features, unsigned cp
     errno = -error;
   }
   return probes;
-}
-
-// All of them, then all but one, then none.
-std::vector<Features> fallbacks(const Features& all) {
-  std::vector<Features> attempts{all};
-  for (const std::string_view feature : all) {
-    attempts.push_back(all);
-    attempts.back().erase(feature);
-  }
-  attempts.emplace_back();
-  return attempts;
 }
 
 // Whether the kernel takes a program that calls this helper with a place, a size and a null.
@@ -121,16 +109,34 @@ bool kernel_refuses_reads() {
   return may_call(BPF_FUNC_ktime_get_ns) && !may_call(BPF_FUNC_probe_read_kernel);
 }
 
+std::optional<Features> most_that_load(const Features& all, const TryFeatures& loads) {
+  if (loads(all)) return all;
+  Features accepted;
+  if (!loads(accepted)) return std::nullopt;
+  for (const std::string_view feature : all) {
+    accepted.insert(feature);
+    if (!loads(accepted)) accepted.erase(feature);
+  }
+  return accepted;
+}
+
 Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus) {
   if (std::getenv("LIBBPF_LOG_LEVEL") == nullptr) libbpf_set_print(nullptr);
+  Loaded latest;
   int error = 0;
-  for (const Features& features : fallbacks(offered_by(types, config))) {
-    if (Skeleton probes = try_load(config, features, cpus)) return {std::move(probes), features};
+  const auto loads = [&](const Features& features) {
+    // Two sets of tables at once could pass the agent's memory limit.
+    latest = {.features = features};
+    latest.skeleton = try_load(config, features, cpus);
+    if (latest.skeleton) return true;
     error = errno;
     throw_if_passing(error, "cannot load the probes");
-    if (error == EPERM) break;
-  }
-  explain_refusal(error);
+    if (error == EPERM) explain_refusal(error);
+    return false;
+  };
+  const auto chosen = most_that_load(offered_by(types, config), loads);
+  if (!chosen || (!latest.skeleton && !loads(*chosen))) explain_refusal(error);
+  return latest;
 }
 
 }  // namespace lockblame::bpf

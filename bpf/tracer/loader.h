@@ -1,7 +1,9 @@
 // Loads the probes with as many optional features as this kernel accepts.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string_view>
 
@@ -24,6 +26,11 @@ struct Loaded {
 
 // Whether it is locked down for confidentiality. False also where no probe may be loaded.
 bool kernel_refuses_reads();
+
+// All the features if they load together. Otherwise each is added in turn and kept if it loads, so
+// that those which the kernel refuses take no other with them. Empty if nothing loads at all.
+using TryFeatures = std::function<bool(const Features&)>;
+std::optional<Features> most_that_load(const Features& all, const TryFeatures& loads);
 
 // Throws CannotTrace if the kernel refuses even the least.
 Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus);

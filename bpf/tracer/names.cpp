@@ -17,6 +17,10 @@ using namespace std::chrono_literals;
 // An address can come to hold another object, so a name is not trusted for longer.
 constexpr auto kNameLife = 1s;
 
+bool is_vague(const LockName& naming) {
+  return naming.name.empty() || naming.source == "slab";
+}
+
 std::uint64_t ram_bytes() {
   struct sysinfo system{};
   sysinfo(&system);
@@ -42,10 +46,15 @@ Names::Names(std::shared_ptr<Probes> probes, Catalog catalog, RunElsewhere run_e
     : probes_(std::move(probes)),
       run_elsewhere_(std::move(run_elsewhere)),
       namer_{*probes_, std::move(catalog)},
-      own_task_(probes_->locate()) {
+      own_task_(probes_->locate()),
+      is_in_host_pid_namespace_(
+          Object(*probes_, namer_.catalog.find_struct("task_struct"), own_task_)
+              .at("tgid")
+              .number() == static_cast<std::uint64_t>(getpid())) {
   if (namer_.catalog.symbols->empty()) ask_for_symbols(namer_.catalog, *probes_, own_task_);
   find_pages();
   ram_.emplace(*probes_, namer_.catalog, namer_.pages);
+  pages_in_use_.emplace(*ram_, namer_.catalog, namer_.pages);
   namer_.nodes = find_nodes(namer_.catalog, *probes_, own_task_);
   std::ranges::copy(unlock_code(*namer_.catalog.symbols), probes_->layout().unlock_code);
   adopt(survey_kernel(namer_.catalog, *probes_, any_cache_));
@@ -98,6 +107,7 @@ void Names::refresh() {
   modules_changed_ = modules_changed_ || !settled;
   // Another module may now be where an unloaded one was.
   if (modules_changed_) namer_.catalog.module_symbols = std::make_shared<SymbolTable>();
+  if (!settled) unwinder_.reset();
   if (modules_changed_ && namer_.catalog.asked_symbols) namer_.catalog.asked_symbols->forget();
   if (settled && (modules_changed_ || survey_due_) && !survey_.valid()) start_survey();
 
@@ -110,20 +120,27 @@ void Names::refresh() {
 }
 
 Program Names::program_of(Address task) {
-  if (!paging_) paging_ = find_paging(places(), own_task_);
-  return {places(), *paging_, task};
+  if (!paging_) paging_ = find_paging(places(), *pages_in_use_, own_task_);
+  return {places(), *pages_in_use_, *paging_, task};
 }
 
-bool Names::is_in_host_pid_namespace() const {
-  const Object task(*probes_, namer_.catalog.find_struct("task_struct"), own_task_);
-  return task.at("tgid").number() == static_cast<std::uint64_t>(getpid());
+std::vector<__u64> Names::unwind(Address task, Address stack_end) const {
+  if (!unwinder_) unwinder_.emplace(*probes_, namer_.catalog);
+  return unwinder_->frames_of(task, stack_end);
+}
+
+bool Names::wants_a_caller(const LockPlace& place) const {
+  const auto found = recent_.find(place);
+  return found != recent_.end() && is_vague(found->second.naming) &&
+         !found->second.has_had_a_caller;
 }
 
 const LockName& Names::name(const LockPlace& place, std::string_view caller) {
   const auto [entry, is_new] = recent_.try_emplace(place);
-  LockName& known = entry->second;
-  const bool could_improve = !caller.empty() && (known.name.empty() || known.source == "slab");
+  LockName& known = entry->second.naming;
+  const bool could_improve = !caller.empty() && is_vague(known);
   if (is_new || could_improve) known = namer_.name(place, caller);
+  entry->second.has_had_a_caller |= !caller.empty();
   if (place.cache > LB_PAGE_CACHE && caches_.insert(place.cache).second) survey_due_ = true;
   return known;
 }

@@ -5,9 +5,11 @@
 #include <map>
 
 #include "bpf/symbols/lock_namer.h"
+#include "bpf/symbols/pages_in_use.h"
 #include "bpf/symbols/place.h"
 #include "bpf/symbols/program.h"
 #include "bpf/symbols/ram.h"
+#include "bpf/symbols/unwinder.h"
 #include "bpf/tracer/survey.h"
 
 namespace lockblame::bpf {
@@ -23,6 +25,8 @@ class Names {
   void refresh();
 
   const LockName& name(const LockPlace& place, std::string_view caller);
+  // Whether the name that was just given for this place may be bettered with a waiter's caller.
+  [[nodiscard]] bool wants_a_caller(const LockPlace& place) const;
 
   [[nodiscard]] const Catalog& catalog() const { return namer_.catalog; }
   // False from a module's arrival until its symbols and types have been read.
@@ -30,11 +34,18 @@ class Names {
   // For objects whose addresses are guesses, or may have been freed.
   [[nodiscard]] Places places() const { return {namer_.catalog, *ram_}; }
   [[nodiscard]] Program program_of(Address task);
-  [[nodiscard]] bool is_in_host_pid_namespace() const;
+  // The return addresses of a task that is not running, whose stack ends at `stack_end`.
+  [[nodiscard]] std::vector<__u64> unwind(Address task, Address stack_end) const;
+  [[nodiscard]] bool is_in_host_pid_namespace() const { return is_in_host_pid_namespace_; }
   [[nodiscard]] bool finds_slab_members() const { return probes_->layout().linear_size != 0; }
   [[nodiscard]] bool finds_zones() const { return !namer_.nodes.empty(); }
 
  private:
+  struct Named {
+    LockName naming;
+    bool has_had_a_caller = false;
+  };
+
   void find_pages();
   void start_survey();
   void adopt(const Survey& survey);
@@ -43,8 +54,11 @@ class Names {
   RunElsewhere run_elsewhere_;
   LockNamer namer_;
   Address own_task_;
+  bool is_in_host_pid_namespace_;
   std::optional<Ram> ram_;
-  std::optional<Paging> paging_;  // sought when first needed
+  std::optional<PagesInUse> pages_in_use_;
+  mutable std::optional<Unwinder> unwinder_;  // made when first needed
+  std::optional<Paging> paging_;              // sought when first needed
   Address any_cache_ = 0;
   std::set<Address> caches_;
   std::future<Survey> survey_;
@@ -52,7 +66,7 @@ class Names {
   bool modules_changed_ = false;
   bool rereading_ = false;
   bool survey_due_ = false;
-  std::map<LockPlace, LockName> recent_;
+  std::map<LockPlace, Named> recent_;
   std::chrono::steady_clock::time_point recent_since_;
 };
 

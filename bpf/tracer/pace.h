@@ -1,8 +1,16 @@
 #pragma once
 
+#include <ctime>
+
 #include "bpf/tracer/sample.h"
 
 namespace lockblame::bpf {
+
+inline Nanos thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec);
+}
 
 // Keeps a job whose cost grows with the host to a small share of a core.
 class Pace {

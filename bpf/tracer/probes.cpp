@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <system_error>
 
@@ -38,8 +37,7 @@ std::uint32_t run(const bpf_program* program, std::initializer_list<__u64> argum
 }
 
 // Runs an iterator to its end, over one thread if `tid` is given, and gives what it wrote.
-template <class Record = Address>
-std::vector<Record> iterate(const bpf_program* program, std::uint32_t tid = 0) {
+std::vector<Address> iterate(const bpf_program* program, std::uint32_t tid = 0) {
   bpf_iter_link_info only{};
   only.task.tid = tid;
   const bpf_iter_attach_opts options{
@@ -48,8 +46,8 @@ std::vector<Record> iterate(const bpf_program* program, std::uint32_t tid = 0) {
       bpf_program__attach_iter(program, tid != 0 ? &options : nullptr), bpf_link__destroy);
   const std::unique_ptr<FILE, int (*)(FILE*)> output(
       link ? fdopen(bpf_iter_create(bpf_link__fd(link.get())), "r") : nullptr, fclose);
-  std::vector<Record> records;
-  for (Record record{}; output && fread(&record, sizeof record, 1, output.get()) == 1;)
+  std::vector<Address> records;
+  for (Address record{}; output && fread(&record, sizeof record, 1, output.get()) == 1;)
     records.push_back(record);
   return records;
 }
@@ -63,10 +61,10 @@ Probes::Probes(const Settings& settings, const Types& types)
   const auto& tables = loaded_.skeleton->maps;
   map(tables.cpus, cpus);
   map(tables.buckets, buckets);
-  sleep_buckets = buckets.last(buckets.size() / 2);
-  buckets = buckets.first(buckets.size() / 2);
+  mark_buckets = buckets.last(LB_MARK_BUCKETS);
+  buckets = buckets.first(buckets.size() - LB_MARK_BUCKETS);
   map(tables.waits, waits);
-  map(tables.sleeps, sleeps);
+  map(tables.marks, marks);
   map(tables.row_tables, row_tables);
   map(tables.row_pool, row_pool);
   map(tables.stacks, stacks);
@@ -88,17 +86,16 @@ void Probes::map(bpf_map* table, std::span<Entry>& view) {
   view = {static_cast<Entry*>(memory), entries};
 }
 
-// The openers come last, so that no wait can begin and miss its end, or pass for another kind.
+// lb_begin comes last, so that no wait can begin and miss its end.
 void Probes::attach() {
-  const auto& programs = loaded_.skeleton->progs;
-  const std::array<const bpf_program*, 2> openers{programs.lb_begin, programs.lb_switch};
+  const bpf_program* opener = loaded_.skeleton->progs.lb_begin;
   bpf_program* program = nullptr;
   bpf_object__for_each_program(program, loaded_.skeleton->obj) {
     const bool on_a_tracepoint = bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
-    if (on_a_tracepoint && std::ranges::count(openers, program) == 0) attach(program);
+    if (on_a_tracepoint && program != opener) attach(program);
   }
   find_cgroups_at_paths(loaded_.skeleton->bss->path_ids, settings_);
-  for (const bpf_program* opener : openers) attach(opener);
+  attach(opener);
 }
 
 void Probes::attach(const bpf_program* program) {
@@ -122,6 +119,9 @@ lb_layout& Probes::layout() {
 }
 lb_tickets& Probes::tickets() {
   return loaded_.skeleton->bss->tickets;
+}
+lb_clocks& Probes::clocks() {
+  return loaded_.skeleton->bss->clocks;
 }
 
 std::vector<std::uint64_t> Probes::followed_cgroups() const {
@@ -172,29 +172,30 @@ const lb_inspection& Probes::inspect(int cpu, std::uint32_t slot, bool settle,
   return answer;
 }
 
-SavedTask Probes::saved_task(std::uint32_t tid) const {
-  if (tid == 0 || !features().contains("live_stacks")) return {};
-  lb_query& query = loaded_.skeleton->bss->query;
-  query.wanted_tid = tid;
-  query.task_stack.depth = 0;
-  query.sleeper = {};
-  iterate(loaded_.skeleton->progs.lb_task_stack,
-          features().contains("task_kfunc") ? gettid() : tid);
-  if (query.task_stack.depth == 0) return {};
-  const std::size_t words = (query.sleeper.stack_to - query.sleeper.stack_from) / sizeof(__u64);
-  return {std::span(query.task_stack.frames).first(query.task_stack.depth),
-          query.task,
-          query.task_reach,
-          query.sleeper,
-          std::span(query.stack_words).first(std::min<std::size_t>(words, LB_STACK_WORDS)),
-          query.limiting_cgroup,
-          query.user_registers};
+std::uint64_t Probes::scheduler_time() const {
+  if (!features().contains("blocking")) return 0;
+  run(loaded_.skeleton->progs.lb_read_clock, {0});
+  return loaded_.skeleton->bss->query.scheduler_time;
 }
 
-std::vector<std::uint64_t> Probes::tasks_near(Address lock) const {
-  if (!features().contains("reader_stacks")) return {};
-  loaded_.skeleton->bss->query.wanted_lock = lock;
-  return iterate(loaded_.skeleton->progs.lb_near_lock);
+bool Probes::finds_tasks() const {
+  return features().contains("task_scan") && loaded_.skeleton->bss->layout.thread_tree != 0;
+}
+
+const lb_query* Probes::examine(std::uint32_t tid) const {
+  lb_query& query = loaded_.skeleton->bss->query;
+  query.sleeper = {};
+  query.limiting_cgroup = 0;
+  return finds_tasks() && run(loaded_.skeleton->progs.lb_examine, {tid}) != 0 ? &query : nullptr;
+}
+
+std::span<const __u64> Probes::unwind_examined() const {
+  if (!features().contains("live_stacks")) return {};
+  lb_query& query = loaded_.skeleton->bss->query;
+  query.task_stack.depth = 0;
+  iterate(loaded_.skeleton->progs.lb_task_stack,
+          features().contains("task_kfunc") ? gettid() : query.task.tid);
+  return std::span(query.task_stack.frames).first(query.task_stack.depth);
 }
 
 lb_task_facts Probes::describe(Address task) const {
@@ -202,25 +203,35 @@ lb_task_facts Probes::describe(Address task) const {
   return loaded_.skeleton->bss->query.facts;
 }
 
-std::vector<lb_sleeper> Probes::sleepers_without_slots() const {
-  if (!features().contains("blocking")) return {};
-  return iterate<lb_sleeper>(loaded_.skeleton->progs.lb_sleepers);
+void Probes::scan(lb_sought sought, const std::function<void(const lb_sleeper&)>& visit,
+                  Address lock) const {
+  lb_scan_part& part = loaded_.skeleton->bss->scan;
+  part.sought = sought;
+  part.lock = lock;
+  part.next_tid = finds_tasks() ? 0 : LB_NO_MORE_THREADS;
+  while (part.next_tid != LB_NO_MORE_THREADS && run(loaded_.skeleton->progs.lb_scan, {0}) != 0)
+    std::ranges::for_each(std::span(part.found).first(part.count), visit);
 }
 
 std::vector<lb_open_file> Probes::fuse_files() const {
   if (!features().contains("fuse_servers")) return {};
-  return iterate<lb_open_file>(loaded_.skeleton->progs.lb_fuse_files);
-}
-
-std::vector<lb_file_user> Probes::users_of_network_settings() const {
-  if (!features().contains("blocking")) return {};
-  return iterate<lb_file_user>(loaded_.skeleton->progs.lb_net_users);
+  std::vector<Address> owners;
+  scan(LB_FILE_TABLE_OWNERS, [&](const lb_sleeper& each) { owners.push_back(each.sleep.task); });
+  const __u32& table_size = loaded_.skeleton->bss->scan.count;
+  std::vector<lb_open_file> files;
+  for (const Address task : owners) {
+    for (__u32 next = 0; next == 0 || next < table_size;) {
+      const __u32 after = run(loaded_.skeleton->progs.lb_find_dev_fuse, {task, next});
+      if (after != 0) files.push_back({task, after - 1});
+      next = after != 0 ? after : next + LB_DESCRIPTORS_AT_ONCE;
+    }
+  }
+  return files;
 }
 
 __u64 Probes::adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) const {
-  loaded_.skeleton->bss->query.sleeper = sleeper;
-  run(loaded_.skeleton->progs.lb_adopt, {lock, flags});
-  return loaded_.skeleton->bss->query.sleeper.sleep.start;
+  lb_sleeper& asked = loaded_.skeleton->bss->query.sleeper = sleeper;
+  return run(loaded_.skeleton->progs.lb_adopt, {lock, flags}) != 0 ? asked.sleep.start : 0;
 }
 
 void Probes::forget_thawed_file_systems() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -22,17 +23,6 @@ std::atomic_ref<Word> shared(Word& word) {
   return std::atomic_ref<Word>(word);
 }
 
-// A task that is not running. The frames are empty if it is, and valid until the next question.
-struct SavedTask {
-  std::span<const __u64> frames;
-  lb_actor actor{};
-  lb_reach reach{};
-  lb_sleeper sleeper{};  // its manner is 0 if the task is certainly not blocked
-  std::span<const __u64> words;
-  std::uint64_t limiting_cgroup = 0;
-  Address user_registers = 0;
-};
-
 class Probes : public Memory {
  public:
   Probes(const Settings& settings, const Types& types);
@@ -47,6 +37,7 @@ class Probes : public Memory {
   [[nodiscard]] const lb_config& config() const { return config_; }
   [[nodiscard]] lb_layout& layout();
   [[nodiscard]] lb_tickets& tickets();
+  [[nodiscard]] lb_clocks& clocks();
   [[nodiscard]] std::vector<std::uint64_t> followed_cgroups() const;
 
   // These two may be called from any thread. The second can block, and is empty before 6.13.
@@ -62,15 +53,22 @@ class Probes : public Memory {
   // `cpu` is -1 for a sleeping wait. The answer is valid until the next call.
   [[nodiscard]] const lb_inspection& inspect(int cpu, std::uint32_t slot, bool settle,
                                              const lb_readers& proved) const;
-  [[nodiscard]] SavedTask saved_task(std::uint32_t tid) const;
-  // The threads, of the agent's pid namespace, that may hold this rwsem.
-  [[nodiscard]] std::vector<std::uint64_t> tasks_near(Address lock) const;
+  // The scheduler's clock on this CPU as of its last update, or 0 if it cannot be read.
+  [[nodiscard]] std::uint64_t scheduler_time() const;
+
+  // Whether the questions below can find tasks. They see the whole host from any pid namespace.
+  [[nodiscard]] bool finds_tasks() const;
+  // Null if the thread is gone or on a CPU. The answer is valid until the next call.
+  [[nodiscard]] const lb_query* examine(std::uint32_t tid) const;
+  // The kernel's own unwinding of the thread that was examined last. Without the feature
+  // task_kfunc it works only in the host's pid namespace.
+  [[nodiscard]] std::span<const __u64> unwind_examined() const;
   [[nodiscard]] lb_task_facts describe(Address task) const;
-  // These three search the agent's pid namespace.
-  [[nodiscard]] std::vector<lb_sleeper> sleepers_without_slots() const;
+  // Calls `visit` for each task of the kind that is sought. `visit` must not start a scan itself.
+  void scan(lb_sought sought, const std::function<void(const lb_sleeper&)>& visit,
+            Address lock = 0) const;
   [[nodiscard]] std::vector<lb_open_file> fuse_files() const;
-  [[nodiscard]] std::vector<lb_file_user> users_of_network_settings() const;
-  // Gives the sleeper a slot, with the locks' if `lock` is not 0. Gives that wait's start, or 0.
+  // Gives a sleeper the slot of a wait for this lock. Gives that wait's start, or 0.
   [[nodiscard]] __u64 adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) const;
   void forget_thawed_file_systems() const;
   // Waits that the kernel hid because lb_begin was already running on their CPU.
@@ -79,8 +77,8 @@ class Probes : public Memory {
   std::span<lb_cpu> cpus;
   std::span<lb_bucket> buckets;
   std::span<lb_wait> waits;
-  std::span<lb_bucket> sleep_buckets;
-  std::span<lb_sleep> sleeps;
+  std::span<lb_bucket> mark_buckets;
+  std::span<lb_mark> marks;
   std::span<lb_row_table> row_tables;
   std::span<lb_pooled_row> row_pool;
   std::span<lb_stack> stacks;

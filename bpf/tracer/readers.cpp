@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "bpf/symbols/read_sections.h"
+#include "bpf/tracer/saved_task.h"
 
 namespace lockblame::bpf {
 namespace {
@@ -33,7 +34,7 @@ bool Readers::try_task(Address lock, std::uint32_t tid, lb_readers& proved) cons
   if (proved.count == LB_MOST_READERS || std::ranges::count(known, tid, &lb_actor::tid) > 0) {
     return false;
   }
-  const SavedTask task = probes_.saved_task(tid);
+  const SavedTask task = saved_task(probes_, names_, tid);
   const Stack stack = symbolise(names_.catalog(), task.frames, Doing::kAnything);
   if (rwsem_held(stack, task.reach, faults_lock_all_memory_) != lock) return false;
   lb_actor& reader = proved.actors[proved.count++] = task.actor;
@@ -57,7 +58,9 @@ bool Readers::scan(Address lock, Entry& entry) {
   if (start < entry.next_scan) return false;
   bool found = false;
   scans_.run([&] {
-    auto near = probes_.tasks_near(lock);
+    std::vector<std::uint32_t> near;
+    probes_.scan(
+        LB_TASKS_NEAR_LOCK, [&](const lb_sleeper& each) { near.push_back(each.sleep.tid); }, lock);
     near.resize(std::min(near.size(), kMostStacksInAScan));
     for (const auto tid : near) found |= try_task(lock, tid, entry.proved);
     entry.next_scan = start + entry.scan_gap;

@@ -23,12 +23,14 @@ void RowDrain::empty_old_table(std::size_t lane, std::vector<lb_row>& rows) {
   if (!caught_writing_[lane] || !old_table_is_idle(lane)) return;
   caught_writing_[lane].reset();
   lb_row_table& table = tables_[2 * lane + (1 - lane_numbered(lane).half)];
+  const auto take = [&](__u32 place) {
+    rows.push_back(std::exchange(pool_[place].row, {}));
+    std::atomic_ref(pool_[place].taken).store(0, std::memory_order_release);
+  };
   for (__u32& place : table.places) {
-    if (place == 0) continue;
-    lb_pooled_row& pooled = pool_[std::exchange(place, 0)];
-    rows.push_back(std::exchange(pooled.row, {}));
-    std::atomic_ref(pooled.taken).store(0, std::memory_order_release);
+    if (place != 0) take(std::exchange(place, 0));
   }
+  while (table.extras != 0) take(std::exchange(table.extras, pool_[table.extras].next_extra));
   table.used = 0;
 }
 

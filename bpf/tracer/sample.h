@@ -61,6 +61,8 @@ struct Totals {
   Nanos max{};
   std::array<std::uint64_t, 5> over{};
   Instants instants;
+  // Some long wait was going on for all of this time too, which is before the instants.
+  std::pair<Instant, Instant> unmarked;
 };
 
 enum class Source { kLock, kSleep, kRetry };

@@ -32,9 +32,19 @@ void add_if_open(lb_wait& wait, int cpu, std::uint32_t slot, std::vector<Pending
                    wait.watched != 0, cpu, slot});
 }
 
+// The thread may take the slot up again at any moment, so one atomic change decides who has it.
+void free_if_kept(Probes& probes, std::uint32_t slot) {
+  constexpr __u32 kNobody = ~0U;
+  const auto kept_for = shared(probes.waits[slot].kept_for);
+  __u32 tid = kept_for;
+  if (tid != 0 && tid != kNobody && kept_for.compare_exchange_strong(tid, kNobody))
+    shared(probes.buckets[slot / LB_BUCKET_SLOTS].tids[slot % LB_BUCKET_SLOTS]) = 0;
+}
+
 std::vector<Pending> scan_waits(Probes& probes) {
   std::vector<Pending> found;
   for_each_taken_slot(probes.buckets, [&](std::uint32_t slot) {
+    free_if_kept(probes, slot);
     add_if_open(probes.waits[slot], -1, slot, found);
   });
   for (int number = 0; lb_cpu & cpu : probes.cpus) {
@@ -79,6 +89,12 @@ struct Tracer::Parts {
   }
 
   std::vector<Pending> waits_for_locks(Instant now);
+  void settle_crowd(const std::vector<Pending>& waits, Instant now);
+
+  void settle(const Pending& wait, bool with_stacks) {
+    std::ranges::move(decoder.settled(inspect(wait, true), with_stacks),
+                      std::back_inserter(charged));
+  }
 
   // A long wait for a lock can have a cause as well.
   void add_cause(Sample& sample, bool is_inherited) const {
@@ -115,6 +131,7 @@ struct Tracer::Parts {
 Tracer::Tracer(const Settings& settings, RunElsewhere run_elsewhere)
     : parts_(std::make_unique<Parts>(load(settings), std::move(run_elsewhere))) {
   parts_->probes->attach();
+  parts_->open_sleeps.start();
   parts_->inherited.adopt_all(*parts_->probes, parts_->names);
 }
 
@@ -137,7 +154,7 @@ Samples Tracer::drain_waits() {
 
 std::vector<FinishedWait> Tracer::drain_long_waits() {
   Probes& probes = *parts_->probes;
-  std::vector<FinishedWait> waits;
+  std::vector<FinishedWait> waits = parts_->open_sleeps.take_finished();
   for (const auto& entry :
        parts_->long_waits.read(probes.long_waits, shared(probes.tickets().long_waits))) {
     auto wait = entry.row.key.lane == LB_LANE_OF_SLEEPS
@@ -194,6 +211,27 @@ std::vector<Pending> Tracer::Parts::waits_for_locks(Instant now) {
   return waits;
 }
 
+// Waits that end together can need more rows than the pool has, and would lose their holders. So
+// where there are many, their time is taken from them as they go on, and little is left for their
+// ends. The older a wait is, the more rarely that is done.
+void Tracer::Parts::settle_crowd(const std::vector<Pending>& waits, Instant now) {
+  constexpr std::size_t kManyRows = LB_EXACT_ROWS / 2;
+  constexpr std::size_t kMostSettled = 2048;
+  constexpr Nanos kLeastSettled = std::chrono::milliseconds(500);
+  constexpr int kSettledPartOfAge = 20;
+  std::set<std::pair<Address, std::uint64_t>> rows_needed;
+  std::multimap<Instant, const Pending*> due;  // by the time up to which each is charged
+  for (const Pending& wait : waits) {
+    if (!wait.watched || wait.cpu >= 0 || wait.age(now) < kLeastSettled) continue;
+    if (rows_needed.size() < kManyRows) rows_needed.emplace(wait.what, wait.cgroup);
+    const Instant until(Nanos(shared(probes->waits[wait.slot].charged).load()));
+    if (now - until >= std::max(kLeastSettled, (now - wait.start) / kSettledPartOfAge))
+      due.emplace(until, &wait);
+  }
+  if (rows_needed.size() < kManyRows) return;
+  for (const auto& [until, wait] : due | std::views::take(kMostSettled)) settle(*wait, false);
+}
+
 std::vector<Pending> Tracer::pending(bool window_over) {
   Parts& parts = *parts_;
   const Instant now = std::chrono::steady_clock::now();
@@ -201,9 +239,10 @@ std::vector<Pending> Tracer::pending(bool window_over) {
   parts.probes->forget_thawed_file_systems();
   parts.writers.update(now);
   std::vector<Pending> waits = parts.waits_for_locks(now);
+  if (!window_over) parts.settle_crowd(waits, now);
+  for (Pending& wait : waits) wait.inherited = parts.inherited.earlier_part(wait.start, wait.tid);
   parts.open_sleeps.look(now, window_over, waits, parts.charged);
   parts.retries.look(now, waits, parts.charged);
-  for (Pending& wait : waits) wait.inherited = parts.inherited.earlier_part(wait.start, wait.tid);
   std::ranges::sort(waits, std::greater(), [now](auto& wait) { return wait.age(now); });
   return waits;
 }
@@ -214,10 +253,7 @@ void Tracer::settle(const std::vector<Pending>& waits) {
     if (!wait.watched || wait.source != Source::kLock) continue;
     const bool first_of_its_kind = with_stacks.size() < kMostStacksAtWindowEnd &&
                                    with_stacks.emplace(wait.what, wait.cgroup).second;
-    const lb_inspection& answer = parts_->inspect(wait, true);
-    std::ranges::move(parts_->decoder.settled(
-                          answer, first_of_its_kind || parts_->probes->config().split_caller != 0),
-                      std::back_inserter(parts_->charged));
+    parts_->settle(wait, first_of_its_kind || parts_->probes->config().split_caller != 0);
   }
 }
 
@@ -241,9 +277,8 @@ std::optional<Inspection> Tracer::inspect(const Pending& wait) {
 
 UserSide Tracer::user_side(std::uint32_t tid, bool with_frames) const {
   Probes& probes = *parts_->probes;
-  const SavedTask task = probes.saved_task(tid);
+  const SavedTask task = saved_task(probes, parts_->names, tid);
   if (task.frames.empty()) return {};
-  const __u64 switches = probes.describe(task.actor.task).switches;
   const Program program = parts_->names.program_of(task.actor.task);
   UserSide side{program.command_line()};
   if (with_frames) {
@@ -252,7 +287,7 @@ UserSide Tracer::user_side(std::uint32_t tid, bool with_frames) const {
   }
   // Had it run meanwhile, that could have been any task's memory.
   const lb_task_facts after = probes.describe(task.actor.task);
-  const bool has_run = after.switches != switches || after.state == LB_RUNNING;
+  const bool has_run = after.switches != task.switches || after.is_on_cpu != 0;
   if (after.actor.tid != tid || has_run) return {};
   // Its files are reached through /proc, where its pid would be another task's.
   if (!parts_->names.is_in_host_pid_namespace()) {
@@ -262,14 +297,14 @@ UserSide Tracer::user_side(std::uint32_t tid, bool with_frames) const {
 }
 
 std::optional<Inspection> Tracer::inspect_sleeper(std::uint32_t tid) {
-  const SavedTask task = parts_->probes->saved_task(tid);
+  const SavedTask task = saved_task(*parts_->probes, parts_->names, tid);
   const auto explanation = parts_->explainer.explain(task);
   if (!explanation) return std::nullopt;
   return Inspection{explanation->sample({task.actor.cgroup}, {}), explanation->holder_state};
 }
 
 Losses Tracer::losses() const {
-  Losses lost{.waits = parts_->probes->skipped_begins(),
+  Losses lost{.waits = parts_->probes->skipped_begins() + parts_->open_sleeps.lost(),
               .stacks = parts_->decoder.lost_stacks() + parts_->finished_sleeps.lost_stacks(),
               .long_waits = parts_->long_waits.lost()};
   for (lb_cpu& cpu : parts_->probes->cpus) {

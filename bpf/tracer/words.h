@@ -48,6 +48,7 @@ inline Totals totals_of(const lb_row& row) {
                 kInstantGap == Nanos(1 << LB_INSTANT_SHIFT));
   for (std::size_t word = 0; word < LB_INSTANT_WORDS; ++word)
     totals.instants |= Instants(row.instants[word]) << 64 * word;
+  totals.unmarked = {Instant(Nanos(row.unmarked.from)), Instant(Nanos(row.unmarked.to))};
   return totals;
 }
 

@@ -19,7 +19,8 @@ from lab.paths import LOCKBLAME
 STORMS = ["futex", "pipe", "mmap"]
 WORKLOADS = [*STORMS, "pingpong", "direct"]
 WINDOW_S = 10
-SLEEPERS = 10_000
+SLEEPERS = (10_000, 100_000)
+SPARE_THREAD_IDS = 2_000
 Figures = defaultdict[tuple[str, str], list[float]]
 
 
@@ -93,11 +94,17 @@ def print_agent(windows: int) -> None:
         idle = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
         worst = max(cpu_share(process, functools.partial(storm, kind, WINDOW_S)) for kind in STORMS)
         status = Path(f"/proc/{process.pid}/status").read_text()
-        with sleeping_threads(SLEEPERS):
-            crowded = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
+        room = int(Path("/proc/sys/kernel/pid_max").read_text()) - SPARE_THREAD_IDS
+        crowded = {}
+        for count in sorted({min(wanted, room) for wanted in SLEEPERS}):
+            with sleeping_threads(count):
+                crowded[count] = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
     resident = int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
     print(f"\n  The agent's CPU: {idle:.3%} of a core idle, {worst:.2%} in its worst storm")
-    print(f"  With {SLEEPERS:,} sleeping threads on the host: {crowded:.3%}")
+    for count, share in crowded.items():
+        print(f"  With {count:,} sleeping threads on the host: {share:.3%}")
+    if room < max(SLEEPERS):
+        print(f"  {max(SLEEPERS):,} were not tried, since kernel.pid_max has no room for them.")
     print(f"  Resident memory: {resident:.1f} MiB")
     print(f"  From start to started: {statistics.median(tracers.STARTS['lockblame']):.2f} s")
 

@@ -29,7 +29,6 @@ def attach(tracepoint: bytes, instructions: bytes) -> None:
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 for each in (b"contention_begin", b"contention_end"):
     attach(each, (CALL_KTIME_GET_NS if "--clock" in sys.argv else b"") + RETURN_ZERO)
-for each in (b"sched_waking", b"sched_switch"):
-    attach(each, RETURN_ZERO)
+attach(b"sched_waking", RETURN_ZERO)
 print("attached", flush=True)
 signal.pause()

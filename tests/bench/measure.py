@@ -4,7 +4,6 @@ import ctypes
 import json
 import os
 import subprocess
-import threading
 import time
 from pathlib import Path
 from typing import Any, Callable, Iterator
@@ -33,14 +32,13 @@ def storm(kind: str, seconds: float) -> float:
 
 @contextlib.contextmanager
 def sleeping_threads(count: int) -> Iterator[None]:
-    done = threading.Event()
-    threads = [threading.Thread(target=done.wait) for _ in range(count)]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        done.set()
+    with subprocess.Popen([BUILD / "sleepers", str(count)], stdout=subprocess.PIPE) as process:
+        try:
+            if not process.stdout or not process.stdout.readline():
+                raise RuntimeError(f"this machine cannot start {count:,} threads")
+            yield
+        finally:
+            process.kill()
 
 
 def programs() -> dict[int, dict[str, Any]]:

@@ -48,7 +48,8 @@ def test_more_waiters_than_slots(guest):
         guest.run(f"lockload hold pipe 100 {holder} {waiter} {waiters}", timeout=1800)
         after = hold(guest, "pipe", 400)
     counted = events.count(trace.rows(of(waiter, {"lock.name": "pipe_inode_info.mutex"})))
-    assert WAIT_SLOTS - 200 <= counted < waiters <= counted + trace.status["lost"]["waits"]
+    # One cgroup may have three quarters of the slots.
+    assert WAIT_SLOTS * 3 // 4 - 200 <= counted < waiters <= counted + trace.status["lost"]["waits"]
     assert events.total_ns(trace.rows(of(after.waiter))) >= 400 * MS
 
 

@@ -46,7 +46,7 @@ def test_those_who_were_stuck_first_are_reported_at_once(guest, figure):
             await_sleep(guest, on_freeze, "percpu")
             await_sleep(guest, server, "signal")
             guest.run("sleep 1")
-            with Trace(guest, *UNFOLDED) as trace:
+            with Trace(guest, *UNFOLDED, own_pids=True) as trace:
                 found = {cgroup: trace.wait_for(of(cgroup, {"hang.inherited": True}))
                          for cgroup in (on_mutex, on_rwsem, on_freeze, on_fuse)}
             report = guest.run("lockblame report --duration 3s")

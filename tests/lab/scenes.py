@@ -87,9 +87,8 @@ def assert_just(verdict: Event, culprit: Cgroup, victim: Cgroup) -> str:
 class Watcher(Trace):
     """An agent with short windows and no folding, whose events can be read while it runs."""
 
-    def __init__(self, guest: Guest, *options: object):
-        super().__init__(guest, "--interval", "500ms", *UNFOLDED, *options)
-        self.guest = guest
+    def __init__(self, guest: Guest, *options: object, own_pids: bool = False):
+        super().__init__(guest, "--interval", "500ms", *UNFOLDED, *options, own_pids=own_pids)
 
     def catch_up(self) -> None:
         """Returns once all that has happened is written: the window after next has then begun."""

@@ -27,9 +27,12 @@ class SlowDisk:
             while heard.count(b"(qemu)") < 2:
                 heard += monitor.recv(4096)
 
+    def dead(self) -> contextlib.AbstractContextManager[None]:
+        return self.limited_to(1)
+
     @contextlib.contextmanager
-    def dead(self) -> Iterator[None]:
-        self._limit(1)
+    def limited_to(self, bytes_a_second: int) -> Iterator[None]:
+        self._limit(bytes_a_second)
         try:
             yield
         finally:

@@ -13,10 +13,14 @@ UNFOLDED = ("--min-wait", "0", "--max-rows", "0")
 class Trace:
     """`lockblame run` for the length of a `with` block. Its events are read from stdout.
 
-    `prefix` is a command that runs the agent, such as `setpriv ...`.
+    `prefix` is a command that runs the agent, such as `setpriv ...`. With `own_pids` the agent has
+    a pid namespace of its own, as it does in the chart's pod.
     """
 
-    def __init__(self, guest: Guest, *options: object, prefix: str = ""):
+    def __init__(self, guest: Guest, *options: object, prefix: str = "", own_pids: bool = False):
+        self.guest, self._own_pids = guest, own_pids
+        if own_pids:
+            prefix += " unshare --pid --mount-proc --fork --kill-child"
         self.job = guest.start(f"exec {prefix} lockblame run {shlex.join(map(str, options))}")
 
     def __enter__(self) -> "Trace":
@@ -24,7 +28,9 @@ class Trace:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if not self.job.done:
+        if not self.job.done and self._own_pids:  # unshare does not pass the signal on
+            self.guest.run(f"pkill -TERM -P {self.job.pid}")
+        elif not self.job.done:
             self.job.signal("TERM")
         self.job.result()
 

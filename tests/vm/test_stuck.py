@@ -11,7 +11,7 @@ def test_a_stopped_fuse_server_is_named_while_its_client_hangs(guest):
     guest.run("modprobe fuse")
     scrape = f"printf 'GET /metrics HTTP/1.0\\r\\n\\r\\n' | socat -t 30 - TCP:{METRICS},shut-none"
     with Trace(guest, "--cgroup", client, "--interval", "1s", "--min-wait", "0",
-               "--metrics", METRICS) as trace:
+               "--metrics", METRICS, own_pids=True) as trace:
         job = guest.start(f"/run/lab/hangs/fuse_server_stopped.sh {server} {client} 5")
         hang = trace.wait_for(of(client, {"hang.state": "ongoing"}))
         page = guest.run(scrape)
@@ -23,3 +23,4 @@ def test_a_stopped_fuse_server_is_named_while_its_client_hangs(guest):
     assert f'stuck_seconds{{waiter="{client.path}",what="fuse",culprit="{server.path}"}}' in page
     assert f'blocking_seconds_total{{waiter="{client.path}",cause="fuse"}}' in page
     assert "lockblame_stalls_ongoing 0" in page
+    assert "live_stacks" in trace.status["features"]

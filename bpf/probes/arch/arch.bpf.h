@@ -4,7 +4,8 @@
 //   order_after_load()             Nothing that follows comes before an earlier load.
 //   order_before_store()           Nothing that precedes comes after a later store.
 //   own_preempt_count()            This CPU's, and preempt_count_of() another's.
-//   syscall_in()                   From saved registers. It is out of range in a fault.
+//   syscall_in()                   From the address of saved registers. Out of range in a fault.
+//   user_place_in()                It differs for each place in a program that a call comes from.
 //   first_argument_in(), second_argument_in(), PAGE_SHIFT
 //   stack_pointer_of()             A task's that is not running.
 //
@@ -44,9 +45,9 @@
 // Loses no update, and says nothing of order.
 #define shared_add(place, amount) (void)__sync_fetch_and_add(&(place), amount)
 
-// What the task had in user mode. They lie at the far end of its kernel stack.
-static __always_inline struct pt_regs* registers_of(struct task_struct* task) {
-  return (void*)bpf_task_pt_regs(task);
+// The address of what the task had in user mode. That lies at the far end of its kernel stack.
+static __always_inline __u64 registers_of(__u64 task) {
+  return POINTER(struct task_struct, task, stack) + layout.registers_offset;
 }
 
 #define SERVING_SOFTIRQ 0x100

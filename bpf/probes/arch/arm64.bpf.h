@@ -50,20 +50,26 @@ static __always_inline __u32 own_preempt_count(const struct lb_processor* proces
 
 struct pt_regs {
   __u64 regs[31];
+  __u64 sp;
+  __u64 pc;
   __u64 orig_x0;
   __s32 syscallno;
 } __attribute__((preserve_access_index));
 
-static __always_inline __u64 syscall_in(const struct pt_regs* registers) {
-  return (__u32)registers->syscallno;
+static __always_inline __u64 syscall_in(__u64 registers) {
+  return (__u32)LOAD(struct pt_regs, registers, syscallno);
 }
 
-static __always_inline __u64 first_argument_in(const struct pt_regs* registers) {
-  return registers->orig_x0;
+static __always_inline __u64 first_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, orig_x0);
 }
 
-static __always_inline __u64 second_argument_in(const struct pt_regs* registers) {
-  return registers->regs[1];
+static __always_inline __u64 second_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, regs[1]);
+}
+
+static __always_inline __u64 user_place_in(__u64 registers) {
+  return mix(LOAD(struct pt_regs, registers, pc), LOAD(struct pt_regs, registers, sp));
 }
 
 static __always_inline __u64 stack_pointer_of(__u64 task) {

@@ -25,18 +25,24 @@ struct pt_regs {
   unsigned long di;
   unsigned long si;
   unsigned long orig_ax;
+  unsigned long ip;
+  unsigned long sp;
 } __attribute__((preserve_access_index));
 
-static __always_inline __u64 syscall_in(const struct pt_regs* registers) {
-  return registers->orig_ax;
+static __always_inline __u64 syscall_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, orig_ax);
 }
 
-static __always_inline __u64 first_argument_in(const struct pt_regs* registers) {
-  return registers->di;
+static __always_inline __u64 first_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, di);
 }
 
-static __always_inline __u64 second_argument_in(const struct pt_regs* registers) {
-  return registers->si;
+static __always_inline __u64 second_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, si);
+}
+
+static __always_inline __u64 user_place_in(__u64 registers) {
+  return mix(LOAD(struct pt_regs, registers, ip), LOAD(struct pt_regs, registers, sp));
 }
 
 struct thread_struct {

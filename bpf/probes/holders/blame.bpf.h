@@ -159,7 +159,9 @@ VERIFIED_ONCE int apportion(struct lb_blame* blame, int history, struct lb_perio
   if (lock) {
     __u32 count = load_acquire(lock->span_count);
     if (lock->newest > period->start) {
-      period->told = tell_holds(lock, period->cgroup, period->now);
+      // A spared wait must write nothing here, so it counts no holds.
+      period->told = period->reason == LB_SAMPLED ? period->now
+                                                  : tell_holds(lock, period->cgroup, period->now);
       for (__u32 i = 0; i < LB_SPANS && i < count; i++)
         weigh_span(blame, &lock->spans[i], period, false);
     }

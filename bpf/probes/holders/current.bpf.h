@@ -13,7 +13,8 @@ VERIFIED_ONCE int state_of(__u64 address, __u32 tid, bool has_open_wait) {
   __u32 state = BPF_CORE_READ(task, __state) & ~TASK_WAKING;
   if ((state & (TASK_FROZEN | TASK_INTERRUPTIBLE)) && is_paused(task)) return LB_FROZEN;
   if (state & TASK_STOPPED_OR_TRACED) return LB_STOPPED;
-  bool on_cpu = is_on_cpu(task);
+  bool on_cpu = is_on_cpu(address);
+  if (is_runnable(address)) state = 0;
   if (!state && !on_cpu && is_throttled(task)) return LB_THROTTLED;
   if ((state || on_cpu) && has_open_wait) return LB_BLOCKED;
   if (is_short_of_memory(task)) return LB_RECLAIM;

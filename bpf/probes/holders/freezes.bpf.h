@@ -14,20 +14,21 @@ static __always_inline struct lb_freeze* freeze_of(__u64 superblock) {
   return &freezes[bounded((mix(0, superblock) >> 40) % LB_FREEZES, LB_FREEZES)];
 }
 
-// Called when a task that has asked for a freeze goes to sleep. Several may ask at once. The
-// freezer is the one that holds the file system's mount lock while the freeze is under way.
-VERIFIED_ONCE int note_freeze(__u64 superblock) {
+// Called for a task that has asked for a freeze, and has slept since `since`. Several may ask at
+// once. The freezer is the one that holds the file system's mount lock while the freeze is under
+// way.
+VERIFIED_ONCE int note_freeze(__u64 superblock, __u64 task, __u64 since) {
   __u64 mount_lock = superblock + bpf_core_field_offset(struct super_block, s_umount);
-  if (!superblock || sole_owner(mount_lock, LB_WRITE) != bpf_get_current_task()) return 0;
+  if (!superblock || sole_owner(mount_lock, LB_WRITE) != task) return 0;
   __u32 level = freeze_level(superblock);
   if (!level || level >= WHOLLY_FROZEN) return 0;
-  struct task_struct* task = bpf_get_current_task_btf();
+  __u32 tid = LOAD(struct task_struct, task, pid);
   struct lb_freeze* freeze = freeze_of(superblock);
-  if (freeze->superblock == superblock && freeze->by.tid == (__u32)task->pid) return 0;
+  if (freeze->superblock == superblock && freeze->by.tid == tid) return 0;
   SHARED(freeze->superblock) = 0;
   order_stores();
-  freeze->since = bpf_ktime_get_ns();
-  describe_current(&freeze->by, task, LB_IN_TASK);
+  freeze->since = since;
+  describe_task(&freeze->by, task);
   freeze->by.evidence = LB_BY_FREEZE;
   store_release(freeze->superblock, superblock);
   return 0;

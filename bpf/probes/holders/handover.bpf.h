@@ -1,7 +1,7 @@
 // Evidence from one win of a lock to the next.
 #pragma once
 
-#include "bpf/probes/holders/owner.bpf.h"
+#include "bpf/probes/holders/governor.bpf.h"
 
 // Records the hold that this win ends. A winner that spun would have taken the lock as soon as it
 // was free, so the last holder kept it until now.
@@ -48,6 +48,7 @@ static __always_inline bool saw_no_change(const struct lb_lock* lock, const stru
 VERIFIED_ONCE int record_untimed_win(int history, __u64 address, __u32 context) {
   __u64 now = bpf_ktime_get_ns();
   expire_history(history, now);
+  if (is_resting_fully(history, now)) return 0;
   struct lb_lock* lock = claim_history(history, address, now);
   if (!lock) return 0;
   change_hands(lock, now);

@@ -102,7 +102,7 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
   if (!set) return -1;
   __u64 way = bounded(least_wanted_way(set), LB_LOCK_WAYS);
   struct lb_lock* lock = &set->locks[way];
-  if (!try_claim(lock)) return -1;
+  if (set->wanted[way] > now + HISTORY_REFRESH || !try_claim(lock)) return -1;
   SHARED(set->addresses[way]) = 0;
   change_hands(lock, now);
   lock->flags = flags;
@@ -110,6 +110,7 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
   lock->draining = false;
   lock->next.cgroup = 0;
   lock->thieves = 0;
+  lock->evidence_budget = 0;
   lock->span_count = 0;
   set->wanted[way] = now;
   set->rests_until[way] = 0;
@@ -127,6 +128,13 @@ static __always_inline int want_history(__u64 address, __u32 flags, bool spinnin
   __u64* wanted = &set->wanted[way_of(history)];
   if (now > *wanted + HISTORY_REFRESH) *wanted = now;
   return history;
+}
+
+// Keeps the history of a lock with a long wait from being replaced for a while. Otherwise nine such
+// locks in one set would push each other out in turn, and all would lose their blame.
+static __always_inline void hold_on_to_history(int history, __u64 now) {
+  struct lb_lock_set* set = set_with(history);
+  if (set) set->wanted[way_of(history)] = now + 2 * HISTORY_LIFE;
 }
 
 // Drops a history that no watched waiter needs any more, so that the others stop paying for it.

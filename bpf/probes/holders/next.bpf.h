@@ -41,6 +41,7 @@ static __always_inline void expect_next(struct lb_lock* lock, const struct lb_wa
   lock->next.reason = LB_QUEUE;
   lock->next.ticket = 0;
   lock->next_woken = now;
+  lock->next_switches = 0;
   lock->next_is_writer = wait->flags == LB_WRITE;
 }
 
@@ -56,9 +57,11 @@ VERIFIED_ONCE int next_has_run(struct lb_lock* lock, __u64 when, bool others_wai
 }
 
 // Notices that the next in line is asleep again. An rwsem's writer that wakes and finds the lock
-// taken goes back to sleep without passing a tracepoint.
+// taken goes back to sleep without passing a tracepoint. Its state alone does not show that, since
+// the state is still the old sleep's for a moment after the wake-up's tracepoint.
 static __always_inline void catch_up_with_next(struct lb_lock* lock, __u64 now) {
-  if (awaits_next(lock) && can_be_woken(lock->next.task)) {
+  if (awaits_next(lock) && can_be_woken(lock->next.task) &&
+      switches_at(lock->next.task) >= lock->next_switches) {
     next_has_run(lock, got_cpu_at(lock->next.task, lock->next_woken, now), true);
   }
 }

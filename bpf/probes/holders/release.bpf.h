@@ -36,7 +36,7 @@ static __always_inline void describe_waker(struct lb_actor* waker, void* tracepo
   describe_current(waker, bpf_get_current_task_btf(), LB_IN_TASK);
   waker->evidence = LB_BY_RELEASE;
   if (afford_stack(account, now,
-                   hold >= LONG_ENOUGH_FOR_A_STACK ? STACK_PRICE : SHORT_HOLD_STACK_PRICE)) {
+                   hold >= LONG_ENOUGH_FOR_A_STACK ? NEEDED_STACK : STACK_OF_A_SHORT_HOLD)) {
     waker->ticket = take_stack(tracepoint);
   }
 }
@@ -112,7 +112,11 @@ static __always_inline void record_wake(void* tracepoint, struct lb_account* acc
     describe_waker(&waker, tracepoint, account, excess(now, from), now);
     released = weigh_release(lock, wait, &waker, from, now);
   }
-  if (released) expect_next(lock, wait, now);
+  // An arriving waiter that finds the lock free also wakes the first in line.
+  if (released || (!awaits_next(lock) && !sole_owner(wait->lock, wait->flags))) {
+    expect_next(lock, wait, now);
+    lock->next_switches = switches_at(wait->self.task) + 1;
+  }
   let_go(lock);
 }
 

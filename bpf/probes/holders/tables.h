@@ -51,11 +51,6 @@ enum lb_state {
   LB_STOPPED,
 };
 
-struct lb_stretch {
-  __u64 from;
-  __u64 to;
-};
-
 // A wait in progress.
 struct lb_wait {
   __u64 lock;
@@ -65,7 +60,8 @@ struct lb_wait {
   __u64 cpu_delay;  // the task's total wait for a CPU, at the mark
   __u64 cache;
   __u32 offset;  // of the lock in its slab object
-  __u32 callers;
+  // The thread that keeps this slot between its waits, or 0 while the slot has a wait in it.
+  __u32 kept_for;
   __u8 flags;
   __u8 context;
   __u8 watched;  // passed the filters
@@ -73,12 +69,12 @@ struct lb_wait {
   __u8 classed;         // cache and offset say what the lock is
   __u8 behind_spinner;  // another task may win the mutex first, and go unrecorded
   __u8 reason;          // for the time that nothing else explains
-  __u8 woken_unseen;    // its lock was resting, so the history does not know of the wake-up
   struct lb_actor self;
   struct lb_actor owner;      // what the owner word said at the mark, unless woken
   struct lb_stretch starved;  // its longest wait for a CPU before the mark
   __u64 classified_lock;
   __u64 classified_at;
+  __u32 callers;
   // Only lb_inspect uses these, to notice a lost end.
   __u64 inspected_start;
   __u64 user_time;
@@ -118,6 +114,8 @@ struct lb_lock {
   // A release is seen only if it wakes someone, and so not while the next in line is awake.
   struct lb_actor next;
   __u64 next_woken;
+  __u64 next_switches;  // it has run once its count of switches has reached this
+  __u64 evidence_budget;
   __u64 visible_from;  // when the next in line last went back to sleep
   __u64 thieves;       // a bit for each cgroup that has lately stolen it from another
   __u64 last_theft;
@@ -143,8 +141,9 @@ struct lb_freeze {
 
 struct lb_lock_set {
   __u64 addresses[LB_LOCK_WAYS];
-  __u64 wanted[LB_LOCK_WAYS];       // when a watched waiter last needed the history
-  __u64 rests_until[LB_LOCK_WAYS];  // 0 unless the governor has the lock resting
+  __u64 wanted[LB_LOCK_WAYS];  // when a watched waiter last needed the history
+  __u64
+      rests_until[LB_LOCK_WAYS];  // 0 unless the governor has the lock resting; odd for a full rest
   struct lb_lock locks[LB_LOCK_WAYS];
 };
 

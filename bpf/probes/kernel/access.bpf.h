@@ -68,6 +68,17 @@ static __always_inline __u32 load_int(__u64 address) {
 // A pointer field as a plain number, which the verifier lets us keep and add to.
 #define POINTER(type, address, field) load_word((address) + bpf_core_field_offset(type, field))
 
+// A bit field, or a field whose size differs between kernels. Both processors are little-endian.
+#ifdef __bpf__
+#define FIELD_INFO(type, field, what) __builtin_preserve_field_info(((type*)0)->field, what)
+#define BITS(type, address, field)                                       \
+  (load_word((address) + FIELD_INFO(type, field, BPF_FIELD_BYTE_OFFSET)) \
+       << FIELD_INFO(type, field, BPF_FIELD_LSHIFT_U64) >>               \
+   FIELD_INFO(type, field, BPF_FIELD_RSHIFT_U64))
+#else
+#define BITS(type, address, field) (((type*)(address))->field)
+#endif
+
 // Turns a pointer into a number. The verifier allows no arithmetic on a typed pointer, but does not
 // follow one through a copy.
 static __always_inline __u64 plain_number(const void* pointer) {

@@ -19,6 +19,9 @@ enum {
   LB_CGROUP_NAME_WORDS = 32,
 };
 
+// Where a scan goes on once it has seen every thread.
+#define LB_NO_MORE_THREADS 0xffffffffU
+
 // What a system call tells about a sleep inside it.
 enum lb_call_trait {
   LB_AWAITS_WORK = 1,
@@ -67,8 +70,29 @@ struct lb_layout {
   __u64 page_origin;  // the struct page of a linear address is here plus its frame number
   __u64 linear_start;
   __u64 linear_size;
+  __u64 thread_tree;       // where the root of the host's tree of thread ids is, or 0
+  __u64 registers_offset;  // of a task's user registers, in its kernel stack
+  // A probe sets this once it has seen an interruptible wait for a lock in a system call that
+  // mostly waits for work. Wake-ups from such calls can then no longer be passed over.
+  __u64 has_locks_in_idle_calls;
   struct lb_code_range unlock_code[LB_CODE_RANGES];
   struct lb_typed_cache typed_caches[LB_TYPED_CACHES];
+} LB_CACHE_LINE;
+
+// How far the scheduler's clock was behind ours at one moment, and how fast that lag was growing.
+struct lb_clock_lag {
+  __u64 at;
+  __s64 lag;
+  __s64 growth;  // in ns for every 2^LB_GROWTH_SHIFT ns
+};
+
+enum { LB_GROWTH_SHIFT = 24 };
+
+// The agent writes the reading that is not in use, and then switches `latest` to it.
+struct lb_clocks {
+  __u64 attached_at;  // 0 until every probe is attached. No sleep is timed from earlier than this
+  __u64 latest;
+  struct lb_clock_lag readings[2];
 } LB_CACHE_LINE;
 
 struct lb_id_list {
@@ -115,8 +139,10 @@ struct lb_config {
   __u8 page_shift;
   // Nearly every run of a probe reads the fields above, so they are kept within one cache line.
   __u64 hang_ns;
-  __u32 evidence_price;    // each CPU earns the evidence for one short wait in this many ns
-  __u32 first_shared_row;  // see rows.bpf.h
+  __u32 evidence_price;       // each CPU earns the evidence for one short wait in this many ns
+  __u32 lock_evidence_price;  // each lock earns the evidence for any one wait in this many ns
+  __u32 stack_price;          // each lane of each CPU earns one stack in this many ns
+  __u32 first_shared_row;     // see rows.bpf.h
   __u32 shared_rows;
   __u8 wants_sleeps;
   __u8 call_traits[LB_SYSCALLS];

@@ -36,8 +36,17 @@ static __always_inline const void* process_name(struct task_struct* task) {
 }
 
 // An int on 6.x and a byte on 7.3.
-static __always_inline bool is_on_cpu(struct task_struct* task) {
-  return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu);
+static __always_inline bool is_on_cpu(__u64 task) {
+  return BITS(struct task_struct, task, on_cpu);
+}
+
+// Whether the task runs or waits for a CPU. Its state does not tell, since a task can be preempted
+// after it has set that to sleep. From 6.12 a task that does sleep can stay in its run queue.
+static __always_inline bool is_runnable(__u64 task) {
+  if (is_on_cpu(task)) return true;
+  if (!BITS(struct task_struct, task, on_rq)) return false;
+  return !bpf_core_field_exists(((struct task_struct*)0)->se.sched_delayed) ||
+         !LOAD(struct task_struct, task, se.sched_delayed);
 }
 
 static __always_inline __u64 cpu_delay_of(struct task_struct* task) {
@@ -62,18 +71,6 @@ static __always_inline __u64 switches_of(struct task_struct* task) {
 
 static __always_inline __u64 switches_at(__u64 task) {
   return LOAD(struct task_struct, task, nvcsw) + LOAD(struct task_struct, task, nivcsw);
-}
-
-// How long the task has been asleep, at least. The clock of an idle CPU stands still, so the amount
-// by which it lags this CPU's is added.
-VERIFIED_ONCE __u64 time_asleep(__u64 address) {
-  struct task_struct *task = (void*)address, *own = (void*)bpf_get_current_task();
-  if (!bpf_core_field_exists(task->se.cfs_rq)) return 0;
-  struct rq* queue = BPF_CORE_READ(task, se.cfs_rq, rq);
-  __u64 last_ran = BPF_CORE_READ(task, se.exec_start);
-  if (!last_ran || !queue) return 0;
-  return excess(BPF_CORE_READ(queue, clock_task), last_ran) +
-         excess(BPF_CORE_READ(own, se.cfs_rq, rq, clock), BPF_CORE_READ(queue, clock));
 }
 
 // By the freezer of either version of cgroups.

@@ -85,6 +85,9 @@ struct load_weight {
 struct sched_entity {
   struct cfs_rq* cfs_rq;
   __u64 exec_start;
+  __u64 sum_exec_runtime;
+  __u64 prev_sum_exec_runtime;
+  unsigned char sched_delayed;
 };
 
 struct signal_struct {
@@ -96,6 +99,8 @@ struct task_io_accounting {
   __u64 wchar;
   __u64 syscr;
   __u64 syscw;
+  __u64 read_bytes;
+  __u64 write_bytes;
 };
 
 struct sched_info {
@@ -103,10 +108,24 @@ struct sched_info {
   unsigned long long last_arrival;
 };
 
+struct hlist_node {
+  struct hlist_node* next;
+};
+
+struct hlist_head {
+  struct hlist_node* first;
+};
+
+struct raw_spinlock {
+  int unused;
+};
+
 struct task_struct {
   unsigned int __state;
   unsigned int flags;
   int on_cpu;
+  int on_rq;
+  int wake_cpu;
   int exit_state;
   int pid;
   int tgid;
@@ -117,12 +136,17 @@ struct task_struct {
   unsigned long jobctl;
   unsigned long nvcsw;
   unsigned long nivcsw;
+  unsigned long min_flt;
+  unsigned long maj_flt;
   __u64 utime;
   __u64 start_time;
   char comm[16];
   struct sched_entity se;
   struct sched_info sched_info;
+  struct raw_spinlock pi_lock;
   struct task_struct* group_leader;
+  struct pid* thread_pid;
+  struct hlist_node pid_links[1];
   struct task_io_accounting ioac;
   void* stack;
   void* worker_private;
@@ -136,12 +160,30 @@ struct task_struct {
   struct signal_struct* signal;
 };
 
-struct hlist_node {
-  struct hlist_node* next;
+struct xa_node {
+  unsigned char shift;
+  void* slots[64];
 };
 
-struct hlist_head {
-  struct hlist_node* first;
+struct xarray {
+  void* xa_head;
+};
+
+struct idr {
+  struct xarray idr_rt;
+};
+
+struct pid_namespace {
+  struct idr idr;
+};
+
+struct upid {
+  struct pid_namespace* ns;
+};
+
+struct pid {
+  struct hlist_head tasks[1];
+  struct upid numbers[1];
 };
 
 struct qstr {
@@ -285,13 +327,6 @@ struct bpf_iter_meta {
 struct bpf_iter__task {
   struct bpf_iter_meta* meta;
   struct task_struct* task;
-};
-
-struct bpf_iter__task_file {
-  struct bpf_iter_meta* meta;
-  struct task_struct* task;
-  __u32 fd;
-  struct file* file;
 };
 
 struct bpf_iter__kmem_cache {

@@ -14,11 +14,17 @@ static __always_inline void count_wait(struct lb_row* row, __u64 duration) {
   for (__u32 i = 0; i < 5 && duration > threshold; i++, threshold *= 10) row->over[i]++;
 }
 
-// Marks the instants after `first`, up to `last`. Of a very long wait only the last are marked,
-// since the agent counted the others while it went on.
+// Marks the instants after `first`, up to `last`. Of a very long wait only the last are marked.
+// Such waits overlap if they end in one row, so one stretch holds the earlier parts of them all.
 VERIFIED_ONCE int mark_instants(struct lb_row* row, __u64 first, __u64 last) {
+  if (!row) return 0;
   __u64 left = earlier(last - first, LB_MOST_INSTANTS_MARKED), next = last + 1 - left;
-  for (__u32 i = 0; row && left && i <= LB_MOST_INSTANTS_MARKED / 64; i++) {
+  if (left < last - first) {
+    __u64 from = first << LB_INSTANT_SHIFT;
+    if (!row->unmarked.to || from < row->unmarked.from) row->unmarked.from = from;
+    row->unmarked.to = (last - left) << LB_INSTANT_SHIFT;
+  }
+  for (__u32 i = 0; left && i <= LB_MOST_INSTANTS_MARKED / 64; i++) {
     __u64 count = earlier(left, 64 - next % 64);
     row->instants[bounded(next / 64 % LB_INSTANT_WORDS, LB_INSTANT_WORDS)] |=
         ~0ULL >> (64 - count) << next % 64;
@@ -67,7 +73,7 @@ VERIFIED_ONCE int wants_stack(struct lb_account* account, const struct lb_row* r
   if (!first && !outweighs(weight, &row->waiter)) return false;
   bool matters = first || weight >= LONG_ENOUGH_FOR_A_STACK;
   return (first && config.split_caller) ||
-         afford_stack(account, now, matters ? STACK_PRICE : SHORT_WAIT_STACK_PRICE);
+         afford_stack(account, now, matters ? NEEDED_STACK : STACK_OF_A_SHORT_WAIT);
 }
 
 // Adds a share to the row of the lane's key. Gives its place if it may want new examples, or -1.
@@ -79,8 +85,8 @@ VERIFIED_ONCE int add_time(struct lb_lane* lane, struct lb_row_table* table,
   __u32 place = table->places[bounded(set_for(tag_of(&lane->key), LB_EXACT_ROWS), LB_ROWS)];
   struct lb_row* row = row_at(place);
   if (!row || !is_same_key(&row->key, &lane->key)) {
-    place = find_row(lane, table);
-    row = row_at(place);
+    place = find_row(lane, table, share->holder.reason ? 0 : share->due);
+    row = place ? row_at(place) : 0;
   }
   if (!row) return -1;
   row->total += share->due;

@@ -21,6 +21,10 @@ static __always_inline void open_lane(struct lb_lane* lane) {
   SHARED(lane->writes) = lane->writes + 1;
 }
 
+static __always_inline void open_lane_with_fence(struct lb_lane* lane) {
+  (void)fenced_swap(lane->writes, lane->writes + 1);
+}
+
 static __always_inline void close_lane(struct lb_lane* lane) {
   store_release(lane->writes, lane->writes + 1);
 }
@@ -62,10 +66,11 @@ static __always_inline __u32 set_for(__u32 tag, __u32 rows) {
 }
 
 // Takes a free row from the pool for this key, and gives its place, or 0. On a small host the pool
-// has a row for every `seat`, so the first try succeeds.
-VERIFIED_ONCE int take_row(const struct lb_row_key* key, __u32 seat) {
+// has a row for every `seat`, so the first try succeeds. Extra rows leave every fourth seat free.
+VERIFIED_ONCE int take_row(const struct lb_row_key* key, __u32 seat, __u32 is_extra) {
   for (__u32 attempt = 0; key && attempt < POOL_TRIES; attempt++) {
-    __u32 place = config.first_shared_row + seat % config.shared_rows;
+    __u32 place =
+        config.first_shared_row + (seat + is_extra * (seat % 4 == 0)) % config.shared_rows;
     struct lb_pooled_row* pooled = entry_of(&row_pool, place);
     if (pooled && !SHARED(pooled->taken) && !fenced_compare_and_swap(pooled->taken, 0, 1)) {
       pooled->row.key = *key;
@@ -95,18 +100,34 @@ VERIFIED_ONCE int probe_rows(struct lb_row_table* table, __u32 table_number,
     if (place) continue;
     if (key->object && way >= WAYS_FOR_OBJECTS) break;
     table->tags[index] = tag;
-    table->places[index] = take_row(key, table_number * (LB_ROWS - 1) + (__u32)index);
+    table->places[index] = take_row(key, table_number * (LB_ROWS - 1) + (__u32)index, false);
     return (int)table->places[index];
   }
   return 0;
 }
 
+// Thousands of long waits can end at once, each with another waiter or holder. Their time matters
+// most, so where the table is full, each gets a row that is only on a list and is never looked up.
+#define WORTH_AN_EXTRA_ROW (50 * MS)
+
+VERIFIED_ONCE int add_extra_row(struct lb_row_table* table, const struct lb_row_key* key) {
+  if (!table || !key) return 0;
+  int place = take_row(key, mix(table->extras, tag_of(key)) >> 32, true);
+  struct lb_pooled_row* pooled = place ? entry_of(&row_pool, place) : 0;
+  if (!pooled) return 0;
+  pooled->next_extra = table->extras;
+  table->extras = place;
+  return place;
+}
+
 // Gives the place of the row for the lane's key. When there is no room, time is still kept, under a
 // key that says less: it loses the object first, then the object's family, and last the waiter.
-VERIFIED_ONCE int find_row(struct lb_lane* lane, struct lb_row_table* table) {
+// A sleep that may be idle gets 0 instead, since without its family it would pass for a wait.
+VERIFIED_ONCE int find_row(struct lb_lane* lane, struct lb_row_table* table, __u64 time) {
   if (!lane || !table) return 0;
   table->used = 1;
   int place = probe_rows(table, lane->table, &lane->key);
+  if (!place && time >= WORTH_AN_EXTRA_ROW) place = add_extra_row(table, &lane->key);
   if (place) return place;
   lane->lost_rows++;
   struct lb_row_key key = lane->key;
@@ -114,7 +135,7 @@ VERIFIED_ONCE int find_row(struct lb_lane* lane, struct lb_row_table* table) {
   key.split = 0;
   key.detail = LB_CLASS_ONLY;
   place = probe_rows(table, lane->table, &key);
-  if (place) return place;
+  if (place || key.may_be_idle) return place;
   key = (struct lb_row_key){.waiter = key.waiter,
                             .context = key.context,
                             .kernel_waiter = key.kernel_waiter,

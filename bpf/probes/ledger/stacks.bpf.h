@@ -6,24 +6,32 @@
 
 TABLE(stacks, struct lb_stack, 1);
 
-// Unwinding costs 2 to 15 us, so each lane earns one stack a millisecond and can save up 128.
-// The stack of a short wait or hold has a higher price, and may not touch the last half of the
-// savings, which is kept for long ones.
-#define STACK_PRICE (1 * MS)
-#define SHORT_WAIT_STACK_PRICE (10 * MS)
-#define SHORT_HOLD_STACK_PRICE (50 * MS)
-#define STACK_SAVINGS (128 * STACK_PRICE)
+// Unwinding costs 2 to 15 us, so each lane earns stacks with time, and can save up a few. A large
+// host sets a higher config.stack_price, so that all its CPUs together take no more than eight do.
+#define STACK_SAVINGS (128 * MS)
+#define FEWEST_STACKS_SAVED 8
 #define LONG_ENOUGH_FOR_A_STACK (100 * US)
 
-static __always_inline bool spend_on_stack(__u64* budget, __u64 now, __u64 price) {
-  __u64 spent_until = later(*budget, excess(now, STACK_SAVINGS)) + price;
-  if (spent_until + (price > STACK_PRICE ? STACK_SAVINGS / 2 : 0) > now) return false;
+// What a stack costs, in multiples of the price. Only a needed stack may use the last half of the
+// savings.
+enum {
+  NEEDED_STACK = 1,
+  STACK_SEEN_BEFORE = 2,
+  STACK_OF_A_SHORT_WAIT = 10,
+  STACK_OF_A_SHORT_HOLD = 50
+};
+
+static __always_inline bool spend_on_stack(__u64* budget, __u64 savings, __u64 now, __u64 cost) {
+  savings = later(savings, FEWEST_STACKS_SAVED * (__u64)config.stack_price);
+  __u64 spent_until =
+      later(*budget, excess(now, savings)) + earlier(cost * config.stack_price, savings / 2);
+  if (spent_until + (cost > NEEDED_STACK ? savings / 2 : 0) > now) return false;
   *budget = spent_until;
   return true;
 }
 
-static __always_inline bool afford_stack(struct lb_account* account, __u64 now, __u64 price) {
-  return spend_on_stack(&account->stack_budgets[LB_LANE_OF_LOCKS], now, price);
+static __always_inline bool afford_stack(struct lb_account* account, __u64 now, __u64 cost) {
+  return spend_on_stack(&account->stack_budgets[LB_LANE_OF_LOCKS], STACK_SAVINGS, now, cost);
 }
 
 static __always_inline struct lb_stack* stack_of(__u32 ticket) {

@@ -59,7 +59,7 @@ struct lb_row_key {
   __u8 kernel_waiter;
   __u8 reason;
   __u8 lane;
-  __u8 zero;
+  __u8 may_be_idle;  // only its stack can tell whether this was a wait at all
 };
 
 struct lb_example {
@@ -79,6 +79,11 @@ struct lb_holds {
 // at which one of its waits was going on, so that the agent can tell wall time from thread time.
 enum { LB_INSTANT_SHIFT = 20, LB_INSTANT_WORDS = 8, LB_MOST_INSTANTS_MARKED = 256 };
 
+struct lb_stretch {
+  __u64 from;
+  __u64 to;
+};
+
 struct lb_row {
   struct lb_row_key key;
   __u64 total;
@@ -87,6 +92,7 @@ struct lb_row {
   __u64 max;
   __u32 over[5];
   __u64 instants[LB_INSTANT_WORDS];
+  struct lb_stretch unmarked;  // the part of its long waits that came before their marked instants
   struct lb_holds holds;
   struct lb_example waiter;
   struct lb_example holder;
@@ -97,6 +103,7 @@ struct lb_row {
 struct lb_pooled_row {
   struct lb_row row;
   __u32 taken;  // a probe sets this, and the agent clears it once it has emptied the row
+  __u32 next_extra;
 } LB_CACHE_LINE;
 
 // Says where one lane's rows are in the pool: first the exact ones, then the spilled ones, then one
@@ -105,6 +112,7 @@ struct lb_row_table {
   __u32 used;
   __u32 tags[LB_ROWS];    // a hash of each row's key
   __u32 places[LB_ROWS];  // 0 where there is no row
+  __u32 extras;           // the place of the first of a list of further rows, or 0
 } LB_CACHE_LINE;
 
 // One holder's part in a wait: over all of it, and in the part not charged yet.

@@ -56,11 +56,12 @@ VERIFIED_ONCE int lists_task(__u32 pid, __u32 tid) {
          (!config.tids.count || lists(&config.tids, tid));
 }
 
+static __always_inline bool lists_cpu(__u32 cpu) {
+  return config.cpus[cpu % LB_MAX_CPUS / 8] >> (cpu % 8) & 1;
+}
+
 static __always_inline bool passes_filters(struct task_struct* task, __u32 context) {
-  if (config.filter_cpus) {
-    __u32 cpu = bpf_get_smp_processor_id() % LB_MAX_CPUS;
-    if (!(config.cpus[cpu / 8] >> (cpu % 8) & 1)) return false;
-  }
+  if (config.filter_cpus && !lists_cpu(bpf_get_smp_processor_id())) return false;
   if (config.filter_tasks) {
     if (context != LB_IN_TASK || !lists_task(task->tgid, task->pid)) return false;
   }
@@ -73,19 +74,27 @@ static __always_inline bool passes_filters(struct task_struct* task, __u32 conte
 
 #define DEEPEST_CGROUP 64
 
-// The same for a task that is not the running one. The CPU on which its wait began is not known, so
-// it fails any filter by CPU.
-VERIFIED_ONCE int other_task_passes_filters(__u64 address) {
-  struct task_struct* task = (void*)address;
-  if (config.filter_cpus) return false;
-  if (config.filter_tasks && !lists_task(BPF_CORE_READ(task, tgid), BPF_CORE_READ(task, pid)))
-    return false;
-  if (!config.filter_cgroups) return true;
+VERIFIED_ONCE int judge_cgroup(__u64 address) {
+  struct cgroup* cgroup = (void*)address;
+  __u64 id = BPF_CORE_READ(cgroup, kn, id);
   int mentions = 0;
-  struct cgroup* cgroup = BPF_CORE_READ(task, cgroups, dfl_cgrp);
   for (int level = 0; cgroup && level < DEEPEST_CGROUP; level++) {
     mentions |= mentions_of_cgroup(BPF_CORE_READ(cgroup, kn, id));
     cgroup = BPF_CORE_READ(cgroup, self.parent, cgroup);
   }
+  SHARED(verdicts[id % VERDICTS]) = id * 2 + accepts(mentions);
   return accepts(mentions);
+}
+
+// The same for a task that is not the running one. Its CPU is the one that it last ran on.
+static __always_inline bool other_task_passes_filters(__u64 task) {
+  if (config.filter_cpus && !lists_cpu(LOAD(struct task_struct, task, wake_cpu))) return false;
+  if (config.filter_tasks &&
+      !lists_task(LOAD(struct task_struct, task, tgid), LOAD(struct task_struct, task, pid)))
+    return false;
+  if (!config.filter_cgroups) return true;
+  __u64 id = cgroup_at(task), verdict = SHARED(verdicts[id % VERDICTS]);
+  if (verdict / 2 == id) return verdict % 2 == 1;
+  return judge_cgroup(
+      POINTER(struct css_set, POINTER(struct task_struct, task, cgroups), dfl_cgrp));
 }

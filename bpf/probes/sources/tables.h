@@ -10,6 +10,8 @@ enum {
   LB_PEEK_BYTES = 128,
   LB_SYMBOL_BYTES = 640,
   LB_CGROUP_CHANGES = 512,
+  LB_MOST_FOUND = 512,
+  LB_DESCRIPTORS_AT_ONCE = 1024,
 };
 
 // Stands for a slab cache in the class of a lock inside a struct page.
@@ -20,6 +22,12 @@ enum {
 struct lb_bucket {
   __u32 tids[LB_BUCKET_SLOTS];
 } LB_CACHE_LINE;
+
+// Sibling threads have consecutive ids. Their buckets are set far apart, since a CPU that reads one
+// cache line also fetches the next, and would take it from the sibling's CPU.
+static inline __u32 lb_bucket_of(__u32 tid, __u32 mask) {
+  return tid * 65 & mask;
+}
 
 // Bits beside the lock's address in lb_cpu.spinning.
 enum { LB_SPINS_ON_RWLOCK = 1, LB_SPIN_TIMED = 2, LB_SPIN_BITS = 3 };
@@ -35,7 +43,6 @@ enum {
   LB_METER_OF_BEGINS,
   LB_METER_OF_ENDS,
   LB_METER_OF_WAKE_UPS,
-  LB_METER_OF_SWITCHES,
   LB_METERS_OF_WRITES,
   LB_METERS = LB_METERS_OF_WRITES + (int)LB_WAYS_OF_WRITING,
   LB_RUNS_PER_SAMPLE = 128,
@@ -79,6 +86,22 @@ struct lb_reach {
   __u64 own_memory;
 };
 
+enum lb_sought {
+  LB_SLEEPERS,           // that may be blocked, and wait for no lock
+  LB_TASKS_NEAR_LOCK,    // that may hold the lock for reading
+  LB_NETWORK_USERS,      // that are busy with a file of the network's settings
+  LB_FILE_TABLE_OWNERS,  // one task for each process, and each thread with descriptors of its own
+};
+
+// One part of a scan of all tasks. Only sleepers have more than their task and their id filled in.
+struct lb_scan_part {
+  __u32 sought;
+  __u32 next_tid;
+  __u64 lock;
+  __u32 count;
+  struct lb_sleeper found[LB_MOST_FOUND];
+};
+
 // The agent's questions and the answers. One thread asks at a time.
 struct lb_query {
   struct lb_inspection inspection;
@@ -91,8 +114,8 @@ struct lb_query {
   __u64 user_registers;
   __u64 stack_words[LB_STACK_WORDS];  // from the sleeper's stack_from
   struct lb_task_facts facts;
-  __u32 wanted_tid;
-  __u64 wanted_lock;
+  __u64 switches;  // of `task`, as it was examined
+  __u64 scheduler_time;
   struct lb_readers readers;  // those that the agent has proved, for lb_inspect
   __u64 own_task;
   __u8 peeked[LB_PEEK_BYTES];

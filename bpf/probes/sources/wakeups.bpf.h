@@ -1,27 +1,43 @@
-// Every wake-up on the host comes here. One program serves both sources, which is cheaper than two.
+// Every wake-up on the host comes here. It ends a sleep, whose state, registers and stack are all
+// still there, or it shows who released a lock.
 #pragma once
 
 #include "bpf/probes/sources/locks/programs.bpf.h"
 #include "bpf/probes/sources/sleeps/closing.bpf.h"
 
+// Leaves the task's sleep in the CPU's scratch space, if it is one to book.
+static __always_inline bool find_sleep(struct lb_cpu* cpu, struct task_struct* task) {
+  struct lb_sleep* sleep = &cpu->sleeps.sleep;
+  // Passing through memory turns the typed pointer into a plain number.
+  SHARED(sleep->task) = (__u64)task;
+  if (!config.follow_sleeps || !may_be_blocked(sleep, SHARED(sleep->task))) return false;
+  note_if_freezing(sleep);
+  return config.count_sleeps && other_task_passes_filters(sleep->task);
+}
+
 static __always_inline void note_wake_up(void* tracepoint, struct lb_cpu* cpu,
                                          struct task_struct* task) {
   struct lb_wait* wait = wait_in(find_slot(task->pid));
-  int sleep = config.follow_sleeps && !wait ? find_sleep(task->pid) : -1;
+  // No time counts twice, so a wait for a lock is no sleep. A task that waits to write a
+  // percpu-rwsem is still looked at, since it may be freezing a file system.
+  bool has_slept = (!wait || wait->flags == (LB_PERCPU | LB_WRITE)) && find_sleep(cpu, task);
   bool drains = (__u32)task->pid == draining.writer;
-  if (!wait && sleep < 0 && !drains) return;
+  if (!wait && !has_slept && !drains) return;
   // In an interrupt, the running task has nothing to do with the wake-up.
   bool by_a_task = context_on(cpu) == LB_IN_TASK && bpf_get_current_task_btf()->pid != task->pid;
   if (wait) {
     wake_waiter(tracepoint, cpu, wait, task, by_a_task);
     return;
   }
-  if (sleep >= 0) end_sleep(cpu, task, sleep, by_a_task);
+  if (has_slept) end_sleep(cpu, task, by_a_task);
   if (drains && by_a_task) record_leaving_reader(tracepoint, &cpu->account);
 }
 
 SEC("tp_btf/sched_waking")
 int BPF_PROG(lb_wake, struct task_struct* task) {
+  if ((task->__state & TASK_NOLOAD) ||
+      (!layout.has_locks_in_idle_calls && seems_to_await_work(task)))
+    return 0;
   struct lb_cpu* cpu = this_cpu();
   if (!cpu) return 0;
   start_meter(&cpu->meters[LB_METER_OF_WAKE_UPS]);

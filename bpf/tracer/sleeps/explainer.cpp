@@ -88,6 +88,8 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), awaited.place);
   if (diagnosis->kind == CauseKind::kMemoryLimit && task.limiting_cgroup != 0)
     explanation.holder = {.cgroup = task.limiting_cgroup, .evidence = Evidence::kLimit};
+  explanation.request_start = awaited.request_start;
+  explanation.may_loop = sleep.kernel == 0 && (diagnosis->is_a_pause || awaited.request_start != 0);
   if (awaited.fuse_connection != 0) add_server(explanation, awaited.fuse_connection);
   return explanation;
 }
@@ -109,13 +111,13 @@ std::optional<Explanation> Explainer::explain(const lb_row_key& key, Stack stack
 
 State Explainer::examine(Party& holder, unsigned state) {
   if (!holder.task) return to_state(state);
-  SavedTask task = probes_.saved_task(holder.task->thread_id);
+  SavedTask task = saved_task(probes_, names_, holder.task->thread_id);
   holder.stack = symbolise(names_.catalog(), task.frames, Doing::kAnything);
   if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return to_state(state);
   task.sleeper.sleep.kernel = 0;  // a holder is not idle
   const auto explanation = explain(task);
   if (!explanation) return to_state(state);
-  if (Nanos(task.sleeper.asleep_for) >= kStuck ||
+  if (Nanos(task.sleeper.sleep.seen_at - task.sleeper.sleep.start) >= kStuck ||
       explanation->cause.kind == CauseKind::kMemoryLimit)
     holder.cause = explanation->cause;
   return explanation->own_state == State::kNone ? to_state(state) : explanation->own_state;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "bpf/symbols/cause.h"
+#include "bpf/tracer/saved_task.h"
 #include "bpf/tracer/sleeps/fuse_servers.h"
 
 namespace lockblame::bpf {
@@ -15,6 +16,9 @@ struct Explanation {
   Address busy_disk = 0;  // where others' writes can make such a wait longer
   Address fuse_connection = 0;
   bool may_hang = true;
+  // The kernel can sleep like this again and again within one system call: see looping_calls.h.
+  bool may_loop = false;
+  std::uint64_t request_start = 0;  // see Awaited
   std::optional<Party> holder;
   State holder_state = State::kNone;
   State own_state = State::kNone;  // see Diagnosis

@@ -66,6 +66,8 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
       continue;
     }
     Stack stack = stack_of(row);
+    // The budget had no stack left for it, so its cause is not known.
+    lost_stacks_ += row.key.family == 0 && row.key.part == 0 ? 1 : 0;
     if (!names_.is_current() && !stack.is_whole &&
         awaiting_symbols_.size() < kMostAwaitingSymbols) {
       awaiting_symbols_.push_back(row);

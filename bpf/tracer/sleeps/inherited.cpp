@@ -1,29 +1,30 @@
 #include "bpf/tracer/sleeps/inherited.h"
 
-#include <algorithm>
+#include <ranges>
 
 #include "bpf/symbols/lock_queues.h"
+#include "bpf/tracer/saved_task.h"
+#include "bpf/tracer/sleeps/fair_order.h"
 
 namespace lockblame::bpf {
 
 void Inherited::adopt_all(const Probes& probes, const Names& names) {
   // The others are followed as sleeps, so that thousands of stuck tasks do not delay the start.
   constexpr std::size_t kMostLocksSought = 2048;
-  std::vector<lb_sleeper> sleepers = probes.sleepers_without_slots();
-  // Should the slots run out, those that are certainly blocked have had theirs.
-  std::ranges::sort(sleepers, std::greater(), [](const lb_sleeper& each) {
-    return std::pair(each.sleep.manner & LB_DEEPLY, each.asleep_for);
-  });
+  if (!probes.features().contains("blocking")) return;
+  std::vector<lb_sleeper> sleepers;
+  probes.scan(LB_SLEEPERS, [&](const lb_sleeper& each) { sleepers.push_back(each); });
+  // Each cgroup's first sleepers come before the rest of any crowd.
+  put_in_fair_order(sleepers, &lb_sleeper::sleep);
   const Places places = names.places();
   LockQueues queues(places, probes, sleepers);
-  for (std::size_t sought = 0; const lb_sleeper& sleeper : sleepers) {
-    AwaitedLock lock;
-    if (sought++ < kMostLocksSought) {
-      const SavedTask task = probes.saved_task(sleeper.sleep.tid);
-      lock = queues.lock_of({sleeper.sleep.task, task.sleeper.stack_from, task.words});
-    }
+  for (const lb_sleeper& sleeper : sleepers | std::views::take(kMostLocksSought)) {
+    const lb_sleep& sleep = sleeper.sleep;
+    const SavedTask task = saved_task(probes, names, sleep.tid);
+    const AwaitedLock lock = queues.lock_of({sleep.task, task.sleeper.stack_from, task.words});
+    if (lock.address == 0) continue;
     if (const __u64 start = probes.adopt(sleeper, lock.address, lock.flags))
-      earlier_parts_[{Instant(Nanos(start)), sleeper.sleep.tid}] = Nanos(sleeper.asleep_for);
+      earlier_parts_[{Instant(Nanos(start)), sleep.tid}] = Nanos(start - sleep.start);
   }
 }
 

@@ -7,7 +7,8 @@
 
 namespace lockblame::bpf {
 
-// The waits that began before the probes were attached. The probes time them from the start on.
+// The waits for locks that began before the probes were attached. The probes time them from then
+// on.
 class Inherited {
  public:
   // Finds them, and gives each a slot. The probes must be attached.

@@ -1,46 +1,68 @@
 #pragma once
 
-#include "bpf/tracer/sleeps/explanations.h"
+#include "bpf/tracer/sleeps/looping_calls.h"
+#include "bpf/tracer/sleeps/marks.h"
+#include "bpf/tracer/sleeps/scheduler_clock.h"
+#include "bpf/tracer/sleeps/sleeper_scan.h"
 #include "bpf/tracer/sleeps/writers.h"
 
 namespace lockblame::bpf {
 
-// Watches the sleeps in progress: explains each that lasts, and charges its time as that passes.
+// Follows the sleeps in progress: explains each that a scan finds, marks it, and charges its time
+// as that passes.
 class OpenSleeps {
  public:
   OpenSleeps(Probes& probes, const Names& names, Explainer& explainer, Explanations& explanations,
              const Writers& writers);
 
+  // The probes time sleeps from this call on.
+  void start() { clock_.start(); }
+
   // Adds those that can be hangs to `pending`, and their time since the last look to `samples`.
   void look(Instant now, bool window_over, std::vector<Pending>& pending, Samples& samples);
+  // The followed sleeps that have ended since the last call, after as long as a hang.
+  std::vector<FinishedWait> take_finished() { return std::exchange(finished_, {}); }
   std::optional<Inspection> inspect(const Pending& wait);
 
- private:
-  struct Watched {
-    __u64 start = 0;
-    std::uint32_t number = 0;  // of its explanation, or 0
-    lb_task_facts facts{};
-    Instant next_check;
-    bool is_open = true;
-  };
+  // Sleeps that found no room for a mark, or whose wake-up was missed.
+  [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
-  [[nodiscard]] bool is_due_an_explanation(const lb_sleep& sleep, Nanos age, bool window_over);
-  // These two give false if the task is not in that sleep, or is not blocked.
-  bool check(const lb_sleep& sleep, Watched& watched, Instant now);
-  bool explain(std::uint32_t slot, const lb_sleep& sleep, Watched& watched, Instant now);
-  bool keep_up_with(std::uint32_t slot, const lb_sleep& sleep, Watched& watched, Instant now,
-                    bool window_over);
-  void dismiss(std::uint32_t slot, const lb_sleep& sleep);
-  Nanos charge(std::uint32_t slot, const lb_sleep& sleep, Instant now);
+ private:
+  struct Followed {
+    BlockedTask task;  // its explanation is LB_NOT_BLOCKED if it is idle
+    std::uint64_t switches = 0;
+    Marks::Slot slot = 0;
+    bool is_in_a_loop = false;
+    bool is_in_last_scan = true;
+    bool is_frozen = false;
+  };
+  using FollowedSleeps = std::map<std::uint32_t, Followed>;  // by thread
+
+  void scan(Instant now, bool window_over);
+  void follow_new_sleeps(Instant now, bool window_over);
+  void follow(const lb_sleep& sleep, Marks::Slot slot, Instant now);
+  [[nodiscard]] bool is_still_in(Address task, std::uint64_t switches) const;
+  void explain_again(Followed& sleep, Instant now);
+  void seek_missing_servers(Instant now);
+  FollowedSleeps::iterator end(FollowedSleeps::iterator sleep, Instant now);
+  void charge(Instant now, std::vector<Pending>& pending, Samples& samples);
 
   Probes& probes_;
   const Names& names_;
   Explainer& explainer_;
   Explanations& explanations_;
   const Writers& writers_;
-  std::map<std::uint32_t, Watched> watched_;  // by slot
-  std::size_t explained_ = 0;                 // in this look
-  std::size_t sampled_ = 0;
+  SchedulerClock clock_{probes_};
+  SleeperScan scans_{probes_};
+  Marks marks_{probes_.mark_buckets, probes_.marks};
+  LoopingCalls calls_;
+  FollowedSleeps followed_;
+  std::vector<lb_sleep> new_sleeps_;  // of the last scan, that are not followed yet
+  std::vector<FinishedWait> finished_;
+  Instant next_search_for_servers_;
+  std::size_t without_room_ = 0;  // of the last scan's sleeps, and of those of the scan before
+  std::size_t without_room_before_ = 0;
+  std::uint64_t lost_ = 0;
 };
 
 }  // namespace lockblame::bpf

@@ -8,6 +8,7 @@ namespace lockblame::bpf {
 namespace {
 
 constexpr std::uint64_t kFewestFruitlessCalls = 20;
+constexpr Nanos kMemory = std::chrono::seconds(5);
 
 // For the end of a wait whose time is already in rows.
 Totals counting_one(Nanos duration) {
@@ -36,50 +37,64 @@ Address Retries::owner() const {
 
 Sample Retries::sample_of(const Retrier& retrier, const Totals& totals, Address holder) const {
   Explanation explanation{{CauseKind::kRetry, "rtnl_trylock"}};
-  if (holder != 0 && holder != retrier.last.task) {
+  if (holder != 0 && holder != retrier.facts.actor.task) {
     explanation.holder = to_party(probes_.describe(holder));
     explanation.holder->evidence = Evidence::kOwner;
   }
-  return explanation.sample(retrier.party, totals);
+  return explanation.sample(to_party(retrier.facts), totals);
 }
 
-void Retries::end_all(Samples& samples) {
-  for (const auto& [tid, retrier] : std::exchange(retriers_, {})) {
-    if (retrier.is_stuck)
-      samples.push_back(sample_of(retrier, counting_one(retrier.charged - retrier.start), 0));
-  }
+void Retries::end_run(Retrier& retrier, Samples& samples) {
+  if (std::exchange(retrier.is_stuck, false))
+    samples.push_back(sample_of(retrier, counting_one(retrier.seen - *retrier.start), 0));
+  retrier.start.reset();
 }
 
-void Retries::scan(Instant now, Address holder, Samples& samples) {
-  std::map<std::uint32_t, Retrier> next;
-  for (const lb_file_user& user : probes_.users_of_network_settings()) {
-    const auto known = retriers_.find(user.tid);
-    if (known == retriers_.end() || known->second.last.bytes != user.bytes) {
-      next[user.tid] = {user, to_party(probes_.describe(user.task)), now, now};
-      continue;
-    }
-    Retrier& retrier = next.insert(retriers_.extract(known)).position->second;
-    retrier.is_stuck |= user.calls - retrier.last.calls >= kFewestFruitlessCalls;
-    if (!retrier.is_stuck) continue;
-    samples.push_back(sample_of(retrier, {.total = now - retrier.charged}, holder));
-    retrier.charged = now;
+void Retries::sight(const lb_task_facts& facts, Instant now, Address holder, Samples& samples) {
+  Retrier& retrier = retriers_.try_emplace(facts.actor.tid, Retrier{facts, now}).first->second;
+  const std::uint64_t calls = facts.file_calls - retrier.facts.file_calls;
+  const std::uint64_t bytes = facts.file_bytes - retrier.facts.file_bytes;
+  if (bytes != 0) end_run(retrier, samples);
+  if (!retrier.start) {
+    retrier.start = now;
+    retrier.calls_at_start = facts.file_calls;
   }
-  end_all(samples);
-  retriers_ = std::move(next);
+  retrier.is_stuck |= facts.file_calls - retrier.calls_at_start >= kFewestFruitlessCalls;
+  const Nanos since_last_sample = now - last_sample_;
+  // A call that succeeds moves at least one byte. A task that retries never sleeps, so it cannot
+  // have spent longer on that than it was runnable.
+  const Nanos due = retrier.is_stuck ? since_last_sample
+                    : calls >= bytes + kFewestFruitlessCalls
+                        ? std::min(since_last_sample, Nanos(facts.busy_ns - retrier.facts.busy_ns))
+                        : Nanos{};
+  retrier.facts = facts;
+  retrier.seen = now;
+  if (due > Nanos{}) samples.push_back(sample_of(retrier, {.total = due}, holder));
+}
+
+void Retries::sample(Instant now, Address holder, Samples& samples) {
+  // The time between two samples has a holder only if both show the same one.
+  const Address steady_holder = std::exchange(owner_at_last_sample_, holder) == holder ? holder : 0;
+  if (holder != 0) {
+    probes_.scan(LB_NETWORK_USERS, [&](const lb_sleeper& user) {
+      sight(probes_.describe(user.sleep.task), now, steady_holder, samples);
+    });
+  }
+  last_sample_ = now;
 }
 
 void Retries::look(Instant now, std::vector<Pending>& pending, Samples& samples) {
   const Address holder = owner();
-  if (std::exchange(owner_at_last_look_, holder) == 0 || holder == 0) return end_all(samples);
-  scans_.run([&] {
-    scan(now, std::exchange(owner_at_last_scan_, holder) == holder ? holder : 0, samples);
-  });
-  for (const auto& [tid, retrier] : retriers_) {
+  scans_.run([&] { sample(now, holder, samples); });
+  for (auto& [tid, retrier] : retriers_) {
+    if (holder == 0 || retrier.seen != last_sample_) end_run(retrier, samples);
     if (retrier.is_stuck) {
-      pending.push_back(
-          {lock_ + 1, retrier.party.cgroup, tid, retrier.start, true, -1, 0, Source::kRetry});
+      pending.push_back({lock_ + 1, retrier.facts.actor.cgroup, tid, *retrier.start, true, -1, 0,
+                         Source::kRetry});
     }
   }
+  std::erase_if(retriers_,
+                [this](auto& each) { return last_sample_ - each.second.seen > kMemory; });
 }
 
 std::optional<Inspection> Retries::inspect(const Pending& wait) {

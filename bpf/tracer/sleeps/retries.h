@@ -9,6 +9,8 @@ namespace lockblame::bpf {
 
 // Finds tasks that are stuck without sleeping. Older kernels restart a read or write of a network
 // setting for as long as rtnl_mutex is taken: the task makes call after call, and moves no byte.
+// No probe sees that, so it is sampled: a task that is found at such a file while the lock is
+// taken, and whose calls have been fruitless, gets the time since the last sample.
 class Retries {
  public:
   Retries(const Probes& probes, const Names& names, Explainer& explainer);
@@ -19,24 +21,25 @@ class Retries {
 
  private:
   struct Retrier {
-    lb_file_user last{};
-    Party party;
-    Instant start;
-    Instant charged;
+    lb_task_facts facts{};  // at its last sighting
+    Instant seen;
+    std::optional<Instant> start;  // of a run of sightings between which it has moved no byte
+    std::uint64_t calls_at_start = 0;
     bool is_stuck = false;
   };
 
   [[nodiscard]] Address owner() const;
   [[nodiscard]] Sample sample_of(const Retrier& retrier, const Totals& totals,
                                  Address holder) const;
-  void scan(Instant now, Address holder, Samples& samples);
-  void end_all(Samples& samples);
+  void sight(const lb_task_facts& facts, Instant now, Address holder, Samples& samples);
+  void end_run(Retrier& retrier, Samples& samples);
+  void sample(Instant now, Address holder, Samples& samples);
 
   const Probes& probes_;
   Explainer& explainer_;
   Address lock_;
-  Address owner_at_last_look_ = 0;
-  Address owner_at_last_scan_ = 0;
+  Instant last_sample_;
+  Address owner_at_last_sample_ = 0;
   Pace scans_{Nanos{}, 50};
   std::map<std::uint32_t, Retrier> retriers_;  // by thread
 };

@@ -57,6 +57,10 @@ class TypeBuilder {
       btf__add_field(source_, field.name, field.type, 8 * field.offset, 0);
     return id;
   }
+  void enumeration(const char* type, const char* name, unsigned value) {
+    btf__add_enum(source_, type, 4);
+    btf__add_enum_value(source_, name, value);
+  }
   int pointer(int type) { return btf__add_ptr(source_, type); }
   int array(int type, unsigned count) { return btf__add_array(source_, integer, type, count); }
   // The id that the type after the next `skipped` will get, for structs that point at each other.

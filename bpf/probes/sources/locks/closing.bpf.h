@@ -52,21 +52,36 @@ VERIFIED_ONCE int weigh_evidence(struct lb_cpu* cpu, const struct lb_wait* wait,
   return 0;
 }
 
+// A wait that outlasts a rest may lie behind a long hold, so it still reads the history. Nobody
+// writes that during a rest, so each CPU has it in its own cache.
+VERIFIED_ONCE int blame_spared_wait(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
+                                    __u64 charged, __u64 now) {
+  if (!cpu || !wait) return 0;
+  if (now - wait->start > REST) {
+    set_period(&cpu->period, wait, charged, now);
+    cpu->period.reason = LB_SAMPLED;
+    return apportion(&cpu->blame, history, &cpu->period);
+  }
+  blame_one(&cpu->blame, &wait->owner, now - wait->start, excess(now, charged));
+  cpu->blame.shares[0].holder.reason = LB_SAMPLED;
+  cpu->blame.shares[0].holds.total = 0;
+  return 0;
+}
+
 static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
                                        bool won, bool may_be_alone, __u64 charged, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
   // A mutex's queue is read as late as possible. If a waiter behind were missed, this win would go
   // unrecorded, and that waiter would blame the previous owner for this task's hold.
-  if (may_be_alone && lock && saw_no_change(lock, wait) &&
+  // A full rest leaves wins unrecorded too.
+  if (may_be_alone && lock && !is_full_rest(rests_until(history)) && saw_no_change(lock, wait) &&
       (wait->flags == LB_SPIN || !mutex_has_queue(wait->lock))) {
     // With nobody behind, the history need only forget its holder. Mostly it has none, and is then
     // not written, so that every CPU keeps its cached copy.
     if (knows_holder(lock)) SHARED(lock->missed) = now;
     blame_one(&cpu->blame, &wait->owner, now - wait->start, excess(now, charged));
   } else if (is_end_spared(history, wait, now)) {
-    blame_one(&cpu->blame, &wait->owner, now - wait->start, excess(now, charged));
-    cpu->blame.shares[0].holder.reason = LB_SAMPLED;
-    cpu->blame.shares[0].holds.total = 0;
+    blame_spared_wait(cpu, wait, history, charged, now);
   } else {
     set_period(&cpu->period, wait, charged, now);
     weigh_evidence(cpu, wait, history, won);
@@ -137,12 +152,11 @@ VERIFIED_ONCE int publish_long_wait(struct lb_cpu* cpu, const struct lb_wait* wa
 }
 
 static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
-                                        bool won, bool kept_cpu) {
+                                        int history, bool won, bool kept_cpu) {
   // A spinlock's queue is read early, before the next CPU to want it takes its cache line away.
   bool may_be_alone =
       won && kept_cpu &&
       (wait->flags == LB_SPIN ? !spinlock_has_queue(wait->lock) : wait->flags == LB_MUTEX);
-  int history = find_history(wait->lock, kind_has(wait->flags, LB_ONLY_SPINS));
   open_lane(&cpu->account.lanes[LB_LANE_OF_LOCKS]);
   // This swap is the fence that open_lane() asks for. It comes before the clock is read, so the
   // agent cannot have charged any time after `now`.
@@ -157,12 +171,12 @@ static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, st
   book_shares(tracepoint, cpu, wait, now);
   if (wait->context != LB_IN_TASK) discount_interrupted(cpu, wait->context, excess(now, charged));
   if (config.stall_ns && now - wait->start >= config.stall_ns) {
-    if (!wait->self.ticket && afford_stack(&cpu->account, now, STACK_PRICE)) {
+    if (!wait->self.ticket && afford_stack(&cpu->account, now, NEEDED_STACK)) {
       wait->self.ticket = take_stack(tracepoint);
     }
     publish_long_wait(cpu, wait, now);
   }
-  if (wait->self.ticket) lend_stack(history, wait);
+  if (wait->self.ticket && !rests_until(history)) lend_stack(history, wait);
 }
 
 // `spinning` is the lock that this CPU is spinning on, in this context. It is checked before the
@@ -180,9 +194,10 @@ static __always_inline void end_wait(void* tracepoint, struct lb_cpu* cpu, __u64
     kept_cpu = wait && wait->cpu_delay == cpu_delay_of(task);
   }
   if (wait && wait->lock == lock) {
-    finish_wait(tracepoint, cpu, wait, won, kept_cpu);
+    int history = find_history(lock, spun);
+    finish_wait(tracepoint, cpu, wait, history, won, kept_cpu);
     close_lane(&cpu->account.lanes[LB_LANE_OF_LOCKS]);
-    if (slot >= 0) free_slot(slot);
+    if (slot >= 0) leave_slot(slot, wait, rests_until(history) != 0);
   } else if (won) {
     int history = find_history(lock, spun);
     if (history >= 0) record_untimed_win(history, lock, context);

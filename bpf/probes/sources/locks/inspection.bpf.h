@@ -31,7 +31,7 @@ VERIFIED_ONCE int has_lost_its_end(struct lb_wait* wait) {
     wait->user_time = user_time;
     wait->idle_lock_sightings = 0;
   }
-  bool asleep = BPF_CORE_READ(task, __state) && !is_on_cpu(task);
+  bool asleep = BPF_CORE_READ(task, __state) && !is_on_cpu(wait->self.task);
   bool idle_lock = asleep && !may_have_sleepers(wait->lock, wait->flags);
   wait->idle_lock_sightings = idle_lock ? wait->idle_lock_sightings + 1 : 0;
   return user_time != wait->user_time || wait->idle_lock_sightings > 1;
@@ -61,7 +61,8 @@ static __always_inline bool copy_if_going_on(struct lb_cpu* cpu, struct lb_wait*
 }
 
 // Corrects what the history says of the next in line. The end of that task's wait may have been
-// lost, so that it would be awaited for ever. Or it may have been woken while the lock rested.
+// lost, so that it would be awaited for ever. Or it may have been woken while the lock rested, or
+// while another CPU had the history.
 VERIFIED_ONCE int check_next(int history, __u64 now) {
   struct lb_lock* lock = claim_history(history, inspected.lock, 0);
   if (!lock) return 0;
@@ -69,8 +70,7 @@ VERIFIED_ONCE int check_next(int history, __u64 now) {
     next_has_run(lock, now, false);
     lock->next_is_writer = false;
   }
-  if (!awaits_next(lock) && inspected.woken_unseen && awaits_cpu(&inspected))
-    expect_next(lock, &inspected, inspected.mark);
+  if (!awaits_next(lock) && awaits_cpu(&inspected)) expect_next(lock, &inspected, inspected.mark);
   let_go(lock);
   return 0;
 }
@@ -131,6 +131,8 @@ int lb_inspect(__u64* arguments) {
   if (!inspected.watched) classify(&inspected);
   __u64 now = bpf_ktime_get_ns();
   int history = want_history(inspected.lock, inspected.flags, spinning, now);
+  if (inspected.watched && now - inspected.start > HISTORY_REFRESH)
+    hold_on_to_history(history, now);
   shared->reason = inspected.reason = reason_in(inspected.lock, inspected.flags);
   if (kind_has(inspected.flags, LB_HAS_OWNER_WORD) && !is_spared(history, &inspected, now)) {
     check_next(history, now);

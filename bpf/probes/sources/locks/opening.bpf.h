@@ -6,6 +6,7 @@
 #include "bpf/probes/sources/filter.bpf.h"
 #include "bpf/probes/sources/locks/classify.bpf.h"
 #include "bpf/probes/sources/locks/slots.bpf.h"
+#include "bpf/probes/sources/sleeps/manner.bpf.h"
 
 // Enough frames to get past the tracing and locking code to the lock's caller.
 #define CALLER_DEPTH 12
@@ -34,7 +35,6 @@ static __always_inline int open_wait(struct lb_wait* wait, __u64 lock, __u32 fla
   wait->context = context;
   wait->watched = watched;
   wait->woken = false;
-  wait->woken_unseen = false;
   wait->behind_spinner = false;
   wait->reason = flags == LB_SPIN || flags == LB_MUTEX ? LB_UNSEEN : reason_in(lock, flags);
   wait->starved.to = 0;
@@ -102,6 +102,7 @@ static __always_inline struct lb_wait* begin_sleep(struct lb_cpu* cpu, struct ta
   bool spins = flags & LB_SPIN;
   struct lb_wait* wait = wait_in(find_slot(task->pid));
   flags &= ~LB_SPIN;
+  if (!spins && seems_to_await_work(task)) layout.has_locks_in_idle_calls = true;
   if (wait && wait->lock == lock && flags == LB_MUTEX && (!spins || wait->woken)) {
     continue_mutex(wait, spins);
     return 0;
@@ -112,7 +113,7 @@ static __always_inline struct lb_wait* begin_sleep(struct lb_cpu* cpu, struct ta
   // An unwatched sleeper gets a slot too: the release that wakes it may end a watched wait's cause.
   bool watched = is_watched(task, flags, context);
   if (!wait && !watched && spins && find_history(lock, false) < 0) return 0;
-  if (!wait) wait = wait_in(claim_slot(task->pid));
+  if (!wait) wait = wait_in(claim_slot(task->pid, cgroup_of(task)));
   if (!wait) {
     if (watched && (spins || flags != LB_MUTEX)) shared_add(cpu->account.lost_waits, 1);
     return 0;

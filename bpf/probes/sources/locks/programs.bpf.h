@@ -43,10 +43,12 @@ static __always_inline void wake_waiter(void* tracepoint, struct lb_cpu* cpu, st
                                         struct task_struct* task, bool by_a_task) {
   __u64 now = bpf_ktime_get_ns();
   int history = find_history(wait->lock, false);
-  bool spared = is_spared(history, wait, now);
-  if (!spared) {
+  if (!is_spared(history, wait, now)) {
     __u64 cpu_delay = cpu_delay_of(task);
     __u64 asleep_since = wait->mark + excess(cpu_delay, wait->cpu_delay);
+    // From 6.12 that count can include a whole sleep, but no wait for a CPU outlasts its arrival.
+    if (asleep_since > wait->mark)
+      asleep_since = earlier(asleep_since, got_cpu_at(wait->self.task, wait->mark, now));
     if (wait->woken) asleep_since = later(asleep_since, note_starving(wait, now));
     if (by_a_task && !kind_has(wait->flags, LB_OWNERLESS)) {
       if (wait->flags & LB_PERCPU) blame_freezer(wait, now);
@@ -56,5 +58,4 @@ static __always_inline void wake_waiter(void* tracepoint, struct lb_cpu* cpu, st
   }
   wait->mark = now;
   wait->woken = true;
-  wait->woken_unseen = spared;
 }

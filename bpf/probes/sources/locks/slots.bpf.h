@@ -7,17 +7,68 @@
 
 TABLE(waits, struct lb_wait, 1);
 
-// The slot of the thread's sleeping wait, or -1.
-static __always_inline int find_slot(__u32 tid) {
-  return find_in_bucket(bucket_number(tid), tid);
-}
-
-static __always_inline int claim_slot(__u32 tid) {
-  return claim_in_bucket(bucket_number(tid), tid);
-}
-
 static __always_inline struct lb_wait* wait_in(int slot) {
   return slot < 0 ? 0 : entry_of(&waits, slot);
+}
+
+// The slot of the thread's sleeping wait, or -1.
+static __always_inline int find_slot(__u32 tid) {
+  int slot = find_in_bucket(lb_bucket_of(tid, config.bucket_mask), tid);
+  struct lb_wait* wait = wait_in(slot);
+  return wait && !SHARED(wait->kept_for) ? slot : -1;
+}
+
+static __always_inline bool try_slot(__u32* slot, __u32 tid) {
+  return !SHARED(*slot) && !fenced_compare_and_swap(*slot, 0, tid);
+}
+
+// From this slot on, a bucket gives each cgroup only one. So a crowd leaves room for the others.
+#define FIRST_RATIONED_SLOT 11
+
+// Whether the slot before this one is rationed, and the cgroup has it.
+VERIFIED_ONCE int has_had_its_ration(__u32 slot, __u64 cgroup) {
+  struct lb_wait* wait = slot % LB_BUCKET_SLOTS > FIRST_RATIONED_SLOT ? wait_in((int)slot - 1) : 0;
+  return wait && wait->self.cgroup == cgroup;
+}
+
+VERIFIED_ONCE int claim_later_slot(struct lb_bucket* bucket, __u32 number, __u32 tid,
+                                   __u64 cgroup) {
+  if (!bucket) return -1;
+#pragma unroll
+  for (__u32 i = 1; i < LB_BUCKET_SLOTS; i++) {
+    __u32 slot = number * LB_BUCKET_SLOTS + i;
+    if (has_had_its_ration(slot, cgroup)) return -1;
+    if (try_slot(&bucket->tids[i], tid)) return (int)slot;
+  }
+  return -1;
+}
+
+static __always_inline int claim_slot(__u32 tid, __u64 cgroup) {
+  __u32 number = lb_bucket_of(tid, config.bucket_mask);
+  struct lb_bucket* bucket = entry_of(&buckets, number);
+  int slot = (int)(number * LB_BUCKET_SLOTS);
+  struct lb_wait* first = wait_in(slot);
+  if (!bucket || !first || !tid) return -1;
+  if (bucket->tids[0] == tid && fenced_compare_and_swap(first->kept_for, tid, 0) == tid)
+    return slot;
+  if (!try_slot(bucket->tids, tid)) return claim_later_slot(bucket, number, tid, cgroup);
+  SHARED(first->kept_for) = 0;
+  return slot;
+}
+
+static __always_inline void free_slot(__u32 slot) {
+  struct lb_bucket* bucket = entry_of(&buckets, slot / LB_BUCKET_SLOTS);
+  if (bucket) store_release(bucket->tids[slot % LB_BUCKET_SLOTS], 0);
+}
+
+// A thread in a storm will wait again at once. If it keeps its slot, its bucket is only read, and
+// stays in the waker's cache. Only a bucket's first slot is kept, and the agent soon frees that.
+static __always_inline void leave_slot(__u32 slot, struct lb_wait* wait, bool is_in_a_storm) {
+  if (is_in_a_storm && slot % LB_BUCKET_SLOTS == 0) {
+    store_release(wait->kept_for, wait->self.tid);
+  } else {
+    free_slot(slot);
+  }
 }
 
 static __always_inline bool waits_for(__u32 tid, __u64 lock) {

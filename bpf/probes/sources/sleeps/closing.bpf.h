@@ -4,8 +4,13 @@
 
 #include "bpf/probes/kernel/memory_limits.bpf.h"
 #include "bpf/probes/ledger/booking.bpf.h"
+#include "bpf/probes/sources/buckets.bpf.h"
 #include "bpf/probes/sources/sleeps/manner.bpf.h"
-#include "bpf/probes/sources/sleeps/slots.bpf.h"
+
+TABLE(marks, struct lb_mark, +LB_MARK_BUCKETS* LB_BUCKET_SLOTS);
+
+// A waker can wake thousands with interrupts off, so few stacks may be taken in a row.
+#define SLEEP_STACK_SAVINGS (16 * MS)
 
 // Each sleep of this length is unwound. Shorter ones are sampled by the time that they add up to.
 #define LONG_SLEEP (1 * MS)
@@ -27,11 +32,12 @@ static __always_inline __u64 sample_stack(struct lb_cpu* cpu, struct task_struct
   struct lb_memo* memo = &cpu->sleeps.memos[bounded((likeness >> 40) % LB_MEMOS, LB_MEMOS)];
   bool known = memo->likeness == likeness;
   memo->slept_since += duration;
-  bool matters = !known || is_long;
-  bool due = matters || memo->slept_since >= SLEEP_PER_SAMPLE || now - memo->taken_at > MEMO_LIFE;
-  if (config.split_caller ||
-      (due && spend_on_stack(&cpu->account.stack_budgets[LB_LANE_OF_SLEEPS], now,
-                             matters ? STACK_PRICE : SHORT_WAIT_STACK_PRICE))) {
+  bool matters = is_long || config.split_caller;
+  bool due = !known || matters || memo->slept_since >= SLEEP_PER_SAMPLE ||
+             now - memo->taken_at > MEMO_LIFE;
+  __u64 cost = !known ? NEEDED_STACK : matters ? STACK_SEEN_BEFORE : STACK_OF_A_SHORT_WAIT;
+  if (due && spend_on_stack(&cpu->account.stack_budgets[LB_LANE_OF_SLEEPS], SLEEP_STACK_SAVINGS,
+                            now, cost)) {
     cpu->sleeps.sleeper.ticket = take_stack_of(task);
     *memo = (struct lb_memo){likeness, hash_of_stack(cpu->sleeps.sleeper.ticket), now, 0};
     return memo->stack_hash;
@@ -51,7 +57,7 @@ VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep*
   }
   struct task_struct* waker = bpf_get_current_task_btf();
   if (!by_a_task || (waker->flags & PF_KTHREAD)) return 0;
-  struct pt_regs* registers = registers_of(waker);
+  __u64 registers = registers_of(bpf_get_current_task());
   if ((traits_of_call(syscall_in(registers)) & LB_WRITES_FILE) &&
       is_dev_fuse(file_open_as(bpf_get_current_task(), first_argument_in(registers)))) {
     describe_current(holder, waker, LB_IN_TASK);
@@ -60,8 +66,9 @@ VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep*
   return 0;
 }
 
-// The lane's key and the scratch space say what to book.
-VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start) {
+// The lane's key and the scratch space say what to book. The agent tells the end of a marked sleep
+// itself, so that a crowd that wakes at once does not overrun the ring.
+VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start, bool is_marked) {
   if (!cpu) return 0;
   struct lb_lane* lane = &cpu->account.lanes[LB_LANE_OF_SLEEPS];
   struct lb_row_table* table = table_of(&cpu->account, LB_LANE_OF_SLEEPS);
@@ -69,7 +76,7 @@ VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start) {
   if (!table) return 0;
   int place = add_time(lane, table, share, later(share->whole, 1), start + share->whole);
   if (place >= 0) offer_examples(row_at(place), &cpu->sleeps.sleeper, share);
-  if (!config.hang_ns || share->whole < config.hang_ns) return 0;
+  if (is_marked || !config.hang_ns || share->whole < config.hang_ns) return 0;
   __u32 ticket = next_ticket(&tickets.long_waits);
   struct lb_long_wait* entry = open_entry(&long_waits, LB_LONG_WAITS - 1, ticket);
   if (!entry) return 0;
@@ -80,40 +87,52 @@ VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start) {
   return 0;
 }
 
-static __always_inline void finish_sleep(struct lb_cpu* cpu, struct task_struct* task,
-                                         const struct lb_sleep* sleep, __u64 charged,
-                                         bool by_a_task) {
-  __u64 now = bpf_ktime_get_ns();
-  __u64 explanation = SHARED(sleep->explanation);
-  struct lb_row_key* key = &cpu->account.lanes[LB_LANE_OF_SLEEPS].key;
+// Closes the sleep's mark, if it has one. That then gives the sleep its start, and the lane's key
+// its explanation. Gives the time up to which the agent has charged the sleep, or 0.
+VERIFIED_ONCE __u64 close_mark(struct lb_sleep* sleep, struct lb_row_key* key) {
+  if (!sleep || !key) return 0;
+  __u32 first = config.bucket_mask + 1;
+  int slot = find_in_bucket(first + lb_bucket_of(sleep->tid, LB_MARK_BUCKETS - 1), sleep->tid);
+  struct lb_mark* mark = slot < 0 ? 0 : entry_of(&marks, slot - first * LB_BUCKET_SLOTS);
+  if (!mark || !load_acquire(mark->charged) || mark->switches != (__u32)sleep->switches) return 0;
+  __u64 start = mark->start;
+  __u32 explanation = SHARED(mark->explanation);
+  SHARED(mark->ended) = sleep->seen_at;
+  __u64 charged = fenced_swap(mark->charged, 0);
+  if (!charged) return 0;
+  sleep->start = start;
+  key->part = explanation;
+  return charged;
+}
+
+// Books the sleep in the CPU's scratch space. This has a frame of its own, which keeps lb_wake's
+// small. Being static, it can take the task.
+static __noinline int end_sleep(struct lb_cpu* cpu, struct task_struct* task, bool by_a_task) {
+  struct lb_sleep* sleep = &cpu->sleeps.sleep;
+  struct lb_lane* lane = &cpu->account.lanes[LB_LANE_OF_SLEEPS];
+  struct lb_row_key* key = &lane->key;
+  __u64 now = sleep->seen_at;
+  sleep->start = later(sleep->start, SHARED(clocks.attached_at));
+  if (sleep->start >= now) return 0;
   *key = (struct lb_row_key){.waiter = sleep->cgroup,
                              .split = config.split_thread ? sleep->tid : 0,
                              .kind = sleep->manner,
                              .kernel_waiter = sleep->kernel,
                              .lane = LB_LANE_OF_SLEEPS};
+  __u64 charged = now - sleep->start < LB_SHORTEST_MARKED_NS ? 0 : close_mark(sleep, key);
+  if (key->part == LB_NOT_BLOCKED) return 0;
   cpu->sleeps.sleeper =
       (struct lb_actor){.task = sleep->task, .cgroup = sleep->cgroup, .tid = sleep->tid};
-  cpu->sleeps.share = (struct lb_share){.whole = now - sleep->start, .due = excess(now, charged)};
-  if (explanation == lb_explanation_word(sleep->start, explanation)) key->part = explanation;
+  cpu->sleeps.share = (struct lb_share){.whole = now - sleep->start,
+                                        .due = excess(now, later(charged, sleep->start))};
   if (!key->part) {
     key->family = sample_stack(cpu, task, sleep, now);
     key->object = sleep->storage;
+    key->may_be_idle = sleep->kernel || (sleep->manner & LB_LIGHTLY);
     find_candidate(&cpu->sleeps.share.holder, sleep, by_a_task);
   }
-  book_sleep(cpu, sleep->start);
-}
-
-// This has a frame of its own, which keeps lb_wake's small. Being static, it can take the task.
-static __noinline int end_sleep(struct lb_cpu* cpu, struct task_struct* task, int slot,
-                                bool by_a_task) {
-  struct lb_sleep* sleep = sleep_in(slot);
-  if (!sleep) return 0;
-  open_lane(&cpu->account.lanes[LB_LANE_OF_SLEEPS]);
-  __u64 charged = fenced_swap(sleep->charged, 0);
-  // A task that has not left its CPU yet has not slept, and its stack is still in use.
-  if (charged && sleep->switches == switches_of(task) && !is_on_cpu(task))
-    finish_sleep(cpu, task, sleep, charged, by_a_task);
-  close_lane(&cpu->account.lanes[LB_LANE_OF_SLEEPS]);
-  if (charged) free_slot(slot);
+  open_lane_with_fence(lane);
+  book_sleep(cpu, sleep->start, charged != 0);
+  close_lane(lane);
   return 0;
 }

@@ -1,46 +1,65 @@
 // Tells a task that may be blocked from one that waits for work, without its stack.
 #pragma once
 
-#include "bpf/probes/arch/arch.bpf.h"
+#include "bpf/probes/holders/freezes.bpf.h"
 #include "bpf/probes/kernel/files.bpf.h"
+#include "bpf/probes/ledger/clocks.bpf.h"
 #include "bpf/probes/sources/sleeps/tables.h"
 
 static __always_inline __u32 traits_of_call(__u64 syscall) {
   return syscall < LB_SYSCALLS ? config.call_traits[bounded(syscall, LB_SYSCALLS)] : 0;
 }
 
-static __always_inline __u32 shortage_of(struct task_struct* task) {
-  bool stalled =
-      bpf_core_field_exists(task->in_memstall) && BPF_CORE_READ_BITFIELD_PROBED(task, in_memstall);
-  return (stalled || task->reclaim_state ? LB_ON_MEMORY : 0) |
-         (BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait) ? LB_ON_IO : 0);
+// Whether the task sleeps lightly in a call such as epoll_wait(). Most wake-ups on a host are of
+// such tasks, so this reads only the task's first cache line and the number of its call.
+static __always_inline bool seems_to_await_work(struct task_struct* task) {
+  return (task->__state & TASK_INTERRUPTIBLE) && !(task->flags & PF_KTHREAD) &&
+         (traits_of_call(syscall_in((__u64)task->stack + layout.registers_offset)) &
+          LB_AWAITS_WORK);
 }
 
-// Fills `sleep`, unless the task is certainly not blocked. Most switches on a host end here.
-// `address` is the task again, as a plain number.
-static __always_inline bool may_be_blocked(struct lb_sleep* sleep, struct task_struct* task,
-                                           __u64 address) {
-  __u32 state = task->__state;
+static __always_inline __u32 shortage_of(__u64 task) {
+  bool stalled = bpf_core_field_exists(((struct task_struct*)0)->in_memstall) &&
+                 BITS(struct task_struct, task, in_memstall);
+  return (stalled || POINTER(struct task_struct, task, reclaim_state) ? LB_ON_MEMORY : 0) |
+         (BITS(struct task_struct, task, in_iowait) ? LB_ON_IO : 0);
+}
+
+// Fills `sleep`, unless the task is certainly not blocked.
+VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task) {
+  if (!sleep) return false;
+  __u32 state = LOAD(struct task_struct, task, __state);
   bool deep = (state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD | TASK_FROZEN)) == TASK_UNINTERRUPTIBLE;
-  bool kernel = task->flags & PF_KTHREAD;
-  if (!deep && (kernel || !(state & TASK_INTERRUPTIBLE))) return false;
-  struct pt_regs* registers = registers_of(task);
+  if (!deep && !(state & TASK_INTERRUPTIBLE)) return false;
+  bool kernel = LOAD(struct task_struct, task, flags) & PF_KTHREAD;
+  if (!deep && kernel) return false;
+  __u64 registers = registers_of(task);
   __u64 syscall = kernel ? LB_SYSCALLS : syscall_in(registers);
   __u32 traits = traits_of_call(syscall);
   if (!deep && (traits & LB_AWAITS_WORK)) return false;
   __u64 storage =
-      traits & LB_NAMES_FILE ? storage_of(file_open_as(address, first_argument_in(registers))) : 0;
-  if (!deep && (traits & LB_NAMES_FILE) && !storage) return false;
+      traits & LB_NAMES_FILE ? storage_of(file_open_as(task, first_argument_in(registers))) : 0;
+  if ((!deep && (traits & LB_NAMES_FILE) && !storage) || is_runnable(task)) return false;
   __u32 shortage = shortage_of(task);
   // This is a parent that waits for its child, after vfork().
   if ((traits & LB_FORKS) && (state & TASK_WAKEKILL) && !shortage) return false;
-  *sleep = (struct lb_sleep){.task = address,
-                             .cgroup = cgroup_of(task),
-                             .switches = switches_of(task),
-                             .storage = storage,
-                             .tid = task->pid,
-                             .syscall = syscall,
-                             .manner = (deep ? LB_DEEPLY : LB_LIGHTLY) | shortage,
-                             .kernel = kernel};
+  __u64 now = bpf_ktime_get_ns();
+  sleep->task = task;
+  sleep->cgroup = cgroup_at(task);
+  sleep->switches = switches_at(task);
+  sleep->storage = storage;
+  sleep->start = now - time_asleep(task, now);
+  sleep->seen_at = now;
+  sleep->tid = LOAD(struct task_struct, task, pid);
+  sleep->syscall = syscall;
+  sleep->manner = (deep ? LB_DEEPLY : LB_LIGHTLY) | shortage;
+  sleep->kernel = kernel;
   return true;
+}
+
+// Others will wait for a task that is freezing a file system, so it is noted whatever the filters.
+static __always_inline void note_if_freezing(const struct lb_sleep* sleep) {
+  if ((traits_of_call(sleep->syscall) & LB_CONTROLS_FILE) &&
+      (__u32)second_argument_in(registers_of(sleep->task)) == FIFREEZE)
+    note_freeze(sleep->storage, sleep->task, sleep->start);
 }

@@ -4,6 +4,7 @@
 #include "bpf/probes/ledger/tables.h"
 
 enum {
+  LB_MARK_BUCKETS = 2048,
   LB_MEMOS = 64,
   LB_WRITERS = 32,
   LB_WRITER_TRIES = 4,
@@ -18,27 +19,35 @@ enum lb_manner {
   LB_ON_MEMORY = 8,
 };
 
-// A sleep in progress. Whoever swaps `charged` to 0 owns the slot, and frees or reuses it.
+// What can be seen of a sleep from outside, without its stack.
 struct lb_sleep {
-  __u64 start;
-  __u64 charged;  // time before this is already in a row
   __u64 task;
   __u64 cgroup;
-  __u64 switches;     // the task's count. If that has moved on, the wake-up was missed
-  __u64 storage;      // of the descriptor that it passed to its system call: see storage_of()
-  __u64 explanation;  // the agent's: see lb_explanation_word()
+  __u64 switches;  // the task's count, which tells this sleep from its next
+  __u64 storage;   // of the descriptor that it passed to its system call: see storage_of()
+  __u64 start;
+  __u64 seen_at;
   __u32 tid;
   __u16 syscall;
   __u8 manner;
   __u8 kernel;
 };
 
-// The agent writes the number of its explanation into a sleep's slot, together with the sleep's
-// start. If the slot has been reused meanwhile, the start does not match, and the number is
-// ignored.
-static inline __u64 lb_explanation_word(__u64 start, __u32 number) {
-  return start << 32 | number;
-}
+// The agent marks a sleep that it follows, so that the wake-up books only the time that is left.
+// Only the agent takes and frees marks. The wake-up closes one by swapping `charged` to 0.
+struct lb_mark {
+  __u64 start;
+  __u64 charged;  // time before this is already in a row
+  __u64 ended;
+  __u32 switches;
+  __u32 explanation;  // the agent's number for it, or 0 to have the wake-up take a stack
+};
+
+// The explanation of a sleep whose stack shows that it is not blocked.
+#define LB_NOT_BLOCKED 0xffffffffU
+
+// The wake-up from a shorter sleep does not look for a mark.
+#define LB_SHORTEST_MARKED_NS 1000000
 
 // The latest stack of sleeps that look alike from outside.
 struct lb_memo {
@@ -57,10 +66,11 @@ struct lb_written {
 
 enum lb_way_of_writing { LB_BUFFERED, LB_DIRECT, LB_WAYS_OF_WRITING };
 
-// One CPU's part of all this. The last two are scratch space of lb_wake.
+// One CPU's part of all this. All after the memos is scratch space of lb_wake.
 struct lb_sleep_cpu {
   struct lb_written written[LB_WAYS_OF_WRITING][LB_WRITERS];
   struct lb_memo memos[LB_MEMOS];
+  struct lb_sleep sleep;
   struct lb_actor sleeper;
   struct lb_share share;
 };
@@ -68,7 +78,6 @@ struct lb_sleep_cpu {
 // A task that the agent has come upon asleep.
 struct lb_sleeper {
   struct lb_sleep sleep;
-  __u64 asleep_for;
   __u64 stack_from;
   __u64 stack_to;
   __u64 watched;
@@ -78,21 +87,18 @@ struct lb_task_facts {
   struct lb_actor actor;
   struct lb_process process;
   __u64 switches;
+  __u64 call;        // it changes when the task returns to its program or makes progress
+  __u64 file_calls;  // these two count its reads and writes
+  __u64 file_bytes;
+  __u64 busy_ns;  // on a CPU or waiting for one
   __u32 threads;
   __u8 state;
-  __u8 is_asleep;
-  __u8 is_paused;
+  __u8 is_asleep;  // and nobody has begun to wake it
+  __u8 is_frozen;
+  __u8 is_on_cpu;
 };
 
 struct lb_open_file {
   __u64 task;
   __u64 descriptor;
-};
-
-// A task that is busy with a file of the network's settings, and how far it has got with any file.
-struct lb_file_user {
-  __u64 task;
-  __u64 tid;
-  __u64 calls;
-  __u64 bytes;
 };

@@ -15,6 +15,7 @@ class WallTimes : public testing::Test {
     sample.totals.total = (until - after) * bpf::kInstantGap;
     for (int i = std::max(after, until - 256) + 1; i <= until; ++i)
       sample.totals.instants.set(i % 512);
+    if (until - after > 256) sample.totals.unmarked = {moment(after), moment(until - 256)};
     return sample;
   }
 
@@ -41,6 +42,15 @@ TEST_F(WallTimes, ALongWaitCountsOnceAcrossLooksAndTurnsOfTheRing) {
   for (int at = 100; at <= 2000; at += 100) look(at, {}, {50, 70});
   look(2100, {finished(50, 2050), finished(70, 2050)});
   EXPECT_EQ(counted(), 2000);
+}
+
+TEST_F(WallTimes, SleepsThatAScanFindsLateOrNeverCountWhole) {
+  for (int at = 100; at <= 900; at += 100) look(at, {});
+  look(1000, {finished(50, 950)});
+  for (int at = 1100; at <= 1900; at += 100) look(at, {});
+  look(2000, {}, {1100});
+  look(2100, {finished(1100, 2050)});
+  EXPECT_EQ(counted(), 900 + 950);
 }
 
 TEST_F(WallTimes, ALateLookLosesNothingOfAWaitThatGoesOn) {

@@ -12,7 +12,6 @@
 namespace lockblame::simulated {
 namespace {
 
-constexpr unsigned kUninterruptible = 2;
 constexpr __u64 kFirstCgroup = 100;
 constexpr __u64 kSchedulerClockLag = 777 * kMs;
 
@@ -38,6 +37,8 @@ void switch_to(Thread& thread) {
 Machine::Machine() {
   native_reset();
   native.now = 1000 * kMs;
+  clocks.attached_at = now();
+  clocks.readings[0].lag = kSchedulerClockLag;
   std::istringstream listing(kFunctions);
   symbols_ = bpf::SymbolTable::parse(listing).first;
   std::ranges::copy(bpf::unlock_code(symbols_), layout.unlock_code);
@@ -54,6 +55,9 @@ Thread& Machine::add_thread() {
   thread.task.cgroups = &thread.membership;
   thread.task.group_leader = &thread.task;
   thread.task.pid = thread.task.tgid = static_cast<int>(thread.node.id);
+  thread.task.stack = thread.registers.data();
+  thread.queue.rq = &native.processors[number].queue;
+  thread.task.se.cfs_rq = &thread.queue;
   run_after(thread, 0);
   return thread;
 }
@@ -69,11 +73,15 @@ void Machine::end(Thread& waiter, void* lock, int result) {
   drain(waiter.cpu);
 }
 
-void Machine::wake(Thread& waker, Thread& sleeper, std::string_view function) {
+void Machine::begin_to_wake(Thread& waker, Thread& sleeper, std::string_view function) {
   switch_to(waker);
   native.frames[0] = symbols_.functions_named(function).at(0).start + 1;
   lb_wake(nullptr, &sleeper.task);
   native.frames[0] = 0;
+}
+
+void Machine::wake(Thread& waker, Thread& sleeper, std::string_view function) {
+  begin_to_wake(waker, sleeper, function);
   sleeper.task.__state = 0;
 }
 
@@ -88,8 +96,10 @@ void Machine::put_deep_in_stacks(std::string_view function) {
   std::end(native.frames)[-1] = symbols_.functions_named(function).at(0).start + 1;
 }
 
-void Machine::sleep(Thread& thread) {
-  thread.task.__state = kUninterruptible;
+void Machine::sleep(Thread& thread, unsigned state) {
+  thread.task.__state = state;
+  thread.task.nvcsw++;
+  thread.task.se.exec_start = now() - kSchedulerClockLag;
   thread.task.on_cpu = 0;
 }
 

@@ -1,6 +1,7 @@
 // Fires the probes as a kernel would, and reads them as the agent does.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <string_view>
@@ -12,6 +13,7 @@ namespace lockblame::simulated {
 
 inline constexpr __u64 kUs = 1000;
 inline constexpr __u64 kMs = 1000 * kUs;
+inline constexpr unsigned kUninterruptible = 2;
 
 // A thread with a CPU and a cgroup of its own.
 struct Thread {
@@ -19,6 +21,8 @@ struct Thread {
   css_set membership{};
   struct cgroup group{};
   kernfs_node node{};
+  cfs_rq queue{};
+  std::array<__u64, 5> registers{};  // two arguments, a system call, and the place in its program
   __u32 cpu = 0;
 
   [[nodiscard]] __u64 id() const { return node.id; }
@@ -43,7 +47,9 @@ class Machine {
   void wake(Thread& waker, Thread& sleeper, std::string_view function);
   void wake_from_interrupt(Thread& interrupted, Thread& sleeper, std::string_view function);
   void put_deep_in_stacks(std::string_view function);
-  static void sleep(Thread& thread);
+  static void sleep(Thread& thread, unsigned state = kUninterruptible);
+  // The probe alone: the kernel changes the sleeper's state only a moment later.
+  void begin_to_wake(Thread& waker, Thread& sleeper, std::string_view function);
   // Of the time since its wake-up, the scheduler counts only `cpu_delay`.
   static void run_after(Thread& thread, __u64 cpu_delay);
 

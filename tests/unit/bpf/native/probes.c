@@ -11,7 +11,7 @@ static void* bpf_map_lookup_elem(void* table, const __u32* index) {
   SERVE(cpus);
   SERVE(buckets);
   SERVE(waits);
-  SERVE(sleeps);
+  SERVE(marks);
   SERVE(lock_sets);
   SERVE(row_tables);
   SERVE(row_pool);
@@ -23,6 +23,7 @@ void native_reset(void) {
   memset(&native, 0, sizeof native);
   clock_gap = 0;
   draining.writer = 0;
+  memset(&clocks, 0, sizeof clocks);
   memset(&layout, 0, sizeof layout);
   config = (struct lb_config){
       .bucket_mask = NATIVE_BUCKETS - 1,
@@ -33,6 +34,7 @@ void native_reset(void) {
       .kinds = ~0ULL,
       .follow_sleeps = true,
       .count_sleeps = true,
+      .stack_price = MS,
       .first_shared_row = NATIVE_FIRST_SHARED_ROW,
       .shared_rows = NATIVE_SHARED_ROWS,
   };

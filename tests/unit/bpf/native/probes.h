@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-enum { NATIVE_CPUS = 16, NATIVE_BUCKETS = 32, NATIVE_LOCK_SETS = 2, NATIVE_STACKS = 64 };
-enum { NATIVE_FIRST_SHARED_ROW = 1 + NATIVE_CPUS * 2 * LB_LANES, NATIVE_SHARED_ROWS = 1000 };
+enum { NATIVE_CPUS = 192, NATIVE_BUCKETS = 32, NATIVE_LOCK_SETS = 2, NATIVE_STACKS = 64 };
+enum { NATIVE_FIRST_SHARED_ROW = 1 + NATIVE_CPUS * 2 * LB_LANES, NATIVE_SHARED_ROWS = 24576 };
 
 struct native_kernel {
   __u64 now;
@@ -21,11 +21,10 @@ struct native_kernel {
     struct rq queue;
     __u32 preempt_count;
   } processors[NATIVE_CPUS];
-  __u64 registers[NATIVE_CPUS][3];  // by thread: two arguments and a system call
 
   struct lb_cpu cpus[NATIVE_CPUS];
-  struct lb_bucket buckets[2 * NATIVE_BUCKETS];
-  struct lb_sleep sleeps[+NATIVE_BUCKETS * LB_BUCKET_SLOTS];
+  struct lb_mark marks[+LB_MARK_BUCKETS * LB_BUCKET_SLOTS];
+  struct lb_bucket buckets[+NATIVE_BUCKETS + LB_MARK_BUCKETS];
   struct lb_wait waits[+NATIVE_BUCKETS * LB_BUCKET_SLOTS];
   struct lb_lock_set lock_sets[NATIVE_LOCK_SETS];
   struct lb_row_table row_tables[NATIVE_CPUS * 2 * LB_LANES];
@@ -38,12 +37,15 @@ extern struct lb_config config;
 extern struct lb_layout layout;
 extern struct lb_query query;
 extern struct lb_tickets tickets;
+extern struct lb_clocks clocks;
+extern struct lb_scan_part scan;
 
 int lb_begin(void* ctx, void* address, unsigned int flags);
 int lb_end(void* ctx, void* address, int result);
 int lb_wake(void* ctx, struct task_struct* task);
-int lb_switch(void* ctx, bool preempted, struct task_struct* task);
 int lb_inspect(__u64* arguments);
+int lb_scan(__u64* arguments);
+int lb_examine(__u64* arguments);
 
 // Empties every table.
 void native_reset(void);

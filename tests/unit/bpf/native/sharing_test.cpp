@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "bpf/tracer/row_drain.h"
 #include "tests/unit/bpf/native/machine.h"
 
 namespace lockblame::simulated {
@@ -68,8 +69,21 @@ TEST_F(Sharing, ASleepWritesItsSlotAndItsLocksHistory) {
 
 TEST_F(Sharing, ASleepOnARestingLockWritesOnlyItsOwnSlot) {
   config.evidence_price = 1000 * kMs;
-  EXPECT_EQ(lines_written_by(sleep_on_the_rwsem()), 3);
+  EXPECT_EQ(lines_written_by(sleep_on_the_rwsem()), 2);
   EXPECT_EQ(reasons_of(waiter)[LB_SAMPLED], 20 * kUs);
+}
+
+TEST_F(Sharing, LongWaitsKeepTheirDetailWhenMoreEndThanATableHolds) {
+  constexpr std::size_t kWaits = 2000;
+  for (std::size_t i = 0; i < kWaits; ++i) {
+    ++waiter.node.id;
+    begin(waiter, &spinlock, LB_SPIN);
+    pass(60 * kMs);
+    lb_end(nullptr, &spinlock, 0);
+  }
+  const auto rows = bpf::RowDrain(native.cpus, native.row_tables, native.row_pool).drain();
+  EXPECT_EQ(std::ranges::count(rows, LB_EXACT, [](auto& row) { return row.key.detail; }), kWaits);
+  EXPECT_EQ(std::ranges::count(native.row_pool, 1, &lb_pooled_row::taken), 0);
 }
 
 TEST_F(Sharing, WithThePoolUsedUpTimeIsStillKept) {

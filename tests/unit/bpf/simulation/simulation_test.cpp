@@ -150,6 +150,31 @@ TEST_P(Governor, KeepsTotalsTheCulpritAndTheEvidenceOfLongWaits) {
             scene.least_recall * static_cast<double>(all.held_in_long_waits));
 }
 
+// Here every lock has so small a budget of its own that it is mostly in a full rest.
+TEST_P(Governor, AFullRestChargesNobodyMoreThanTheyHeld) {
+  const Scene& scene = GetParam();
+  Outcome all;
+  for (unsigned seed = 1; seed <= 3; ++seed) {
+    const auto world = scene.world();
+    config.evidence_price = 0;
+    config.lock_evidence_price = 2 * kMs;
+    std::vector<Habits> cast = scene.cast;
+    cast.insert(cast.end(), 12, kFlood);  // which makes every wait a long one
+    const Outcome outcome = world->play(cast, seed, scene.duration);
+    ASSERT_EQ(outcome.unaccounted, 0) << "seed " << seed;
+    EXPECT_EQ(outcome.worst_overcharge, 0) << "seed " << seed << ": " << outcome.worst_case;
+    all.unsampled += outcome.unsampled;
+    all.blamed_in_long_waits += outcome.blamed_in_long_waits;
+    all.held_in_long_waits += outcome.held_in_long_waits;
+  }
+  EXPECT_GT(all.unsampled, 10 * kMs);
+  // A rest hides only the first 8 ms of a hold, so a stall keeps its culprit.
+  if (scene.cast.front().hold.least == kStalled.least) {
+    EXPECT_GE(static_cast<double>(all.blamed_in_long_waits),
+              0.9 * static_cast<double>(all.held_in_long_waits));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Storms, Governor, ::testing::ValuesIn(kStorms),
                          ::testing::PrintToStringParamName());
 

@@ -24,7 +24,7 @@ static void* bpf_map_lookup_elem(void* table, const __u32* index);
 #define bpf_get_current_task_btf() native.current
 #define bpf_get_current_cgroup_id() native.current->cgroups->dfl_cgrp->kn->id
 #define bpf_get_current_ancestor_cgroup_id(level) ((level) == 0 ? bpf_get_current_cgroup_id() : 0)
-#define bpf_task_pt_regs(task) ((long)native.registers[(task)->pid % NATIVE_CPUS])
+#define bpf_task_pt_regs(task) ((long)(task)->stack)
 
 #define bpf_snprintf(into, size, format, values, bytes) ((void)(format), (void)(values), 0)
 

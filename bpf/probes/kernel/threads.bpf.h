@@ -1,0 +1,67 @@
+// Finds the host's threads by their ids, from any pid namespace. The kernel keeps the ids of its
+// first pid namespace in a radix tree, whose nodes, like the tasks, outlive a run of a program.
+#pragma once
+
+#include "bpf/probes/kernel/access.bpf.h"
+
+#define TREE_SLOTS 64
+#define TREE_LEVELS 4  // the greatest id has 22 bits
+#define NODE_TAG 2
+
+// Every task has an id in the host's namespace, so any task leads to the tree.
+static __always_inline __u64 find_thread_tree(__u64 task) {
+  __u64 host_id =
+      POINTER(struct task_struct, task, thread_pid) + bpf_core_field_offset(struct pid, numbers);
+  return POINTER(struct upid, host_id, ns) +
+         bpf_core_field_offset(struct pid_namespace, idr.idr_rt.xa_head);
+}
+
+// The node that an entry points at, or 0 if the entry is empty or only a marker.
+static __always_inline __u64 node_in(__u64 entry) {
+  return entry % 4 == NODE_TAG && entry > 4096 ? entry - NODE_TAG : 0;
+}
+
+static __always_inline __u64 entry_in(__u64 node, __u32 slot) {
+  return load_word(node + bpf_core_field_offset(struct xa_node, slots) + slot * sizeof(void*));
+}
+
+// The task in one slot of a leaf, or 0. An id can outlive its task, as that of a process group.
+static __always_inline __u64 task_in(__u64 leaf, __u32 slot) {
+  __u64 id = entry_in(leaf, slot);
+  __u64 link = id && id % 4 == 0 ? load_word(id + bpf_core_field_offset(struct pid, tasks)) : 0;
+  return link ? link - bpf_core_field_offset(struct task_struct, pid_links) : 0;
+}
+
+VERIFIED_ONCE int empty_slots_from(__u64 node, __u32 first) {
+  for (__u32 count = 0; count < TREE_SLOTS; count++) {
+    if (first + count >= TREE_SLOTS || entry_in(node, first + count)) return (int)count;
+  }
+  return TREE_SLOTS;
+}
+
+// The leaf that has the slot of `*tid`. If there is none, this gives 0 and moves `*tid` past ids
+// that no thread has.
+VERIFIED_ONCE __u64 leaf_with(__u32* tid) {
+  if (!tid) return 0;
+  __u64 node = layout.thread_tree ? node_in(load_word(layout.thread_tree)) : 0;
+  for (__u32 level = 0; node && level < TREE_LEVELS; level++) {
+    __u32 shift = LOAD(struct xa_node, node, shift) % 32, place = *tid >> shift;
+    if (level == 0 && place >= TREE_SLOTS) break;
+    if (shift == 0) return node;
+    __u64 below = node_in(entry_in(node, place % TREE_SLOTS));
+    if (!below) {
+      *tid = (place + 1 + empty_slots_from(node, place % TREE_SLOTS + 1)) << shift;
+      return 0;
+    }
+    node = below;
+  }
+  *tid = LB_NO_MORE_THREADS;
+  return 0;
+}
+
+// The task with this id on the host, or 0.
+static __always_inline __u64 task_with_id(__u32 tid) {
+  __u32 sought = tid;
+  __u64 leaf = leaf_with(&sought);
+  return leaf ? task_in(leaf, tid % TREE_SLOTS) : 0;
+}

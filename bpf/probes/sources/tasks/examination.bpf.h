@@ -1,0 +1,138 @@
+// The agent's questions about one task.
+#pragma once
+
+#include "bpf/probes/holders/current.bpf.h"
+#include "bpf/probes/kernel/memory_limits.bpf.h"
+#include "bpf/probes/sources/locks/opening.bpf.h"
+#include "bpf/probes/sources/questions.bpf.h"
+
+// A waker holds the task's pi_lock from before sched_waking until it has changed the task's state.
+// So if this is true, the tracepoint of the task's next wake-up has not run yet.
+static __always_inline bool is_asleep(__u64 task) {
+  if (load_int(task + bpf_core_field_offset(struct task_struct, pi_lock))) return false;
+  order_loads();
+  return (can_be_woken(task) || (LOAD(struct task_struct, task, __state) & TASK_FROZEN)) &&
+         !is_runnable(task);
+}
+
+// Reads a count that only some kernels keep.
+#define COUNT_OF(task, field)                              \
+  (bpf_core_field_exists(((struct task_struct*)0)->field)  \
+       ? BPF_CORE_READ((struct task_struct*)(task), field) \
+       : 0)
+
+// A hash of where the task entered the kernel, and of every count that grows as it gets on.
+static __always_inline __u64 fingerprint_of_call(__u64 task, __u64 file_calls) {
+  __u64 registers = registers_of(task);
+  __u64 call =
+      mix(mix(mix(user_place_in(registers), syscall_in(registers)), first_argument_in(registers)),
+          second_argument_in(registers));
+  return mix(call, file_calls + COUNT_OF(task, utime) + COUNT_OF(task, min_flt) +
+                       COUNT_OF(task, maj_flt) + COUNT_OF(task, ioac.read_bytes) +
+                       COUNT_OF(task, ioac.write_bytes));
+}
+
+// Argument: a task's address.
+SEC("raw_tp")
+int lb_describe(__u64* arguments) {
+  struct lb_task_facts* facts = &query.facts;
+  __u64 task = arguments[0];
+  describe_task(&facts->actor, task);
+  read_process(&facts->process, task, facts->actor.tid);
+  facts->state = state_of(task, facts->actor.tid, find_slot(facts->actor.tid) >= 0);
+  facts->is_asleep = is_asleep(task);
+  facts->is_frozen = (LOAD(struct task_struct, task, __state) & TASK_FROZEN) != 0;
+  facts->is_on_cpu = is_on_cpu(task);
+  order_loads();
+  facts->switches = switches_at(task);
+  facts->file_calls = COUNT_OF(task, ioac.syscr) + COUNT_OF(task, ioac.syscw);
+  facts->file_bytes = COUNT_OF(task, ioac.rchar) + COUNT_OF(task, ioac.wchar);
+  facts->busy_ns = COUNT_OF(task, se.sum_exec_runtime) + COUNT_OF(task, sched_info.run_delay);
+  facts->call = facts->state == LB_GONE ? 0 : fingerprint_of_call(task, facts->file_calls);
+  facts->threads = BPF_CORE_READ((struct task_struct*)task, signal, nr_threads);
+  return 0;
+}
+
+static __always_inline __u64 lock_of_inode(struct inode* inode) {
+  return inode ? (__u64)inode + bpf_core_field_offset(struct inode, i_rwsem) : 0;
+}
+
+VERIFIED_ONCE int find_reach(struct lb_reach* reach, __u64 address) {
+  if (!reach) return 0;
+  struct task_struct* task = (void*)address;
+  __u64 memory = POINTER(struct task_struct, address, mm);
+  __u64 listed = file_open_as(address, first_argument_in(registers_of(address)));
+  reach->listed_directory = lock_of_inode((void*)inode_of(listed));
+  reach->searched_directory = lock_of_inode(BPF_CORE_READ(task, nameidata, path.dentry, d_inode));
+  reach->own_memory = memory ? memory + bpf_core_field_offset(struct mm_struct, mmap_lock) : 0;
+  return 0;
+}
+
+// False if the task is certainly not blocked.
+static __always_inline bool describe_sleeper(struct lb_sleeper* sleeper, __u64 task) {
+  if (!may_be_blocked(&sleeper->sleep, task)) return false;
+  sleeper->stack_from = stack_pointer_of(task);
+  sleeper->stack_to = registers_of(task);
+  return true;
+}
+
+// Argument: a thread's id on the host. Reads all but its frames, unless it is gone or on a CPU.
+SEC("raw_tp")
+int lb_examine(__u64* arguments) {
+  __u64 task = task_with_id(arguments[0]);
+  if (!task) return false;
+  query.switches = switches_at(task);
+  order_loads();
+  if (is_on_cpu(task)) return false;
+  describe_task(&query.task, task);
+  find_reach(&query.task_reach, task);
+  query.user_registers = registers_of(task);
+  struct lb_sleeper* sleeper = &query.sleeper;
+  if (!describe_sleeper(sleeper, task)) return true;
+  // What a task waits for is among the words of its innermost frames.
+  __u64 size = earlier(excess(sleeper->stack_to, sleeper->stack_from), sizeof query.stack_words);
+  bpf_probe_read_kernel(query.stack_words, bounded(size, sizeof query.stack_words + 1),
+                        (void*)sleeper->stack_from);
+  query.limiting_cgroup = limiting_cgroup(task);
+  return true;
+}
+
+// Unwinds the task that lb_examine has read. The iterator sees only the agent's pid namespace. The
+// kfunc sees all, and may free the task, which is safe here and would not be in a lock's slow path.
+SEC("iter/task")
+int lb_task_stack(struct bpf_iter__task* iterator) {
+  struct task_struct* task = iterator->task;
+  if (!task) return 0;
+  if (config.task_kfunc) task = bpf_task_from_pid((__s32)query.task.tid);
+  if (!task) return 0;
+  struct lb_stack* stack = &query.task_stack;
+  if (task->pid == (int)query.task.tid)
+    stack->depth = depth_of(bpf_get_task_stack(task, stack->frames, sizeof stack->frames, 0));
+  if (config.task_kfunc) bpf_task_release(task);
+  return 0;
+}
+
+// Gives the query's sleeper a slot as if it began to wait for a lock now, and sets its start if so.
+// Arguments: the lock and that wait's flags.
+SEC("raw_tp")
+int lb_adopt(__u64* arguments) {
+  struct lb_sleep* sleep = &query.sleeper.sleep;
+  __u64 task = sleep->task;
+  __u32 flags = arguments[1];
+  if (!is_asleep(task) || switches_at(task) != sleep->switches) return false;
+  struct lb_wait* wait = wait_in(claim_slot(sleep->tid, sleep->cgroup));
+  if (!wait) return false;
+  describe_task(&wait->self, task);
+  wait->callers = 0;
+  wait->cpu_delay = COUNT_OF(task, sched_info.run_delay);
+  open_wait(wait, arguments[0], flags, LB_IN_TASK,
+            query.sleeper.watched && (config.kinds >> (flags & 63) & 1));
+  sleep->start = wait->start;
+  return true;
+}
+
+SEC("raw_tp")
+int lb_check_thaws(__u64* arguments __attribute__((unused))) {
+  for (__u32 i = 0; i < LB_FREEZES; i++) forget_if_thawed(i);
+  return 0;
+}

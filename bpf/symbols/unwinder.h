@@ -1,0 +1,54 @@
+// Unwinds the kernel stack of a task that is not running, by reading memory. It is for Linux 6.1,
+// where the kernel does that only for the tasks of the agent's own pid namespace.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include <linux/types.h>
+
+#include "bpf/arch/arch.h"
+#include "bpf/symbols/catalog.h"
+#include "bpf/symbols/object.h"
+
+namespace lockblame::bpf {
+
+// It follows the kernel's ORC tables where there are any, and frame pointers otherwise. Make a new
+// one whenever a module has come or gone.
+class Unwinder {
+ public:
+  Unwinder(const Memory& memory, const Catalog& catalog);
+
+  // Innermost first, and without the scheduler's own functions, as the kernel gives them.
+  std::vector<__u64> frames_of(Address task, Address stack_end);
+
+ private:
+  // How to find a caller's frame. This is the layout of an ORC entry up to Linux 6.2.
+  struct OrcRule {
+    std::int16_t stack_offset = 0;
+    std::int16_t frame_offset = 0;
+    std::uint8_t stack_base : 4 = 0;
+    std::uint8_t frame_base : 4 = 0;
+    std::uint8_t kind : 2 = 0;
+  };
+
+  // Two arrays: the first has, in order, the place in the code from which each rule holds.
+  struct OrcTable {
+    Address places = 0;
+    Address rules = 0;
+    std::size_t count = 0;
+  };
+
+  [[nodiscard]] Address place_in(const OrcTable& table, std::size_t index) const;
+  OrcRule rule_at(Address code);
+  std::optional<arch::KernelRegisters> caller_of(const arch::KernelRegisters& callee,
+                                                 Address stack_end);
+
+  const Memory& memory_;
+  const Catalog& catalog_;
+  std::vector<OrcTable> tables_;  // the kernel's, then each module's
+  std::unordered_map<Address, OrcRule> rules_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,53 @@
+#include "bpf/tracer/saved_task.h"
+
+#include <algorithm>
+
+#include "bpf/symbols/stack.h"
+
+namespace lockblame::bpf {
+namespace {
+
+// Linux 6.1 hands a probe only the tasks of its own pid namespace.
+bool kernel_unwinds_any_task(const Probes& probes, const Names& names) {
+  return probes.features().contains("task_kfunc") || names.is_in_host_pid_namespace();
+}
+
+}  // namespace
+
+SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid) {
+  const lb_query* seen = probes.examine(tid);
+  if (seen == nullptr) return {};
+  const auto words =
+      std::span(seen->stack_words)
+          .first(std::min<std::size_t>(
+              (seen->sleeper.stack_to - seen->sleeper.stack_from) / sizeof(__u64), LB_STACK_WORDS));
+  SavedTask task{.actor = seen->task,
+                 .reach = seen->task_reach,
+                 .sleeper = seen->sleeper,
+                 .words = {words.begin(), words.end()},
+                 .limiting_cgroup = seen->limiting_cgroup,
+                 .user_registers = seen->user_registers,
+                 .switches = seen->switches};
+  if (kernel_unwinds_any_task(probes, names)) {
+    std::ranges::copy(probes.unwind_examined(), std::back_inserter(task.frames));
+  } else {
+    task.frames = names.unwind(task.actor.task, task.user_registers);
+  }
+  // If the task has run meanwhile, its frames and words can be parts of several stacks.
+  const lb_task_facts after = probes.describe(task.actor.task);
+  const bool has_run = after.switches != task.switches || after.is_on_cpu != 0;
+  return after.actor.tid != tid || has_run ? SavedTask{} : task;
+}
+
+// The agent's own unwinding is tried on kthreadd, which every host has as thread 2.
+bool can_unwind_any_task(const Probes& probes, const Names& names) {
+  constexpr int kMostTries = 100;  // it runs for a moment whenever a kernel thread is made
+  if (kernel_unwinds_any_task(probes, names)) return true;
+  std::vector<__u64> frames;
+  for (int i = 0; i < kMostTries && frames.empty(); ++i)
+    frames = saved_task(probes, names, 2).frames;
+  return std::ranges::count(symbolise(names.catalog(), frames, Doing::kSleeping).functions(),
+                            "kthreadd") > 0;
+}
+
+}  // namespace lockblame::bpf

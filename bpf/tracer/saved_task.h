@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bpf/tracer/names.h"
+
+namespace lockblame::bpf {
+
+// A task that is not running. Its frames are empty if it is, or if it cannot be unwound.
+struct SavedTask {
+  std::vector<__u64> frames;
+  lb_actor actor{};
+  lb_reach reach{};
+  lb_sleeper sleeper{};  // its manner is 0 if the task is certainly not blocked
+  std::vector<__u64> words;
+  std::uint64_t limiting_cgroup = 0;
+  Address user_registers = 0;
+  std::uint64_t switches = 0;
+};
+
+// `tid` is the thread's id on the host.
+SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid);
+
+// Whether saved_task() can unwind tasks outside the agent's own pid namespace.
+bool can_unwind_any_task(const Probes& probes, const Names& names);
+
+}  // namespace lockblame::bpf

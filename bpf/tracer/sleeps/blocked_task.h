@@ -1,0 +1,37 @@
+#pragma once
+
+#include "bpf/tracer/sleeps/explainer.h"
+#include "bpf/tracer/words.h"
+
+namespace lockblame::bpf {
+
+// A task that the agent has found blocked outside the locks.
+struct BlockedTask {
+  lb_actor actor{};
+  lb_process process{};
+  std::uint32_t explanation = 0;  // its number among the Explanations
+  Instant start;
+  std::optional<Nanos> inherited;  // see Pending
+
+  // The part of a wait that came before the probes were attached counts only towards its age.
+  void set_start(Instant true_start, Instant attached) {
+    start = std::max(true_start, attached);
+    inherited = true_start < attached ? std::optional(attached - true_start) : std::nullopt;
+  }
+
+  [[nodiscard]] Party party(Nanos weight = {}) const {
+    return {actor.cgroup, actor.kernel != 0, weight, to_task(process)};
+  }
+
+  [[nodiscard]] Nanos age(Instant now) const { return now - start + inherited.value_or(Nanos{}); }
+
+  [[nodiscard]] Pending pending(std::uint64_t what) const {
+    return {what, actor.cgroup, actor.tid, start, true, -1, 0, Source::kSleep, inherited};
+  }
+
+  [[nodiscard]] FinishedWait finished(const Explanation& why, Instant end) const {
+    return {why.sample(party(), {.total = age(end)}), start, why.what(), inherited.has_value()};
+  }
+};
+
+}  // namespace lockblame::bpf

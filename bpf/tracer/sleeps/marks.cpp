@@ -1,0 +1,62 @@
+#include "bpf/tracer/sleeps/marks.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <utility>
+
+namespace lockblame::bpf {
+
+Marks::Owner Marks::owner_of(const lb_sleep& sleep) {
+  return {sleep.cgroup, (sleep.manner & LB_DEEPLY) != 0};
+}
+
+// A cgroup with up to 3 marks may take a bucket's last slot, and one with 10,000 must leave six.
+std::optional<Marks::Slot> Marks::room_for(const lb_sleep& sleep) const {
+  const auto count = counts_.find(owner_of(sleep));
+  const std::size_t to_leave = count == counts_.end() ? 0 : (std::bit_width(count->second) - 1) / 2;
+  Slot slot = lb_bucket_of(sleep.tid, buckets_.size() - 1) * LB_BUCKET_SLOTS;
+  const Slot end = slot + LB_BUCKET_SLOTS;
+  if (std::distance(owners_.lower_bound(slot), owners_.lower_bound(end)) + to_leave >=
+      LB_BUCKET_SLOTS)
+    return std::nullopt;
+  while (owners_.contains(slot)) ++slot;
+  return slot;
+}
+
+void Marks::put(Slot slot, const lb_sleep& sleep, std::uint32_t explanation) {
+  ++counts_[owners_[slot] = owner_of(sleep)];
+  marks_[slot] = {.start = sleep.start,
+                  .switches = static_cast<__u32>(sleep.switches),
+                  .explanation = explanation};
+  std::atomic_ref(marks_[slot].charged) = sleep.start;
+  std::atomic_ref(tid_in(slot)) = sleep.tid;
+}
+
+void Marks::set_explanation(Slot slot, std::uint32_t explanation) {
+  std::atomic_ref(marks_[slot].explanation) = explanation;
+}
+
+std::optional<Nanos> Marks::charge(Slot slot, Instant now) {
+  const std::atomic_ref shared_charged(marks_[slot].charged);
+  __u64 charged = shared_charged;
+  const __u64 until = std::max<__u64>(now.time_since_epoch().count(), charged);
+  if (charged == 0 || !shared_charged.compare_exchange_strong(charged, until)) return std::nullopt;
+  return Nanos(until - charged);
+}
+
+std::optional<Instant> Marks::remove(Slot slot) {
+  const bool was_open = std::atomic_ref(marks_[slot].charged).exchange(0) != 0;
+  std::atomic_ref(tid_in(slot)) = 0;
+  const auto count = counts_.find(owners_.at(slot));
+  if (--count->second == 0) counts_.erase(count);
+  freed_.push_back(slot);
+  if (was_open) return std::nullopt;
+  return Instant(Nanos(std::atomic_ref(marks_[slot].ended).load()));
+}
+
+void Marks::reuse_freed_slots() {
+  for (const Slot slot : std::exchange(freed_, {})) owners_.erase(slot);
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,30 @@
+#include "bpf/tracer/sleeps/sleeper_scan.h"
+
+#include <algorithm>
+
+#include "bpf/tracer/pace.h"
+
+namespace lockblame::bpf {
+namespace {
+
+constexpr int kRestPerScan = 400;
+// A scan at a window's end puts the sleeps' time into the window that it belongs to.
+constexpr int kRestBeforeWindowEnd = 50;
+constexpr Nanos kLongestRest = std::chrono::milliseconds(950);
+
+}  // namespace
+
+bool SleeperScan::run(Instant now, bool window_over,
+                      const std::function<void(const lb_sleep&)>& visit) {
+  const Nanos rest = cost_ * (window_over ? kRestBeforeWindowEnd : kRestPerScan);
+  if (now - last_ < std::min(rest, kLongestRest)) return false;
+  const Nanos before = thread_cpu_time();
+  probes_.scan(LB_SLEEPERS, [&](const lb_sleeper& sleeper) {
+    if (sleeper.watched != 0) visit(sleeper.sleep);
+  });
+  cost_ = thread_cpu_time() - before;
+  last_ = now;
+  return true;
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bpf/tracer/probes.h"
+#include "bpf/tracer/sample.h"
+
+namespace lockblame::bpf {
+
+// Decides when to scan all tasks for sleepers. A small host is scanned at every look, and a large
+// one once a second, so that a hang is found soon and the cost follows time.
+class SleeperScan {
+ public:
+  explicit SleeperScan(const Probes& probes) : probes_(probes) {}
+
+  // Calls `visit` for each sleep that may be blocked and that passes the filters. False if it was
+  // too soon for a scan.
+  bool run(Instant now, bool window_over, const std::function<void(const lb_sleep&)>& visit);
+
+ private:
+  const Probes& probes_;
+  Instant last_;
+  Nanos cost_{};
+};
+
+}  // namespace lockblame::bpf
