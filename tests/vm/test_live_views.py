@@ -60,7 +60,7 @@ def test_report_and_doctor_with_a_real_journald(guest, cgroups):
         wait_for(lambda: verdict() == "ok", "journald to listen")
         with Trace(guest, "--output", "stdout,journald", "--cgroup", cgroups[1]) as trace:
             guest.run("lockload hold pipe 400 {} {}".format(*cgroups))
-        expected = events.total_ns(trace.rows())
+        expected = events.total_ns(trace.rows() + trace.blocking())
         assert expected > 0
         wait_for(lambda: total("lockblame report --journal --since 1h") == expected, "the total")
         assert total("journalctl -o json --all | lockblame report") == expected

@@ -67,9 +67,13 @@ void Machine::begin(Thread& waiter, void* lock, unsigned flags) {
   lb_begin(nullptr, lock, flags);
 }
 
-void Machine::end(Thread& waiter, void* lock, int result) {
+void Machine::end_and_leave_rows(Thread& waiter, void* lock, int result) {
   switch_to(waiter);
   lb_end(nullptr, lock, result);
+}
+
+void Machine::end(Thread& waiter, void* lock, int result) {
+  end_and_leave_rows(waiter, lock, result);
   drain(waiter.cpu);
 }
 

@@ -43,6 +43,8 @@ class Machine {
 
   static void begin(Thread& waiter, void* lock, unsigned flags);
   void end(Thread& waiter, void* lock, int result = 0);
+  // The same, before the agent comes to empty the CPU's rows.
+  static void end_and_leave_rows(Thread& waiter, void* lock, int result = 0);
   // `function` is what the waker's stack shows.
   void wake(Thread& waker, Thread& sleeper, std::string_view function);
   void wake_from_interrupt(Thread& interrupted, Thread& sleeper, std::string_view function);

@@ -1,6 +1,7 @@
 // What CPUs share: the cache lines that a wait writes, and the pool of rows.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <set>
@@ -73,16 +74,21 @@ TEST_F(Sharing, ASleepOnARestingLockWritesOnlyItsOwnSlot) {
   EXPECT_EQ(reasons_of(waiter)[LB_SAMPLED], 20 * kUs);
 }
 
-TEST_F(Sharing, LongWaitsKeepTheirDetailWhenMoreEndThanATableHolds) {
+TEST_F(Sharing, LongWaitsKeepTheirHolderWhenMoreEndThanATableHolds) {
   constexpr std::size_t kWaits = 2000;
   for (std::size_t i = 0; i < kWaits; ++i) {
     ++waiter.node.id;
-    begin(waiter, &spinlock, LB_SPIN);
+    const std::vector<Step> steps = sleep_on_the_rwsem();
+    steps[0]();
     pass(60 * kMs);
-    lb_end(nullptr, &spinlock, 0);
+    steps[1]();
+    end_and_leave_rows(waiter, &rwsem);
   }
   const auto rows = bpf::RowDrain(native.cpus, native.row_tables, native.row_pool).drain();
-  EXPECT_EQ(std::ranges::count(rows, LB_EXACT, [](auto& row) { return row.key.detail; }), kWaits);
+  const auto is_blamed = [&](const lb_row& row) {
+    return row.key.detail == LB_EXACT && row.key.holder == holder.node.id && row.total == 60 * kMs;
+  };
+  EXPECT_EQ(std::ranges::count_if(rows, is_blamed), kWaits);
   EXPECT_EQ(std::ranges::count(native.row_pool, 1, &lb_pooled_row::taken), 0);
 }
 
@@ -90,7 +96,7 @@ TEST_F(Sharing, WithThePoolUsedUpTimeIsStillKept) {
   for (lb_pooled_row& row : native.row_pool) row.taken = 1;
   begin(waiter, &spinlock, LB_SPIN);
   pass(7 * kUs);
-  lb_end(nullptr, &spinlock, 0);
+  end_and_leave_rows(waiter, &spinlock);
   const lb_lane& lane = native.cpus[waiter.cpu].account.lanes[LB_LANE_OF_LOCKS];
   const lb_row& last = native.row_pool[native.row_tables[lane.table].places[LB_ROWS - 1]].row;
   EXPECT_EQ(std::tuple(last.total, last.count, last.key.detail, lane.lost_rows),
