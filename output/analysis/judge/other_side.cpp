@@ -82,6 +82,16 @@ bool is_folded(const Harm& harm) {
   return harm.blame.example->lock() == nullptr && harm.blame.example->cause() == nullptr;
 }
 
+// When rows overflow they lose their lock's address, and with it all of its name but the slab's.
+// After a thaw, for example, hundreds of waiters each add a row for their wait for a CPU.
+bool is_the_same_lock_without_its_name(const Harm& harm, const Harm& other) {
+  const event::Lock* vague = harm.blame.example->lock();
+  const event::Lock* named = other.blame.example->lock();
+  return vague != nullptr && named != nullptr && harm.blame.holder == nullptr &&
+         vague->name_source == "slab" && named->name_source != "slab" &&
+         vague->slab == named->slab && vague->kind == named->kind;
+}
+
 }  // namespace
 
 std::vector<WorkloadKey> parties_to(const Harm& harm) {
@@ -95,7 +105,7 @@ bool is_other_side(const Harm& harm, const Harm& other) {
   if (harm.stretch.is_deadlock || harm.subject == other.subject) return false;
   if (harm.subject.waiter == other.subject.waiter) {
     return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) ||
-           (is_folded(harm) && !is_folded(other));
+           (is_folded(harm) && !is_folded(other)) || is_the_same_lock_without_its_name(harm, other);
   }
   // The tasks of the root cgroup and the kernel's threads are no one workload's story.
   const Party& victim = *other.blame.example->waiter;

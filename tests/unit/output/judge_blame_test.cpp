@@ -257,6 +257,17 @@ TEST(OtherSide, OneFreezeIsOneIncidentWhateverLocksItShowsOnAndHoweverTheyAreFol
   EXPECT_EQ(found[0].culprit->workload.name, "backup");
 }
 
+TEST(OtherSide, RowsThatLostTheirLocksNameMakeNoSecondIncident) {
+  event::Row named = row("web", "", "backup", 9s);
+  named.awaited = event::Lock{"sb_writers.rw_sem", "member", "percpu-rwsem", "read", "kmalloc-2k"};
+  event::Row woken = row("web", "", "", 8s);
+  woken.unknown_reason = event::Reason::kWakeup;
+  woken.awaited = event::Lock{"&kmalloc-2k+656", "slab", "percpu-rwsem", "read", "kmalloc-2k"};
+  EXPECT_THAT(gists({named, woken}), ElementsAre("web sb_writers.rw_sem backup"));
+  woken.awaited = event::Lock{"&kmalloc-1k+8", "slab", "percpu-rwsem", "read", "kmalloc-1k"};
+  EXPECT_EQ(judged({named, woken}).size(), 2);
+}
+
 TEST(Severity, AWorkloadLeadsOverTheRootCgroupAndInterruptsHaveNoIncident) {
   event::Row interrupt = row("/", "rq.lock", "db", 2s);
   interrupt.waiter->context = event::Context::kHardirq;
