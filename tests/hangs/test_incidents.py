@@ -73,7 +73,13 @@ def test_300_child_cgroups_do_not_hide_a_second_service(guest):
     assert incident["culprit"]["name"] == freezer.path and trace.stalls(of(second))
     for series in ("incident_seconds", "stuck_seconds", "pressure_seconds_total"):
         assert values_of(page, f'lockblame_{series}{{waiter="{second.path}"'), series
-    assert len(latest_of_each(trace.incidents({"waiter.name": "crowded.service"}))) == 1
+    # After the thaw the 300 queue for the directory, which under emulation can take over a second.
+    of_the_crowd = latest_of_each(trace.incidents({"waiter.name": "crowded.service"}))
+    after_the_thaw = events.select(of_the_crowd, {"lock.name": "inode.i_rwsem"})
+    assert len(of_the_crowd) - len(after_the_thaw) == 1
+    for each in after_the_thaw:
+        assert each.get("culprit", each["waiter"])["name"] == "crowded.service"
+        assert each["incident"]["duration_ns"] >= 1000 * MS
     assert {"crowded.service", second.path} <= {each["waiter"] for each in found_again(trace)}
 
 
