@@ -35,7 +35,9 @@ Awaited page_at(const Places& places, Address folio) {
   return found;
 }
 
-// The caller sleeps on a bit of the request, and is noted there as its owner.
+// Finds when the NFS request began that `task` is waiting for. Such a task sleeps on the field
+// tk_runstate of its rpc_task, and `bits` may be that field's address. The guess is believed only
+// if the rpc_task around it names the task's process as its owner.
 Awaited remote_call_with(const Places& places, Address bits, Address task) {
   const Object request = places.containing("rpc_task", "tk_runstate", bits);
   if (request.at("tk_owner").number() != places.as("task_struct", task).at("tgid").number())

@@ -24,7 +24,9 @@ class Unwinder {
   std::vector<__u64> frames_of(Address task, Address stack_end);
 
  private:
-  // How to find a caller's frame. This is the layout of an ORC entry up to Linux 6.2.
+  // One entry of the kernel's ORC table, the data by which x86-64 kernels unwind their stacks. For
+  // one stretch of code it says where the calling function's stack frame is. The fields match the
+  // kernel's own layout up to Linux 6.2.
   struct OrcRule {
     std::int16_t stack_offset = 0;
     std::int16_t frame_offset = 0;

@@ -7,7 +7,8 @@
 namespace lockblame::bpf {
 namespace {
 
-// Linux 6.1 hands a probe only the tasks of its own pid namespace.
+// To have the kernel unwind a task, a probe must look that task up by its id. Linux 6.1 lacks the
+// kfunc for that, and its task iterator finds only the tasks in the agent's own pid namespace.
 bool kernel_unwinds_any_task(const Probes& probes, const Names& names) {
   return probes.features().contains("task_kfunc") || names.is_in_host_pid_namespace();
 }
@@ -33,7 +34,8 @@ SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid
   } else {
     task.frames = names.unwind(task.actor.task, task.user_registers);
   }
-  // If the task has run meanwhile, its frames and words can be parts of several stacks.
+  // The task was not stopped while its stack was read. If it ran in that time, the copy may mix the
+  // stack from before with the one from after, so it is thrown away.
   const lb_task_facts after = probes.describe(task.actor.task);
   const bool has_run = after.switches != task.switches || after.is_on_cpu != 0;
   return after.actor.tid != tid || has_run ? SavedTask{} : task;

@@ -14,8 +14,10 @@ static __always_inline void count_wait(struct lb_row* row, __u64 duration) {
   for (__u32 i = 0; i < 5 && duration > threshold; i++, threshold *= 10) row->over[i]++;
 }
 
-// Marks the instants after `first`, up to `last`. Of a very long wait only the last are marked.
-// Such waits overlap if they end in one row, so one stretch holds the earlier parts of them all.
+// Sets the row's bit for each instant (a clock tick of about 1 ms) after `first`, up to `last`, to
+// say that a wait was going on then. A longer wait than LB_MOST_INSTANTS_MARKED gets bits only for
+// its end, and its earlier part goes into the time range `unmarked`. One range is enough for all
+// such waits, because a row is emptied so often that any two of them in it overlap in time.
 VERIFIED_ONCE int mark_instants(struct lb_row* row, __u64 first, __u64 last) {
   if (!row) return 0;
   __u64 left = earlier(last - first, LB_MOST_INSTANTS_MARKED), next = last + 1 - left;

@@ -35,7 +35,9 @@ int lb_locate(__u64* arguments __attribute__((unused))) {
   return cpu ? find_run_queue(&cpu->processor) : 0;
 }
 
-// Gives the scheduler's clock on this CPU, as of its last update.
+// Copies the clock of this CPU's run queue into query.scheduler_time. The scheduler stamps the
+// start of each sleep by that clock, so the agent needs it to convert those stamps to its own time.
+// The clock moves only when the scheduler updates it, so the value can be slightly old.
 SEC("raw_tp")
 int lb_read_clock(__u64* arguments __attribute__((unused))) {
   __u64 queue = run_queue_of(bpf_get_current_task());

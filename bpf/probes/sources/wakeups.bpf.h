@@ -8,7 +8,8 @@
 // Leaves the task's sleep in the CPU's scratch space, if it is one to book.
 static __always_inline bool find_sleep(struct lb_cpu* cpu, struct task_struct* task) {
   struct lb_sleep* sleep = &cpu->sleeps.sleep;
-  // Passing through memory turns the typed pointer into a plain number.
+  // may_be_blocked() takes the task's address as an integer, but the BPF verifier still sees a
+  // pointer after a cast. Storing the address in a table and loading it again makes it an integer.
   SHARED(sleep->task) = (__u64)task;
   if (!config.follow_sleeps || !may_be_blocked(sleep, SHARED(sleep->task))) return false;
   note_if_freezing(sleep);

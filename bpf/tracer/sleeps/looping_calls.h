@@ -18,7 +18,9 @@ class LoopingCalls {
   LoopingCalls(Explanations& explanations, Describe describe, Nanos hang)
       : explanations_(explanations), describe_(std::move(describe)), hang_(hang) {}
 
-  // Notes a sleep that may be one of a loop. Sleeps are of one call if both numbers are the same.
+  // Records a sleep that the kernel may repeat within one system call. It continues the thread's
+  // earlier wait if `fingerprint`, which identifies the system call, and `request`, which is when
+  // its NFS request began or 0, are both unchanged. Otherwise it starts a new wait.
   void add(const BlockedTask& task, std::uint64_t fingerprint, std::uint64_t request);
   // Notes that the thread's latest sleep has lasted until this moment.
   void extend(std::uint32_t tid, Instant until);

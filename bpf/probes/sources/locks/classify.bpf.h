@@ -42,7 +42,8 @@ static __always_inline void find_place(struct lb_wait* wait) {
   }
   __u64 page = page_of(lock);
   __u64 head = lb_head_page(page, head_link(page));
-  // Passing through memory turns the kfunc's typed pointer into a plain number.
+  // The BPF verifier sees the kfunc's result as a pointer, even after a cast. Storing it in a table
+  // and loading it again makes it an integer.
   SHARED(wait->cache) = slab_cache_of(lock, head);
   __u64 cache = SHARED(wait->cache);
   if (!cache) return;

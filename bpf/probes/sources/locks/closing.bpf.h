@@ -52,8 +52,10 @@ VERIFIED_ONCE int weigh_evidence(struct lb_cpu* cpu, const struct lb_wait* wait,
   return 0;
 }
 
-// A wait that outlasts a rest may lie behind a long hold, so it still reads the history. Nobody
-// writes that during a rest, so each CPU has it in its own cache.
+// Finds the blame for a wait that ends while the governor has paused the recording of this lock's
+// holders (a "rest", see governor.bpf.h). A wait that is longer than such a pause may have been
+// caused by one long hold from before it, so that wait still looks at the recorded holders. This is
+// cheap: no CPU writes that record during the pause, so each can keep it in its own cache.
 VERIFIED_ONCE int blame_spared_wait(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
                                     __u64 charged, __u64 now) {
   if (!cpu || !wait) return 0;
