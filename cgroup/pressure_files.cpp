@@ -24,14 +24,20 @@ std::string text_of(const Descriptor& file) {
   return text;
 }
 
-// The first number of microseconds after this label.
-std::optional<std::chrono::nanoseconds> time_after(std::string_view text, std::string_view label) {
+// The first number after this label.
+std::optional<std::uint64_t> number_after(std::string_view text, std::string_view label) {
   const std::size_t start = text.find(label);
   std::uint64_t number = 0;
   if (start == text.npos ||
       std::from_chars(text.begin() + start + label.size(), text.end(), number).ec != std::errc())
     return std::nullopt;
-  return std::chrono::microseconds(number);
+  return number;
+}
+
+std::optional<std::chrono::nanoseconds> time_after(std::string_view text, std::string_view label) {
+  const auto number = number_after(text, label);
+  if (!number) return std::nullopt;
+  return std::chrono::microseconds(*number);
 }
 
 }  // namespace
@@ -43,6 +49,7 @@ PressureFiles::PressureFiles(const Descriptor& directory)
     : cpu_(open_in(directory, "cpu.pressure")),
       io_(open_in(directory, "io.pressure")),
       memory_(open_in(directory, "memory.pressure")),
+      memory_in_use_(open_in(directory, "memory.current")),
       cpu_limit_(open_in(directory, "cpu.max")),
       local_throttling_(open_in(directory, "cpu.stat.local")),
       all_cpu_statistics_(local_throttling_.get() < 0 ? open_in(directory, "cpu.stat")
@@ -72,7 +79,7 @@ PressureFiles::Times PressureFiles::totals(bool has_limit) const {
 
 PressureFiles::Reading PressureFiles::take() {
   const bool has_limit = has_cpu_limit();
-  Reading reading{.has_cpu_limit = std::exchange(had_cpu_limit_, has_limit) || has_limit};
+  Reading reading{.has_cpu_limit = std::exchange(had_cpu_limit_, has_limit) || has_limit, .memory_bytes = number_after(text_of(memory_in_use_), "")};
   const Times now = totals(reading.has_cpu_limit);
   // A cgroup that had no quota so far has not been throttled by one.
   if (!last_[kThrottled]) last_[kThrottled].emplace();

@@ -14,7 +14,7 @@ namespace lockblame::cgroup {
 // open, because finding one takes a lock that all of cgroupfs shares, and reading one does not.
 class PressureFiles {
  public:
-  static constexpr std::size_t kDescriptors = 5;
+  static constexpr std::size_t kDescriptors = 6;
 
   // What could not be read is empty.
   enum Figure : std::size_t { kCpu, kCpuFull, kIo, kMemory, kThrottled, kFigures };
@@ -23,6 +23,7 @@ class PressureFiles {
   struct Reading {
     Times times;
     bool has_cpu_limit = false;  // of its own, now or at the last reading
+    std::optional<std::uint64_t> memory_bytes;  // in use now
   };
 
   // It reads nothing if the directory is not that cgroup's.
@@ -39,6 +40,7 @@ class PressureFiles {
   Descriptor cpu_;
   Descriptor io_;
   Descriptor memory_;
+  Descriptor memory_in_use_;
   Descriptor cpu_limit_;
   Descriptor local_throttling_;
   Descriptor all_cpu_statistics_;  // only where there is no `local_throttling_`

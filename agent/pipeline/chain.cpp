@@ -15,6 +15,16 @@ const bpf::Pending* listed_wait_of(std::uint32_t tid, bpf::Source source,
   return wait == pending.end() ? nullptr : &*wait;
 }
 
+// Whether the link names a thread that may be held up in turn. Whoever has a CPU is not. Of the
+// suspects, only a next in line that has no CPU is certain to be in the way.
+bool leads_on(const bpf::Inspection& link) {
+  const bpf::Sample& sample = link.sample;
+  if (sample.holder) return sample.holder->task && sample.holder->evidence != event::Evidence::kRan;
+  const auto& next = sample.suspect;
+  return next && next->basis == event::Basis::kNext && next->task && next->cause &&
+         is_about_the_cpu(next->cause->kind);
+}
+
 }  // namespace
 
 Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> pending,
@@ -23,18 +33,18 @@ Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> p
   // back to a wait, every task in the cycle has been blocked all along.
   std::vector<std::uint32_t> visited;
   Chain chain;
-  for (const bpf::Inspection* last = &first; last->sample.holder && last->sample.holder->task;
-       last = &chain.links.back()) {
+  for (const bpf::Inspection* last = &first; leads_on(*last); last = &chain.links.back()) {
     const bpf::Inspection& link = *last;
-    const std::uint32_t tid = link.sample.holder->task->thread_id;
+    const bpf::Party& party = link.sample.holder ? *link.sample.holder : *link.sample.suspect;
+    const std::uint32_t tid = party.task->thread_id;
     const bool on_a_lock = link.holder_state == event::State::kBlocked;
     const bpf::Pending* wait =
         listed_wait_of(tid, on_a_lock ? bpf::Source::kLock : bpf::Source::kRetry, pending);
     std::optional<bpf::Inspection> next;
     if (wait != nullptr) {
       next = inspector.inspect(*wait);
-    } else if (link.sample.holder->cause) {
-      next = inspector.inspect_sleeper(tid);
+    } else if (party.cause) {
+      next = inspector.inspect_thread(tid);
     }
     if (!next || !next->sample.holder) {
       if (on_a_lock) return chain;

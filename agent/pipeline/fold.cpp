@@ -13,6 +13,8 @@ constexpr int kRoutineDiscount = 50;
 event::Row without_detail(const event::Row& row, const event::Wait& wait) {
   event::Row folded;
   if (!row.is_for_a_lock()) folded.awaited = event::Cause{};
+  // A wait for a CPU must not pass for a wait in the kernel, so it keeps its kind.
+  if (row.cpu) folded.awaited = event::Cause{.kind = row.cause()->kind, .is_estimated = true};
   folded.interval = row.interval;
   folded.folded = true;
   folded.wait = wait;

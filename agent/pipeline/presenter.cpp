@@ -50,7 +50,7 @@ bool Presenter::is_chosen(const bpf::Sample& sample) const {
 std::optional<event::Cause> Presenter::cause(const std::optional<bpf::Cause>& cause) const {
   if (!cause) return std::nullopt;
   return event::Cause{cause->kind, options_.hide.stack ? "" : cause->function,
-                      event::as_text(cause->device), event::as_text(cause->filesystem)};
+                      event::as_text(cause->device), event::as_text(cause->filesystem), cause->limit, "", cause->is_estimated};
 }
 
 event::Party Presenter::party(const bpf::Party& party) const {
@@ -59,6 +59,8 @@ event::Party Presenter::party(const bpf::Party& party) const {
                      .basis = party.basis,
                      .cause = cause(party.cause),
                      .share = party.share};
+  if (shown.cause && party.limit_cgroup != 0 && party.limit_cgroup != party.cgroup)
+    shown.cause->limit_cgroup = event::as_text(lookup_(party.limit_cgroup)->cgroup_path);
   if (party.kernel) {
     shown.workload.role = event::Role::kKernel;
     shown.workload.name = word(event::Role::kKernel);
@@ -129,6 +131,7 @@ void Presenter::fill(event::Waiting& waiting, const bpf::Sample& sample) const {
   if (sample.waiter) waiting.waiter = waiter(sample);
   waiting.holder = other(sample.holder);
   waiting.suspect = other(sample.suspect);
+  waiting.cpu = sample.cpu;
 }
 
 event::Row Presenter::row(const WindowRow& row, event::Nanos interval) const {

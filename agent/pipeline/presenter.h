@@ -34,9 +34,9 @@ class Presenter {
                                                   event::State state = {}) const;
   [[nodiscard]] event::Workload waiting_workload(cgroup::Id id) const;
   [[nodiscard]] event::Lock lock(const bpf::Lock& lock) const;
+  [[nodiscard]] std::optional<event::Cause> cause(const std::optional<bpf::Cause>& cause) const;
 
  private:
-  [[nodiscard]] std::optional<event::Cause> cause(const std::optional<bpf::Cause>& cause) const;
   [[nodiscard]] event::Party party(const bpf::Party& party) const;
   [[nodiscard]] event::Party waiter(const bpf::Sample& sample) const;
   [[nodiscard]] event::Relation relation(const bpf::Sample& sample) const;

@@ -112,6 +112,7 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
     // A chain can end at a disk or the like, and its last workload is then one more victim.
     if (chain.has_end && &link == &chain.links.back() && !holder->is_stuck_too()) {
       event.root_cause = holder;
+      if (holder->evidence == event::Evidence::kLimit) event.root_cause->cause = presenter_.cause(link.sample.cause);
       if (link.sample.lock) event.root_cause->lock = presenter_.lock(*link.sample.lock);
     } else if (event.via.size() < kMostLinksNamed) {
       event.via.push_back(
@@ -152,7 +153,7 @@ bool Stalls::report_end(Stall& stall, Update& update) {
   if (sample && admit(stall, *sample)) {
     event::LongWait& event = update.events.emplace_back(describe(stall, *sample, update));
     if (!stall.longest) event.duration = stall.duration;
-    // Who wrote most is known only while a wait lasts.
+    // Who kept the disk busy is known only while a wait lasts.
     if (!sample->is_for_a_lock() && stall.last_seen && !event.holder)
       event.suspect = presenter_.other(stall.last_seen->suspect);
   } else if (!stall.unchosen && stall.windows_without_room < 2 &&

@@ -12,6 +12,12 @@ bool is_better(const std::optional<bpf::Party>& offered, const std::optional<bpf
   return offered && (!kept || merit(*offered) > merit(*kept));
 }
 
+// Several threads or cgroups can have one row, and they are in much the same circumstances.
+void add_cpu_facts(std::optional<event::CpuFacts>& sum, const std::optional<event::CpuFacts>& more) {
+  if (sum && more) sum->lost += more->lost;
+  if (!sum) sum = more;
+}
+
 }  // namespace
 
 Window::Key Window::key_of(const bpf::Sample& sample) const {
@@ -50,6 +56,7 @@ void Window::add(bpf::Sample sample) {
     sample.cause.reset();
     sample.holder.reset();
     sample.suspect.reset();
+    sample.cpu.reset();
   }
   if (rows_.size() >= 2 * kMostRows && !rows_.contains(key_of(sample))) sample.waiter.reset();
 
@@ -59,7 +66,8 @@ void Window::add(bpf::Sample sample) {
   if (sample.holder) row.hold += sample.holds;
   row.example.context = sample.context;
   row.example.source = sample.source;
-  row.example.reason = sample.lock ? sample.reason : event::Reason::kNone;
+  row.example.reason = sample.lock || sample.cpu ? sample.reason : event::Reason::kNone;
+  add_cpu_facts(row.example.cpu, sample.cpu);
   if (is_better(sample.suspect, row.example.suspect))
     row.example.suspect = std::move(sample.suspect);
   if (is_better(sample.holder, row.example.holder)) row.example.holder = std::move(sample.holder);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -33,6 +34,12 @@ bool is_worth_an_event(const WallTime::Waited& waited, const PressureFiles::Time
   return largest > length / 100 || waited.thread_time >= length * (kBehindOtherWorkloads * kToGoOn);
 }
 
+cgroup::Id newest_cgroup_in(cgroup::Directory& directory) {
+  cgroup::Id newest = 0;
+  for (const auto& each : directory.living()) newest = std::max(newest, each->id);
+  return newest;
+}
+
 }  // namespace
 
 Pressures::Pressures(Options options, cgroup::Directory& directory, const Presenter& presenter,
@@ -43,7 +50,8 @@ Pressures::Pressures(Options options, cgroup::Directory& directory, const Presen
       has_kernel_pressure_(access("/proc/pressure/cpu", F_OK) == 0),
       directory_(directory),
       presenter_(presenter),
-      inspector_(inspector) {}
+      inspector_(inspector),
+      memory_growth_(newest_cgroup_in(directory)) {}
 
 // Where a filter chooses only a child cgroup, that child stands for itself.
 cgroup::Id Pressures::workload_of(cgroup::Id id) const {
@@ -113,8 +121,9 @@ void Pressures::close_window(event::Nanos length) {
   readings_ = {};
   if (watched_.paths.empty()) return;
   readings_ = errands_.run([files = files_] {
-    Readings readings;
-    for (auto& [id, each] : *files) readings[id] = each.take();
+    std::ifstream meminfo("/proc/meminfo");
+    Readings readings{.host_memory = parse_host_memory(meminfo)};
+    for (auto& [id, each] : *files) readings.of_workloads[id] = each.take();
     return readings;
   });
 }
@@ -123,9 +132,20 @@ bool Pressures::is_complete(event::Nanos patience) const {
   return !readings_.valid() || is_ready(readings_, patience);
 }
 
+std::optional<MemoryGrowth::Taker> Pressures::find_taker_of_memory(const Readings& readings) {
+  if (readings.of_workloads.empty()) return std::nullopt;
+  std::map<cgroup::Id, std::uint64_t> in_use;
+  for (const auto& [id, reading] : readings.of_workloads) {
+    if (reading.memory_bytes) in_use[id] = *reading.memory_bytes;
+  }
+  return memory_growth_.update(std::move(in_use), readings.host_memory, length_);
+}
+
 void Pressures::take(const std::function<void(Measured&&)>& receiver) {
   using enum PressureFiles::Figure;
-  Readings readings = is_ready(readings_) ? readings_.get() : Readings();
+  Readings all = is_ready(readings_) ? readings_.get() : Readings();
+  const std::optional<MemoryGrowth::Taker> taker = find_taker_of_memory(all);
+  auto& readings = all.of_workloads;
   for (const auto& [id, waited] : waited_) readings.try_emplace(id);
   std::vector<std::pair<event::Nanos, cgroup::Id>> worst_first;
   for (auto& [id, reading] : readings) {
@@ -137,7 +157,11 @@ void Pressures::take(const std::function<void(Measured&&)>& receiver) {
   }
   std::ranges::sort(worst_first, std::greater());
   for (const auto& [largest, id] : worst_first) {
-    const auto& [times, has_cpu_limit] = readings[id];
+    const auto& [times, has_cpu_limit, memory_bytes] = readings[id];
+    std::optional<event::Party> suspect;
+    if (taker && taker->workload != id && times[kMemory] > 0s) {
+      suspect = presenter_.other(bpf::Party{.cgroup = taker->workload, .basis = event::Basis::kMemory, .share = taker->share});
+    }
     const WallTime::Waited& waited = waited_[id];
     receiver({{length_,
                {presenter_.waiting_workload(id)},
@@ -148,7 +172,7 @@ void Pressures::take(const std::function<void(Measured&&)>& receiver) {
                times[kMemory],
                times[kThrottled],
                times[kCpuFull],
-               times[kThrottled] > 0s ? std::optional(has_cpu_limit) : std::nullopt},
+               times[kThrottled] > 0s ? std::optional(has_cpu_limit) : std::nullopt, std::move(suspect)},
               is_worth_an_event(waited, times, length_)});
   }
   waited_.clear();

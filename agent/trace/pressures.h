@@ -7,6 +7,7 @@
 #include "agent/pipeline/presenter.h"
 #include "agent/pipeline/wall_time.h"
 #include "agent/trace/errands.h"
+#include "agent/trace/memory_growth.h"
 #include "agent/trace/watch_list.h"
 #include "cgroup/directory.h"
 #include "cgroup/pressure_files.h"
@@ -47,11 +48,15 @@ class Pressures {
 
  private:
   using Files = std::map<cgroup::Id, cgroup::PressureFiles>;
-  using Readings = std::map<cgroup::Id, cgroup::PressureFiles::Reading>;
+  struct Readings {
+    std::map<cgroup::Id, cgroup::PressureFiles::Reading> of_workloads;
+    HostMemory host_memory;
+  };
 
   [[nodiscard]] cgroup::Id workload_of(cgroup::Id id) const;
   [[nodiscard]] bool may_hang_in_cgroupfs(std::span<const bpf::Pending> pending) const;
   void renew_watch_list();
+  std::optional<MemoryGrowth::Taker> find_taker_of_memory(const Readings& readings);
 
   Options options_;
   std::size_t most_watched_;
@@ -61,6 +66,7 @@ class Pressures {
   bpf::Inspector& inspector_;
   WallTime wall_time_{[this](cgroup::Id id) { return workload_of(id); }};
   WatchList watched_;
+  MemoryGrowth memory_growth_;
   // Names can come a moment after their cgroups, so a change is followed by two renewals.
   int renewals_due_ = 2;
   bpf::Instant next_renewal_;

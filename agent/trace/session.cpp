@@ -20,11 +20,23 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 // Short enough to name a container before its runtime removes the files, and to keep tables small.
-constexpr auto kTick = 100ms;
+// Neither tick is a multiple of 100 ms, or it would always meet a CPU quota at the same phase.
+constexpr auto kTick = 107ms;
 // Waking is most of an idle agent's cost. A tick is idle if all its waits add up to little.
-constexpr auto kIdleTick = 200ms;
+constexpr auto kIdleTick = 213ms;
 constexpr auto kLittleWaiting = 1ms;
 constexpr auto kPatienceForNames = 500ms;
+
+// Each group of rows is folded apart, so that none crowds out another.
+enum class RowGroup { kLocks, kSleeps, kCpuLimits, kCpus };
+constexpr std::array kRowGroups{RowGroup::kLocks, RowGroup::kSleeps, RowGroup::kCpuLimits, RowGroup::kCpus};
+
+RowGroup group_of(const bpf::Sample& sample) {
+  if (sample.is_for_a_lock()) return RowGroup::kLocks;
+  const event::CauseKind kind = sample.cause ? sample.cause->kind : event::CauseKind::kNone;
+  if (!is_about_the_cpu(kind)) return RowGroup::kSleeps;
+  return kind == event::CauseKind::kCpu ? RowGroup::kCpus : RowGroup::kCpuLimits;
+}
 
 }  // namespace
 
@@ -47,7 +59,13 @@ class Session::Parts {
   }
 
   Clock::time_point poll() {
-    const auto now = Clock::now();
+    const Clock::time_point sample_due = tracer_.sample_cpus();
+    if (const auto now = Clock::now(); now >= tick_due_) tick_due_ = tick(now);
+    return std::min(sample_due, tick_due_);
+  }
+
+  // Gives the time at which the next tick is due.
+  Clock::time_point tick(Clock::time_point now) {
     const bool window_over = now >= window_due_;
     const bool eventful = collect(window_over);
     if (window_over) {
@@ -168,6 +186,9 @@ class Session::Parts {
       waited += samples.front().totals.total;
       window_.add(std::move(samples.front()));
     }
+    if (window_over) {
+      for (bpf::Sample& sample : tracer_.drain_cpu_waits()) window_.add(std::move(sample));
+    }
     for (Stalls* type : {&stalls_, &hangs_}) {
       for (event::LongWait& stall : type->update(Clock::now(), pending, long_waits))
         user_sides_.add(std::move(stall));
@@ -211,19 +232,18 @@ class Session::Parts {
   }
 
   void send_window() {
-    for (const bool for_locks : {true, false}) send_rows(for_locks);
+    for (const RowGroup group : kRowGroups) send_rows(group);
     closed_.reset();
   }
 
-  // Each type is folded apart, so that neither crowds out the other.
-  void send_rows(bool for_locks) {
+  void send_rows(RowGroup group) {
     const auto present = [this](std::size_t number) {
       return presenter_.row(closed_->rows[number], closed_->length);
     };
     Fold fold(options_.min_wait);
     for (std::size_t number = 0; number < closed_->rows.size(); ++number) {
       const bpf::Sample& example = closed_->rows[number].example;
-      if (example.is_for_a_lock() != for_locks || !presenter_.is_chosen(example)) continue;
+      if (group_of(example) != group || !presenter_.is_chosen(example)) continue;
       const event::Row row = present(number);
       if (listener_.on_row)
         listener_.on_row(row, example.waiter ? presenter_.workload_of(example.waiter->cgroup) : 0);
@@ -277,7 +297,7 @@ class Session::Parts {
   Presenter presenter_{options_, [this](cgroup::Id id) { return directory_.find(id); }};
   bpf::Settings settings_ = to_probe_settings(options_, directory_);
   Errands surveys_{"lockblame-types"};
-  bpf::Tracer tracer_{settings_, [this](auto job) { surveys_.run(std::move(job)); }};
+  bpf::Tracer tracer_{settings_, [this](auto job) { surveys_.run(std::move(job)); }, [this](cgroup::Id id) { return presenter_.workload_of(id); }};
   Window window_{options_.split};
   Stalls stalls_{Stalls::Type::kStall, options_.stall, presenter_, tracer_};
   Stalls hangs_{Stalls::Type::kHang, options_.hang, presenter_, tracer_};
@@ -286,6 +306,7 @@ class Session::Parts {
   analysis::Judge judge_{{[this](event::Incident&& each) { send_incident(std::move(each)); }}};
   Clock::time_point window_start_ = Clock::now();
   Clock::time_point window_due_ = window_start_ + options_.interval;
+  Clock::time_point tick_due_;
   Clock::time_point status_due_;
   std::optional<ClosedWindow> closed_;
   std::optional<ClosedWindow> pressure_due_;  // it has no rows, and awaits the kernel's figures

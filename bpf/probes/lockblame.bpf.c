@@ -7,7 +7,9 @@
 #include "bpf/probes/sources/changes.bpf.h"
 #include "bpf/probes/sources/locks/inspection.bpf.h"
 #include "bpf/probes/sources/locks/programs.bpf.h"
-#include "bpf/probes/sources/sleeps/writers.bpf.h"
+#include "bpf/probes/sources/resources/disk_use.bpf.h"
+#include "bpf/probes/sources/resources/limits.bpf.h"
+#include "bpf/probes/sources/resources/run_queues.bpf.h"
 #include "bpf/probes/sources/tasks/scan.bpf.h"
 #include "bpf/probes/sources/wakeups.bpf.h"
 

@@ -24,6 +24,11 @@ struct CauseRule {
 
 // The first rule with kAtAnyDepth that has a frame wins. Otherwise the innermost frame decides.
 const std::vector<CauseRule> kCauseRules{
+    // Whoever lowers a limit, or asks for memory to be freed, frees it for that other cgroup.
+    {CauseKind::kOther,
+     State::kReclaim,
+     kAtAnyDepth,
+     {"memory_max_write", "memory_high_write", "memory_reclaim", "user_proactive_reclaim"}},
     {CauseKind::kMemoryLimit,
      State::kReclaim,
      kAtAnyDepth | kPauses,
@@ -82,6 +87,7 @@ const std::vector<CauseRule> kCauseRules{
 };
 
 const Prefixes kAwaitsWork{"fuse_dev_", "fuse_get_dev"};
+const Prefixes kOverMemoryHigh{"mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high", "reclaim_high"};
 const Prefixes kTimers{"msleep"};
 const Prefixes kWorkItems{"process_one_work", "process_scheduled_works"};
 
@@ -110,8 +116,7 @@ const CauseRule* rule_by_frames(std::span<const std::string_view> functions) {
   return nullptr;
 }
 
-// A page or a name comes from whatever is behind its file system. A page that was dropped a moment
-// ago, under a limit, is being read again because of that limit.
+// A page or a name comes from whatever is behind its file system.
 const CauseRule* refined(const CauseRule* rule, std::span<const std::string_view> functions,
                          const Symptoms& symptoms) {
   if (rule == nullptr && (symptoms.manner & LB_ON_IO) != 0) return rule_for(CauseKind::kDisk);
@@ -122,8 +127,18 @@ const CauseRule* refined(const CauseRule* rule, std::span<const std::string_view
     return rule_for(CauseKind::kFuse);
   if (symptoms.filesystem.starts_with("nfs") || has_one_of(functions, {"nfs_", "nfs4_"}))
     return rule_for(CauseKind::kNfs);
-  const bool thrashes = (symptoms.manner & LB_ON_MEMORY) != 0 && symptoms.is_at_memory_limit;
-  return thrashes ? rule_for(CauseKind::kMemoryLimit) : rule;
+  return rule;
+}
+
+bool is_writing(CauseKind kind, const Stack& stack, std::span<const std::string_view> functions) {
+  const auto has = [](std::string_view name, std::string_view part) {
+    return name.find(part) != std::string_view::npos;
+  };
+  return kind == CauseKind::kJournal || kind == CauseKind::kWriteback ||
+         kind == CauseKind::kDirtyLimit || has(stack.syscall, "write") || has(stack.syscall, "sync") ||
+         std::ranges::any_of(functions, [&](std::string_view function) {
+           return has(function, "writeback") || has(function, "write_iter");
+         });
 }
 
 }  // namespace
@@ -143,6 +158,8 @@ std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms) 
     found.kind = rule->kind;
     found.state = rule->state;
     found.is_a_pause = (rule->traits & kPauses) != 0;
+    found.is_writing = is_writing(rule->kind, stack, functions);
+    found.is_over_memory_high = has_one_of(functions, kOverMemoryHigh);
   } else if (symptoms.is_kernel_thread && (found.is_timed || !has_one_of(functions, kWorkItems))) {
     // Many drivers' threads idle like this, and nothing tells that from being stuck.
     return std::nullopt;

@@ -16,12 +16,13 @@ struct Diagnosis {
   std::string function;
   bool is_timed = false;    // it ends by itself, and so is no hang
   bool is_a_pause = false;  // the kernel slows the task down by such sleeps, one after another
+  bool is_writing = false;  // if it waits for a disk, that is for a write rather than for a read
+  bool is_over_memory_high = false;
 };
 
 struct Symptoms {
   unsigned manner = 0;  // lb_manner bits
   bool is_kernel_thread = false;
-  bool is_at_memory_limit = false;
   std::string_view filesystem;
 };
 

@@ -43,10 +43,17 @@ bool finds_zones(const Probes& /*probes*/, const Names& names) {
   return names.finds_zones();
 }
 
-bool finds_preempt_counts(const Probes& probes, const Names& /*names*/) {
-  return probes.config().preempt_count_from_rq != 0 &&
-         std::ranges::any_of(probes.cpus,
+bool finds_tasks(const Probes& probes, const Names& /*names*/) {
+  return probes.finds_tasks();
+}
+
+bool finds_run_queues(const Probes& probes, const Names& /*names*/) {
+  return std::ranges::any_of(probes.cpus,
                              [](const lb_cpu& cpu) { return cpu.processor.run_queue != 0; });
+}
+
+bool finds_preempt_counts(const Probes& probes, const Names& names) {
+  return probes.config().preempt_count_from_rq != 0 && finds_run_queues(probes, names);
 }
 
 }  // namespace
@@ -117,6 +124,23 @@ std::span<const Feature> all_features() {
        .programs = {"lb_dirty", "lb_bio"},
        .without = "waits for a disk have no suspect",
        .remedy = "run a kernel with CONFIG_BLOCK"},
+      {.name = "cpu_waits",
+       .is_about_sleeps = true,
+       .programs = {"lb_list_run_queue", "lb_list_parked", "lb_describe_task_group"},
+       .works = finds_run_queues,
+       .without = "a wait for a CPU names neither who had that CPU nor the limit",
+       .remedy = "run a kernel with CONFIG_FAIR_GROUP_SCHED"},
+      {.name = "memory_limits",
+       .is_about_sleeps = true,
+       .programs = {"lb_read_memory_limits"},
+       .works = finds_tasks,
+       .without = "reading pages again because of a memory limit passes for ordinary reading",
+       .remedy = "run a kernel with CONFIG_MEMCG"},
+      {.name = "io_limits",
+       .is_about_sleeps = true,
+       .programs = {"lb_find_io_limit"},
+       .without = "a wait under io.max passes for a wait for the disk",
+       .remedy = "set LIBBPF_LOG_LEVEL=warn to see why the kernel refuses that probe"},
       {.name = "direct_loads",
        .listed = kIfPresent,
        .function = "bpf_rdonly_cast",

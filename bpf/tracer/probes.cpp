@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
 #include <lockblame.skel.h>
@@ -237,6 +238,40 @@ __u64 Probes::adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) con
 void Probes::forget_thawed_file_systems() const {
   if (std::ranges::any_of(loaded_.skeleton->bss->freezes, &lb_freeze::superblock))
     run(loaded_.skeleton->progs.lb_check_thaws, {0});
+}
+
+const lb_run_queue* Probes::list_run_queue(unsigned cpu) const {
+  const bool is_listed = run(loaded_.skeleton->progs.lb_list_run_queue, {cpu}) != 0;
+  return is_listed ? &loaded_.skeleton->bss->listing : nullptr;
+}
+
+const lb_run_queue* Probes::list_parked(Address cfs_rq) const {
+  const bool is_listed = run(loaded_.skeleton->progs.lb_list_parked, {cfs_rq}) != 0;
+  return is_listed ? &loaded_.skeleton->bss->listing : nullptr;
+}
+
+const lb_task_group* Probes::describe_task_group(Address task_group) const {
+  const bool is_found = run(loaded_.skeleton->progs.lb_describe_task_group, {task_group}) != 0;
+  return is_found ? &loaded_.skeleton->bss->query.task_group : nullptr;
+}
+
+const lb_memory_limits* Probes::memory_limits(std::uint32_t tid, unsigned refault_index) const {
+  const bool is_found =
+      features().contains("memory_limits") &&
+      run(loaded_.skeleton->progs.lb_read_memory_limits, {tid, refault_index}) != 0;
+  return is_found ? &loaded_.skeleton->bss->query.memory_limits : nullptr;
+}
+
+const lb_io_limit* Probes::io_limit(Address task, bool of_writes) const {
+  const bool is_found = features().contains("io_limits") &&
+                        run(loaded_.skeleton->progs.lb_find_io_limit, {task, of_writes}) != 0;
+  return is_found ? &loaded_.skeleton->bss->query.io_limit : nullptr;
+}
+
+std::span<const __u64> Probes::take_parking_places() const {
+  lb_scan_part& part = loaded_.skeleton->bss->scan;
+  return std::span(part.parked_in)
+      .first(std::min<__u64>(std::exchange(part.parked_count, 0), LB_MOST_PARKED_NOTED));
 }
 
 std::uint64_t Probes::skipped_begins() const {

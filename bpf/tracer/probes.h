@@ -71,6 +71,19 @@ class Probes : public Memory {
   // Gives a sleeper the slot of a wait for this lock. Gives that wait's start, or 0.
   [[nodiscard]] __u64 adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) const;
   void forget_thawed_file_systems() const;
+
+  // Each of these answers is valid until the next call, and is null if there is none.
+  [[nodiscard]] const lb_run_queue* list_run_queue(unsigned cpu) const;
+  [[nodiscard]] const lb_run_queue* list_parked(Address cfs_rq) const;
+  [[nodiscard]] const lb_task_group* describe_task_group(Address task_group) const;
+  // `refault_index` is the place of the first count of refaults among a cgroup's statistics.
+  [[nodiscard]] const lb_memory_limits* memory_limits(std::uint32_t tid,
+                                                      unsigned refault_index) const;
+  // The io.max of the task's cgroup or of an ancestor that is holding requests back now.
+  [[nodiscard]] const lb_io_limit* io_limit(Address task, bool of_writes) const;
+  // Each cfs_rq in which the scans since the last call have found a parked task.
+  [[nodiscard]] std::span<const __u64> take_parking_places() const;
+
   // Waits that the kernel hid because lb_begin was already running on their CPU.
   [[nodiscard]] std::uint64_t skipped_begins() const;
 

@@ -37,8 +37,9 @@ struct Party {
   Stack stack;
   Evidence evidence = Evidence::kNone;
   Basis basis = Basis::kNone;  // of a suspect
-  double share = 0;            // a suspect's, of the writes
-  std::optional<Cause> cause;  // of a holder's own long sleep
+  double share = 0;            // a suspect's, of the disk's work
+  std::optional<Cause> cause;  // what holds this party up in turn
+  std::uint64_t limit_cgroup = 0;  // whose limit that cause is, if it is one
 };
 
 struct Lock {
@@ -65,7 +66,7 @@ struct Totals {
   std::pair<Instant, Instant> unmarked;
 };
 
-enum class Source { kLock, kSleep, kRetry };
+enum class Source { kLock, kSleep, kRetry, kCpu };
 
 // Waits of one cgroup on one lock or cause, with one holder. When the row table is full, the lock
 // or cause is dropped first, then the waiter.
@@ -80,6 +81,7 @@ struct Sample {
   std::optional<Party> suspect;
   Source source = Source::kLock;
   std::optional<Cause> cause;
+  std::optional<event::CpuFacts> cpu;
 
   [[nodiscard]] bool is_for_a_lock() const { return source == Source::kLock; }
 };
@@ -126,8 +128,8 @@ class Inspector {
 
   // Empty if the wait is over.
   virtual std::optional<Inspection> inspect(const Pending& wait) = 0;
-  // The same for whatever sleep a thread is in, outside the locks.
-  virtual std::optional<Inspection> inspect_sleeper(std::uint32_t tid) = 0;
+  // The same for whatever holds a thread up outside the locks: a sleep, or the want of a CPU.
+  virtual std::optional<Inspection> inspect_thread(std::uint32_t tid) = 0;
 };
 
 }  // namespace lockblame::bpf

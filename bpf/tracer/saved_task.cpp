@@ -36,9 +36,12 @@ SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid
   }
   // The task was not stopped while its stack was read. If it ran in that time, the copy may mix the
   // stack from before with the one from after, so it is thrown away.
-  const lb_task_facts after = probes.describe(task.actor.task);
-  const bool has_run = after.switches != task.switches || after.is_on_cpu != 0;
-  return after.actor.tid != tid || has_run ? SavedTask{} : task;
+  return task.actor.tid != tid || has_run_since(probes, task) ? SavedTask{} : task;
+}
+
+bool has_run_since(const Probes& probes, const SavedTask& task) {
+  const lb_task_facts now = probes.describe(task.actor.task);
+  return now.actor.tid != task.actor.tid || now.switches != task.switches || now.is_on_cpu != 0;
 }
 
 // The agent's own unwinding is tried on kthreadd, which every host has as thread 2.

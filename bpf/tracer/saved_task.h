@@ -22,6 +22,9 @@ struct SavedTask {
 // `tid` is the thread's id on the host.
 SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid);
 
+// Whether the task has been on a CPU, or has ended, since it was saved.
+bool has_run_since(const Probes& probes, const SavedTask& task);
+
 // Whether saved_task() can unwind tasks outside the agent's own pid namespace.
 bool can_unwind_any_task(const Probes& probes, const Names& names);
 

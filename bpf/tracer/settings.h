@@ -39,6 +39,9 @@ struct Settings {
 // Has another thread, which exists already, run a job that may hang. Nothing may wait for it.
 using RunElsewhere = std::function<void(std::function<void()>)>;
 
+// Gives the top cgroup of the workload that a cgroup belongs to.
+using WorkloadOf = std::function<std::uint64_t(std::uint64_t)>;
+
 // A cgroup in a filter must be fewer than this many levels below the root.
 inline constexpr std::size_t kFilterDepth = 32;
 

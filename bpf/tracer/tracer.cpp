@@ -7,6 +7,7 @@
 
 #include "bpf/symbols/paths.h"
 #include "bpf/tracer/abilities.h"
+#include "bpf/tracer/cpu/cpu_sampler.h"
 #include "bpf/tracer/decoder.h"
 #include "bpf/tracer/host_check.h"
 #include "bpf/tracer/readers.h"
@@ -69,8 +70,10 @@ std::pair<std::shared_ptr<Probes>, Catalog> load(const Settings& settings) {
 }  // namespace
 
 struct Tracer::Parts {
-  Parts(std::pair<std::shared_ptr<Probes>, Catalog> loaded, RunElsewhere run_elsewhere)
-      : probes(std::move(loaded.first)),
+  Parts(std::pair<std::shared_ptr<Probes>, Catalog> loaded, RunElsewhere run_elsewhere,
+        WorkloadOf workloads)
+      : workload_of(std::move(workloads)),
+        probes(std::move(loaded.first)),
         names(probes, std::move(loaded.second), std::move(run_elsewhere)) {}
 
   [[nodiscard]] const lb_inspection& inspect(const Pending& wait, bool settle) const {
@@ -109,14 +112,17 @@ struct Tracer::Parts {
     }
   }
 
+  WorkloadOf workload_of;
   std::shared_ptr<Probes> probes;
   Names names;
-  Explainer explainer{*probes, names};
+  CpuSampler cpus{*probes, workload_of};
+  LimitFinder limits{*probes, names, workload_of};
+  Explainer explainer{*probes, names, limits, cpus.ledger()};
   Decoder decoder{*probes, names, explainer};
   Explanations explanations;
-  Writers writers{*probes, names};
-  OpenSleeps open_sleeps{*probes, names, explainer, explanations, writers};
-  FinishedSleeps finished_sleeps{*probes, names, explainer, explanations, writers};
+  DiskUsers disk_users{*probes, names, limits.memory(), workload_of};
+  OpenSleeps open_sleeps{*probes, names, explainer, explanations, disk_users};
+  FinishedSleeps finished_sleeps{*probes, names, explainer, explanations, disk_users};
   Retries retries{*probes, names, explainer};
   Inherited inherited;
   Samples charged;  // by pending() and settle(), since the last drain
@@ -128,8 +134,8 @@ struct Tracer::Parts {
   Abilities abilities = list_abilities(*probes, names);
 };
 
-Tracer::Tracer(const Settings& settings, RunElsewhere run_elsewhere)
-    : parts_(std::make_unique<Parts>(load(settings), std::move(run_elsewhere))) {
+Tracer::Tracer(const Settings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of)
+    : parts_(std::make_unique<Parts>(load(settings), std::move(run_elsewhere), std::move(workload_of))) {
   parts_->probes->attach();
   parts_->open_sleeps.start();
   parts_->inherited.adopt_all(*parts_->probes, parts_->names);
@@ -149,7 +155,16 @@ Samples Tracer::drain_waits() {
   }
   parts_->finished_sleeps.decode(sleeps, now, samples);
   parts_->explanations.forget_unused(now);
+  parts_->limits.forget_unused(now);
   return samples;
+}
+
+Instant Tracer::sample_cpus() {
+  return parts_->cpus.sample(std::chrono::steady_clock::now());
+}
+
+Samples Tracer::drain_cpu_waits() {
+  return parts_->cpus.take(std::chrono::steady_clock::now());
 }
 
 std::vector<FinishedWait> Tracer::drain_long_waits() {
@@ -237,7 +252,7 @@ std::vector<Pending> Tracer::pending(bool window_over) {
   const Instant now = std::chrono::steady_clock::now();
   parts.names.refresh();
   parts.probes->forget_thawed_file_systems();
-  parts.writers.update(now);
+  parts.disk_users.update(now);
   std::vector<Pending> waits = parts.waits_for_locks(now);
   if (!window_over) parts.settle_crowd(waits, now);
   for (Pending& wait : waits) wait.inherited = parts.inherited.earlier_part(wait.start, wait.tid);
@@ -286,9 +301,7 @@ UserSide Tracer::user_side(std::uint32_t tid, bool with_frames) const {
         Object(probes, parts_->names.catalog().find_struct("pt_regs"), task.user_registers));
   }
   // Had it run meanwhile, that could have been any task's memory.
-  const lb_task_facts after = probes.describe(task.actor.task);
-  const bool has_run = after.switches != task.switches || after.is_on_cpu != 0;
-  if (after.actor.tid != tid || has_run) return {};
+  if (has_run_since(probes, task)) return {};
   // Its files are reached through /proc, where its pid would be another task's.
   if (!parts_->names.is_in_host_pid_namespace()) {
     for (UserFrame& frame : side.frames) frame.path.clear();
@@ -296,7 +309,12 @@ UserSide Tracer::user_side(std::uint32_t tid, bool with_frames) const {
   return side;
 }
 
-std::optional<Inspection> Tracer::inspect_sleeper(std::uint32_t tid) {
+std::optional<Inspection> Tracer::inspect_thread(std::uint32_t tid) {
+  if (auto hold_up = parts_->cpus.ledger().why_without_a_cpu(tid)) {
+    return Inspection{{.holder = std::move(hold_up->holder),
+                       .source = Source::kCpu,
+                       .cause = std::move(hold_up->cause)}};
+  }
   const SavedTask task = saved_task(*parts_->probes, parts_->names, tid);
   const auto explanation = parts_->explainer.explain(task);
   if (!explanation) return std::nullopt;

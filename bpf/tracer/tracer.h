@@ -52,7 +52,7 @@ struct UserSide {
 class Tracer : public Inspector {
  public:
   // Throws CannotTrace.
-  Tracer(const Settings& settings, RunElsewhere run_elsewhere);
+  Tracer(const Settings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of);
   ~Tracer() override;
 
   // What has finished since the last call.
@@ -60,13 +60,19 @@ class Tracer : public Inspector {
   std::vector<FinishedWait> drain_long_waits();
   CgroupChanges drain_cgroup_changes();
 
+  // Looks at who is waiting for a CPU, if that is due. Call it first whenever the agent wakes, and
+  // again by the time that it gives.
+  Instant sample_cpus();
+  // Ends a window of those looks.
+  Samples drain_cpu_waits();
+
   // The waits in progress, oldest first. Also notes who holds the locks of the older ones, and
   // charges sleeps their time so far, which drain_waits() then gives.
   std::vector<Pending> pending(bool window_over);
   // Charges the waits for locks their time so far, at a window's end. drain_waits() gives that too.
   void settle(const std::vector<Pending>& waits);
   std::optional<Inspection> inspect(const Pending& wait) override;
-  std::optional<Inspection> inspect_sleeper(std::uint32_t tid) override;
+  std::optional<Inspection> inspect_thread(std::uint32_t tid) override;
   // Empty while the thread is on a CPU.
   [[nodiscard]] UserSide user_side(std::uint32_t tid, bool with_frames) const;
 

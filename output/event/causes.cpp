@@ -12,6 +12,7 @@ constexpr std::size_t kLongestDetail = 100;
 // The file system is left out where it only repeats the cause, as for FUSE.
 std::string detail_of(const Cause& cause) {
   if (cause.kind == CauseKind::kOther) return cause.function;
+  if (!cause.limit.empty()) return cause.limit;
   if (cause.device.empty()) return cause.filesystem == word(cause.kind) ? "" : cause.filesystem;
   return cause.filesystem.empty() ? cause.device : cause.filesystem + " on " + cause.device;
 }

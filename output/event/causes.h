@@ -13,11 +13,11 @@ enum class Nature : std::uint8_t {
   kOrdinary,  // A healthy workload waits for this, as it does for its own reads.
   kLimit,     // A cgroup's setting holds the workload back on purpose.
   kFault,     // A healthy host keeps nobody waiting for this.
-  kShortage,  // Only the kernel's pressure shows it, and some of it is normal on a busy host.
+  kShortage,  // The host has too little of something. Some of that is normal on a busy host.
 };
 
 enum CauseTrait : unsigned {
-  // Other workloads' writes to the same disk can make the wait longer.
+  // Other workloads' use of the same disk can make the wait longer.
   kOnADisk = 1,
   // A holder that waits for this has brought it on itself, and so is no fellow victim.
   kOwnDoing = 2,
@@ -76,11 +76,19 @@ constexpr bool has_trait(CauseKind kind, CauseTrait trait) {
   return (facts_of(kind).traits & trait) != 0;
 }
 
+constexpr bool is_about_the_cpu(CauseKind kind) {
+  return kind == CauseKind::kCpu || kind == CauseKind::kCpuLimit;
+}
+
 struct Cause {
   CauseKind kind = CauseKind::kNone;
   std::string function;
   std::string device;
   std::string filesystem;
+  std::string limit;  // the setting and its value, as in "cpu.max=10000 100000"
+  // In a suspect's cause, the path of the cgroup that has the limit, if that is not its own.
+  std::string limit_cgroup;
+  bool is_estimated = false;  // the time comes from samples
 
   auto operator<=>(const Cause&) const = default;
 };

@@ -82,6 +82,7 @@ struct Pressure {
   std::optional<Nanos> throttled;
   std::optional<Nanos> cpu_full;  // the part of `cpu` in which none of its own tasks had that CPU
   std::optional<bool> has_cpu_limit;  // if it has none, it was throttled by a cgroup above it
+  std::optional<Party> suspect;  // the workload that took the memory, if the whole host is short
 
   bool operator==(const Pressure&) const = default;
 };

@@ -62,6 +62,19 @@ void layout(auto& io, Is<Cause> auto& cause) {
   io.optional("function", cause.function);
   io.optional("device", cause.device);
   io.optional("filesystem", cause.filesystem);
+  io.optional("limit", cause.limit);
+  io.optional("limit_cgroup", cause.limit_cgroup);
+  io.optional("estimated", cause.is_estimated);
+}
+
+void layout(auto& io, Is<CpuFacts> auto& cpu) {
+  io.always("lost_ns", cpu.lost);
+  io.optional("waiter_cpus", cpu.waiter_cpus);
+  io.optional("holder_cpus", cpu.holder_cpus);
+  io.optional("waiter_weight", cpu.waiter_weight);
+  io.optional("holder_weight", cpu.holder_weight);
+  io.optional("allowed_cpus", cpu.allowed_cpus);
+  io.optional("idle_cpus", cpu.idle_cpus);
 }
 
 void layout(auto& io, Is<Party> auto& party) {
@@ -114,6 +127,7 @@ void layout(auto& io, Is<Row> auto& row) {
   layout_awaited(io, row.awaited);
   io.essential("wait", row.wait);
   io.optional("hold", row.hold);
+  io.optional("cpu", row.cpu);
   io.optional("waiter", row.waiter);
   io.optional("holder", row.holder);
   io.optional("suspect", row.suspect);
@@ -172,6 +186,7 @@ void layout(auto& io, Is<Pressure> auto& pressure) {
   io.optional("pressure.throttled_ns", pressure.throttled);
   io.optional("pressure.has_cpu_limit", pressure.has_cpu_limit);
   io.essential("waiter", pressure.waiter);
+  io.optional("suspect", pressure.suspect);
 }
 
 void layout(auto& io, Is<Losses> auto& lost) {

@@ -27,6 +27,8 @@ std::string process_of(const std::optional<Party>& party) {
 
 std::string which_is(const std::optional<Party>& party, bool now) {
   if (party && party->evidence == Evidence::kFreeze) return ", which froze the file system";
+  if (party && party->evidence == Evidence::kRan) return ", which had the CPU";
+  if (party && party->evidence == Evidence::kLimit) return "";
   if (!party || (party->state == State::kNone && !party->cause)) return "";
   return fmt::format(", which {} {}", now ? "is" : "was", state_in_words(*party));
 }
@@ -35,6 +37,10 @@ std::string suspicion_of(const Party& suspect, bool now) {
   const std::string who = name_in_words(suspect);
   if (suspect.basis == Basis::kWrites) {
     return fmt::format("perhaps behind {}, which made {:.0f}% of the recent writes", who,
+                       100 * suspect.share);
+  }
+  if (suspect.basis == Basis::kReads) {
+    return fmt::format("perhaps behind {}, whose reads were {:.0f}% of the disk's work", who,
                        100 * suspect.share);
   }
   if (suspect.basis == Basis::kOwner) return "holder not sampled, perhaps " + who;
@@ -54,7 +60,11 @@ std::string held_by(const Waiting& waiting, bool now) {
     return relation == Relation::kSelf ? "which is its own"
                                        : "which is that of " + name_in_words(*holder);
   }
-  if (!waiting.is_for_a_lock() && !holder) return "";
+  if (evidence == Evidence::kRan) {
+    return relation == Relation::kSelf ? "while its own threads had it"
+                                       : "while " + name_in_words(*holder) + " had it";
+  }
+  if (!waiting.is_for_a_lock() && !holder) return std::string(reason_in_words(waiting.unknown_reason));
   if (waiting.is_held_by_the_kernel()) return "held by the kernel" + process_of(holder) + state;
   if (relation == Relation::kSelf) return "held by its own tasks" + process_of(holder) + state;
   if (holder) return "held by " + name_in_words(*holder) + state;
@@ -62,6 +72,13 @@ std::string held_by(const Waiting& waiting, bool now) {
   if (relation == Relation::kNeighbour) return "held by a neighbour";
   const std::string_view words = reason_in_words(waiting.unknown_reason);
   return words.empty() ? "holder unknown" : std::string(words);
+}
+
+std::string held_back_by(const Cause& cause) {
+  std::string text = "held back by a memory limit";
+  if (cause.kind == CauseKind::kIoLimit) text = "held back by an I/O limit";
+  if (cause.kind == CauseKind::kCpuLimit) text = "throttled by a CPU limit";
+  return cause.limit.empty() ? text : fmt::format("{} ({})", text, brief(cause.limit));
 }
 
 std::string as_clause(const std::string& words) {
@@ -79,9 +96,10 @@ std::string root_cause_of(const LongWait& wait) {
 std::string sentence(const Row& row) {
   // A wait is counted where it ends or spent most of its time, which may be another row.
   const bool counted = row.wait.count > 0;
+  const bool is_estimated = row.cause() != nullptr && row.cause()->is_estimated;
   std::string text =
-      fmt::format("{} waited {}", row.waiter ? name_in_words(*row.waiter) : "other workloads",
-                  format_duration(row.wait.total));
+      fmt::format("{} waited {}{}", row.waiter ? name_in_words(*row.waiter) : "other workloads",
+                  is_estimated ? "about " : "", format_duration(row.wait.total));
   if (counted) text += " in " + format_count(row.wait.count, "wait");
   if (const auto* cause = std::get_if<Cause>(&row.awaited)) {
     text += " for " + cause_in_words(*cause);
@@ -89,7 +107,9 @@ std::string sentence(const Row& row) {
     text += " on " + (row.lock() != nullptr ? name_of(*row.lock()) : "various locks");
   }
   if (row.waiter) text += as_clause(held_by(row, false));
-  return counted ? text : text + ", as part of a longer wait";
+  if (row.cpu && row.cpu->is_kept_from_idle_cpus() && row.is_for(CauseKind::kCpu))
+    text += "; it " + affinity_in_words(*row.cpu);
+  return counted || is_estimated ? text : text + ", as part of a longer wait";
 }
 
 std::string sentence(const LongWait& wait) {
@@ -159,15 +179,26 @@ std::string name_in_words(const Party& party) {
   return workload.cgroup_id.empty() ? "an unknown workload" : "cgroup " + workload.cgroup_id;
 }
 
+std::string affinity_in_words(const CpuFacts& cpu) {
+  return fmt::format("may run on only {}, while {:.1f} others were idle on average",
+                     format_count(cpu.allowed_cpus, "CPU"), cpu.idle_cpus);
+}
+
 std::string role_in_words(const Party& root_cause) {
   if (root_cause.evidence == Evidence::kServer) return "the FUSE server of ";
-  return root_cause.evidence == Evidence::kLimit ? "the memory limit of " : "";
+  if (root_cause.evidence != Evidence::kLimit) return "";
+  // Events that do not say which limit it is are from a time when only memory limits were named.
+  const CauseKind kind = root_cause.cause ? root_cause.cause->kind : CauseKind::kMemoryLimit;
+  if (kind == CauseKind::kCpuLimit) return "the CPU limit of ";
+  return kind == CauseKind::kIoLimit ? "the I/O limit of " : "the memory limit of ";
 }
 
 std::string state_in_words(const Party& party) {
   const std::string too = party.is_stuck_too() ? "stuck too, " : "";
-  if (party.cause && party.cause->kind == CauseKind::kMemoryLimit)
-    return "held back by a memory limit";
+  if (party.evidence == Evidence::kLimit) return "";
+  if (party.evidence == Evidence::kRan) return "using the CPU";
+  if (party.cause && facts_of(party.cause->kind).nature == Nature::kLimit)
+    return held_back_by(*party.cause);
   if (party.cause) return too + "waiting for " + cause_in_words(*party.cause);
   if (party.state == State::kReclaim) return "reclaiming memory";
   if (party.state == State::kIo) return "waiting for I/O";
@@ -180,7 +211,7 @@ std::string_view reason_in_words(Reason reason) {
   constexpr auto kPhrases =
       word_list({"", "woken, waiting for a CPU", "next in line had no CPU", "held by readers",
                  "holder not seen", "waiting for an RCU grace period", "holder not sampled",
-                 "too many locks to follow", "this lock has no holder"});
+                 "too many locks to follow", "this lock has no holder", "the hypervisor gave its CPU to another machine"});
   static_assert(kPhrases.size() == kWords<Reason>.size());
   return kPhrases.at(static_cast<std::size_t>(reason));
 }

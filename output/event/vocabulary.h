@@ -70,16 +70,17 @@ enum class Evidence : std::uint8_t {
   kStack,
   kServer,
   kFreeze,
-  kLimit
+  kLimit,
+  kRan
 };
 template <>
 inline constexpr auto kWords<Evidence> =
-    word_list({"", "owner", "release", "handover", "stack", "server", "freeze", "limit"});
+    word_list({"", "owner", "release", "handover", "stack", "server", "freeze", "limit", "ran"});
 
 // Why a suspect is suspected.
-enum class Basis : std::uint8_t { kNone, kReader, kNext, kWrites, kOwner };
+enum class Basis : std::uint8_t { kNone, kReader, kNext, kWrites, kOwner, kReads, kMemory };
 template <>
-inline constexpr auto kWords<Basis> = word_list({"", "reader", "next", "writes", "owner"});
+inline constexpr auto kWords<Basis> = word_list({"", "reader", "next", "writes", "owner", "reads", "memory"});
 
 // Why a holder is slow.
 enum class State : std::uint8_t {
@@ -109,11 +110,12 @@ enum class Reason : std::uint8_t {
   kRcu,
   kSampled,
   kEvicted,
-  kOwnerless
+  kOwnerless,
+  kSteal
 };
 template <>
 inline constexpr auto kWords<Reason> = word_list(
-    {"", "wakeup", "queue", "readers", "unseen", "rcu", "sampled", "evicted", "ownerless"});
+    {"", "wakeup", "queue", "readers", "unseen", "rcu", "sampled", "evicted", "ownerless", "steal"});
 
 enum class Phase : std::uint8_t { kNone, kStarted, kRunning, kStopped };
 template <>

@@ -2,6 +2,7 @@
 // An empty string or list, like an empty optional, is an unknown value and is left out of the JSON.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -54,8 +55,8 @@ struct Party {
   std::string caller;
   std::vector<std::string> stack;
   std::optional<Lock> lock;    // what a root cause holds
-  std::optional<Cause> cause;  // what a holder or a root cause waits for in turn
-  double share = 0;            // a suspect's, of the writes
+  std::optional<Cause> cause;  // what it waits for in turn; for a root cause by limit, that limit
+  double share = 0;            // a suspect's, of the disk's work or of the memory that was taken
   std::vector<std::string> user_stack;
 
   [[nodiscard]] bool is_interrupt() const { return context > Context::kTask; }
@@ -69,6 +70,29 @@ struct Party {
   bool operator==(const Party&) const = default;
 };
 
+// The circumstances of a wait for a CPU, or under a CPU limit, in one window.
+struct CpuFacts {
+  // The wall time that the waiter lost. While one of its four runnable threads waits, it loses a
+  // quarter of the time.
+  std::chrono::nanoseconds lost{};
+  double waiter_cpus = 0;  // how many CPUs each side kept busy, on average
+  double holder_cpus = 0;
+  unsigned waiter_weight = 0;  // the two values of cpu.weight that compete, or 0
+  unsigned holder_weight = 0;
+  unsigned allowed_cpus = 0;  // how many the waiting threads may run on, or 0 if that is all
+  double idle_cpus = 0;       // how many of the host's were idle meanwhile, on average
+
+  [[nodiscard]] bool is_kept_from_idle_cpus() const { return allowed_cpus > 0 && idle_cpus >= 0.5; }
+
+  bool operator==(const CpuFacts&) const = default;
+};
+
+// Workloads that share a CPU all wait for each other. One is the cause of another's waiting only if
+// it uses clearly more CPU time.
+constexpr bool takes_far_more_cpu(double holders_use, double waiters_use) {
+  return holders_use > 0 && holders_use >= 1.5 * waiters_use;
+}
+
 struct Waiting {
   Awaited awaited;
   Relation relation = Relation::kUnknown;
@@ -76,10 +100,12 @@ struct Waiting {
   std::optional<Party> waiter;  // only the row that sums the smallest folded rows has none
   std::optional<Party> holder;
   std::optional<Party> suspect;
+  std::optional<CpuFacts> cpu;
 
   // Each of these is null if the wait is of the other sort, or if folding has left it unnamed.
   [[nodiscard]] const Lock* lock() const;
   [[nodiscard]] const Cause* cause() const;
+  [[nodiscard]] bool is_for(CauseKind kind) const { return cause() != nullptr && cause()->kind == kind; }
   [[nodiscard]] bool is_for_a_lock() const { return std::holds_alternative<Lock>(awaited); }
 
   // The relation is also `kernel` where a kernel thread waits for a workload.

@@ -41,18 +41,16 @@ def frozen(guest, folder):
         guest.run(f"fsfreeze -u {folder}")
 
 
-@pytest.mark.parametrize("name, cause", [("cpu_quota", "cpu-limit"), ("cpu_neighbour", "cpu")])
-def test_pressure_alone_makes_an_incident(guest, figure, name, cause):
-    culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")
-    guest.run("python3 -ISc 'import ctypes, mmap'")  # off the slow root
+def test_pressure_shows_the_wait_of_a_real_time_task_that_samples_miss(guest):
+    hog, victim = guest.cgroup("hog"), guest.cgroup("victim")
+    spin = "taskset -c 3 chrt -f {} bash -c 'while ((SECONDS < 6)); do :; done'"
     with Trace(guest, "--interval", "2s") as trace:
-        guest.run(f"/run/lab/hangs/{name}.sh {culprit} {victim} 8")
+        waiter = guest.start(inside(victim, spin.format(1)))
+        guest.run("sleep 1; " + inside(hog, spin.format(2)))
+        waiter.result()
         live = trace.wait_for(of(victim, ONGOING))
-    (found,) = found_again(trace)
-    figure(f"{name}: an incident on {found['what']}, with a share of {found['share']:.0%}")
-    assert (live["cause"]["kind"], found["what"], found["waiter"]) == (cause, cause, victim.path)
-    assert found.get("culprit") == (victim.path if cause == "cpu-limit" else None)
-    assert found["share"] > 0.4
+    assert live["cause"]["kind"] == "cpu" and "culprit" not in live
+    assert live["incident"]["share"] > 0.4
 
 
 def test_300_child_cgroups_do_not_hide_a_second_service(guest):

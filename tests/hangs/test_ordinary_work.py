@@ -48,6 +48,18 @@ def test_a_parallel_build_beside_an_idle_neighbour(guest):
     assert trace.rows(of(build))
 
 
+def test_a_service_that_is_throttled_in_2_percent_of_its_periods(guest):
+    service = guest.cgroup("service")
+    # One burst in every 5 s is longer than the quota of a period.
+    work = ("python3 -ISc 'import time\nfor n in range(200):\n"
+            "    until = time.thread_time() + (.002 if n % 50 else .13)\n"
+            "    while time.thread_time() < until: pass\n    time.sleep(.1)'")
+    guest.run(f"echo 60000 100000 > {service}/cpu.max")
+    with without_an_incident(guest):
+        guest.run(inside(service, work))
+    assert "nr_throttled 0\n" not in guest.run(f"cat {service}/cpu.stat")
+
+
 def test_postgresql_under_pgbench(guest, data, figure):
     server, client = guest.cgroup("postgres"), guest.cgroup("pgbench")
     run = f"{AS_NOBODY} env -C {data} PGDATA={data}/db PGHOST={data} PGDATABASE=postgres {POSTGRES}"

@@ -10,6 +10,10 @@ from views.samples import lines, report_rows
 UNFOLDED = ("--min-wait", "0", "--max-rows", "0")
 
 
+def _is_about_the_cpu(row: Event) -> bool:
+    return events.field(row, "cause.kind") in ("cpu", "cpu-limit")
+
+
 class Trace:
     """`lockblame run` for the length of a `with` block. Its events are read from stdout.
 
@@ -54,6 +58,13 @@ class Trace:
         return events.select(self.events, {"type": "stall", **(where or {})})
 
     def blocking(self, where: dict[str, Any] | None = None) -> list[Event]:
+        """The rows of sleeps outside the locks."""
+        return [row for row in self._blocking(where) if not _is_about_the_cpu(row)]
+
+    def cpu_waits(self, where: dict[str, Any] | None = None) -> list[Event]:
+        return list(filter(_is_about_the_cpu, self._blocking(where)))
+
+    def _blocking(self, where: dict[str, Any] | None) -> list[Event]:
         return events.select(self.events, {"type": "blocking", **(where or {})})
 
     def hangs(self, where: dict[str, Any] | None = None) -> list[Event]:

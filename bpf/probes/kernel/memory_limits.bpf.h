@@ -1,28 +1,35 @@
 // Whose memory limit a task has run into.
 #pragma once
 
-#include "bpf/probes/kernel/access.bpf.h"
+#include "bpf/probes/kernel/tasks.bpf.h"
+#include "bpf/probes/sources/resources/tables.h"
 
-#define MOST_NESTED_LIMITS 8
-
-// Reclaim keeps a cgroup a little under memory.max, and charges come in batches of pages.
-static __always_inline bool is_at_its_limit(struct mem_cgroup* group) {
-  __u64 used = BPF_CORE_READ(group, memory.usage.counter), most = BPF_CORE_READ(group, memory.max);
-  return used > BPF_CORE_READ(group, memory.high) || used + 128 >= most - most / 16;
+static __always_inline bool has_memory_controller(void) {
+  return bpf_core_enum_value_exists(enum cgroup_subsys_id, memory_cgrp_id);
 }
 
-// The id of the innermost cgroup of the task that is at its limit, or 0.
+static __always_inline __u64 memory_cgroup_of(__u64 task) {
+  return controller_state_of(task, bpf_core_enum_value(enum cgroup_subsys_id, memory_cgrp_id));
+}
+
+static __always_inline bool is_over_high(struct mem_cgroup* group) {
+  return (__u64)BPF_CORE_READ(group, memory.usage.counter) > BPF_CORE_READ(group, memory.high) ||
+         (__u64)BPF_CORE_READ(group, swap.usage.counter) > BPF_CORE_READ(group, swap.high);
+}
+
+// The id of the cgroup, the task's own or one above it, whose limit is holding the task up, or 0.
+// A task that frees memory has noted for which cgroup it does so. Otherwise it can only be pausing
+// because a cgroup is over its memory.high. Being near memory.max proves nothing, since a cgroup
+// that is full of cached files always is.
 VERIFIED_ONCE __u64 limiting_cgroup(__u64 task) {
-  if (!bpf_core_enum_value_exists(enum cgroup_subsys_id, memory_cgrp_id)) return 0;
-  __u64 controller = bpf_core_enum_value(enum cgroup_subsys_id, memory_cgrp_id);
-  __u64 states =
-      POINTER(struct task_struct, task, cgroups) + bpf_core_field_offset(struct css_set, subsys);
-  struct mem_cgroup* group = (void*)load_word(states + controller * sizeof(void*));
-  // Under cgroup v1 the ids are those of another tree.
-  if (BPF_CORE_READ(group, css.cgroup, root, hierarchy_id)) return 0;
-  for (__u32 level = 0; group && level < MOST_NESTED_LIMITS; level++) {
-    if (is_at_its_limit(group)) return BPF_CORE_READ(group, css.cgroup, kn, id);
-    group = (void*)BPF_CORE_READ(group, css.parent);
+  if (!has_memory_controller()) return 0;
+  __u64 reclaim = POINTER(struct task_struct, task, reclaim_state);
+  __u64 control = reclaim - bpf_core_field_offset(struct scan_control, reclaim_state);
+  __u64 target = reclaim ? POINTER(struct scan_control, control, target_mem_cgroup) : 0;
+  __u64 group = memory_cgroup_of(task);
+  for (__u32 level = 0; group && level < LB_MOST_LEVELS; level++) {
+    if (reclaim ? group == target : is_over_high((void*)group)) return cgroup_of_state(group);
+    group = POINTER(struct cgroup_subsys_state, group, parent);
   }
   return 0;
 }

@@ -95,6 +95,25 @@ static __always_inline bool is_throttled(struct task_struct* task) {
   return BPF_CORE_READ(task, se.cfs_rq, throttle_count) > 0;
 }
 
+// Those newer kernels take a throttled task out of its CPU's run queue, and park it in a list.
+static __always_inline bool is_parked(__u64 task) {
+  return bpf_core_field_exists(((struct task_struct*)0)->throttled) &&
+         LOAD(struct task_struct, task, throttled);
+}
+
+// The task's cgroup as one controller sees it, such as a mem_cgroup. It is 0 if that controller is
+// used through cgroup v1, where the ids are those of another tree.
+static __always_inline __u64 controller_state_of(__u64 task, __u64 controller) {
+  __u64 states =
+      POINTER(struct task_struct, task, cgroups) + bpf_core_field_offset(struct css_set, subsys);
+  struct cgroup_subsys_state* state = (void*)load_word(states + controller * sizeof(void*));
+  return BPF_CORE_READ(state, cgroup, root, hierarchy_id) ? 0 : (__u64)state;
+}
+
+static __always_inline __u64 cgroup_of_state(__u64 state) {
+  return BPF_CORE_READ((struct cgroup_subsys_state*)state, cgroup, kn, id);
+}
+
 static __always_inline bool is_alive(struct task_struct* task, __u32 tid) {
   return BPF_CORE_READ(task, pid) == (int)tid && !BPF_CORE_READ(task, exit_state);
 }

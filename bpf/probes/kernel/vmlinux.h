@@ -30,6 +30,18 @@ typedef struct {
   long counter;
 } atomic_long_t;
 
+struct list_head {
+  struct list_head* next;
+};
+
+struct hlist_node {
+  struct hlist_node* next;
+};
+
+struct hlist_head {
+  struct hlist_node* first;
+};
+
 struct kernfs_node {
   const char* name;
   __u64 id;
@@ -61,9 +73,37 @@ struct page_counter {
   unsigned long max;
 };
 
+struct memcg_vmstats {
+  long state[1];
+};
+
 struct mem_cgroup {
   struct cgroup_subsys_state css;
   struct page_counter memory;
+  struct page_counter swap;
+  struct memcg_vmstats* vmstats;
+  atomic_long_t memory_events_local[1];
+};
+
+struct reclaim_state {
+  int unused;
+};
+
+struct scan_control {
+  struct mem_cgroup* target_mem_cgroup;
+  struct reclaim_state reclaim_state;
+};
+
+struct cfs_bandwidth {
+  __s64 period;
+  __u64 quota;
+};
+
+struct task_group {
+  struct cgroup_subsys_state css;
+  unsigned long shares;
+  struct task_group* parent;
+  struct cfs_bandwidth cfs_bandwidth;
 };
 
 struct rq {
@@ -71,11 +111,16 @@ struct rq {
   struct task_struct* curr;
   __u64 clock;
   __u64 clock_task;
+  __u64 prev_steal_time;
+  struct list_head cfs_tasks;
 };
 
 struct cfs_rq {
   struct rq* rq;
+  struct task_group* tg;
+  int throttled;
   int throttle_count;
+  struct list_head throttled_limbo_list;
 };
 
 struct load_weight {
@@ -83,6 +128,8 @@ struct load_weight {
 };
 
 struct sched_entity {
+  struct list_head group_node;
+  struct sched_entity* parent;
   struct cfs_rq* cfs_rq;
   __u64 exec_start;
   __u64 sum_exec_runtime;
@@ -108,14 +155,6 @@ struct sched_info {
   unsigned long long last_arrival;
 };
 
-struct hlist_node {
-  struct hlist_node* next;
-};
-
-struct hlist_head {
-  struct hlist_node* first;
-};
-
 struct raw_spinlock {
   int unused;
 };
@@ -130,7 +169,9 @@ struct task_struct {
   int pid;
   int tgid;
   int softirq_disable_cnt;
+  int nr_cpus_allowed;
   bool throttled;
+  struct list_head throttle_node;
   unsigned int in_iowait : 1;
   unsigned int in_memstall : 1;
   unsigned long jobctl;
@@ -303,6 +344,8 @@ struct super_block {
 };
 
 struct gendisk {
+  int major;
+  int first_minor;
   struct backing_dev_info* bdi;
 };
 
@@ -314,9 +357,39 @@ struct bvec_iter {
   unsigned int bi_size;
 };
 
+struct request_queue {
+  struct gendisk* disk;
+  struct throtl_data* td;
+};
+
+struct blkcg {
+  struct cgroup_subsys_state css;
+  struct hlist_head blkg_list;
+};
+
+struct blkcg_gq {
+  struct request_queue* q;
+  struct hlist_node blkcg_node;
+  struct blkcg* blkcg;
+  struct blkg_policy_data* pd[1];
+};
+
+struct throtl_service_queue {
+  struct list_head queued[2];
+};
+
+struct throtl_grp {
+  struct throtl_data* td;
+  struct throtl_service_queue service_queue;
+  __u64 bps[2];
+  unsigned int iops[2];
+};
+
 struct bio {
   struct block_device* bi_bdev;
+  struct blkcg_gq* bi_blkg;
   __u32 bi_opf;
+  unsigned short bi_flags;
   struct bvec_iter bi_iter;
 };
 
@@ -338,7 +411,8 @@ struct bpf_iter__kmem_cache {
 #pragma clang attribute pop
 #endif
 
-enum cgroup_subsys_id { memory_cgrp_id };
-enum req_flag_bits { __REQ_IDLE = 16 };
+enum cgroup_subsys_id { memory_cgrp_id, io_cgrp_id };
+enum memcg_memory_event { MEMCG_HIGH = 1, MEMCG_MAX };
+enum req_flag_bits { __REQ_META = 12, __REQ_IDLE = 16 };
 enum pageflags { PG_slab, PG_head };
 enum pagetype { PGTY_slab };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bpf/probes/holders/tables.h"
+#include "bpf/probes/sources/resources/tables.h"
 #include "bpf/probes/sources/sleeps/tables.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
   LB_SYMBOL_BYTES = 640,
   LB_CGROUP_CHANGES = 512,
   LB_MOST_FOUND = 512,
+  LB_MOST_PARKED_NOTED = 256,
   LB_DESCRIPTORS_AT_ONCE = 1024,
 };
 
@@ -43,8 +45,8 @@ enum {
   LB_METER_OF_BEGINS,
   LB_METER_OF_ENDS,
   LB_METER_OF_WAKE_UPS,
-  LB_METERS_OF_WRITES,
-  LB_METERS = LB_METERS_OF_WRITES + (int)LB_WAYS_OF_WRITING,
+  LB_METERS_OF_DISKS,
+  LB_METERS = LB_METERS_OF_DISKS + (int)LB_DISK_ACCESSES,
   LB_RUNS_PER_SAMPLE = 128,
 };
 
@@ -100,6 +102,9 @@ struct lb_scan_part {
   __u64 lock;
   __u32 count;
   struct lb_sleeper found[LB_MOST_FOUND];
+  // A search for sleepers also notes the tasks that a CPU limit has parked: see run_queues.bpf.h.
+  __u64 parked_count;
+  __u64 parked_in[LB_MOST_PARKED_NOTED];  // each is a cfs_rq
 };
 
 // The agent's questions and the answers. One thread asks at a time.
@@ -117,6 +122,9 @@ struct lb_query {
   __u64 switches;  // of `task`, as it was examined
   __u64 scheduler_time;
   struct lb_readers readers;  // those that the agent has proved, for lb_inspect
+  struct lb_task_group task_group;
+  struct lb_memory_limits memory_limits;
+  struct lb_io_limit io_limit;
   __u64 own_task;
   __u8 peeked[LB_PEEK_BYTES];
   char symbol[LB_SYMBOL_BYTES];

@@ -58,6 +58,20 @@ void Explainer::add_server(Explanation& explanation, Address connection) {
   }
 }
 
+// Time under a limit is that limit's, so no neighbour on the same disk is suspected of it.
+void Explainer::add_limit(Explanation& explanation, const Diagnosis& diagnosis,
+                          const LimitFinder::Sleep& sleep) {
+  auto found = limits_.find(sleep, diagnosis, std::chrono::steady_clock::now());
+  if (!found) return;
+  Cause& cause = explanation.cause;
+  if (found->kind == CauseKind::kMemoryLimit) cause = {.function = cause.function};
+  cause.kind = found->kind;
+  cause.limit = std::move(found->limit.setting);
+  explanation.holder = {.cgroup = found->limit.cgroup, .evidence = Evidence::kLimit};
+  explanation.busy_disk = 0;
+  explanation.own_state = found->kind == CauseKind::kMemoryLimit ? State::kReclaim : State::kIo;
+}
+
 void Explainer::remember(Habits::key_type key, const Place& place) {
   if (const Instant now = std::chrono::steady_clock::now(); now - habits_since_ > kHabitLife) {
     habits_.clear();
@@ -70,7 +84,7 @@ void Explainer::remember(Habits::key_type key, const Place& place) {
 std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   const lb_sleep& sleep = task.sleeper.sleep;
   Stack stack = symbolise(names_.catalog(), task.frames, Doing::kSleeping);
-  Symptoms symptoms{sleep.manner, sleep.kernel != 0, task.limiting_cgroup != 0};
+  Symptoms symptoms{sleep.manner, sleep.kernel != 0};
   auto diagnosis = diagnose(stack, symptoms);
   if (!diagnosis) return std::nullopt;
   const Places places = names_.places();
@@ -86,26 +100,28 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   diagnosis = diagnose(stack, symptoms);
 
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), awaited.place);
-  if (diagnosis->kind == CauseKind::kMemoryLimit && task.limiting_cgroup != 0)
-    explanation.holder = {.cgroup = task.limiting_cgroup, .evidence = Evidence::kLimit};
+  add_limit(explanation, *diagnosis,
+            {sleep.cgroup, sleep.tid, sleep.task, sleep.manner, task.limiting_cgroup, awaited.place.disk});
   explanation.request_start = awaited.request_start;
   explanation.may_loop = sleep.kernel == 0 && (diagnosis->is_a_pause || awaited.request_start != 0);
   if (awaited.fuse_connection != 0) add_server(explanation, awaited.fuse_connection);
   return explanation;
 }
 
-std::optional<Explanation> Explainer::explain(const lb_row_key& key, Stack stack,
+std::optional<Explanation> Explainer::explain(const lb_row& row, Stack stack,
                                               std::optional<Party> candidate) {
+  const lb_row_key& key = row.key;
   Place place = names_.places().of_storage(key.object);
   const auto habit = habits_.find({key.waiter, key.object, stack.caller});
   if (habit != habits_.end()) place = habit->second.varies ? Place{} : habit->second.place;
   const bool at_limit = candidate && candidate->evidence == Evidence::kLimit;
   const auto diagnosis =
-      diagnose(stack, {key.kind, key.kernel_waiter != 0, at_limit, place.filesystem});
+      diagnose(stack, {key.kind, key.kernel_waiter != 0, place.filesystem});
   if (!diagnosis) return std::nullopt;
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), place);
-  if (diagnosis->kind == (at_limit ? CauseKind::kMemoryLimit : CauseKind::kFuse))
-    explanation.holder = std::move(candidate);
+  add_limit(explanation, *diagnosis,
+            {key.waiter, row.waiter.process.tid, 0, key.kind, at_limit ? candidate->cgroup : 0, place.disk});
+  if (diagnosis->kind == CauseKind::kFuse && !at_limit) explanation.holder = std::move(candidate);
   return explanation;
 }
 
@@ -113,12 +129,15 @@ State Explainer::examine(Party& holder, unsigned state) {
   if (!holder.task) return to_state(state);
   SavedTask task = saved_task(probes_, names_, holder.task->thread_id);
   holder.stack = symbolise(names_.catalog(), task.frames, Doing::kAnything);
+  if (state == LB_PREEMPTED || state == LB_THROTTLED) {
+    if (auto hold_up = cpus_.why_without_a_cpu(holder.task->thread_id)) holder.cause = std::move(hold_up->cause);
+  }
   if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return to_state(state);
   task.sleeper.sleep.kernel = 0;  // a holder is not idle
   const auto explanation = explain(task);
   if (!explanation) return to_state(state);
   if (Nanos(task.sleeper.sleep.seen_at - task.sleeper.sleep.start) >= kStuck ||
-      explanation->cause.kind == CauseKind::kMemoryLimit)
+      facts_of(explanation->cause.kind).nature == event::Nature::kLimit)
     holder.cause = explanation->cause;
   return explanation->own_state == State::kNone ? to_state(state) : explanation->own_state;
 }

@@ -20,12 +20,12 @@ Party sleeper_of(const lb_row& row) {
 }  // namespace
 
 FinishedSleeps::FinishedSleeps(const Probes& probes, const Names& names, Explainer& explainer,
-                               Explanations& explanations, const Writers& writers)
+                               Explanations& explanations, const DiskUsers& disk_users)
     : probes_(probes),
       names_(names),
       explainer_(explainer),
       explanations_(explanations),
-      writers_(writers) {}
+      disk_users_(disk_users) {}
 
 void FinishedSleeps::keep_stack(const lb_row& row) {
   if (row.waiter.ticket == 0 || row.key.family == 0 || frames_.contains(row.key.family)) return;
@@ -49,7 +49,7 @@ std::optional<Explanation> FinishedSleeps::explain(const lb_row& row, Stack stac
                  .task = to_task(row.holder.process),
                  .evidence = to_evidence(row.holder.evidence)};
   }
-  return explainer_.explain(row.key, std::move(stack), std::move(candidate));
+  return explainer_.explain(row, std::move(stack), std::move(candidate));
 }
 
 void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& samples) {
@@ -72,7 +72,7 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
         awaiting_symbols_.size() < kMostAwaitingSymbols) {
       awaiting_symbols_.push_back(row);
     } else if (const auto explanation = explain(row, std::move(stack), now)) {
-      writers_.add_suspect(
+      disk_users_.add_suspect(
           samples.emplace_back(explanation->sample(sleeper_of(row), totals_of(row))),
           explanation->busy_disk);
     }

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "bpf/tracer/sleeps/explanations.h"
-#include "bpf/tracer/sleeps/writers.h"
+#include "bpf/tracer/disks/disk_users.h"
 
 namespace lockblame::bpf {
 
@@ -11,7 +11,7 @@ namespace lockblame::bpf {
 class FinishedSleeps {
  public:
   FinishedSleeps(const Probes& probes, const Names& names, Explainer& explainer,
-                 Explanations& explanations, const Writers& writers);
+                 Explanations& explanations, const DiskUsers& disk_users);
 
   void decode(std::span<const lb_row> rows, Instant now, Samples& samples);
   std::optional<FinishedWait> decode(const lb_long_wait& wait, Instant now);
@@ -27,7 +27,7 @@ class FinishedSleeps {
   const Names& names_;
   Explainer& explainer_;
   Explanations& explanations_;
-  const Writers& writers_;
+  const DiskUsers& disk_users_;
   // By hash. A row whose sleeps were not unwound has only the hash of an earlier stack.
   std::unordered_map<std::uint64_t, std::vector<__u64>> frames_;
   std::vector<lb_row> awaiting_symbols_;

@@ -23,12 +23,12 @@ Instant start_of(const lb_sleep& sleep) {
 }  // namespace
 
 OpenSleeps::OpenSleeps(Probes& probes, const Names& names, Explainer& explainer,
-                       Explanations& explanations, const Writers& writers)
+                       Explanations& explanations, const DiskUsers& disk_users)
     : probes_(probes),
       names_(names),
       explainer_(explainer),
       explanations_(explanations),
-      writers_(writers),
+      disk_users_(disk_users),
       calls_(
           explanations, [&probes](Address task) { return probes.describe(task); },
           Nanos(probes.config().hang_ns)) {}
@@ -180,7 +180,7 @@ void OpenSleeps::charge(Instant now, std::vector<Pending>& pending, Samples& sam
     const auto [sum, is_new] = sums.try_emplace({task.explanation, task.actor.cgroup, thread});
     if (is_new) {
       sum->second = {samples.size(), why->what()};
-      writers_.add_suspect(samples.emplace_back(why->sample(task.party(now - task.start), {})),
+      disk_users_.add_suspect(samples.emplace_back(why->sample(task.party(now - task.start), {})),
                            why->busy_disk);
     }
     samples[sum->second.sample].totals.total += *due;
@@ -219,7 +219,7 @@ std::optional<Inspection> OpenSleeps::inspect(const Pending& wait) {
                                : nullptr;
   if (why == nullptr) return std::nullopt;
   Inspection seen{why->sample(task->party(), {.total = now - wait.start}), why->holder_state};
-  writers_.add_suspect(seen.sample, why->busy_disk);
+  disk_users_.add_suspect(seen.sample, why->busy_disk);
   return seen;
 }
 

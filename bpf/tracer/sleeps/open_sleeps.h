@@ -4,7 +4,7 @@
 #include "bpf/tracer/sleeps/marks.h"
 #include "bpf/tracer/sleeps/scheduler_clock.h"
 #include "bpf/tracer/sleeps/sleeper_scan.h"
-#include "bpf/tracer/sleeps/writers.h"
+#include "bpf/tracer/disks/disk_users.h"
 
 namespace lockblame::bpf {
 
@@ -13,7 +13,7 @@ namespace lockblame::bpf {
 class OpenSleeps {
  public:
   OpenSleeps(Probes& probes, const Names& names, Explainer& explainer, Explanations& explanations,
-             const Writers& writers);
+             const DiskUsers& disk_users);
 
   // The probes time sleeps from this call on.
   void start() { clock_.start(); }
@@ -51,7 +51,7 @@ class OpenSleeps {
   const Names& names_;
   Explainer& explainer_;
   Explanations& explanations_;
-  const Writers& writers_;
+  const DiskUsers& disk_users_;
   SchedulerClock clock_{probes_};
   SleeperScan scans_{probes_};
   Marks marks_{probes_.mark_buckets, probes_.marks};

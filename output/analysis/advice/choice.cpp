@@ -54,7 +54,7 @@ advice::Signs signs_in(const Blame& blame) {
 
 // What keeps the last link of the chain from going on, if that is known.
 const Topic* deeper_topic(const Blame& blame) {
-  if (blame.holder == nullptr || !blame.long_wait) return nullptr;
+  if (blame.holder == nullptr || !blame.long_wait || !blame.long_wait->holder) return nullptr;
   const event::LongWait& wait = *blame.long_wait;
   const bool is_chain = blame.holder == &*wait.holder;
   const Party& last = is_chain && wait.root_cause ? *wait.root_cause : *wait.holder;
@@ -65,7 +65,7 @@ const Topic* deeper_topic(const Blame& blame) {
   }
   if (!is_chain || !(wait.root_cause || last.is_stuck_too())) return nullptr;
   if (last.evidence == Evidence::kServer) return topic_of(CauseKind::kFuse);
-  if (last.evidence == Evidence::kLimit) return topic_of(CauseKind::kMemoryLimit);
+  if (last.evidence == Evidence::kLimit && !last.cause) return topic_of(CauseKind::kMemoryLimit);
   if (last.evidence == Evidence::kFreeze) return topic_of(CauseKind::kFrozenFs);
   if (last.cause) return topic_of(last.cause->kind);
   return last.lock ? topic_of(*last.lock) : nullptr;
@@ -76,7 +76,7 @@ const Topic* topic_for(const Blame& blame) {
   if (freeze_in(blame)) return topic_of(CauseKind::kFrozenFs);
   const event::Waiting& example = *blame.example;
   const Reason reason = example.unknown_reason;
-  if (blame.holder == nullptr && (reason == Reason::kWakeup || reason == Reason::kQueue))
+  if (blame.holder == nullptr && (reason == Reason::kWakeup || reason == Reason::kQueue || reason == Reason::kSteal))
     return advice::find_topic(Topic::Type::kReason, word(reason));
   if (example.cause() != nullptr) return topic_of(example.cause()->kind);
   return example.lock() != nullptr ? topic_of(*example.lock()) : nullptr;
@@ -109,24 +109,31 @@ std::string awaited_in_words(const Blame& blame) {
                      which, event::shorten(event::as_text(lock.name), kLongestName));
 }
 
-std::string advice_name_for(const Blame& blame) {
+std::string advice_name_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit) {
+  if (const auto remedy = remedy_for(blame, culprits_limit)) return std::string(word(remedy->topic));
   const Topic* topic = topic_for(blame);
   return topic != nullptr ? topic->names.front() : "";
 }
 
-Advice advice_for(const Blame& blame) {
-  const Topic* topic = topic_for(blame);
+Advice advice_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit) {
+  const std::optional<Remedy> remedy = remedy_for(blame, culprits_limit);
+  const Topic* topic = remedy ? topic_of(remedy->topic) : topic_for(blame);
   if (topic == nullptr) {
     return {.what_to_do =
                 "What to do: there is no advice on this one. `lockblame report --stacks "
                 "waiter,holder` shows what each side was doing."};
   }
+  const std::string& name = topic->names.front();
+  const auto worded = [&name](bool is_general, std::string_view cause, std::string_view steps) {
+    return Advice{name, fmt::format("{}: {}", is_general ? "The usual cause" : "The likely cause", cause),
+                  fmt::format("What to do: {} More: lockblame explain {}", steps, name)};
+  };
   const advice::Case& found = topic->case_for(signs_in(blame));
-  const bool is_general = &found == &topic->cases.back();
-  return {topic->names.front(),
-          fmt::format("{}: {}", is_general ? "The usual cause" : "The likely cause", found.when),
-          fmt::format("What to do: {} More: lockblame explain {}", found.what_to_do,
-                      topic->names.front())};
+  // What the waiter itself was doing, such as unmounting, can have a better cure than any limit.
+  const bool knows_better = blame.suspect != nullptr && blame.suspect->basis == event::Basis::kWrites &&
+                            !found.functions.empty() && !found.needs_another_workload;
+  if (remedy && !knows_better) return worded(false, remedy->likely_cause, remedy->what_to_do);
+  return worded(&found == &topic->cases.back(), found.when, found.what_to_do);
 }
 
 }  // namespace lockblame::analysis

@@ -1,7 +1,7 @@
 // Picks the advice that fits what the events show.
 #pragma once
 
-#include "output/analysis/judge/blame.h"
+#include "output/analysis/advice/remedies.h"
 
 namespace lockblame::analysis {
 
@@ -17,9 +17,9 @@ struct Advice {
   std::string what_to_do;
 };
 
-Advice advice_for(const Blame& blame);
+Advice advice_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit = {});
 
 // Its `name` alone, which is much quicker to find.
-std::string advice_name_for(const Blame& blame);
+std::string advice_name_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit);
 
 }  // namespace lockblame::analysis

@@ -49,6 +49,7 @@ class Inquiry {
     } else {
       name_suspect();
     }
+    if (blame_.example->is_for(event::CauseKind::kCpu) && blame_.example->cpu) weigh_use_of_cpus();
     return std::move(blame_);
   }
 
@@ -128,9 +129,21 @@ class Inquiry {
       blame_.culprit = blame_.holder;
   }
 
+  // Those who share a full host all have each other's CPUs. None is to blame for taking its share.
+  void weigh_use_of_cpus() {
+    const event::CpuFacts& cpu = *blame_.example->cpu;
+    const bool is_own = blame_.holder != nullptr && key_of(blame_.holder->workload) == waiter_;
+    const bool stands_out = blame_.holder != nullptr &&
+        (!blame_.holder->is_workload() || event::takes_far_more_cpu(cpu.holder_cpus, cpu.waiter_cpus));
+    const bool is_hidden = !blame_.example->holder && blame_.relation != Relation::kUnknown;
+    if (is_own || stands_out || is_hidden || blame_.example->unknown_reason == event::Reason::kSteal) return;
+    blame_.outcome = Outcome::kHostIsFull;
+    blame_.holder = blame_.culprit = nullptr;
+  }
+
   void follow(const std::shared_ptr<const event::LongWait>& chain) {
     blame_.long_wait = chain;
-    blame_.holder = &*chain->holder;
+    blame_.holder = chain->holder ? &*chain->holder : &*chain->suspect;
     const Party* root = chain->root_cause ? &*chain->root_cause : nullptr;
     // In a deadlock among its own tasks, the workload is the only one that can end it.
     const bool is_own_deadlock = chain->deadlock && chain->relation == Relation::kSelf &&
@@ -185,6 +198,10 @@ class Inquiry {
     if (!is_by_rows) first = first_in_long_waits(seen_.suspects);
     if (first == nullptr || !is_another(*first) || is_mutual_suspicion(first->second)) return;
     take_examples_of(first->second, is_by_rows);
+    // A next in line that has no CPU leads on to whoever has that CPU, or to its limit.
+    const PartyObservations& next = first->second;
+    if (next.chain.wait && next.stuck_meanwhile >= std::max(next.in_rows, next.in_long_waits) / 2)
+      return follow(next.chain.wait);
     blame_.suspect = &*blame_.example->suspect;
   }
 
@@ -201,6 +218,12 @@ class Inquiry {
 };
 
 }  // namespace
+
+const Party* Blame::root_cause() const {
+  if (!long_wait || !long_wait->root_cause) return nullptr;
+  const auto& first = long_wait->holder ? long_wait->holder : long_wait->suspect;
+  return first && holder == &*first ? &*long_wait->root_cause : nullptr;
+}
 
 Blame find_blame(const Observations& seen) {
   return Inquiry(seen).run();

@@ -12,6 +12,7 @@ struct Blame {
     kRootCause,    // The holder is held up too, and the chain ends at somebody else.
     kStuckHolder,  // The holder is held up too, and the chain ends at a disk or the like.
     kMutual,       // The holder waits as much for the waiter as the waiter does for it.
+    kHostIsFull,   // It waits for a CPU, and no other workload takes far more than it does.
   };
 
   Outcome outcome = Outcome::kUnproved;
@@ -32,6 +33,10 @@ struct Blame {
   Nanos whole{};
   Nanos longest_hold{};
   bool has_several_holders = false;
+
+  // The end of the chain from the holder, if that chain was followed. It may be the holder's own
+  // workload, as when that is held back by its own limit.
+  [[nodiscard]] const event::Party* root_cause() const;
 };
 
 // The observations must have a row or a long wait.

@@ -31,7 +31,7 @@ std::uint64_t gist_of(const Harm& harm, const Connections& connections) {
   boost::hash_combine(gist, harm.stretch.is_deadlock);
   boost::hash_combine(gist, connections.is_side_effect);
   boost::hash_combine(gist, connections.behind_the_holder != nullptr);
-  boost::hash_combine(gist, advice_name_for(harm.blame));
+  boost::hash_combine(gist, advice_name_for(harm.blame, connections.culprits_limit));
   return gist;
 }
 

@@ -66,7 +66,7 @@ void Observations::add_long_wait(const std::shared_ptr<const event::LongWait>& w
   PartyObservations party{.in_long_waits = is_long ? wait->duration : Nanos{}, .long_wait = it};
   add_time(in_long_waits, party.in_long_waits);
   long_wait.offer(it);
-  if (wait->holder && (wait->root_cause || wait->holder->is_stuck_too())) {
+  if (wait->root_cause || (wait->holder && wait->holder->is_stuck_too())) {
     party.stuck_meanwhile = thread_time(lifetime, wait->waiters);
     party.chain = it;
   }

@@ -34,7 +34,8 @@ bool was_seen_in(const Harm& harm, const Party* party) {
   if (!is(party, harm.subject.waiter)) return false;
   const CauseKind cause = cause_of(harm);
   if (harm.blame.example->is_for_a_lock()) return party->state == State::kBlocked;
-  if (party->evidence == event::Evidence::kLimit) return cause == CauseKind::kMemoryLimit;
+  if (party->evidence == event::Evidence::kLimit && !party->cause)
+    return cause == CauseKind::kMemoryLimit;
   return party->cause && are_alike(cause, party->cause->kind);
 }
 
@@ -66,6 +67,15 @@ bool is_culprits_own_waiting(const Harm& harm, const Harm& other) {
 bool is_behind_the_same_writer(const Harm& harm, const Harm& other) {
   return has_trait(cause_of(harm), event::kOnADisk) && are_alike(cause_of(harm), cause_of(other)) &&
          are_one(harm.blame.suspect, other.blame.suspect);
+}
+
+// A workload that thrashes under its limit also waits for pages that were not seen to be pushed out,
+// as do the reads in the moment before an io.max is found.
+bool is_the_rest_of_a_limit(const Harm& harm, const Harm& other) {
+  const CauseKind limit = cause_of(other);
+  return has_trait(cause_of(harm), event::kOnADisk) && named_in(harm) == nullptr &&
+         (limit == CauseKind::kMemoryLimit || limit == CauseKind::kIoLimit) &&
+         harm.stretch.held_up < other.stretch.held_up;
 }
 
 // One freeze stops a workload at several locks.
@@ -104,7 +114,7 @@ std::vector<WorkloadKey> parties_to(const Harm& harm) {
 bool is_other_side(const Harm& harm, const Harm& other) {
   if (harm.stretch.is_deadlock || harm.subject == other.subject) return false;
   if (harm.subject.waiter == other.subject.waiter) {
-    return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) ||
+    return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) || is_the_rest_of_a_limit(harm, other) ||
            (is_folded(harm) && !is_folded(other)) || is_the_same_lock_without_its_name(harm, other);
   }
   // The tasks of the root cgroup and the kernel's threads are no one workload's story.

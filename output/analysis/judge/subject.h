@@ -16,6 +16,11 @@ inline std::uint64_t key_of(event::CauseKind kind) {
   return static_cast<std::uint64_t>(kind);
 }
 
+inline bool is_about_the_cpu(const Subject& subject) {
+  return subject.awaited == key_of(event::CauseKind::kCpu) ||
+         subject.awaited == key_of(event::CauseKind::kCpuLimit);
+}
+
 // A cause's disk is left out, since only some waits show it.
 inline std::uint64_t key_of(const event::Awaited& awaited) {
   if (const auto* cause = std::get_if<event::Cause>(&awaited)) return key_of(cause->kind);

@@ -20,6 +20,10 @@ inline constexpr double kBehindOtherWorkloads = 0.05;
 inline constexpr double kBehindTheKernel = 0.25;
 inline constexpr double kLimitOrFault = 0.10;
 inline constexpr double kShortage = 0.50;
+// A shortage starts an incident at this lower share if something stands out as its cause: a
+// workload that takes far more CPU time or has taken the memory, the kernel, the hypervisor, or
+// the waiter's own affinity.
+inline constexpr double kExplainedShortage = 0.25;
 // Page faults on files start an incident on memory when they take this share of a window...
 inline constexpr double kThrashing = 0.25;
 // ...and the workload is seen to wait for memory for this share of it.

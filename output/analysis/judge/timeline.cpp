@@ -23,7 +23,7 @@ Nature nature_of(const event::Waiting& waiting) {
 
 // How many times over the waits of a window reach the share that starts an incident.
 double strength_of(const WindowFinding& window, double share_of_window) {
-  if (window.is_thrashing) return share_of_window / threshold::kThrashing;
+  if (window.starting_share) return share_of_window / *window.starting_share;
   const Observations& seen = window.seen;
   const Nature nature = nature_of(*seen.row.wait);
   if (nature == Nature::kShortage) return share_of_window / threshold::kShortage;

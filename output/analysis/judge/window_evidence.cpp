@@ -1,5 +1,7 @@
 #include "output/analysis/judge/window_evidence.h"
 
+#include "output/analysis/judge/blame.h"
+
 namespace lockblame::analysis {
 namespace {
 
@@ -13,6 +15,14 @@ bool is_a_file_fault(const event::Row& row) {
          });
 }
 
+// Whether something stands out as the cause of a wait for a CPU, other than a host that is full.
+bool is_explained(const Observations& seen) {
+  const Blame blame = find_blame(seen);
+  const event::Waiting& example = *blame.example;
+  return blame.outcome == Blame::Outcome::kHolder || example.unknown_reason == event::Reason::kSteal ||
+         (example.cpu && example.cpu->is_kept_from_idle_cpus());
+}
+
 }  // namespace
 
 void WindowEvidence::add(const event::Row& row,
@@ -23,6 +33,8 @@ void WindowEvidence::add(const event::Row& row,
   const Nanos time = std::min(row.wait.total, kLongestTime);
   WindowFinding& finding = findings_[subject];
   finding.seen.add_row(waiting, time, row.hold.max);
+  if (row.cause() != nullptr && is_about_the_cpu(row.cause()->kind))
+    return add_wait_for_a_cpu(row, finding);
   finding.longest_wait = std::max(finding.longest_wait, row.wait.max);
   finding.ended_waits += row.wait.count;
   if (is_a_file_fault(row)) add_time(in_file_faults_[subject.waiter], time);
@@ -31,12 +43,45 @@ void WindowEvidence::add(const event::Row& row,
            row.hold.total > Nanos{} ? std::min(time, row.hold.total) : time);
 }
 
+// Threads that wait for each other's CPU are the workload's ordinary work, and lose it nothing.
+void WindowEvidence::add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding) {
+  finding.ended_waits = 1;  // samples do not count waits, and none of these is one long wait
+  const bool is_behind_itself = row.is_for(CauseKind::kCpu) &&
+      (row.relation == event::Relation::kSelf ||
+       (row.holder && key_of(row.holder->workload) == key_of(row.waiter->workload)));
+  if (row.cpu && !is_behind_itself)
+    finding.wall_time = std::min(finding.wall_time + std::clamp(row.cpu->lost, Nanos{}, length_), length_);
+}
+
+// Rows say who and why, so they are preferred. But samples miss a waiting task that is real-time,
+// and everything while the agent has no CPU itself. The kernel's own figure is then far larger.
+void WindowEvidence::choose_between_cpu_rows_and_pressure() {
+  const auto time_in = [](const std::map<Subject, WindowFinding>& findings, event::WorkloadKey waiter) {
+    Nanos sum{};
+    for (const CauseKind kind : {CauseKind::kCpu, CauseKind::kCpuLimit}) {
+      const auto found = findings.find({waiter, key_of(kind)});
+      if (found != findings.end()) sum += std::max(found->second.wall_time, found->second.seen.total);
+    }
+    return sum;
+  };
+  for (const auto& [waiter, pressure] : pressures_) {
+    const bool rows_suffice = time_in(findings_, waiter) >= time_in(from_pressure_, waiter) / 3;
+    for (const CauseKind kind : {CauseKind::kCpu, CauseKind::kCpuLimit})
+      (rows_suffice ? from_pressure_ : findings_).erase({waiter, key_of(kind)});
+  }
+  for (auto& [subject, finding] : findings_) {
+    if (subject.awaited == key_of(CauseKind::kCpu) && finding.wall_time > Nanos{} && is_explained(finding.seen))
+      finding.starting_share = threshold::kExplainedShortage;
+  }
+}
+
 void WindowEvidence::add(const event::Pressure& pressure) {
   length_ = std::clamp(pressure.interval, length_, kLongestTime);
   WorkloadPressure& sum = pressures_[key_of(pressure.waiter.workload)];
   sum.on_locks = std::max(sum.on_locks, pressure.lock);
   sum.blocked = std::max(sum.blocked, pressure.blocking);
   sum.on_memory = std::max(sum.on_memory, pressure.memory.value_or(Nanos{}));
+  if (pressure.suspect) sum.taker_of_memory = pressure.suspect;
 
   // The kernel adds up the throttling of all CPUs, but counts a throttled task as waiting for a
   // CPU too, and that is wall time. Tasks that wait for each other's CPU are left out of
@@ -63,6 +108,10 @@ void WindowEvidence::add_from_pressure(const event::Pressure& pressure, CauseKin
     waiting->holder = {.workload = pressure.waiter.workload, .evidence = event::Evidence::kLimit};
   }
   finding = {.wall_time = time, .ended_waits = 1};
+  if (kind == CauseKind::kMemory && pressure.suspect) {
+    waiting->suspect = pressure.suspect;
+    finding.starting_share = threshold::kExplainedShortage;
+  }
   finding.seen.add_row(waiting, time);
 }
 
@@ -78,15 +127,23 @@ void WindowEvidence::add_thrashing() {
     if (share_of(on_memory, length_) < threshold::kSignOfLittleMemory ||
         share_of(faulting, length_) < threshold::kThrashing)
       continue;
-    add_from_pressure({.waiter = {.workload = reading.seen.row.wait->waiter->workload}},
+    add_from_pressure({.waiter = {.workload = reading.seen.row.wait->waiter->workload}, .suspect = pressures_[workload].taker_of_memory},
                       CauseKind::kMemory, std::max(faulting, at_limit));
-    from_pressure_.at({workload, key_of(CauseKind::kMemory)}).is_thrashing = true;
+    from_pressure_.at({workload, key_of(CauseKind::kMemory)}).starting_share = threshold::kThrashing;
   }
 }
 
 // Freeing memory takes CPU time too, which no row has. Where rows show why memory was short, the
 // kernel's figure goes to that cause.
 void WindowEvidence::add_memory_pressure() {
+  for (const auto& [waiter, pressure] : pressures_) {
+    const auto reclaim = findings_.find({waiter, key_of(CauseKind::kReclaim)});
+    if (reclaim == findings_.end() || !pressure.taker_of_memory) continue;
+    Observations& seen = reclaim->second.seen;
+    auto waiting = std::make_shared<event::Waiting>(*seen.row.wait);
+    waiting->suspect = pressure.taker_of_memory;
+    seen.suspects[key_of(waiting->suspect->workload)] += {.in_rows = seen.total, .row = {waiting, seen.total}};
+  }
   std::erase_if(from_pressure_, [this](const auto& entry) {
     const auto& [subject, pressure] = entry;
     if (subject.awaited != key_of(CauseKind::kMemory)) return false;
@@ -104,7 +161,7 @@ void WindowEvidence::add_other_waiters() {
   std::map<Subject, Nanos> caused;  // by holder and lock
   boost::container::flat_map<event::WorkloadKey, Nanos> all_waiting;
   for (const auto& [subject, finding] : findings_) {
-    if (!finding.seen.row.wait->waiter->is_workload()) continue;
+    if (!finding.seen.row.wait->waiter->is_workload() || is_about_the_cpu(subject)) continue;
     add_time(all_waiting[subject.waiter], finding.seen.total);
     for (const auto& [holder, party] : finding.seen.holders)
       add_time(caused[{holder, subject.awaited}], party.in_rows);
@@ -114,6 +171,7 @@ void WindowEvidence::add_other_waiters() {
     return found == times.end() ? Nanos{} : found->second;
   };
   for (auto& [subject, finding] : findings_) {
+    if (is_about_the_cpu(subject)) continue;
     Observations& seen = finding.seen;
     seen.caused = time_in(caused, subject);
     seen.all_waiting = time_in(all_waiting, subject.waiter);
@@ -142,12 +200,13 @@ std::map<Subject, WindowFinding> WindowEvidence::take_findings() {
   }
   for (auto& [subject, finding] : findings_) {
     const auto pressure = pressures_.find(subject.waiter);
-    if (pressure == pressures_.end()) continue;
+    if (pressure == pressures_.end() || is_about_the_cpu(subject)) continue;
     const bool is_lock = finding.seen.row.wait->is_for_a_lock();
     const Nanos measured = is_lock ? pressure->second.on_locks : pressure->second.blocked;
     if (measured > Nanos{}) finding.wall_time = std::min({measured, finding.seen.total, length_});
   }
   add_other_waiters();
+  choose_between_cpu_rows_and_pressure();
   add_thrashing();
   add_memory_pressure();
   findings_.merge(from_pressure_);

@@ -13,7 +13,7 @@ struct WindowFinding {
   Nanos wall_time{};     // in which at least one task was waiting
   Nanos longest_wait{};  // of those that ended
   std::uint64_t ended_waits = 0;
-  bool is_thrashing = false;
+  std::optional<double> starting_share;  // of the window, where that is not the usual one
 };
 
 // Collects the rows and the pressure of one window, in any order.
@@ -35,10 +35,13 @@ class WindowEvidence {
     Nanos on_locks{};
     Nanos blocked{};
     Nanos on_memory{};
+    std::optional<event::Party> taker_of_memory;
   };
 
   // What only the kernel's own figures show.
   void add_from_pressure(const event::Pressure& pressure, event::CauseKind kind, Nanos time);
+  void add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding);
+  void choose_between_cpu_rows_and_pressure();
   void add_thrashing();
   void add_memory_pressure();
   void add_other_waiters();

@@ -61,10 +61,46 @@ std::string holders_state(const Blame& blame) {
   return ", while it is " + state_in_words(holder);
 }
 
+std::string affinity_sentence(const event::CpuFacts& cpu) {
+  return cpu.is_kept_from_idle_cpus() ? fmt::format(" The waiter {}.", affinity_in_words(cpu)) : "";
+}
+
+std::string runner_sentences(const Blame& blame) {
+  const event::CpuFacts cpu = blame.example->cpu.value_or(event::CpuFacts{});
+  const std::string share = event::format_share(blame.proved, blame.whole);
+  if (blame.relation == Relation::kSelf)
+    return fmt::format("Its own threads had the CPU for {} of this waiting.{}", share, affinity_sentence(cpu));
+  std::string text = fmt::format(
+      "{} had the CPU for {} of this waiting. On average it kept {:.2f} CPUs busy, and the waiter {:.2f}.",
+      as_first_words(*blame.holder), share, cpu.holder_cpus, cpu.waiter_cpus);
+  if (cpu.holder_weight > cpu.waiter_weight) {
+    text += fmt::format(" The weights intend that: its cpu.weight is {}, and the waiter's is {}.",
+                        cpu.holder_weight, cpu.waiter_weight);
+  }
+  return text + affinity_sentence(cpu);
+}
+
+std::string full_host_sentences(const event::CpuFacts& cpu) {
+  return fmt::format("There is no culprit: {} full, and no one workload takes far more CPU time than this one.{}",
+                     cpu.is_kept_from_idle_cpus() ? "its CPUs are" : "the host is", affinity_sentence(cpu));
+}
+
+// " It is held back by a memory limit (memory.max=25165824), and so reads the same pages again."
+std::string suspects_limit_sentence(const Party& suspect, const Connections& connections) {
+  if (suspect.basis != Basis::kReads) return "";
+  Party limited = suspect;
+  if (!limited.cause && connections.culprits_limit) limited.cause = connections.culprits_limit->cause;
+  if (!limited.cause || limited.cause->kind != CauseKind::kMemoryLimit) return "";
+  return fmt::format(" It is {}, and so reads the same pages again and again.", state_in_words(limited));
+}
+
 std::string holder_sentences(const Stretch& stretch, const Blame& blame) {
   const std::string who = as_first_words(*blame.holder);
   const bool is_own = blame.relation == Relation::kSelf;
   std::string text;
+  if (blame.holder->evidence == Evidence::kRan) return runner_sentences(blame);
+  if (blame.holder->basis == Basis::kNext)
+    return fmt::format("{} is next in line for it, and is {}.", who, state_in_words(*blame.holder));
   if (blame.holder->evidence == Evidence::kLimit) {
     return is_own ? "The limit is its own."
                   : fmt::format("The limit is that of {}.", name_in_words(*blame.holder));
@@ -91,15 +127,18 @@ std::string root_cause_sentences(const event::LongWait& chain) {
   std::string state = state_in_words(root);
   state = state.empty() ? "" : ", which is " + state;
   if (root.evidence == Evidence::kFreeze) state = ", which froze a file system";
-  const Party& holder = *chain.holder;
+  if (root.evidence == Evidence::kRan) state = ", which has the CPU";
+  const Party& holder = chain.holder ? *chain.holder : *chain.suspect;
   const bool is_held_up = holder.cause || holder.is_stuck_too();
-  return fmt::format("The root cause is {}{}{}. The holder is a fellow victim{}.",
-                     role_in_words(root), name_in_words(root), state,
+  return fmt::format("The root cause is {}{}{}. The {} is a fellow victim{}.",
+                     role_in_words(root), name_in_words(root), state, chain.holder ? "holder" : "next in line",
                      is_held_up ? ": it is " + state_in_words(holder) : "");
 }
 
 std::string_view grounds_in_words(Basis basis) {
   if (basis == Basis::kWrites) return "wrote most to that disk";
+  if (basis == Basis::kReads) return "read most from that disk";
+  if (basis == Basis::kMemory) return "took most of the memory that the host lacks";
   if (basis == Basis::kNext) return "was next in line and had no CPU";
   if (basis == Basis::kOwner) return "had it as most of these waits began";
   return basis == Basis::kReader ? "was its last reader" : "was near it";
@@ -117,18 +156,19 @@ std::string stuck_holder_sentences(const Blame& blame, const Connections& connec
                      name_in_words(*connections.behind_the_holder));
 }
 
-std::string unproved_sentences(const Blame& blame) {
+std::string unproved_sentences(const Blame& blame, const Connections& connections) {
   if (blame.suspect != nullptr) {
-    return fmt::format("No culprit is proved. The suspect is {}, which {}.",
-                       name_in_words(*blame.suspect), grounds_in_words(blame.suspect->basis));
+    return fmt::format("No culprit is proved. The suspect is {}, which {}.{}",
+                       name_in_words(*blame.suspect), grounds_in_words(blame.suspect->basis),
+                       suspects_limit_sentence(*blame.suspect, connections));
   }
   const event::Waiting& example = *blame.example;
   const CauseKind cause = example.cause() != nullptr ? example.cause()->kind : CauseKind::kNone;
   std::string_view why = reason_in_words(example.unknown_reason);
   if (example.relation != Relation::kUnknown) why = "the events name no holder";
   if (example.holder || blame.has_several_holders) why = "no one holder stands out";
-  if (cause == CauseKind::kCpuLimit) why = "the limit is that of a cgroup above it";
-  if (cause == CauseKind::kCpu) why = "it is not known who had the CPU meanwhile";
+  if (cause == CauseKind::kCpuLimit && !example.cpu) why = "the limit is that of a cgroup above it";
+  if (cause == CauseKind::kCpu && !example.cpu) why = "it is not known who had the CPU meanwhile";
   return why.empty() ? "No culprit is proved." : fmt::format("No culprit is proved: {}.", why);
 }
 
@@ -136,11 +176,11 @@ std::string blame_sentences(const Stretch& stretch, const Blame& blame,
                             const Connections& connections) {
   switch (blame.outcome) {
     case Outcome::kHolder:
-      if (!connections.culprits_limit || blame.culprit == nullptr)
+      if (!connections.culprits_limit || blame.culprit == nullptr || blame.example->cpu)
         return holder_sentences(stretch, blame);
       return fmt::format("{} Meanwhile {} is itself waiting for {}.",
                          holder_sentences(stretch, blame), name_in_words(*blame.culprit),
-                         cause_in_words(*connections.culprits_limit));
+                         cause_in_words(connections.culprits_limit->cause));
     case Outcome::kRootCause:
       return root_cause_sentences(*blame.long_wait);
     case Outcome::kStuckHolder:
@@ -148,10 +188,12 @@ std::string blame_sentences(const Stretch& stretch, const Blame& blame,
     case Outcome::kMutual:
       return fmt::format("No culprit is proved: it and {} hold each other up.",
                          name_in_words(*blame.holder));
+    case Outcome::kHostIsFull:
+      return full_host_sentences(*blame.example->cpu);
     case Outcome::kUnproved:
       break;
   }
-  return unproved_sentences(blame);
+  return unproved_sentences(blame, connections);
 }
 
 // Its stacks are in the evidence, and would only crowd the message out of the event.
@@ -167,8 +209,10 @@ void Connections::learn_from(const Blame& other_side, const Blame& own) {
   const event::Cause* cause = other_side.example->cause();
   const bool is_said_already = !holders_state(own).empty();
   if (cause != nullptr && facts_of(cause->kind).nature != event::Nature::kOrdinary &&
-      !is_said_already)
-    culprits_limit = *cause;
+      !is_said_already) {
+    const event::Waiting& waiting = *other_side.example;
+    culprits_limit = {*cause, (waiting.holder ? waiting.holder : waiting.waiter)->workload};
+  }
   const Party* named = other_side.culprit != nullptr ? other_side.culprit : other_side.suspect;
   if (own.outcome != Outcome::kStuckHolder || named == nullptr) return;
   const event::WorkloadKey key = key_of(named->workload);
@@ -178,7 +222,7 @@ void Connections::learn_from(const Blame& other_side, const Blame& own) {
 
 event::Incident to_incident(const Stretch& stretch, const Blame& blame,
                             const Connections& connections) {
-  const Advice advice = advice_for(blame);
+  const Advice advice = advice_for(blame, connections.culprits_limit);
   const Nanos held_up = std::min(stretch.held_up, stretch.duration());
   event::Incident incident{.ongoing = !stretch.is_over,
                            .began = stretch.began_by_the_clock,

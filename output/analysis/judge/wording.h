@@ -11,7 +11,7 @@ namespace lockblame::analysis {
 struct Connections {
   bool is_side_effect = false;
   // The limit or the shortage that holds the culprit back meanwhile.
-  std::optional<event::Cause> culprits_limit;
+  std::optional<NamedLimit> culprits_limit;
   // Whoever is named for the waiting of a holder that is stuck too.
   std::shared_ptr<const event::Party> behind_the_holder;
 

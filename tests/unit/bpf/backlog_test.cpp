@@ -1,4 +1,4 @@
-#include "bpf/tracer/sleeps/backlog.h"
+#include "bpf/tracer/disks/backlog.h"
 
 #include <gtest/gtest.h>
 

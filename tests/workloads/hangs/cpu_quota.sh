@@ -5,7 +5,5 @@
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"
 paced "$culprit" culprit pass pass .1
-paced "$victim" victim "open('$victim/cpu.max', 'w').write('10000 100000')
-def work(until):
-    while time.thread_time() < until: pass" 'work(time.thread_time() + .06)' .2
+computing "$victim" victim "open('${LIMITED:-$victim}/cpu.max', 'w').write('10000 100000')" .06 .2
 finish

@@ -10,3 +10,16 @@ mount_disk() {
   mkfs.ext4 -qF -b 4096 -N 4096 -E nodiscard,lazy_itable_init,lazy_journal_init /dev/vda 512M >&2
   mount -o "noinit_itable,$1" /dev/vda "$dir"
 }
+
+# limit_io CGROUP LIMITS: writes the cgroup's io.max for the slow disk, as in `limit_io "$victim" wiops=2`.
+limit_io() {
+  echo +io > /sys/fs/cgroup/cgroup.subtree_control
+  echo "$(< /sys/block/vda/dev) $2" > "$1/io.max"
+}
+
+# A service that syncs each small write, as Redis does with `appendfsync always`.
+# syncing_service CGROUP FOLDER [SETUP]
+syncing_service() {
+  clocked "$1" victim "fd = os.open('$2/journal', os.O_WRONLY | os.O_CREAT); ${3:-pass}" \
+    'os.write(fd, bytes(2000)); os.fdatasync(fd)' .01
+}

@@ -31,6 +31,20 @@ def off_cpu(): return time.monotonic_ns() - time.thread_time_ns() - int(os.pread
 atexit.register(lambda: print(blocked))" "before = off_cpu(); $4; blocked += off_cpu() - before" "$5"
 }
 
+# computing CGROUP NAME SETUP SECONDS PAUSE: works for that much CPU time between pauses. At the end
+# it prints the ns in which it had work to do and no CPU.
+computing() {
+  paced "$1" "$2" "$3
+import atexit; lost = 0; atexit.register(lambda: print(lost))
+def off_cpu(): return time.monotonic_ns() - time.thread_time_ns()
+def work(until):
+    while time.thread_time() < until: pass
+def step():
+    global lost
+    before = off_cpu(); work(time.thread_time() + $4); time.sleep($5); lost += off_cpu() - before - int($5 * 1e9)" \
+    'step()' 0
+}
+
 # after FILE: Python that waits until the file is there.
 after() { echo "[time.sleep(.02) for _ in range(1500) if not os.path.exists('$1')]; assert os.path.exists('$1')"; }
 

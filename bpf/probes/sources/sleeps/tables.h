@@ -1,4 +1,4 @@
-// Sleeps outside the traced locks, and who writes to which disk.
+// Sleeps outside the traced locks, and who uses which disk.
 #pragma once
 
 #include "bpf/probes/ledger/tables.h"
@@ -6,8 +6,8 @@
 enum {
   LB_MARK_BUCKETS = 2048,
   LB_MEMOS = 64,
-  LB_WRITERS = 32,
-  LB_WRITER_TRIES = 4,
+  LB_DISK_USERS = 32,
+  LB_DISK_USER_TRIES = 4,
   LB_STACK_WORDS = 384,
 };
 
@@ -57,18 +57,21 @@ struct lb_memo {
   __u64 slept_since;
 };
 
-// The agent takes the bytes away. An entry that has none is free.
-struct lb_written {
+// One cgroup's use of one disk. The agent takes `amount` away, and an entry that has none is free.
+struct lb_disk_use {
   __u64 disk;    // a backing_dev_info
   __u64 cgroup;  // 0 for the kernel
-  __u64 bytes;
+  __u64 amount;  // bytes, plus LB_ONE_READ for each request to read
+  __u64 tid;     // of one of the threads, or 0 if a kernel thread acted for the cgroup
 };
 
-enum lb_way_of_writing { LB_BUFFERED, LB_DIRECT, LB_WAYS_OF_WRITING };
+#define LB_ONE_READ (1ULL << 44)
+
+enum lb_disk_access { LB_BUFFERED_WRITE, LB_DIRECT_WRITE, LB_DISK_READ, LB_DISK_ACCESSES };
 
 // One CPU's part of all this. All after the memos is scratch space of lb_wake.
 struct lb_sleep_cpu {
-  struct lb_written written[LB_WAYS_OF_WRITING][LB_WRITERS];
+  struct lb_disk_use disk_uses[LB_DISK_ACCESSES][LB_DISK_USERS];
   struct lb_memo memos[LB_MEMOS];
   struct lb_sleep sleep;
   struct lb_actor sleeper;

@@ -51,6 +51,10 @@ static __always_inline bool owns_file_table(__u64 task) {
 }
 
 static __always_inline bool is_sleeper(struct lb_sleeper* sleeper, __u64 task) {
+  if (!LOAD(struct task_struct, task, __state) && is_parked(task)) {
+    scan.parked_in[bounded(scan.parked_count++ % LB_MOST_PARKED_NOTED, LB_MOST_PARKED_NOTED)] =
+        POINTER(struct task_struct, task, se.cfs_rq);
+  }
   if (!describe_sleeper(sleeper, task)) return false;
   note_if_freezing(&sleeper->sleep);
   sleeper->watched = other_task_passes_filters(task);

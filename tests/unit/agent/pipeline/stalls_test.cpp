@@ -25,7 +25,7 @@ class StallsTest : public testing::Test, public bpf::Inspector {
     return seen;
   }
 
-  std::optional<bpf::Inspection> inspect_sleeper(std::uint32_t tid) override {
+  std::optional<bpf::Inspection> inspect_thread(std::uint32_t tid) override {
     return bpf::Inspection{sleepers.at(tid)};
   }
 

@@ -8,6 +8,8 @@
 
 #undef bpf_core_field_exists
 #undef bpf_core_field_offset
+#undef bpf_core_field_size
+#undef bpf_core_type_exists
 #undef bpf_core_type_size
 #undef bpf_core_type_id_kernel
 #undef bpf_core_enum_value_exists
@@ -16,6 +18,8 @@
 
 #define bpf_core_field_exists(field) true
 #define bpf_core_field_offset(type, field) offsetof(type, field)
+#define bpf_core_field_size(type, field) sizeof(((type*)0)->field)
+#define bpf_core_type_exists(type) true
 #define bpf_core_type_size(type) sizeof(type)
 #define bpf_core_type_id_kernel(type) 0
 #define bpf_core_enum_value_exists(type, name) true

@@ -1,8 +1,7 @@
-#include "bpf/tracer/sleeps/backlog.h"
+#include "bpf/tracer/disks/backlog.h"
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 #include <utility>
 
 namespace lockblame::bpf {
@@ -26,24 +25,6 @@ double sum_of(const std::map<std::uint64_t, double>& bytes) {
 
 }  // namespace
 
-std::map<std::string, DiskCounts> parse_disk_counts(std::istream& text) {
-  constexpr std::uint64_t kSectorBytes = 512;
-  std::map<std::string, DiskCounts> disks;
-  for (std::string line; std::getline(text, line);) {
-    std::istringstream fields(line);
-    std::string name;
-    std::uint64_t other = 0;
-    std::uint64_t sectors = 0;
-    DiskCounts counts;
-    if (!(fields >> other >> other >> name >> other >> other >> other >> counts.ms_reading >>
-          other >> other >> sectors >> counts.ms_writing))
-      continue;
-    counts.bytes_written = sectors * kSectorBytes;
-    disks[name] = counts;
-  }
-  return disks;
-}
-
 void Backlog::add(std::uint64_t cgroup, std::uint64_t bytes, Instant now) {
   if (batches_.empty() || batches_.back().written != now) batches_.push_back({now});
   batches_.back().bytes[cgroup] += static_cast<double>(bytes);
@@ -63,14 +44,9 @@ bool Backlog::is_large() const {
   return suspect_ || sum >= kLargeBacklog;
 }
 
-void Backlog::work_off(const DiskCounts& before, const DiskCounts& after, Nanos elapsed,
-                       Instant now) {
-  auto stored = static_cast<double>(after.bytes_written - before.bytes_written);
-  if (stored > 0) {
-    const bool mostly_writes =
-        after.ms_writing - before.ms_writing >= after.ms_reading - before.ms_reading;
-    busy_until_ = mostly_writes ? now + kProgressLife : now;
-  }
+void Backlog::work_off(const DiskCounts& done, Nanos elapsed, Instant now) {
+  auto stored = static_cast<double>(done.bytes_written);
+  if (stored > 0) busy_until_ = done.ms_writing >= done.ms_reading ? now + kProgressLife : now;
   for (Batch& batch : batches_) {
     const double whole = std::max(sum_of(batch.bytes), 1.0);
     const double taken = std::min(stored, whole * batch.share_left);

@@ -1,0 +1,99 @@
+// The agent's questions about the memory and I/O limits above a task.
+#pragma once
+
+#include "bpf/probes/kernel/memory_limits.bpf.h"
+#include "bpf/probes/sources/questions.bpf.h"
+
+#define MOST_DISKS_OF_A_CGROUP 64
+#define MOST_IO_POLICIES 6
+
+static __always_inline __u64 count_of_event(__u64 group, __u64 event) {
+  return load_word(group + bpf_core_field_offset(struct mem_cgroup, memory_events_local) +
+                   event * sizeof(long));
+}
+
+// Arguments: a thread's id, and the place among a cgroup's statistics of the count of anonymous
+// refaults, which that of file refaults follows. The kernel updates those counts at least every 2 s.
+SEC("raw_tp")
+int lb_read_memory_limits(__u64* arguments) {
+  if (!has_memory_controller()) return false;
+  __u64 task = task_with_id(arguments[0]), group = task ? memory_cgroup_of(task) : 0;
+  if (!group) return false;
+  struct lb_memory_limits* found = &query.memory_limits;
+  __u64 refaults = POINTER(struct mem_cgroup, group, vmstats) +
+                   bpf_core_field_offset(struct memcg_vmstats, state) + arguments[1] * sizeof(long);
+  found->cgroup = cgroup_at(task);
+  found->refaults = load_word(refaults) + load_word(refaults + sizeof(long));
+  for (__u32 level = 0; group && level < LB_MOST_LEVELS; level++) {
+    found->levels[level] = (struct lb_memory_level){
+        cgroup_of_state(group), LOAD(struct mem_cgroup, group, memory.high),
+        LOAD(struct mem_cgroup, group, memory.max),
+        count_of_event(group, bpf_core_enum_value(enum memcg_memory_event, MEMCG_HIGH)),
+        count_of_event(group, bpf_core_enum_value(enum memcg_memory_event, MEMCG_MAX))};
+    found->count = level + 1;
+    group = POINTER(struct cgroup_subsys_state, group, parent);
+  }
+  return true;
+}
+
+// Each I/O policy has a slot for its state in a cgroup's share of a disk. The one for io.max is
+// known by its pointer to that disk's own state for throttling.
+VERIFIED_ONCE __u64 throttling_state_in(__u64 share) {
+  if (!bpf_core_type_exists(struct throtl_grp)) return 0;
+  __u64 of_disk = (__u64)BPF_CORE_READ((struct blkcg_gq*)share, q, td);
+  for (__u32 slot = 0; of_disk && slot < MOST_IO_POLICIES; slot++) {
+    __u64 state = load_word(share + bpf_core_field_offset(struct blkcg_gq, pd) + slot * 8);
+    if (state && POINTER(struct throtl_grp, state, td) == of_disk) return state;
+  }
+  return 0;
+}
+
+// A limit is an array whose first half is for reads. On Linux 6.1 each half has two values, of
+// which the last is that of io.max.
+#define PLACE_OF_LIMIT(state, field, of_writes, type)        \
+  ((state) + bpf_core_field_offset(struct throtl_grp, field) + \
+   bpf_core_field_size(struct throtl_grp, field) / 2 * (1 + (of_writes)) - sizeof(type))
+
+// Whether requests are queued behind a limit of this cgroup on this disk. If so, it fills the query.
+VERIFIED_ONCE int is_holding_back(__u64 share, bool of_writes) {
+  __u64 state = throttling_state_in(share);
+  if (!state || !bpf_core_type_exists(struct throtl_grp)) return false;
+  __u64 queued = state + bpf_core_field_offset(struct throtl_grp, service_queue.queued) +
+                 (of_writes ? bpf_core_type_size(struct list_head) : 0);
+  if (load_word(queued) == queued) return false;
+  struct blkcg_gq* typed = (void*)share;
+  struct gendisk* disk = BPF_CORE_READ(typed, q, disk);
+  struct lb_io_limit* limit = &query.io_limit;
+  *limit = (struct lb_io_limit){cgroup_of_state((__u64)BPF_CORE_READ(typed, blkcg)),
+                                (__u64)BPF_CORE_READ(disk, bdi),
+                                load_word(PLACE_OF_LIMIT(state, bps, of_writes, __u64)),
+                                load_int(PLACE_OF_LIMIT(state, iops, of_writes, __u32)),
+                                BPF_CORE_READ(disk, major),
+                                BPF_CORE_READ(disk, first_minor)};
+  // Requests also pass through the queues of ancestors that have no limit.
+  return limit->bytes_a_second != ~0ULL || limit->requests_a_second != ~0U;
+}
+
+VERIFIED_ONCE int holds_back_on_any_disk(__u64 group, bool of_writes) {
+  if (!bpf_core_type_exists(struct throtl_grp)) return false;
+  __u64 node = POINTER(struct blkcg, group, blkg_list.first);
+  for (__u32 i = 0; node && i < MOST_DISKS_OF_A_CGROUP; i++) {
+    if (is_holding_back(node - bpf_core_field_offset(struct blkcg_gq, blkcg_node), of_writes))
+      return true;
+    node = load_word(node);
+  }
+  return false;
+}
+
+// Arguments: a task, and whether to look at writes rather than at reads.
+SEC("raw_tp")
+int lb_find_io_limit(__u64* arguments) {
+  if (!bpf_core_enum_value_exists(enum cgroup_subsys_id, io_cgrp_id)) return false;
+  __u64 group =
+      controller_state_of(arguments[0], bpf_core_enum_value(enum cgroup_subsys_id, io_cgrp_id));
+  for (__u32 level = 0; group && level < LB_MOST_LEVELS; level++) {
+    if (holds_back_on_any_disk(group, arguments[1] != 0)) return true;
+    group = POINTER(struct cgroup_subsys_state, group, parent);
+  }
+  return false;
+}

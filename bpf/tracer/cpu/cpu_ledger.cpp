@@ -1,0 +1,210 @@
+#include "bpf/tracer/cpu/cpu_ledger.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockblame::bpf {
+namespace {
+
+// Past this many rows in a window, a new one loses its holder. Each takes about a kilobyte.
+constexpr std::size_t kMostEntries = 2048;
+constexpr int kLeastPartOfWindow = 100;
+
+// A thread is kept off its CPU by a workload that had it in most of at least this many snapshots.
+constexpr unsigned kShortestStreak = 6;
+constexpr double kClearShareOfStreak = 0.8;
+
+double seconds_in(Nanos time) {
+  return std::chrono::duration<double>(time).count();
+}
+
+double to_two_decimals(double number) {
+  return std::round(100 * number) / 100;
+}
+
+}  // namespace
+
+std::uint64_t CpuLedger::workload_of(const lb_runnable& task) const {
+  return task.kernel != 0 ? kKernel : sources_.workload_of(task.cgroup);
+}
+
+Party CpuLedger::party_of(const lb_runnable& task, std::uint64_t cgroup) const {
+  return {.cgroup = cgroup, .kernel = task.kernel != 0, .task = sources_.process_of(task)};
+}
+
+Party CpuLedger::runner_of(const lb_runnable& task) const {
+  Party runner = party_of(task, sources_.workload_of(task.cgroup));
+  runner.evidence = Evidence::kRan;
+  return runner;
+}
+
+CpuHoldUp CpuLedger::limit_of(Address address) const {
+  CpuHoldUp hold_up{{CauseKind::kCpuLimit}};
+  if (const auto group = sources_.task_group(address)) {
+    hold_up.cause.limit = cpu_limit_of(*group);
+    if (group->cgroup != 0) hold_up.holder = {.cgroup = group->cgroup, .evidence = Evidence::kLimit};
+  }
+  return hold_up;
+}
+
+CpuLedger::Use CpuLedger::use_of(std::uint64_t workload) const {
+  const auto found = uses_.find(workload);
+  return found == uses_.end() ? Use{} : found->second;
+}
+
+CpuLedger::Moment CpuLedger::note_use(const CpuSnapshot& snapshot, Nanos time) {
+  Moment moment{.cpus = snapshot.cpus.size()};
+  const auto count = [&](const lb_runnable& task) { ++moment.runnable_threads[workload_of(task)]; };
+  for (const CpuState& cpu : snapshot.cpus) {
+    std::ranges::for_each(cpu.waiting, count);
+    if (cpu.running) {
+      count(*cpu.running);
+      uses_[workload_of(*cpu.running)].in_this_window += time;
+    } else {
+      ++moment.idle_cpus;
+    }
+  }
+  std::ranges::for_each(snapshot.throttled, count);
+  return moment;
+}
+
+void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* runner, Nanos time,
+                       const Moment& moment) {
+  if (waiter.is_counted == 0) return;
+  const std::uint64_t workload = workload_of(waiter);
+  Key key{sources_.keeps_cgroups_apart ? waiter.cgroup : workload,
+          sources_.splits_threads ? waiter.tid : 0, why,
+          runner != nullptr ? workload_of(*runner) : waiter.limiting_group};
+  if (entries_.size() >= kMostEntries && !entries_.contains(key)) {
+    key.thread = 0;
+    if (std::exchange(runner, nullptr) != nullptr) key.other = ~0ULL;
+  }
+  const auto [place, is_new] = entries_.try_emplace(key);
+  Entry& entry = place->second;
+  Sample& sample = entry.sample;
+  if (is_new) {
+    CpuHoldUp hold_up{{CauseKind::kCpu}};
+    if (why == Why::kThrottled) hold_up = limit_of(waiter.limiting_group);
+    if (runner != nullptr) hold_up.holder = runner_of(*runner);
+    hold_up.cause.is_estimated = true;
+    sample = {.waiter = party_of(waiter, key.waiter),
+              .context = Context::kTask,
+              .holder = std::move(hold_up.holder),
+              .reason = why == Why::kStolen ? Reason::kSteal : Reason::kNone,
+              .source = Source::kCpu,
+              .cause = std::move(hold_up.cause),
+              .cpu = event::CpuFacts{}};
+    entry.waiters_group = waiter.task_group;
+    entry.holders_group = runner != nullptr ? runner->task_group : 0;
+  }
+  sample.totals.total += time;
+  sample.cpu->lost += time / moment.runnable_threads.at(workload);
+  // A row speaks of affinity only if all its threads are restricted.
+  unsigned& allowed = sample.cpu->allowed_cpus;
+  if (is_new || allowed > 0) allowed = std::max<unsigned>(allowed, waiter.allowed_cpus);
+  if (allowed >= moment.cpus) allowed = 0;
+  entry.idle_cpu_seconds += moment.idle_cpus * seconds_in(time);
+}
+
+void CpuLedger::extend_streaks(const CpuSnapshot& snapshot) {
+  auto before = std::exchange(streaks_, {});
+  const auto extend = [&](const lb_runnable& task) -> Streak& {
+    Streak& streak = streaks_[task.tid] = std::move(before[task.tid]);
+    streak.waiter = task;
+    ++streak.snapshots;
+    return streak;
+  };
+  std::ranges::for_each(snapshot.throttled, extend);
+  for (const CpuState& cpu : snapshot.cpus) {
+    if (!cpu.running) continue;
+    for (const lb_runnable& task : cpu.waiting) {
+      auto& [count, example] = extend(task).runners[workload_of(*cpu.running)];
+      ++count;
+      example = *cpu.running;
+    }
+  }
+}
+
+CpuLedger::Seen CpuLedger::add(const CpuSnapshot& snapshot, Nanos time) {
+  const Moment moment = note_use(snapshot, time);
+  Seen seen = snapshot.throttled.empty() ? Seen::kNoWaiting : Seen::kWaitingForOthers;
+  for (const lb_runnable& task : snapshot.throttled)
+    charge(task, Why::kThrottled, nullptr, time, moment);
+  for (const CpuState& cpu : snapshot.cpus) {
+    // A task in the queue of an idle CPU has only just been woken.
+    if (!cpu.running) continue;
+    if (cpu.stolen > Nanos{}) charge(*cpu.running, Why::kStolen, nullptr, cpu.stolen, moment);
+    for (const lb_runnable& task : cpu.waiting) {
+      charge(task, Why::kBehindATask, &*cpu.running, time, moment);
+      if (task.kernel != 0) continue;
+      const bool is_own = workload_of(task) == workload_of(*cpu.running);
+      seen = std::max(seen, is_own ? Seen::kWaitingForOwnThreads : Seen::kWaitingForOthers);
+    }
+  }
+  extend_streaks(snapshot);
+  return seen;
+}
+
+void CpuLedger::add_facts(const Key& key, Entry& entry, Nanos length) const {
+  const auto cpus_used_by = [&](std::uint64_t workload) {
+    return to_two_decimals(seconds_in(use_of(workload).in_this_window) / seconds_in(length));
+  };
+  event::CpuFacts& facts = *entry.sample.cpu;
+  facts.waiter_cpus = cpus_used_by(sources_.workload_of(key.waiter));
+  facts.idle_cpus = to_two_decimals(entry.idle_cpu_seconds / seconds_in(entry.sample.totals.total));
+  if (key.why != Why::kBehindATask || !entry.sample.holder) return;
+  facts.holder_cpus = cpus_used_by(key.other);
+  std::tie(facts.waiter_weight, facts.holder_weight) =
+      competing_weights(entry.waiters_group, entry.holders_group, sources_.task_group);
+}
+
+Samples CpuLedger::take(Nanos length) {
+  const auto is_large = [length](const Sample& sample) {
+    return sample.totals.total > length / kLeastPartOfWindow;
+  };
+  Samples samples;
+  // A waiter's small waits behind many others can be large together. They then share one row.
+  std::map<std::uint64_t, Sample> rests;
+  for (auto& [key, entry] : entries_) {
+    Sample& sample = entry.sample;
+    if (is_large(sample)) {
+      add_facts(key, entry, length);
+      samples.push_back(std::move(sample));
+    } else if (key.why == Why::kBehindATask) {
+      sample.holder.reset();
+      const auto [rest, is_first] = rests.try_emplace(key.waiter, sample);
+      if (is_first) continue;
+      rest->second.totals.total += sample.totals.total;
+      rest->second.cpu->lost += sample.cpu->lost;
+    }
+  }
+  for (auto& [waiter, rest] : rests) {
+    if (is_large(rest)) samples.push_back(std::move(rest));
+  }
+  entries_.clear();
+  std::erase_if(uses_, [](const auto& each) { return each.second.in_this_window == Nanos{}; });
+  for (auto& [workload, use] : uses_) use = {.in_last_window = use.in_this_window};
+  return samples;
+}
+
+std::optional<CpuHoldUp> CpuLedger::why_without_a_cpu(std::uint32_t tid) const {
+  const auto found = streaks_.find(tid);
+  if (found == streaks_.end()) return std::nullopt;
+  const Streak& streak = found->second;
+  if (streak.waiter.limiting_group != 0) return limit_of(streak.waiter.limiting_group);
+  const auto recent_use_of = [this](std::uint64_t workload) {
+    const Use use = use_of(workload);
+    return seconds_in(use.in_this_window + use.in_last_window);
+  };
+  for (const auto& [workload, seen] : streak.runners) {
+    const auto& [count, example] = seen;
+    const bool stands_out =
+        streak.snapshots >= kShortestStreak && count >= kClearShareOfStreak * streak.snapshots;
+    if (stands_out &&
+        event::takes_far_more_cpu(recent_use_of(workload), recent_use_of(workload_of(streak.waiter))))
+      return CpuHoldUp{{.kind = CauseKind::kCpu, .is_estimated = true}, runner_of(example)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "bpf/tracer/cpu/snapshot.h"
+#include "bpf/tracer/cpu/task_groups.h"
+#include "bpf/tracer/settings.h"
+
+namespace lockblame::bpf {
+
+// Why a thread has no CPU: the cause, and the workload that has the CPU or the cgroup whose limit
+// it is.
+struct CpuHoldUp {
+  Cause cause;
+  std::optional<Party> holder;
+};
+
+// Adds snapshots up to the time that each workload waited for a CPU, by who had that CPU.
+class CpuLedger {
+ public:
+  struct Sources {
+    WorkloadOf workload_of;
+    ReadTaskGroup task_group;
+    std::function<std::optional<event::Process>(const lb_runnable&)> process_of;
+    // A workload's child cgroups share its rows, unless a filter may have chosen only some of them.
+    bool keeps_cgroups_apart = false;
+    bool splits_threads = false;
+  };
+
+  // What a snapshot has shown, in rising order of how closely it must be followed.
+  enum class Seen { kNoWaiting, kWaitingForOwnThreads, kWaitingForOthers };
+
+  explicit CpuLedger(Sources sources) : sources_(std::move(sources)) {}
+
+  // The snapshot stands for this much time.
+  Seen add(const CpuSnapshot& snapshot, Nanos time);
+
+  // Ends a window of this length, and gives its waits.
+  Samples take(Nanos length);
+
+  // Empty unless that thread is throttled, or has been kept off its CPU by one other workload.
+  [[nodiscard]] std::optional<CpuHoldUp> why_without_a_cpu(std::uint32_t tid) const;
+
+ private:
+  static constexpr std::uint64_t kKernel = 0;  // stands for a workload
+  enum class Why { kBehindATask, kThrottled, kStolen };
+
+  struct Key {
+    std::uint64_t waiter = 0;
+    std::uint32_t thread = 0;
+    Why why = Why::kBehindATask;
+    std::uint64_t other = 0;  // the workload that ran, or the task group with the limit
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  struct Entry {
+    Sample sample;
+    Address waiters_group = 0;
+    Address holders_group = 0;
+    double idle_cpu_seconds = 0;
+  };
+
+  // A thread that has been waiting in every snapshot of late.
+  struct Streak {
+    unsigned snapshots = 0;
+    lb_runnable waiter{};
+    std::map<std::uint64_t, std::pair<unsigned, lb_runnable>> runners;  // by workload
+  };
+
+  struct Use {
+    Nanos in_this_window{};
+    Nanos in_last_window{};
+  };
+
+  // What is the same for all the waits of one snapshot.
+  struct Moment {
+    std::unordered_map<std::uint64_t, unsigned> runnable_threads;  // by workload
+    std::size_t cpus = 0;
+    unsigned idle_cpus = 0;
+  };
+
+  [[nodiscard]] std::uint64_t workload_of(const lb_runnable& task) const;
+  [[nodiscard]] Party party_of(const lb_runnable& task, std::uint64_t cgroup) const;
+  [[nodiscard]] Party runner_of(const lb_runnable& task) const;
+  [[nodiscard]] CpuHoldUp limit_of(Address group) const;
+  [[nodiscard]] Use use_of(std::uint64_t workload) const;
+  Moment note_use(const CpuSnapshot& snapshot, Nanos time);
+  void charge(const lb_runnable& waiter, Why why, const lb_runnable* runner, Nanos time,
+              const Moment& moment);
+  void extend_streaks(const CpuSnapshot& snapshot);
+  void add_facts(const Key& key, Entry& entry, Nanos length) const;
+
+  Sources sources_;
+  std::map<Key, Entry> entries_;
+  std::unordered_map<std::uint64_t, Use> uses_;         // by workload
+  std::unordered_map<std::uint32_t, Streak> streaks_;  // by thread
+};
+
+}  // namespace lockblame::bpf

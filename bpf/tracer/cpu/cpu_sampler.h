@@ -1,0 +1,36 @@
+#pragma once
+
+#include <random>
+
+#include "bpf/tracer/cpu/cpu_ledger.h"
+#include "bpf/tracer/cpu/run_queues.h"
+
+namespace lockblame::bpf {
+
+// Decides when to look at the run queues. While no workload waits for another or for a limit, it
+// looks only when the agent is awake anyway, so a quiet host pays for no timer.
+class CpuSampler {
+ public:
+  CpuSampler(const Probes& probes, WorkloadOf workload_of);
+
+  // Takes a snapshot if one is due. Gives the time at which it wants the next call.
+  Instant sample(Instant now);
+  // Ends a window, and gives its waits.
+  Samples take(Instant now);
+
+  [[nodiscard]] const CpuLedger& ledger() const { return ledger_; }
+
+ private:
+  const Probes& probes_;
+  bool is_on_;
+  RunQueues queues_{probes_};
+  CpuLedger ledger_;
+  Instant window_start_ = std::chrono::steady_clock::now();
+  Instant last_;
+  Instant next_;
+  Instant last_waiting_;
+  Instant last_waiting_for_others_;
+  std::minstd_rand jitter_{std::random_device()()};
+};
+
+}  // namespace lockblame::bpf

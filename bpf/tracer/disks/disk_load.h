@@ -1,0 +1,34 @@
+#pragma once
+
+#include "bpf/tracer/disks/backlog.h"
+
+namespace lockblame::bpf {
+
+// Decides whether one disk is really busy, and which workload keeps it so.
+class DiskLoad {
+ public:
+  // A workload of 0 is the kernel.
+  void add_writes(std::uint64_t workload, std::uint64_t bytes, Instant now);
+  void add_reads(std::uint64_t workload, std::uint64_t bytes, std::uint64_t requests);
+  // `done` is what the disk has finished in the time `elapsed`.
+  void add_progress(const DiskCounts& done, Nanos elapsed, Instant now);
+  void judge(Instant now);
+
+  // Whether nothing is left to follow, and whether there is enough that the disk may be busy.
+  [[nodiscard]] bool is_empty() const { return backlog_.is_empty() && read_work_.empty(); }
+  [[nodiscard]] bool has_much_work() const;
+  [[nodiscard]] const std::optional<Party>& suspect() const { return suspect_; }
+
+ private:
+  [[nodiscard]] std::optional<Party> main_reader() const;
+
+  Backlog backlog_;
+  // Work is counted in bytes, with an allowance for each request. It fades within about a second.
+  std::map<std::uint64_t, double> read_work_;  // by workload
+  double finished_reads_ = 0;
+  double finished_writes_ = 0;
+  Instant busy_until_;
+  std::optional<Party> suspect_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace lockblame::bpf {
+
+struct Limit {
+  std::uint64_t cgroup = 0;
+  std::string setting;  // with its value, as in "memory.max=25165824"
+};
+
+}  // namespace lockblame::bpf

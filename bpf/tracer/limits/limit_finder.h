@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "bpf/symbols/cause.h"
+#include "bpf/tracer/limits/memory_limits.h"
+#include "bpf/tracer/names.h"
+
+namespace lockblame::bpf {
+
+// Finds the memory or I/O limit that is behind a sleep, even where the sleep's stack shows only an
+// ordinary wait for a disk.
+class LimitFinder {
+ public:
+  struct Sleep {
+    std::uint64_t cgroup = 0;
+    std::uint32_t tid = 0;
+    Address task = 0;                   // 0 if the sleep is over
+    unsigned manner = 0;                // lb_manner bits
+    std::uint64_t limiting_cgroup = 0;  // whose memory limit the probes saw it run into
+    Address disk = 0;
+  };
+
+  struct Found {
+    CauseKind kind;
+    Limit limit;
+  };
+
+  LimitFinder(const Probes& probes, const Names& names, WorkloadOf workload_of);
+
+  std::optional<Found> find(const Sleep& sleep, const Diagnosis& diagnosis, Instant now);
+  void forget_unused(Instant now);
+
+  MemoryLimits& memory() { return memory_; }
+
+ private:
+  std::optional<Limit> memory_limit_of(const Sleep& sleep, const Diagnosis& diagnosis, Instant now);
+  std::optional<Limit> io_limit_of(const Sleep& sleep, bool is_writing, Instant now);
+
+  const Probes& probes_;
+  const Names& names_;
+  MemoryLimits memory_;
+  // A sleep that is over has left no trace of io.max. It is taken to be like the last one of its
+  // cgroup, disk and direction that was seen in progress. These are the ones that were held back.
+  std::map<std::tuple<std::uint64_t, Address, bool>, std::pair<Limit, Instant>> held_back_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,111 @@
+#include "bpf/tracer/limits/memory_limits.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include <fmt/format.h>
+
+namespace lockblame::bpf {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Nanos kGapBetweenReadings = 200ms;
+// Longer than the 2 s between the kernel's updates of its count of refaults.
+constexpr Nanos kRecent = 3s;
+constexpr Nanos kUnusedAfter = 10s;
+constexpr double kLeastRefaultsASecond = 10;
+constexpr double kLeastShareOfReads = 0.3;
+
+std::uint64_t bytes_in(std::uint64_t pages) {
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+// The kernel writes "no limit" as nearly 2^63 bytes.
+std::string setting_of(const lb_memory_level& level, bool is_high) {
+  const std::uint64_t bytes = bytes_in(is_high ? level.high_pages : level.max_pages);
+  if (bytes >= 1ULL << 62) return "";
+  return fmt::format("memory.{}={}", is_high ? "high" : "max", bytes);
+}
+
+}  // namespace
+
+void MemoryLimits::note_reads(std::uint64_t workload, std::uint64_t bytes) {
+  if (const auto found = bytes_read_.find(workload); found != bytes_read_.end())
+    found->second += bytes;
+}
+
+void MemoryLimits::forget_unused(Instant now) {
+  const auto is_unused = [now](const auto& each) {
+    return now - each.second.read_at > kUnusedAfter;
+  };
+  if (std::erase_if(watched_, is_unused) == 0) return;
+  std::set<std::uint64_t> workloads;
+  for (const auto& [cgroup, watched] : watched_) workloads.insert(workload_of_(cgroup));
+  std::erase_if(bytes_read_, [&](const auto& each) { return !workloads.contains(each.first); });
+}
+
+void MemoryLimits::compare(Watched& watched, const lb_memory_limits& counts, Instant now) {
+  const lb_memory_limits& before = watched.counts;
+  // Where several limits were reached, the one that was reached most often is the tightest.
+  std::uint64_t most_times = 0;
+  for (std::size_t i = 0; i < std::min(counts.count, before.count); ++i) {
+    const lb_memory_level& level = counts.levels[i];
+    const std::uint64_t over_high = level.times_over_high - before.levels[i].times_over_high;
+    const std::uint64_t at_max = level.times_at_max - before.levels[i].times_at_max;
+    if (level.cgroup != before.levels[i].cgroup || over_high + at_max <= most_times) continue;
+    most_times = over_high + at_max;
+    watched.reached = {level.cgroup, setting_of(level, over_high > at_max)};
+    watched.reached_at = now;
+  }
+  const std::uint64_t bytes_read = bytes_read_[workload_of_(counts.cgroup)];
+  if (before.count > 0 && counts.refaults == before.refaults &&
+      now - watched.refaults_changed_at < kRecent)
+    return;
+  const std::uint64_t refaults = before.count > 0 ? counts.refaults - before.refaults : 0;
+  const std::chrono::duration<double> elapsed = now - watched.refaults_changed_at;
+  if (static_cast<double>(refaults) >= kLeastRefaultsASecond * elapsed.count() &&
+      static_cast<double>(bytes_in(refaults)) >=
+          kLeastShareOfReads * static_cast<double>(bytes_read - watched.bytes_read))
+    watched.thrashed_at = now;
+  watched.bytes_read = bytes_read;
+  watched.refaults_changed_at = now;
+}
+
+const MemoryLimits::Watched& MemoryLimits::watch(std::uint64_t cgroup, std::uint32_t tid,
+                                                 Instant now) {
+  Watched& watched = watched_[cgroup];
+  if (now - watched.read_at < kGapBetweenReadings) return watched;
+  const auto counts = read_(tid);
+  // The thread may have ended, or have been moved to another cgroup.
+  if (!counts || counts->cgroup != cgroup) return watched;
+  compare(watched, *counts, now);
+  watched.counts = *counts;
+  watched.read_at = now;
+  return watched;
+}
+
+std::optional<Limit> MemoryLimits::reached_lately(std::uint64_t cgroup, std::uint32_t tid,
+                                                  Instant now) {
+  const Watched& watched = watch(cgroup, tid, now);
+  return now - watched.reached_at < kRecent ? watched.reached : std::nullopt;
+}
+
+std::optional<Limit> MemoryLimits::thrashing_under(std::uint64_t cgroup, std::uint32_t tid,
+                                                   Instant now) {
+  const bool rereads = now - watch(cgroup, tid, now).thrashed_at < kRecent;
+  return rereads ? reached_lately(cgroup, tid, now) : std::nullopt;
+}
+
+Limit MemoryLimits::limit_of(std::uint64_t owner, bool is_high, std::uint64_t cgroup,
+                             std::uint32_t tid, Instant now) {
+  const lb_memory_limits& counts = watch(cgroup, tid, now).counts;
+  const auto levels = std::span(counts.levels).first(counts.count);
+  const auto level = std::ranges::find(levels, owner, &lb_memory_level::cgroup);
+  return {owner, level == levels.end() ? "" : setting_of(*level, is_high)};
+}
+
+}  // namespace lockblame::bpf

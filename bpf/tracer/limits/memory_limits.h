@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "bpf/probes/tables.h"
+#include "bpf/tracer/limits/limit.h"
+#include "bpf/tracer/sample.h"
+#include "bpf/tracer/settings.h"
+
+namespace lockblame::bpf {
+
+// Follows the memory limits above the cgroups that wait, by the kernel's own counts of how often
+// each limit was reached. Each question names a cgroup, and any thread in it to reach it by.
+class MemoryLimits {
+ public:
+  using Read = std::function<std::optional<lb_memory_limits>(std::uint32_t tid)>;
+
+  MemoryLimits(Read read, WorkloadOf workload_of)
+      : read_(std::move(read)), workload_of_(std::move(workload_of)) {}
+
+  void note_reads(std::uint64_t workload, std::uint64_t bytes);
+  void forget_unused(Instant now);
+
+  // The limit, on the cgroup or above it, that has been reached in the last seconds.
+  std::optional<Limit> reached_lately(std::uint64_t cgroup, std::uint32_t tid, Instant now);
+  // That limit, if much of what the cgroup reads is what it had been made to give up. A backup that
+  // reads each file once is at its limit too, but more memory would not spare it any waiting.
+  std::optional<Limit> thrashing_under(std::uint64_t cgroup, std::uint32_t tid, Instant now);
+  // The limit of a cgroup that the kernel itself has named: its memory.high, or else memory.max.
+  Limit limit_of(std::uint64_t owner, bool is_high, std::uint64_t cgroup, std::uint32_t tid,
+                 Instant now);
+
+ private:
+  struct Watched {
+    lb_memory_limits counts{};
+    Instant read_at;
+    std::optional<Limit> reached;
+    Instant reached_at;
+    // The kernel updates its count of refaults in steps. These two are as of the last step.
+    std::uint64_t bytes_read = 0;
+    Instant refaults_changed_at;
+    Instant thrashed_at;
+  };
+
+  const Watched& watch(std::uint64_t cgroup, std::uint32_t tid, Instant now);
+  void compare(Watched& watched, const lb_memory_limits& counts, Instant now);
+
+  Read read_;
+  WorkloadOf workload_of_;
+  std::map<std::uint64_t, Watched> watched_;           // by cgroup
+  std::map<std::uint64_t, std::uint64_t> bytes_read_;  // by workload, while it is watched
+};
+
+}  // namespace lockblame::bpf
