@@ -79,7 +79,8 @@ PressureFiles::Times PressureFiles::totals(bool has_limit) const {
 
 PressureFiles::Reading PressureFiles::take() {
   const bool has_limit = has_cpu_limit();
-  Reading reading{.has_cpu_limit = std::exchange(had_cpu_limit_, has_limit) || has_limit, .memory_bytes = number_after(text_of(memory_in_use_), "")};
+  Reading reading{.has_cpu_limit = std::exchange(had_cpu_limit_, has_limit) || has_limit,
+                  .memory_bytes = number_after(text_of(memory_in_use_), "")};
   const Times now = totals(reading.has_cpu_limit);
   // A cgroup that had no quota so far has not been throttled by one.
   if (!last_[kThrottled]) last_[kThrottled].emplace();

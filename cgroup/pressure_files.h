@@ -22,7 +22,7 @@ class PressureFiles {
 
   struct Reading {
     Times times;
-    bool has_cpu_limit = false;  // of its own, now or at the last reading
+    bool has_cpu_limit = false;                 // of its own, now or at the last reading
     std::optional<std::uint64_t> memory_bytes;  // in use now
   };
 

@@ -52,17 +52,21 @@ std::vector<std::string> evident_blind_spots() {
   return {};
 }
 
-// `pump` collects the events that are due, and tells how the link to their source is.
-void show(view::Top& top, StopSignals& stop, const std::function<view::Link()>& pump) {
+// `pump` collects the events that are due, and tells how the link to their source is. It may bring
+// forward the time of its next call.
+void show(view::Top& top, StopSignals& stop,
+          const std::function<view::Link(Clock::time_point& next)>& pump) {
   view::CursesScreen screen(output_terminal().colour);
   auto redraw = Clock::time_point::min();
   while (!top.done() && !stop.received()) {
-    top.advance(Clock::now(), pump());
+    Clock::time_point next = Clock::now() + kCollectEvery;
+    top.advance(Clock::now(), pump(next));
     if (Clock::now() >= redraw) {
       screen.show(top.draw(screen.size()));
       redraw = Clock::now() + kRedraw;
     }
-    if (const auto key = screen.read_key(kCollectEvery)) {
+    const auto patience = std::chrono::ceil<std::chrono::milliseconds>(next - Clock::now());
+    if (const auto key = screen.read_key(std::max(patience, 0ms))) {
       top.press(*key);
       redraw = Clock::time_point::min();
     }
@@ -145,7 +149,7 @@ bool show_agent(const TopOptions& options, view::Top& top, StopSignals& stop) {
   filter = EventFilter(options.trace.filters);
   top.filter_incidents(
       [&](const auto& incident, auto* victim) { return filter->keeps(incident, victim); });
-  show(top, stop, [&] {
+  show(top, stop, [&](Clock::time_point& /*next*/) {
     socket.pump();
     if (std::exchange(has_news, false)) top.set_filter_trouble(unmatched_in(unmatched));
     return view::Link{"agent at " + event::as_text(path),
@@ -176,8 +180,8 @@ int run_top(const TopOptions& options, const std::vector<std::string>& files) {
   view::Top top(Clock::now(), evident_blind_spots());
   if (!options.standalone && show_agent(options, top, stop)) return 0;
   Session session(options.trace, {.on_event = [&](const auto& event) { top.add(event); }});
-  show(top, stop, [&] {
-    session.poll();
+  show(top, stop, [&](Clock::time_point& next) {
+    next = std::min(next, session.poll());
     return view::Link{"tracing by itself"};
   });
   return 0;

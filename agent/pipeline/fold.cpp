@@ -13,8 +13,6 @@ constexpr int kRoutineDiscount = 50;
 event::Row without_detail(const event::Row& row, const event::Wait& wait) {
   event::Row folded;
   if (!row.is_for_a_lock()) folded.awaited = event::Cause{};
-  // A wait for a CPU must not pass for a wait in the kernel, so it keeps its kind.
-  if (row.cpu) folded.awaited = event::Cause{.kind = row.cause()->kind, .is_estimated = true};
   folded.interval = row.interval;
   folded.folded = true;
   folded.wait = wait;
@@ -27,7 +25,8 @@ void Fold::add(std::size_t number, const event::Row& row) {
   Digest digest{.number = number,
                 .has_waiter = row.waiter.has_value(),
                 .is_named = row.lock() != nullptr || row.cause() != nullptr,
-                .wait = row.wait};
+                .wait = row.wait,
+                .lost_cpu_time = row.cpu.value_or(event::CpuFacts{}).lost};
   if (row.waiter) {
     digest.cgroup_id = row.waiter->workload.cgroup_id;
     digest.workload = key_of(row.waiter->workload);
@@ -75,6 +74,7 @@ std::vector<Fold::Digest> Fold::merge_by_waiter(const Places& rows) {
       merged.push_back(*row);
     } else {
       merged[place->second].wait += row->wait;
+      merged[place->second].lost_cpu_time += row->lost_cpu_time;
     }
   }
   return merged;
@@ -97,6 +97,12 @@ void Fold::for_each_row(std::size_t max_rows, const RowNumbered& row_numbered,
     event::Row folded = without_detail(first, digest->wait);
     folded.relation = digest->relation;
     folded.waiter = event::Party{.workload = first.waiter->workload};
+    // A wait for a CPU must not pass for a wait in the kernel, so it only loses its holder.
+    if (first.cpu) {
+      folded.folded = false;
+      folded.awaited = event::Cause{.kind = first.cause()->kind, .is_estimated = true};
+      folded.cpu = {.lost = digest->lost_cpu_time};
+    }
     take(std::move(folded));
   }
   if (by_waiter.others.empty()) return;

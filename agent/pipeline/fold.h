@@ -38,6 +38,7 @@ class Fold {
     event::Role role;
     event::Relation relation;
     event::Wait wait;
+    event::Nanos lost_cpu_time;
   };
   using Places = std::vector<const Digest*>;
   struct Sifted {

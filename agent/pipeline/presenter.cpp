@@ -49,8 +49,13 @@ bool Presenter::is_chosen(const bpf::Sample& sample) const {
 
 std::optional<event::Cause> Presenter::cause(const std::optional<bpf::Cause>& cause) const {
   if (!cause) return std::nullopt;
-  return event::Cause{cause->kind, options_.hide.stack ? "" : cause->function,
-                      event::as_text(cause->device), event::as_text(cause->filesystem), cause->limit, "", cause->is_estimated};
+  return event::Cause{cause->kind,
+                      options_.hide.stack ? "" : cause->function,
+                      event::as_text(cause->device),
+                      event::as_text(cause->filesystem),
+                      cause->limit,
+                      "",
+                      cause->is_estimated};
 }
 
 event::Party Presenter::party(const bpf::Party& party) const {

@@ -112,7 +112,8 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
     // A chain can end at a disk or the like, and its last workload is then one more victim.
     if (chain.has_end && &link == &chain.links.back() && !holder->is_stuck_too()) {
       event.root_cause = holder;
-      if (holder->evidence == event::Evidence::kLimit) event.root_cause->cause = presenter_.cause(link.sample.cause);
+      if (holder->evidence == event::Evidence::kLimit)
+        event.root_cause->cause = presenter_.cause(link.sample.cause);
       if (link.sample.lock) event.root_cause->lock = presenter_.lock(*link.sample.lock);
     } else if (event.via.size() < kMostLinksNamed) {
       event.via.push_back(

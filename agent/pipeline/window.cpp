@@ -13,7 +13,8 @@ bool is_better(const std::optional<bpf::Party>& offered, const std::optional<bpf
 }
 
 // Several threads or cgroups can have one row, and they are in much the same circumstances.
-void add_cpu_facts(std::optional<event::CpuFacts>& sum, const std::optional<event::CpuFacts>& more) {
+void add_cpu_facts(std::optional<event::CpuFacts>& sum,
+                   const std::optional<event::CpuFacts>& more) {
   if (sum && more) sum->lost += more->lost;
   if (!sum) sum = more;
 }

@@ -29,8 +29,9 @@ HostMemory parse_host_memory(std::istream& text) {
   return memory;
 }
 
-std::optional<MemoryGrowth::Taker> MemoryGrowth::update(
-    std::map<cgroup::Id, std::uint64_t> in_use, const HostMemory& host, event::Nanos window) {
+std::optional<MemoryGrowth::Taker> MemoryGrowth::update(std::map<cgroup::Id, std::uint64_t> in_use,
+                                                        const HostMemory& host,
+                                                        event::Nanos window) {
   // The root cgroup stands for whatever is not watched, such as the kernel. It is never named, but
   // its growth must not be put on a smaller workload that is watched.
   std::uint64_t rest = host.total_bytes - std::min(host.available_bytes, host.total_bytes);
@@ -52,7 +53,8 @@ std::optional<MemoryGrowth::Taker> MemoryGrowth::update(
     all += growth;
     if (growth > most) std::tie(first, most) = std::pair(workload, growth);
   }
-  if (!is_short || first == cgroup::kRootId || most < kLeastGrowth * total || most < analysis::threshold::kClearLead * all)
+  if (!is_short || first == cgroup::kRootId || most < kLeastGrowth * total ||
+      most < analysis::threshold::kClearLead * all)
     return std::nullopt;
   return Taker{first, std::round(100 * most / all) / 100};
 }

@@ -31,8 +31,8 @@ class MemoryGrowth {
 
   // Call it once a window with the bytes that each workload uses. It is empty while the host has
   // enough memory, and if no one workload stands out.
-  std::optional<Taker> update(std::map<cgroup::Id, std::uint64_t> in_use,
-                              const HostMemory& host, event::Nanos window);
+  std::optional<Taker> update(std::map<cgroup::Id, std::uint64_t> in_use, const HostMemory& host,
+                              event::Nanos window);
 
  private:
   cgroup::Id newest_at_start_;

@@ -160,7 +160,8 @@ void Pressures::take(const std::function<void(Measured&&)>& receiver) {
     const auto& [times, has_cpu_limit, memory_bytes] = readings[id];
     std::optional<event::Party> suspect;
     if (taker && taker->workload != id && times[kMemory] > 0s) {
-      suspect = presenter_.other(bpf::Party{.cgroup = taker->workload, .basis = event::Basis::kMemory, .share = taker->share});
+      suspect = presenter_.other(bpf::Party{
+          .cgroup = taker->workload, .basis = event::Basis::kMemory, .share = taker->share});
     }
     const WallTime::Waited& waited = waited_[id];
     receiver({{length_,
@@ -172,7 +173,8 @@ void Pressures::take(const std::function<void(Measured&&)>& receiver) {
                times[kMemory],
                times[kThrottled],
                times[kCpuFull],
-               times[kThrottled] > 0s ? std::optional(has_cpu_limit) : std::nullopt, std::move(suspect)},
+               times[kThrottled] > 0s ? std::optional(has_cpu_limit) : std::nullopt,
+               std::move(suspect)},
               is_worth_an_event(waited, times, length_)});
   }
   waited_.clear();
@@ -180,9 +182,11 @@ void Pressures::take(const std::function<void(Measured&&)>& receiver) {
 
 std::string Pressures::blind_spot() const {
   if (!options_.watches_all) return "";
-  if (!has_kernel_pressure_) return "waits for a CPU, unless the kernel is booted with psi=1";
+  if (!has_kernel_pressure_)
+    return "shortages of memory that show in no wait, unless the kernel is booted with psi=1";
   if (watched_.left_out == 0) return "";
-  return fmt::format("waits for a CPU and CPU limits, in all but {} workloads", most_watched_);
+  return fmt::format("shortages of memory that show in no wait, in all but {} workloads",
+                     most_watched_);
 }
 
 }  // namespace lockblame::agent

@@ -29,7 +29,8 @@ constexpr auto kPatienceForNames = 500ms;
 
 // Each group of rows is folded apart, so that none crowds out another.
 enum class RowGroup { kLocks, kSleeps, kCpuLimits, kCpus };
-constexpr std::array kRowGroups{RowGroup::kLocks, RowGroup::kSleeps, RowGroup::kCpuLimits, RowGroup::kCpus};
+constexpr std::array kRowGroups{RowGroup::kLocks, RowGroup::kSleeps, RowGroup::kCpuLimits,
+                                RowGroup::kCpus};
 
 RowGroup group_of(const bpf::Sample& sample) {
   if (sample.is_for_a_lock()) return RowGroup::kLocks;
@@ -297,7 +298,8 @@ class Session::Parts {
   Presenter presenter_{options_, [this](cgroup::Id id) { return directory_.find(id); }};
   bpf::Settings settings_ = to_probe_settings(options_, directory_);
   Errands surveys_{"lockblame-types"};
-  bpf::Tracer tracer_{settings_, [this](auto job) { surveys_.run(std::move(job)); }, [this](cgroup::Id id) { return presenter_.workload_of(id); }};
+  bpf::Tracer tracer_{settings_, [this](auto job) { surveys_.run(std::move(job)); },
+                      [this](cgroup::Id id) { return presenter_.workload_of(id); }};
   Window window_{options_.split};
   Stalls stalls_{Stalls::Type::kStall, options_.stall, presenter_, tracer_};
   Stalls hangs_{Stalls::Type::kHang, options_.hang, presenter_, tracer_};

@@ -87,7 +87,8 @@ const std::vector<CauseRule> kCauseRules{
 };
 
 const Prefixes kAwaitsWork{"fuse_dev_", "fuse_get_dev"};
-const Prefixes kOverMemoryHigh{"mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high", "reclaim_high"};
+const Prefixes kOverMemoryHigh{"mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high",
+                               "reclaim_high"};
 const Prefixes kTimers{"msleep"};
 const Prefixes kWorkItems{"process_one_work", "process_scheduled_works"};
 
@@ -135,7 +136,8 @@ bool is_writing(CauseKind kind, const Stack& stack, std::span<const std::string_
     return name.find(part) != std::string_view::npos;
   };
   return kind == CauseKind::kJournal || kind == CauseKind::kWriteback ||
-         kind == CauseKind::kDirtyLimit || has(stack.syscall, "write") || has(stack.syscall, "sync") ||
+         kind == CauseKind::kDirtyLimit || has(stack.syscall, "write") ||
+         has(stack.syscall, "sync") ||
          std::ranges::any_of(functions, [&](std::string_view function) {
            return has(function, "writeback") || has(function, "write_iter");
          });

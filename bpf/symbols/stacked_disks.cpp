@@ -18,7 +18,8 @@ Address lower_disk_in(const Places& places, const Object& entry) {
 
 Address base_of(const Places& places, Address disk, int depth) {
   const Address device = places.as("backing_dev_info", disk).at("owner").number();
-  const Object list = places.containing("block_device", "bd_device", device).at("bd_disk.slave_bdevs");
+  const Object list =
+      places.containing("block_device", "bd_device", device).at("bd_disk.slave_bdevs");
   std::set<Address> bases;
   Address node = list.at("next").number();
   for (std::size_t i = 0; node != 0 && node != list.address(); ++i) {

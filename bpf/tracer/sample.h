@@ -36,9 +36,9 @@ struct Party {
   std::optional<event::Process> task;
   Stack stack;
   Evidence evidence = Evidence::kNone;
-  Basis basis = Basis::kNone;  // of a suspect
-  double share = 0;            // a suspect's, of the disk's work
-  std::optional<Cause> cause;  // what holds this party up in turn
+  Basis basis = Basis::kNone;      // of a suspect
+  double share = 0;                // a suspect's, of the disk's work
+  std::optional<Cause> cause;      // what holds this party up in turn
   std::uint64_t limit_cgroup = 0;  // whose limit that cause is, if it is one
 };
 

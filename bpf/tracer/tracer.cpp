@@ -8,6 +8,7 @@
 #include "bpf/symbols/paths.h"
 #include "bpf/tracer/abilities.h"
 #include "bpf/tracer/cpu/cpu_sampler.h"
+#include "bpf/tracer/cpu/throttled_holders.h"
 #include "bpf/tracer/decoder.h"
 #include "bpf/tracer/host_check.h"
 #include "bpf/tracer/readers.h"
@@ -85,6 +86,11 @@ struct Tracer::Parts {
     readers.recheck(wait.what);
     const lb_inspection& answer = inspect(wait, false);
     if (answer.start == 0) return false;
+    if (answer.holder_state == LB_THROTTLED) {
+      if (auto limit = cpus.ledger().why_without_a_cpu(answer.row.holder.process.tid))
+        throttled_holders.note(answer.row.key.holder, std::move(*limit),
+                               std::chrono::steady_clock::now());
+    }
     const bool unproved = answer.proved_readers < std::min<__u32>(answer.readers, LB_MOST_READERS);
     const std::uint32_t last =
         answer.row.key.reason == LB_READERS ? answer.row.holder.process.tid : 0;
@@ -116,6 +122,7 @@ struct Tracer::Parts {
   std::shared_ptr<Probes> probes;
   Names names;
   CpuSampler cpus{*probes, workload_of};
+  ThrottledHolders throttled_holders;
   LimitFinder limits{*probes, names, workload_of};
   Explainer explainer{*probes, names, limits, cpus.ledger()};
   Decoder decoder{*probes, names, explainer};
@@ -135,7 +142,8 @@ struct Tracer::Parts {
 };
 
 Tracer::Tracer(const Settings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of)
-    : parts_(std::make_unique<Parts>(load(settings), std::move(run_elsewhere), std::move(workload_of))) {
+    : parts_(std::make_unique<Parts>(load(settings), std::move(run_elsewhere),
+                                     std::move(workload_of))) {
   parts_->probes->attach();
   parts_->open_sleeps.start();
   parts_->inherited.adopt_all(*parts_->probes, parts_->names);
@@ -153,6 +161,7 @@ Samples Tracer::drain_waits() {
     row.key.lane == LB_LANE_OF_SLEEPS ? sleeps.push_back(row)
                                       : samples.push_back(parts_->decoder.finished(row));
   }
+  parts_->throttled_holders.add_limits(samples, now);
   parts_->finished_sleeps.decode(sleeps, now, samples);
   parts_->explanations.forget_unused(now);
   parts_->limits.forget_unused(now);

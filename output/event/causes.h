@@ -86,7 +86,7 @@ struct Cause {
   std::string device;
   std::string filesystem;
   std::string limit;  // the setting and its value, as in "cpu.max=10000 100000"
-  // In a suspect's cause, the path of the cgroup that has the limit, if that is not its own.
+  // In a party's cause, the path of the cgroup that has the limit, if that is not the party's own.
   std::string limit_cgroup;
   bool is_estimated = false;  // the time comes from samples
 

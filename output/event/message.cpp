@@ -64,7 +64,8 @@ std::string held_by(const Waiting& waiting, bool now) {
     return relation == Relation::kSelf ? "while its own threads had it"
                                        : "while " + name_in_words(*holder) + " had it";
   }
-  if (!waiting.is_for_a_lock() && !holder) return std::string(reason_in_words(waiting.unknown_reason));
+  if (!waiting.is_for_a_lock() && !holder)
+    return std::string(reason_in_words(waiting.unknown_reason));
   if (waiting.is_held_by_the_kernel()) return "held by the kernel" + process_of(holder) + state;
   if (relation == Relation::kSelf) return "held by its own tasks" + process_of(holder) + state;
   if (holder) return "held by " + name_in_words(*holder) + state;
@@ -211,7 +212,8 @@ std::string_view reason_in_words(Reason reason) {
   constexpr auto kPhrases =
       word_list({"", "woken, waiting for a CPU", "next in line had no CPU", "held by readers",
                  "holder not seen", "waiting for an RCU grace period", "holder not sampled",
-                 "too many locks to follow", "this lock has no holder", "the hypervisor gave its CPU to another machine"});
+                 "too many locks to follow", "this lock has no holder",
+                 "the hypervisor gave its CPU to another machine"});
   static_assert(kPhrases.size() == kWords<Reason>.size());
   return kPhrases.at(static_cast<std::size_t>(reason));
 }

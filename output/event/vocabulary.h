@@ -80,7 +80,8 @@ inline constexpr auto kWords<Evidence> =
 // Why a suspect is suspected.
 enum class Basis : std::uint8_t { kNone, kReader, kNext, kWrites, kOwner, kReads, kMemory };
 template <>
-inline constexpr auto kWords<Basis> = word_list({"", "reader", "next", "writes", "owner", "reads", "memory"});
+inline constexpr auto kWords<Basis> =
+    word_list({"", "reader", "next", "writes", "owner", "reads", "memory"});
 
 // Why a holder is slow.
 enum class State : std::uint8_t {
@@ -114,8 +115,8 @@ enum class Reason : std::uint8_t {
   kSteal
 };
 template <>
-inline constexpr auto kWords<Reason> = word_list(
-    {"", "wakeup", "queue", "readers", "unseen", "rcu", "sampled", "evicted", "ownerless", "steal"});
+inline constexpr auto kWords<Reason> = word_list({"", "wakeup", "queue", "readers", "unseen", "rcu",
+                                                  "sampled", "evicted", "ownerless", "steal"});
 
 enum class Phase : std::uint8_t { kNone, kStarted, kRunning, kStopped };
 template <>

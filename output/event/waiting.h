@@ -105,7 +105,9 @@ struct Waiting {
   // Each of these is null if the wait is of the other sort, or if folding has left it unnamed.
   [[nodiscard]] const Lock* lock() const;
   [[nodiscard]] const Cause* cause() const;
-  [[nodiscard]] bool is_for(CauseKind kind) const { return cause() != nullptr && cause()->kind == kind; }
+  [[nodiscard]] bool is_for(CauseKind kind) const {
+    return cause() != nullptr && cause()->kind == kind;
+  }
   [[nodiscard]] bool is_for_a_lock() const { return std::holds_alternative<Lock>(awaited); }
 
   // The relation is also `kernel` where a kernel thread waits for a workload.

@@ -108,6 +108,7 @@ void add_awaited(Attributes& to, const event::Awaited& awaited) {
   if (const auto* cause = std::get_if<event::Cause>(&awaited)) {
     to.text("lockblame.cause.kind", word(cause->kind));
     to.text("lockblame.cause.device", cause->device);
+    to.text("lockblame.cause.limit", cause->limit);
   } else {
     to.text("lockblame.lock.name", std::get<event::Lock>(awaited).name);
     to.text("lockblame.lock.kind", std::get<event::Lock>(awaited).kind);

@@ -12,7 +12,13 @@ AS_NOBODY = "setpriv --reuid nobody --regid nogroup --clear-groups"
 
 
 @pytest.fixture
-def data(guest):
+def real_programs(guest):
+    if guest.kernel.is_arm64:
+        pytest.skip("the user space for arm64 has no compiler, PostgreSQL or Redis")
+
+
+@pytest.fixture
+def data(guest, real_programs):
     """A new ext4 on the guest's slow disk."""
     folder = guest.run("modprobe -a virtio_blk ext4 crc32c_generic || true; mktemp -d").strip()
     guest.run(f"""mkfs.ext4 -qF -E nodiscard,lazy_itable_init,lazy_journal_init /dev/vda 512M
@@ -36,7 +42,7 @@ def test_an_idle_host(guest):
             guest.run("sleep 22")
 
 
-def test_a_parallel_build_beside_an_idle_neighbour(guest):
+def test_a_parallel_build_beside_an_idle_neighbour(guest, real_programs):
     build, idle = guest.cgroup("build"), guest.cgroup("idle")
     folder = guest.run("mktemp -d").strip()
     guest.run(f"""cd {folder}; echo '#include <stdio.h>

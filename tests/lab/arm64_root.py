@@ -7,9 +7,9 @@ from pathlib import Path
 from lab.debian import Apt
 from lab.paths import cached
 
-PACKAGES = """base-files bash bpftool busybox-static coreutils dash e2fsprogs findutils grep
-    iproute2 kmod libc-bin libstdc++6 mawk mount numactl procps python3 sed socat util-linux
-    xfsprogs""".split()
+PACKAGES = """base-files bash bpftool busybox-static coreutils dash dmsetup e2fsprogs findutils
+    grep iproute2 kmod libc-bin libstdc++6 mawk mount numactl procps python3 sed socat
+    util-linux xfsprogs""".split()
 
 
 def _unpack(root: Path) -> None:

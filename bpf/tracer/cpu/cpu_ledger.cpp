@@ -42,7 +42,8 @@ CpuHoldUp CpuLedger::limit_of(Address address) const {
   CpuHoldUp hold_up{{CauseKind::kCpuLimit}};
   if (const auto group = sources_.task_group(address)) {
     hold_up.cause.limit = cpu_limit_of(*group);
-    if (group->cgroup != 0) hold_up.holder = {.cgroup = group->cgroup, .evidence = Evidence::kLimit};
+    if (group->cgroup != 0)
+      hold_up.holder = {.cgroup = group->cgroup, .evidence = Evidence::kLimit};
   }
   return hold_up;
 }
@@ -200,8 +201,8 @@ std::optional<CpuHoldUp> CpuLedger::why_without_a_cpu(std::uint32_t tid) const {
     const auto& [count, example] = seen;
     const bool stands_out =
         streak.snapshots >= kShortestStreak && count >= kClearShareOfStreak * streak.snapshots;
-    if (stands_out &&
-        event::takes_far_more_cpu(recent_use_of(workload), recent_use_of(workload_of(streak.waiter))))
+    if (stands_out && event::takes_far_more_cpu(recent_use_of(workload),
+                                                recent_use_of(workload_of(streak.waiter))))
       return CpuHoldUp{{.kind = CauseKind::kCpu, .is_estimated = true}, runner_of(example)};
   }
   return std::nullopt;

@@ -14,6 +14,12 @@ namespace lockblame::bpf {
 struct CpuHoldUp {
   Cause cause;
   std::optional<Party> holder;
+
+  // Makes it the cause of that party, which holds a lock or is next in line for one.
+  void give_to(Party& party) const {
+    party.cause = cause;
+    if (holder && holder->evidence == Evidence::kLimit) party.limit_cgroup = holder->cgroup;
+  }
 };
 
 // Adds snapshots up to the time that each workload waited for a CPU, by who had that CPU.
@@ -94,7 +100,7 @@ class CpuLedger {
 
   Sources sources_;
   std::map<Key, Entry> entries_;
-  std::unordered_map<std::uint64_t, Use> uses_;         // by workload
+  std::unordered_map<std::uint64_t, Use> uses_;        // by workload
   std::unordered_map<std::uint32_t, Streak> streaks_;  // by thread
 };
 

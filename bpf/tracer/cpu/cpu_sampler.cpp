@@ -53,8 +53,8 @@ Instant CpuSampler::sample(Instant now) {
     if (seen >= CpuLedger::Seen::kWaitingForOwnThreads) last_waiting_ = now;
     if (seen == CpuLedger::Seen::kWaitingForOthers) last_waiting_for_others_ = now;
     const Nanos shortest = std::max(kShortestGap, cost * kRestPerSnapshot * 2 / 3);
-    next_ = now + Nanos(std::uniform_int_distribution(shortest.count(),
-                                                      2 * shortest.count())(jitter_));
+    next_ =
+        now + Nanos(std::uniform_int_distribution(shortest.count(), 2 * shortest.count())(jitter_));
   }
   return now - last_waiting_for_others_ < kAlertness ? next_ : Instant::max();
 }

@@ -20,7 +20,8 @@ std::vector<Level> levels_from_the_root(Address address, const ReadTaskGroup& re
 }
 
 unsigned weight_of(const Level& level) {
-  return std::max<std::uint64_t>((100 * level.second + LB_DEFAULT_SHARES / 2) / LB_DEFAULT_SHARES, 1);
+  return std::max<std::uint64_t>((100 * level.second + LB_DEFAULT_SHARES / 2) / LB_DEFAULT_SHARES,
+                                 1);
 }
 
 }  // namespace

@@ -61,9 +61,8 @@ std::optional<Party> DiskLoad::main_reader() const {
   const double all = std::max(all_reads, finished_reads_) + finished_writes_;
   for (const auto& [workload, work] : read_work_) {
     if (workload != 0 && work >= kMuchWork && work >= kClearShareOfWork * all)
-      return Party{.cgroup = workload,
-                   .basis = Basis::kReads,
-                   .share = std::round(100 * work / all) / 100};
+      return Party{
+          .cgroup = workload, .basis = Basis::kReads, .share = std::round(100 * work / all) / 100};
   }
   return std::nullopt;
 }

@@ -11,7 +11,8 @@ namespace lockblame::bpf {
 // volume, counts for the disk beneath it.
 class DiskUsers {
  public:
-  DiskUsers(Probes& probes, const Names& names, MemoryLimits& memory_limits, WorkloadOf workload_of);
+  DiskUsers(Probes& probes, const Names& names, MemoryLimits& memory_limits,
+            WorkloadOf workload_of);
 
   void update(Instant now);
   // Gives the sample a suspect, if another workload keeps that disk busy.

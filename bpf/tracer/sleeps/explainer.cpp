@@ -101,7 +101,8 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
 
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), awaited.place);
   add_limit(explanation, *diagnosis,
-            {sleep.cgroup, sleep.tid, sleep.task, sleep.manner, task.limiting_cgroup, awaited.place.disk});
+            {sleep.cgroup, sleep.tid, sleep.task, sleep.manner, task.limiting_cgroup,
+             awaited.place.disk});
   explanation.request_start = awaited.request_start;
   explanation.may_loop = sleep.kernel == 0 && (diagnosis->is_a_pause || awaited.request_start != 0);
   if (awaited.fuse_connection != 0) add_server(explanation, awaited.fuse_connection);
@@ -115,12 +116,12 @@ std::optional<Explanation> Explainer::explain(const lb_row& row, Stack stack,
   const auto habit = habits_.find({key.waiter, key.object, stack.caller});
   if (habit != habits_.end()) place = habit->second.varies ? Place{} : habit->second.place;
   const bool at_limit = candidate && candidate->evidence == Evidence::kLimit;
-  const auto diagnosis =
-      diagnose(stack, {key.kind, key.kernel_waiter != 0, place.filesystem});
+  const auto diagnosis = diagnose(stack, {key.kind, key.kernel_waiter != 0, place.filesystem});
   if (!diagnosis) return std::nullopt;
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), place);
   add_limit(explanation, *diagnosis,
-            {key.waiter, row.waiter.process.tid, 0, key.kind, at_limit ? candidate->cgroup : 0, place.disk});
+            {key.waiter, row.waiter.process.tid, 0, key.kind, at_limit ? candidate->cgroup : 0,
+             place.disk});
   if (diagnosis->kind == CauseKind::kFuse && !at_limit) explanation.holder = std::move(candidate);
   return explanation;
 }
@@ -130,7 +131,8 @@ State Explainer::examine(Party& holder, unsigned state) {
   SavedTask task = saved_task(probes_, names_, holder.task->thread_id);
   holder.stack = symbolise(names_.catalog(), task.frames, Doing::kAnything);
   if (state == LB_PREEMPTED || state == LB_THROTTLED) {
-    if (auto hold_up = cpus_.why_without_a_cpu(holder.task->thread_id)) holder.cause = std::move(hold_up->cause);
+    if (const auto hold_up = cpus_.why_without_a_cpu(holder.task->thread_id))
+      hold_up->give_to(holder);
   }
   if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return to_state(state);
   task.sleeper.sleep.kernel = 0;  // a holder is not idle
@@ -139,6 +141,8 @@ State Explainer::examine(Party& holder, unsigned state) {
   if (Nanos(task.sleeper.sleep.seen_at - task.sleeper.sleep.start) >= kStuck ||
       facts_of(explanation->cause.kind).nature == event::Nature::kLimit)
     holder.cause = explanation->cause;
+  if (explanation->holder && explanation->holder->evidence == Evidence::kLimit)
+    holder.limit_cgroup = explanation->holder->cgroup;
   return explanation->own_state == State::kNone ? to_state(state) : explanation->own_state;
 }
 

@@ -34,7 +34,7 @@ struct Explanation {
 class Explainer {
  public:
   Explainer(const Probes& probes, const Names& names, LimitFinder& limits, const CpuLedger& cpus)
- : probes_(probes), names_(names), limits_(limits), cpus_(cpus) {}
+      : probes_(probes), names_(names), limits_(limits), cpus_(cpus) {}
 
   // Of a sleep in progress, whose object can still be found.
   std::optional<Explanation> explain(const SavedTask& task);
@@ -53,7 +53,8 @@ class Explainer {
   using Habits = std::map<std::tuple<std::uint64_t, Address, std::string>, Habit>;
 
   void add_server(Explanation& explanation, Address connection);
-  void add_limit(Explanation& explanation, const Diagnosis& diagnosis, const LimitFinder::Sleep& sleep);
+  void add_limit(Explanation& explanation, const Diagnosis& diagnosis,
+                 const LimitFinder::Sleep& sleep);
   void remember(Habits::key_type key, const Place& place);
 
   const Probes& probes_;

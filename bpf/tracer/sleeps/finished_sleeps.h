@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "bpf/tracer/sleeps/explanations.h"
 #include "bpf/tracer/disks/disk_users.h"
+#include "bpf/tracer/sleeps/explanations.h"
 
 namespace lockblame::bpf {
 

@@ -181,7 +181,7 @@ void OpenSleeps::charge(Instant now, std::vector<Pending>& pending, Samples& sam
     if (is_new) {
       sum->second = {samples.size(), why->what()};
       disk_users_.add_suspect(samples.emplace_back(why->sample(task.party(now - task.start), {})),
-                           why->busy_disk);
+                              why->busy_disk);
     }
     samples[sum->second.sample].totals.total += *due;
     if (sleep.is_in_a_loop) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "bpf/tracer/disks/disk_users.h"
 #include "bpf/tracer/sleeps/looping_calls.h"
 #include "bpf/tracer/sleeps/marks.h"
 #include "bpf/tracer/sleeps/scheduler_clock.h"
 #include "bpf/tracer/sleeps/sleeper_scan.h"
-#include "bpf/tracer/disks/disk_users.h"
 
 namespace lockblame::bpf {
 

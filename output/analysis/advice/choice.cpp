@@ -76,7 +76,8 @@ const Topic* topic_for(const Blame& blame) {
   if (freeze_in(blame)) return topic_of(CauseKind::kFrozenFs);
   const event::Waiting& example = *blame.example;
   const Reason reason = example.unknown_reason;
-  if (blame.holder == nullptr && (reason == Reason::kWakeup || reason == Reason::kQueue || reason == Reason::kSteal))
+  if (blame.holder == nullptr &&
+      (reason == Reason::kWakeup || reason == Reason::kQueue || reason == Reason::kSteal))
     return advice::find_topic(Topic::Type::kReason, word(reason));
   if (example.cause() != nullptr) return topic_of(example.cause()->kind);
   return example.lock() != nullptr ? topic_of(*example.lock()) : nullptr;
@@ -110,7 +111,8 @@ std::string awaited_in_words(const Blame& blame) {
 }
 
 std::string advice_name_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit) {
-  if (const auto remedy = remedy_for(blame, culprits_limit)) return std::string(word(remedy->topic));
+  if (const auto remedy = remedy_for(blame, culprits_limit))
+    return std::string(word(remedy->topic));
   const Topic* topic = topic_for(blame);
   return topic != nullptr ? topic->names.front() : "";
 }
@@ -125,12 +127,14 @@ Advice advice_for(const Blame& blame, const std::optional<NamedLimit>& culprits_
   }
   const std::string& name = topic->names.front();
   const auto worded = [&name](bool is_general, std::string_view cause, std::string_view steps) {
-    return Advice{name, fmt::format("{}: {}", is_general ? "The usual cause" : "The likely cause", cause),
+    return Advice{name,
+                  fmt::format("{}: {}", is_general ? "The usual cause" : "The likely cause", cause),
                   fmt::format("What to do: {} More: lockblame explain {}", steps, name)};
   };
   const advice::Case& found = topic->case_for(signs_in(blame));
   // What the waiter itself was doing, such as unmounting, can have a better cure than any limit.
-  const bool knows_better = blame.suspect != nullptr && blame.suspect->basis == event::Basis::kWrites &&
+  const bool knows_better = blame.suspect != nullptr &&
+                            blame.suspect->basis == event::Basis::kWrites &&
                             !found.functions.empty() && !found.needs_another_workload;
   if (remedy && !knows_better) return worded(false, remedy->likely_cause, remedy->what_to_do);
   return worded(&found == &topic->cases.back(), found.when, found.what_to_do);

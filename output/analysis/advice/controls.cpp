@@ -23,7 +23,8 @@ constexpr std::array<ControlNames, 6> kControlNames{{
     {"memory.max", "`MemoryMax=`", "resources.limits.memory", "--memory"},
     {"memory.high", "`MemoryHigh=`", "resources.limits.memory", ""},
     {"io.max",
-     "`IOReadBandwidthMax=`, `IOWriteBandwidthMax=`, `IOReadIOPSMax=` or `IOWriteIOPSMax=`", "", ""},
+     "`IOReadBandwidthMax=`, `IOWriteBandwidthMax=`, `IOReadIOPSMax=` or `IOWriteIOPSMax=`", "",
+     ""},
 }};
 
 // A workload chooses its names, and must not be able to push the rest of the sentence away.
@@ -32,8 +33,9 @@ std::string brief(std::string_view name) {
 }
 
 std::string pod_in_words(const event::Workload& workload) {
-  const std::string pod =
-      workload.pod_name.empty() ? workload.pod_uid : workload.k8s_namespace + '/' + workload.pod_name;
+  const std::string pod = workload.pod_name.empty()
+                              ? workload.pod_uid
+                              : workload.k8s_namespace + '/' + workload.pod_name;
   if (workload.k8s_container.empty()) return "the pod " + brief(pod);
   return fmt::format("the container {} in the pod {}", brief(workload.k8s_container), brief(pod));
 }

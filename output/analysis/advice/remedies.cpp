@@ -23,22 +23,26 @@ const event::Cause* cause_of(const Party* party) {
 
 Remedy raise_limit(const NamedLimit& limit) {
   const auto raise = [&limit](Control control, std::string_view or_else) {
-    return fmt::format("Raise or remove {}, or {}.", control_in_words(control, limit.owner), or_else);
+    return fmt::format("Raise or remove {}, or {}.", control_in_words(control, limit.owner),
+                       or_else);
   };
   const CauseKind kind = limit.cause.kind;
   if (kind == CauseKind::kCpuLimit) {
-    return {kind, "The quota is used up early in each period, and the tasks then stand still until the next.",
-            raise(Control::kCpuLimit, "have the program run fewer threads at once")};
+    return {
+        kind,
+        "The quota is used up early in each period, and the tasks then stand still until the next.",
+        raise(Control::kCpuLimit, "have the program run fewer threads at once")};
   }
   if (kind == CauseKind::kIoLimit) {
     return {kind, "The kernel holds requests back to keep to that limit, however idle the disk is.",
             raise(Control::kIoLimit, "have the program read and write less")};
   }
   if (limit.cause.limit.starts_with("memory.high")) {
-    return {kind,
-            "The cgroup is over `memory.high`, so the kernel slows it down on purpose. That can last "
-            "for ever, as it never ends in a kill.",
-            raise(Control::kMemoryHigh, "have the program use less memory")};
+    return {
+        kind,
+        "The cgroup is over `memory.high`, so the kernel slows it down on purpose. That can last "
+        "for ever, as it never ends in a kill.",
+        raise(Control::kMemoryHigh, "have the program use less memory")};
   }
   return {kind,
           "The cgroup's memory and the files that it uses do not fit under that limit, so the same "
@@ -52,7 +56,8 @@ Remedy share_cpus(const Workload& starved, const Party* runner, bool is_pinned) 
   std::string steps;
   if (is_pinned) {
     steps = fmt::format(
-        "Let the waiter use the idle CPUs: look at {}, and at its threads' affinity (`taskset -p`). ",
+        "Let the waiter use the idle CPUs: look at {}, and at its threads' affinity (`taskset "
+        "-p`). ",
         control_in_words(Control::kCpuSet, starved));
   }
   if (runner == nullptr) {
@@ -66,17 +71,21 @@ Remedy share_cpus(const Workload& starved, const Party* runner, bool is_pinned) 
   }
   if (!runner->is_workload()) {
     return {CauseKind::kCpu, "The kernel's own threads use those CPUs, often for network traffic.",
-            steps + "Find out with `top -H` which kernel thread is busy, and keep the waiter off its CPUs."};
+            steps +
+                "Find out with `top -H` which kernel thread is busy, and keep the waiter off its "
+                "CPUs."};
   }
-  return {CauseKind::kCpu, "A neighbour uses all the CPU time that it can get.",
-          fmt::format("{}{} {}, or cap the culprit with {}.", steps, is_pinned ? "Or raise" : "Raise",
-                      weight, control_in_words(Control::kCpuLimit, runner->workload))};
+  return {
+      CauseKind::kCpu, "A neighbour uses all the CPU time that it can get.",
+      fmt::format("{}{} {}, or cap the culprit with {}.", steps, is_pinned ? "Or raise" : "Raise",
+                  weight, control_in_words(Control::kCpuLimit, runner->workload))};
 }
 
 std::optional<Remedy> remedy_for_cpu(const Blame& blame) {
   const event::Waiting& example = *blame.example;
   if (const Party* root = blame.root_cause(); root != nullptr && root->evidence == Evidence::kRan) {
-    const Party& starved = blame.long_wait->via.empty() ? *blame.holder : blame.long_wait->via.back();
+    const Party& starved =
+        blame.long_wait->via.empty() ? *blame.holder : blame.long_wait->via.back();
     return share_cpus(starved.workload, root, false);
   }
   if (!example.cpu || !example.is_for(CauseKind::kCpu) ||
@@ -95,11 +104,12 @@ std::optional<Remedy> remedy_for_suspect(const Party& suspect, CauseKind cause) 
                               control_in_words(Control::kMemoryMax, suspect.workload))};
   }
   if (suspect.basis != Basis::kReads && suspect.basis != Basis::kWrites) return std::nullopt;
-  return Remedy{cause,
-                fmt::format("The suspect {} that disk, and other requests queue behind its own.",
-                            suspect.basis == Basis::kReads ? "reads hard from" : "writes in bulk to"),
-                fmt::format("Cap the suspect with {}, or give one of the two a disk of its own.",
-                            control_in_words(Control::kIoLimit, suspect.workload))};
+  return Remedy{
+      cause,
+      fmt::format("The suspect {} that disk, and other requests queue behind its own.",
+                  suspect.basis == Basis::kReads ? "reads hard from" : "writes in bulk to"),
+      fmt::format("Cap the suspect with {}, or give one of the two a disk of its own.",
+                  control_in_words(Control::kIoLimit, suspect.workload))};
 }
 
 }  // namespace
@@ -125,8 +135,8 @@ std::optional<Remedy> remedy_for(const Blame& blame,
                                  const std::optional<NamedLimit>& culprits_limit) {
   if (const auto limit = limit_behind(blame)) return raise_limit(*limit);
   if (auto remedy = remedy_for_cpu(blame)) return remedy;
-  // A limit on its memory makes a workload read more, and one on its I/O makes it hold locks longer.
-  // Lifting any other limit would only give it more of what the waiter lacks.
+  // A limit on its memory makes a workload read more, and one on its I/O makes it hold locks
+  // longer. Lifting any other limit would only give it more of what the waiter lacks.
   const CauseKind kind = culprits_limit ? culprits_limit->cause.kind : CauseKind::kNone;
   const bool is_for_a_lock = blame.example->is_for_a_lock();
   const bool is_a_reader = blame.suspect != nullptr && blame.suspect->basis == Basis::kReads;

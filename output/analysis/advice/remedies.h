@@ -1,5 +1,5 @@
-// Advice for the cases in which the events name the very setting or workload to change. It takes the
-// place of the general advice in advice.toml.
+// Advice for the cases in which the events name the very setting or workload to change. It takes
+// the place of the general advice in advice.toml.
 #pragma once
 
 #include "output/analysis/judge/blame.h"
@@ -21,6 +21,7 @@ struct Remedy {
 };
 
 // `culprits_limit` is a limit that only the culprit's own waiting has shown.
-std::optional<Remedy> remedy_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit);
+std::optional<Remedy> remedy_for(const Blame& blame,
+                                 const std::optional<NamedLimit>& culprits_limit);
 
 }  // namespace lockblame::analysis

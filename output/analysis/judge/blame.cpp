@@ -133,10 +133,13 @@ class Inquiry {
   void weigh_use_of_cpus() {
     const event::CpuFacts& cpu = *blame_.example->cpu;
     const bool is_own = blame_.holder != nullptr && key_of(blame_.holder->workload) == waiter_;
-    const bool stands_out = blame_.holder != nullptr &&
-        (!blame_.holder->is_workload() || event::takes_far_more_cpu(cpu.holder_cpus, cpu.waiter_cpus));
+    const bool stands_out =
+        blame_.holder != nullptr && (!blame_.holder->is_workload() ||
+                                     event::takes_far_more_cpu(cpu.holder_cpus, cpu.waiter_cpus));
     const bool is_hidden = !blame_.example->holder && blame_.relation != Relation::kUnknown;
-    if (is_own || stands_out || is_hidden || blame_.example->unknown_reason == event::Reason::kSteal) return;
+    if (is_own || stands_out || is_hidden ||
+        blame_.example->unknown_reason == event::Reason::kSteal)
+      return;
     blame_.outcome = Outcome::kHostIsFull;
     blame_.holder = blame_.culprit = nullptr;
   }

@@ -69,8 +69,8 @@ bool is_behind_the_same_writer(const Harm& harm, const Harm& other) {
          are_one(harm.blame.suspect, other.blame.suspect);
 }
 
-// A workload that thrashes under its limit also waits for pages that were not seen to be pushed out,
-// as do the reads in the moment before an io.max is found.
+// A workload that thrashes under its limit also waits for pages that were not seen to be pushed
+// out, as do the reads in the moment before an io.max is found.
 bool is_the_rest_of_a_limit(const Harm& harm, const Harm& other) {
   const CauseKind limit = cause_of(other);
   return has_trait(cause_of(harm), event::kOnADisk) && named_in(harm) == nullptr &&
@@ -114,8 +114,9 @@ std::vector<WorkloadKey> parties_to(const Harm& harm) {
 bool is_other_side(const Harm& harm, const Harm& other) {
   if (harm.stretch.is_deadlock || harm.subject == other.subject) return false;
   if (harm.subject.waiter == other.subject.waiter) {
-    return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) || is_the_rest_of_a_limit(harm, other) ||
-           (is_folded(harm) && !is_folded(other)) || is_the_same_lock_without_its_name(harm, other);
+    return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) ||
+           is_the_rest_of_a_limit(harm, other) || (is_folded(harm) && !is_folded(other)) ||
+           is_the_same_lock_without_its_name(harm, other);
   }
   // The tasks of the root cgroup and the kernel's threads are no one workload's story.
   const Party& victim = *other.blame.example->waiter;

@@ -19,7 +19,8 @@ bool is_a_file_fault(const event::Row& row) {
 bool is_explained(const Observations& seen) {
   const Blame blame = find_blame(seen);
   const event::Waiting& example = *blame.example;
-  return blame.outcome == Blame::Outcome::kHolder || example.unknown_reason == event::Reason::kSteal ||
+  return blame.outcome == Blame::Outcome::kHolder ||
+         example.unknown_reason == event::Reason::kSteal ||
          (example.cpu && example.cpu->is_kept_from_idle_cpus());
 }
 
@@ -46,21 +47,25 @@ void WindowEvidence::add(const event::Row& row,
 // Threads that wait for each other's CPU are the workload's ordinary work, and lose it nothing.
 void WindowEvidence::add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding) {
   finding.ended_waits = 1;  // samples do not count waits, and none of these is one long wait
-  const bool is_behind_itself = row.is_for(CauseKind::kCpu) &&
+  const bool is_behind_itself =
+      row.is_for(CauseKind::kCpu) &&
       (row.relation == event::Relation::kSelf ||
        (row.holder && key_of(row.holder->workload) == key_of(row.waiter->workload)));
   if (row.cpu && !is_behind_itself)
-    finding.wall_time = std::min(finding.wall_time + std::clamp(row.cpu->lost, Nanos{}, length_), length_);
+    finding.wall_time =
+        std::min(finding.wall_time + std::clamp(row.cpu->lost, Nanos{}, length_), length_);
 }
 
 // Rows say who and why, so they are preferred. But samples miss a waiting task that is real-time,
 // and everything while the agent has no CPU itself. The kernel's own figure is then far larger.
 void WindowEvidence::choose_between_cpu_rows_and_pressure() {
-  const auto time_in = [](const std::map<Subject, WindowFinding>& findings, event::WorkloadKey waiter) {
+  const auto time_in = [](const std::map<Subject, WindowFinding>& findings,
+                          event::WorkloadKey waiter) {
     Nanos sum{};
     for (const CauseKind kind : {CauseKind::kCpu, CauseKind::kCpuLimit}) {
       const auto found = findings.find({waiter, key_of(kind)});
-      if (found != findings.end()) sum += std::max(found->second.wall_time, found->second.seen.total);
+      if (found != findings.end())
+        sum += std::max(found->second.wall_time, found->second.seen.total);
     }
     return sum;
   };
@@ -70,7 +75,8 @@ void WindowEvidence::choose_between_cpu_rows_and_pressure() {
       (rows_suffice ? from_pressure_ : findings_).erase({waiter, key_of(kind)});
   }
   for (auto& [subject, finding] : findings_) {
-    if (subject.awaited == key_of(CauseKind::kCpu) && finding.wall_time > Nanos{} && is_explained(finding.seen))
+    if (subject.awaited == key_of(CauseKind::kCpu) && finding.wall_time > Nanos{} &&
+        is_explained(finding.seen))
       finding.starting_share = threshold::kExplainedShortage;
   }
 }
@@ -127,9 +133,11 @@ void WindowEvidence::add_thrashing() {
     if (share_of(on_memory, length_) < threshold::kSignOfLittleMemory ||
         share_of(faulting, length_) < threshold::kThrashing)
       continue;
-    add_from_pressure({.waiter = {.workload = reading.seen.row.wait->waiter->workload}, .suspect = pressures_[workload].taker_of_memory},
+    add_from_pressure({.waiter = {.workload = reading.seen.row.wait->waiter->workload},
+                       .suspect = pressures_[workload].taker_of_memory},
                       CauseKind::kMemory, std::max(faulting, at_limit));
-    from_pressure_.at({workload, key_of(CauseKind::kMemory)}).starting_share = threshold::kThrashing;
+    from_pressure_.at({workload, key_of(CauseKind::kMemory)}).starting_share =
+        threshold::kThrashing;
   }
 }
 
@@ -142,7 +150,8 @@ void WindowEvidence::add_memory_pressure() {
     Observations& seen = reclaim->second.seen;
     auto waiting = std::make_shared<event::Waiting>(*seen.row.wait);
     waiting->suspect = pressure.taker_of_memory;
-    seen.suspects[key_of(waiting->suspect->workload)] += {.in_rows = seen.total, .row = {waiting, seen.total}};
+    seen.suspects[key_of(waiting->suspect->workload)] +=
+        {.in_rows = seen.total, .row = {waiting, seen.total}};
   }
   std::erase_if(from_pressure_, [this](const auto& entry) {
     const auto& [subject, pressure] = entry;

@@ -69,9 +69,11 @@ std::string runner_sentences(const Blame& blame) {
   const event::CpuFacts cpu = blame.example->cpu.value_or(event::CpuFacts{});
   const std::string share = event::format_share(blame.proved, blame.whole);
   if (blame.relation == Relation::kSelf)
-    return fmt::format("Its own threads had the CPU for {} of this waiting.{}", share, affinity_sentence(cpu));
+    return fmt::format("Its own threads had the CPU for {} of this waiting.{}", share,
+                       affinity_sentence(cpu));
   std::string text = fmt::format(
-      "{} had the CPU for {} of this waiting. On average it kept {:.2f} CPUs busy, and the waiter {:.2f}.",
+      "{} had the CPU for {} of this waiting. On average it kept {:.2f} CPUs busy, and the waiter "
+      "{:.2f}.",
       as_first_words(*blame.holder), share, cpu.holder_cpus, cpu.waiter_cpus);
   if (cpu.holder_weight > cpu.waiter_weight) {
     text += fmt::format(" The weights intend that: its cpu.weight is {}, and the waiter's is {}.",
@@ -81,17 +83,20 @@ std::string runner_sentences(const Blame& blame) {
 }
 
 std::string full_host_sentences(const event::CpuFacts& cpu) {
-  return fmt::format("There is no culprit: {} full, and no one workload takes far more CPU time than this one.{}",
-                     cpu.is_kept_from_idle_cpus() ? "its CPUs are" : "the host is", affinity_sentence(cpu));
+  return fmt::format(
+      "There is no culprit: {} full, and no one workload takes far more CPU time than this one.{}",
+      cpu.is_kept_from_idle_cpus() ? "its CPUs are" : "the host is", affinity_sentence(cpu));
 }
 
 // " It is held back by a memory limit (memory.max=25165824), and so reads the same pages again."
 std::string suspects_limit_sentence(const Party& suspect, const Connections& connections) {
   if (suspect.basis != Basis::kReads) return "";
   Party limited = suspect;
-  if (!limited.cause && connections.culprits_limit) limited.cause = connections.culprits_limit->cause;
+  if (!limited.cause && connections.culprits_limit)
+    limited.cause = connections.culprits_limit->cause;
   if (!limited.cause || limited.cause->kind != CauseKind::kMemoryLimit) return "";
-  return fmt::format(" It is {}, and so reads the same pages again and again.", state_in_words(limited));
+  return fmt::format(" It is {}, and so reads the same pages again and again.",
+                     state_in_words(limited));
 }
 
 std::string holder_sentences(const Stretch& stretch, const Blame& blame) {
@@ -130,8 +135,8 @@ std::string root_cause_sentences(const event::LongWait& chain) {
   if (root.evidence == Evidence::kRan) state = ", which has the CPU";
   const Party& holder = chain.holder ? *chain.holder : *chain.suspect;
   const bool is_held_up = holder.cause || holder.is_stuck_too();
-  return fmt::format("The root cause is {}{}{}. The {} is a fellow victim{}.",
-                     role_in_words(root), name_in_words(root), state, chain.holder ? "holder" : "next in line",
+  return fmt::format("The root cause is {}{}{}. The {} is a fellow victim{}.", role_in_words(root),
+                     name_in_words(root), state, chain.holder ? "holder" : "next in line",
                      is_held_up ? ": it is " + state_in_words(holder) : "");
 }
 

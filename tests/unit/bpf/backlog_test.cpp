@@ -15,7 +15,7 @@ class Backlogs : public testing::Test {
  protected:
   // The suspect's cgroup, or 0.
   std::uint64_t after(const DiskCounts& done, Nanos time = 200ms) {
-    backlog.work_off({}, done, time, now += time);
+    backlog.work_off(done, time, now += time);
     backlog.judge(now);
     return backlog.suspect().value_or(Party{}).cgroup;
   }

@@ -60,7 +60,13 @@ struct Maker {
   }
 
   [[nodiscard]] Cause cause() const {
-    return {std::max(any<CauseKind>(), CauseKind::kFuse), text(), text(), text()};
+    return {std::max(any<CauseKind>(), CauseKind::kFuse),
+            text(),
+            text(),
+            text(),
+            text(),
+            text(),
+            coin()};
   }
 
   [[nodiscard]] Awaited awaited() const { return coin() ? Awaited(lock()) : cause(); }
@@ -94,14 +100,17 @@ struct Maker {
                           party(),   maybe_party(),   maybe_party()};
     const std::vector<Party> via(below(3), party());
     switch (below(5)) {
-      case 0:
-        return Row{waiting, time(), coin(), wait};
+      case 0: {
+        Row row{waiting, time(), coin(), wait};
+        if (coin()) row.cpu = {time(), 0.25, 1.5, id(), id(), id(), 2};
+        return row;
+      }
       case 1:
         return LongWait{waiting, text(), coin(), time(), id(),
                         coin(),  coin(), {},     via,    maybe_party()};
       case 2:
-        return Pressure{time(), party(), time(), time(), time(),
-                        {},     time(),  time(), time(), coin()};
+        return Pressure{time(), party(), time(), time(), time(),       {},
+                        time(), time(),  time(), coin(), maybe_party()};
       case 3:
         return Incident{text(),
                         coin(),

@@ -4,7 +4,8 @@
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk noatime; dd if=/dev/zero of="$dir/archive" bs=1M count=256 oflag=direct status=none; sync -f "$dir"
-echo 32 > /sys/block/vda/queue/read_ahead_kb; echo 24M > "$victim/memory.max"
-clocked "$victim" victim "fd = os.open('$dir/archive', os.O_RDONLY)" 'os.read(fd, 1 << 20)' 0
+echo 24M > "$victim/memory.max"
+# Without read-ahead, an emulated guest waits for the disk and not for its CPU.
+clocked "$victim" victim "fd = os.open('$dir/archive', os.O_RDONLY); os.posix_fadvise(fd, 0, 0, os.POSIX_FADV_RANDOM)" \
+  'os.read(fd, 1 << 15)' 0
 finish
-echo 128 > /sys/block/vda/queue/read_ahead_kb

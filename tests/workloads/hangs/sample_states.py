@@ -1,8 +1,11 @@
 """sample_states.py CGROUP: prints the ns that its threads spent blocked, once it is sent SIGTERM.
 
-It knows nothing of lockblame, and asks /proc a hundred times a second.
+It knows nothing of lockblame, and asks /proc about a hundred times a second. It is real-time and its
+gaps are random, so that neither the workload nor the timers of the kernel choose its moments.
 """
 import contextlib
+import os
+import random
 import signal
 import sys
 import time
@@ -20,9 +23,10 @@ def is_blocked(thread: str) -> bool:
 def main() -> None:
     threads = Path(sys.argv[1], "cgroup.threads")
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(2))
     print("ready", flush=True)
     blocked, last = 0, time.monotonic_ns()
-    while not signal.sigtimedwait([signal.SIGTERM], 0.01):
+    while not signal.sigtimedwait([signal.SIGTERM], random.uniform(0.002, 0.018)):
         count = sum(map(is_blocked, threads.read_text().split()))
         now = time.monotonic_ns()
         blocked, last = blocked + count * (now - last), now

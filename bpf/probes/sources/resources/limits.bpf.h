@@ -13,7 +13,8 @@ static __always_inline __u64 count_of_event(__u64 group, __u64 event) {
 }
 
 // Arguments: a thread's id, and the place among a cgroup's statistics of the count of anonymous
-// refaults, which that of file refaults follows. The kernel updates those counts at least every 2 s.
+// refaults, which that of file refaults follows. The kernel updates those counts at least every 2
+// s.
 SEC("raw_tp")
 int lb_read_memory_limits(__u64* arguments) {
   if (!has_memory_controller()) return false;
@@ -50,11 +51,12 @@ VERIFIED_ONCE __u64 throttling_state_in(__u64 share) {
 
 // A limit is an array whose first half is for reads. On Linux 6.1 each half has two values, of
 // which the last is that of io.max.
-#define PLACE_OF_LIMIT(state, field, of_writes, type)        \
+#define PLACE_OF_LIMIT(state, field, of_writes, type)          \
   ((state) + bpf_core_field_offset(struct throtl_grp, field) + \
    bpf_core_field_size(struct throtl_grp, field) / 2 * (1 + (of_writes)) - sizeof(type))
 
-// Whether requests are queued behind a limit of this cgroup on this disk. If so, it fills the query.
+// Whether requests are queued behind a limit of this cgroup on this disk. If so, it fills the
+// query.
 VERIFIED_ONCE int is_holding_back(__u64 share, bool of_writes) {
   __u64 state = throttling_state_in(share);
   if (!state || !bpf_core_type_exists(struct throtl_grp)) return false;

@@ -89,7 +89,8 @@ SEC("raw_tp")
 int lb_list_parked(__u64* arguments) {
   __u64 queue = arguments[0];
   if (!bpf_core_field_exists(((struct cfs_rq*)0)->throttled_limbo_list)) return false;
-  return list_tasks(queue, queue + bpf_core_field_offset(struct cfs_rq, throttled_limbo_list), true);
+  return list_tasks(queue, queue + bpf_core_field_offset(struct cfs_rq, throttled_limbo_list),
+                    true);
 }
 
 // Argument: a task group.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "bpf/tracer/cpu/cpu_ledger.h"
+
+namespace lockblame::bpf {
+
+// A holder that runs out of CPU quota keeps its lock until the next period, which is too short a
+// time for a stall. This remembers the cgroups that were caught like that, so that their rows can
+// name the limit.
+class ThrottledHolders {
+ public:
+  void note(std::uint64_t holders_cgroup, CpuHoldUp limit, Instant now) {
+    seen_[holders_cgroup] = {std::move(limit), now};
+  }
+
+  void add_limits(Samples& samples, Instant now) {
+    using namespace std::chrono_literals;
+    std::erase_if(seen_, [now](const auto& each) { return now - each.second.second > 1s; });
+    for (Sample& sample : samples) {
+      // A hold that was interrupted by throttling is far longer than an ordinary one.
+      if (!sample.lock || !sample.holder || sample.holds.max < 10ms) continue;
+      const auto found = seen_.find(sample.holder->cgroup);
+      if (found != seen_.end()) found->second.first.give_to(*sample.holder);
+    }
+  }
+
+ private:
+  std::map<std::uint64_t, std::pair<CpuHoldUp, Instant>> seen_;
+};
+
+}  // namespace lockblame::bpf
