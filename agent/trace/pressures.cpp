@@ -158,12 +158,12 @@ void Pressures::take(const std::function<void(Measured&&)>& receiver) {
   std::ranges::sort(worst_first, std::greater());
   for (const auto& [largest, id] : worst_first) {
     const auto& [times, has_cpu_limit, memory_bytes] = readings[id];
+    const WallTime::Waited& waited = waited_[id];
     std::optional<event::Party> suspect;
-    if (taker && taker->workload != id && times[kMemory] > 0s) {
+    if (taker && taker->workload != id && (times[kMemory] > 0s || waited.blocked > 0s)) {
       suspect = presenter_.other(bpf::Party{
           .cgroup = taker->workload, .basis = event::Basis::kMemory, .share = taker->share});
     }
-    const WallTime::Waited& waited = waited_[id];
     receiver({{length_,
                {presenter_.waiting_workload(id)},
                std::min(waited.on_locks, length_),

@@ -19,9 +19,9 @@ def trace(guest):
 def spin(guest, cgroup, name, cpus, threads=1):
     """Starts processes that use all the CPU time that they can get."""
     return guest.start(f"""set -- {cgroup} {cgroup} {SECONDS}; source /run/lab/incidents/loop.bash
-        for _ in $(seq {threads}); do
-          loop {cgroup} {name} 'os.sched_setaffinity(0, {cpus})' 'sum(range(100000))'
-        done; finish""")
+        taskset -cp {",".join(map(str, cpus))} $$ > /dev/null
+        for _ in $(seq {threads}); do loop {cgroup} {name} pass 'sum(range(100000))'; done
+        finish""")
 
 
 def assert_agrees(figure, what, rows, by_its_clock):

@@ -13,6 +13,7 @@ enum {
   LB_CODE_RANGES = 32,
   LB_FILTER_VALUES = 64,
   LB_FILTER_DEPTH = 32,
+  LB_MOST_LEVELS = 12,  // of cgroups that are searched for a limit, from a task's own upwards
   LB_MAX_CPUS = 4096,
   LB_ROOT_CGROUP = 1,
   LB_SYSCALLS = 512,

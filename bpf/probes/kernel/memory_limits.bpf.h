@@ -2,7 +2,6 @@
 #pragma once
 
 #include "bpf/probes/kernel/tasks.bpf.h"
-#include "bpf/probes/sources/resources/tables.h"
 
 static __always_inline bool has_memory_controller(void) {
   return bpf_core_enum_value_exists(enum cgroup_subsys_id, memory_cgrp_id);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "bpf/probes/tables.h"
+#include "bpf/symbols/object.h"
 #include "bpf/tracer/sample.h"
 
 namespace lockblame::bpf {

@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 constexpr Nanos kGapBetweenReadings = 200ms;
 // Longer than the 2 s between the kernel's updates of its count of refaults.
 constexpr Nanos kRecent = 3s;
+// Each time that a limit is reached, the kernel frees enough for many slow reads.
+constexpr Nanos kLongestGapAtALimit = 10s;
 constexpr Nanos kUnusedAfter = 10s;
 constexpr double kLeastRefaultsASecond = 10;
 constexpr double kLeastShareOfReads = 0.3;
@@ -96,8 +98,10 @@ std::optional<Limit> MemoryLimits::reached_lately(std::uint64_t cgroup, std::uin
 
 std::optional<Limit> MemoryLimits::thrashing_under(std::uint64_t cgroup, std::uint32_t tid,
                                                    Instant now) {
-  const bool rereads = now - watch(cgroup, tid, now).thrashed_at < kRecent;
-  return rereads ? reached_lately(cgroup, tid, now) : std::nullopt;
+  const Watched& watched = watch(cgroup, tid, now);
+  const bool thrashes =
+      now - watched.thrashed_at < kRecent && now - watched.reached_at < kLongestGapAtALimit;
+  return thrashes ? watched.reached : std::nullopt;
 }
 
 Limit MemoryLimits::limit_of(std::uint64_t owner, bool is_high, std::uint64_t cgroup,

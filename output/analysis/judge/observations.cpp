@@ -51,7 +51,9 @@ void Observations::add_row(const std::shared_ptr<const event::Waiting>& waiting,
   } else if (const auto& suspect = waiting->suspect) {
     const event::WorkloadKey key = key_of(suspect->workload);
     const Nanos unsampled = suspect->basis == event::Basis::kOwner ? time : Nanos{};
-    suspects[key] += {.in_rows = time, .unsampled = unsampled, .row = {waiting, time}};
+    // It takes some seconds to see that a suspect thrashes, and a row that shows it says far more.
+    const Nanos weight = suspect->cause ? 10 * time : time;
+    suspects[key] += {.in_rows = time, .unsampled = unsampled, .row = {waiting, weight}};
     if (key == key_of(waiting->waiter->workload)) {
       add_time(behind_itself, time);
     } else if (suspect->is_workload()) {

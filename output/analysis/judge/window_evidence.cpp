@@ -130,9 +130,9 @@ void WindowEvidence::add_thrashing() {
     const Nanos at_limit = limit == findings_.end() ? Nanos{} : limit->second.wall_time;
     const Nanos on_memory = std::max(at_limit, pressures_[workload].on_memory);
     const Nanos faulting = std::min(in_faults, reading.wall_time);
-    if (share_of(on_memory, length_) < threshold::kSignOfLittleMemory ||
-        share_of(faulting, length_) < threshold::kThrashing)
-      continue;
+    const bool lacks_memory = pressures_[workload].taker_of_memory ||
+                              share_of(on_memory, length_) >= threshold::kSignOfLittleMemory;
+    if (!lacks_memory || share_of(faulting, length_) < threshold::kThrashing) continue;
     add_from_pressure({.waiter = {.workload = reading.seen.row.wait->waiter->workload},
                        .suspect = pressures_[workload].taker_of_memory},
                       CauseKind::kMemory, std::max(faulting, at_limit));

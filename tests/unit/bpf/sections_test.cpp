@@ -54,10 +54,10 @@ TEST(Causes, SendTheOperatorToTheRightPlace) {
   const Symptoms refault{LB_DEEPLY | LB_ON_IO | LB_ON_MEMORY};
   const std::vector<std::tuple<const char*, Symptoms, const char*>> cases{
       {"folio_wait_bit_common fuse_file_read_iter", deep, "fuse sleeping"},
-      {"folio_wait_bit_common filemap_fault", {LB_DEEPLY, false, false, "nfs4"}, "nfs sleeping"},
+      {"folio_wait_bit_common filemap_fault", {LB_DEEPLY, false, "nfs4"}, "nfs sleeping"},
       {"folio_wait_bit_common filemap_fault fuse_dev_do_write", deep, "page "},
       {"folio_wait_bit_common ext4_file_read_iter", refault, "page "},
-      {"folio_wait_bit_common", {refault.manner, false, true}, "memory-limit reclaim"},
+      {"try_to_free_mem_cgroup_pages memory_max_write", deep, "other reclaim"},
       {"jbd2_log_wait_commit ext4_sync_file", deep, "journal io"},
       {"__flush_workqueue xlog_cil_force_seq", deep, "journal io"},
       {"reclaim_throttle try_to_free_pages fuse_perform_write", deep, "reclaim reclaim"},

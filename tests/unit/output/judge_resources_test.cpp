@@ -116,6 +116,10 @@ TEST(MemoryIncident, WhoeverTookTheMemoryIsTheSuspectOfReclaim) {
   EXPECT_THAT(gists_of(incidents_of({pressure})), ElementsAre("web memory leak?"));
   EXPECT_THAT(gists_of(incidents_of({pressure, blocked("web", CauseKind::kReclaim, 2s)})),
               ElementsAre("web reclaim leak?"));
+  event::Row faults = blocked("web", CauseKind::kPage, 4s);
+  faults.waiter->stack = {"filemap_fault+0x1"};
+  pressure.memory.reset();
+  EXPECT_THAT(gists_of(incidents_of({pressure, faults})), ElementsAre("web memory leak?"));
 }
 
 TEST(Controls, AreNamedAsTheWorkloadsOwnerKnowsThem) {

@@ -32,10 +32,11 @@ atexit.register(lambda: print(blocked))" "before = off_cpu(); $4; blocked += off
 }
 
 # computing CGROUP NAME SETUP SECONDS PAUSE: works for that much CPU time between pauses. At the end
-# it prints the ns in which it had work to do and no CPU.
+# it prints the ns in which it had work to do and no CPU, and skips Python's slow way out, which
+# that figure could not include.
 computing() {
   paced "$1" "$2" "$3
-import atexit; lost = 0; atexit.register(lambda: print(lost))
+import atexit; lost = 0; atexit.register(lambda: (print(lost, flush=True), os._exit(0)))
 def off_cpu(): return time.monotonic_ns() - time.thread_time_ns()
 def work(until):
     while time.thread_time() < until: pass

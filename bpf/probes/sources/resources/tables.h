@@ -3,10 +3,7 @@
 
 #include "bpf/probes/kernel/config.h"
 
-enum {
-  LB_MOST_LISTED = 512,
-  LB_MOST_LEVELS = 12,  // of cgroups, from a task's own upwards
-};
+enum { LB_MOST_LISTED = 512 };
 
 // A task that is running or is ready to run.
 struct lb_runnable {
