@@ -246,7 +246,12 @@ const lb_run_queue* Probes::list_run_queue(unsigned cpu) const {
 }
 
 const lb_run_queue* Probes::list_parked(Address cfs_rq) const {
-  const bool is_listed = run(loaded_.skeleton->progs.lb_list_parked, {cfs_rq}) != 0;
+  const bool is_listed = run(loaded_.skeleton->progs.lb_list_parked, {cfs_rq, 0}) != 0;
+  return is_listed ? &loaded_.skeleton->bss->listing : nullptr;
+}
+
+const lb_run_queue* Probes::list_parked_beside(Address task) const {
+  const bool is_listed = run(loaded_.skeleton->progs.lb_list_parked, {0, task}) != 0;
   return is_listed ? &loaded_.skeleton->bss->listing : nullptr;
 }
 
@@ -255,10 +260,11 @@ const lb_task_group* Probes::describe_task_group(Address task_group) const {
   return is_found ? &loaded_.skeleton->bss->query.task_group : nullptr;
 }
 
-const lb_memory_limits* Probes::memory_limits(std::uint32_t tid, unsigned refault_index) const {
+const lb_memory_limits* Probes::memory_limits(std::uint32_t tid, unsigned refault_index,
+                                              Address run_queue_symbol) const {
   const bool is_found =
-      features().contains("memory_limits") &&
-      run(loaded_.skeleton->progs.lb_read_memory_limits, {tid, refault_index}) != 0;
+      features().contains("memory_limits") && run(loaded_.skeleton->progs.lb_read_memory_limits,
+                                                  {tid, refault_index, run_queue_symbol}) != 0;
   return is_found ? &loaded_.skeleton->bss->query.memory_limits : nullptr;
 }
 
@@ -268,10 +274,11 @@ const lb_io_limit* Probes::io_limit(Address task, bool of_writes) const {
   return is_found ? &loaded_.skeleton->bss->query.io_limit : nullptr;
 }
 
-std::span<const __u64> Probes::take_parking_places() const {
-  lb_scan_part& part = loaded_.skeleton->bss->scan;
-  return std::span(part.parked_in)
-      .first(std::min<__u64>(std::exchange(part.parked_count, 0), LB_MOST_PARKED_NOTED));
+std::span<const __u64> Probes::find_parking_places() const {
+  run(loaded_.skeleton->progs.lb_find_parking_places, {0});
+  lb_parking_places& found = loaded_.skeleton->bss->parking_places;
+  return std::span(found.cfs_rqs)
+      .first(std::min<__u64>(std::exchange(found.count, 0), LB_MOST_PARKING_PLACES));
 }
 
 std::uint64_t Probes::skipped_begins() const {

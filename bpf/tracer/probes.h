@@ -75,14 +75,15 @@ class Probes : public Memory {
   // Each of these answers is valid until the next call, and is null if there is none.
   [[nodiscard]] const lb_run_queue* list_run_queue(unsigned cpu) const;
   [[nodiscard]] const lb_run_queue* list_parked(Address cfs_rq) const;
+  [[nodiscard]] const lb_run_queue* list_parked_beside(Address task) const;
   [[nodiscard]] const lb_task_group* describe_task_group(Address task_group) const;
-  // `refault_index` is the place of the first count of refaults among a cgroup's statistics.
-  [[nodiscard]] const lb_memory_limits* memory_limits(std::uint32_t tid,
-                                                      unsigned refault_index) const;
+  // See lb_read_memory_limits for the arguments.
+  [[nodiscard]] const lb_memory_limits* memory_limits(std::uint32_t tid, unsigned refault_index,
+                                                      Address run_queue_symbol) const;
   // The io.max of the task's cgroup or of an ancestor that is holding requests back now.
   [[nodiscard]] const lb_io_limit* io_limit(Address task, bool of_writes) const;
-  // Each cfs_rq in which the scans since the last call have found a parked task.
-  [[nodiscard]] std::span<const __u64> take_parking_places() const;
+  // Each cfs_rq that may have parked tasks, by a search now and by the scans since the last call.
+  [[nodiscard]] std::span<const __u64> find_parking_places() const;
 
   // Waits that the kernel hid because lb_begin was already running on their CPU.
   [[nodiscard]] std::uint64_t skipped_begins() const;

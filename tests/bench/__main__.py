@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from bench import tracers
-from bench.measure import ProbeAccount, cpu_share, sleeping_threads, storm
+from bench.measure import ProbeAccount, competing_workloads, cpu_share, sleeping_threads, storm
 from bench.programs import Rate, parallel_build, postgresql
 from lab.paths import LOCKBLAME
 
@@ -93,6 +93,8 @@ def print_agent(windows: int) -> None:
     with tracers.lockblame("lockblame").running() as process:
         idle = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
         worst = max(cpu_share(process, functools.partial(storm, kind, WINDOW_S)) for kind in STORMS)
+        with competing_workloads():
+            sampling = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
         status = Path(f"/proc/{process.pid}/status").read_text()
         room = int(Path("/proc/sys/kernel/pid_max").read_text()) - SPARE_THREAD_IDS
         crowded = {}
@@ -101,6 +103,9 @@ def print_agent(windows: int) -> None:
                 crowded[count] = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
     resident = int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
     print(f"\n  The agent's CPU: {idle:.3%} of a core idle, {worst:.2%} in its worst storm")
+    added = (sampling - idle) / len(os.sched_getaffinity(0))
+    print(f"  While two workloads compete for every CPU: {sampling:.3%}, "
+          f"which adds {added:.3%} for each busy CPU")
     for count, share in crowded.items():
         print(f"  With {count:,} sleeping threads on the host: {share:.3%}")
     if room < max(SLEEPERS):

@@ -41,6 +41,22 @@ def sleeping_threads(count: int) -> Iterator[None]:
             process.kill()
 
 
+@contextlib.contextmanager
+def competing_workloads() -> Iterator[None]:
+    """Two new cgroups, each of which wants every CPU. The agent then samples at its fastest."""
+    mounts = subprocess.check_output(["findmnt", "-nt", "cgroup2", "-o", "TARGET"], text=True)
+    with contextlib.ExitStack() as stack:
+        for number in range(2):
+            cgroup = Path(mounts.split()[0], f"lockblame-bench{os.getpid()}-{number}")
+            cgroup.mkdir()
+            stack.callback(cgroup.rmdir)
+            for _ in os.sched_getaffinity(0):
+                spinner = stack.enter_context(subprocess.Popen(["sh", "-c", "while :; do :; done"]))
+                stack.callback(spinner.kill)
+                (cgroup / "cgroup.procs").write_text(str(spinner.pid))
+        yield
+
+
 def programs() -> dict[int, dict[str, Any]]:
     listed = json.loads(subprocess.check_output([BPFTOOL, "-j", "prog", "show"]))
     return {program["id"]: program for program in listed

@@ -18,10 +18,9 @@ def trace(guest):
 
 def spin(guest, cgroup, name, cpus, threads=1):
     """Starts processes that use all the CPU time that they can get."""
-    return guest.start(f"""set -- {cgroup} {cgroup} {SECONDS}; source /run/lab/incidents/loop.bash
-        taskset -cp {",".join(map(str, cpus))} $$ > /dev/null
-        for _ in $(seq {threads}); do loop {cgroup} {name} pass 'sum(range(100000))'; done
-        finish""")
+    return guest.start(f"""taskset -cp {",".join(map(str, cpus))} $$ > /dev/null
+        echo -n {name} > /proc/$$/comm; echo $$ > {cgroup}/cgroup.procs; SECONDS=0
+        for _ in $(seq {threads}); do while ((SECONDS <= {SECONDS})); do :; done & done; wait""")
 
 
 def assert_agrees(figure, what, rows, by_its_clock):

@@ -77,11 +77,16 @@ struct memcg_vmstats {
   long state[1];
 };
 
+struct memcg_vmstats_percpu {
+  long state[1];
+};
+
 struct mem_cgroup {
   struct cgroup_subsys_state css;
   struct page_counter memory;
   struct page_counter swap;
   struct memcg_vmstats* vmstats;
+  struct memcg_vmstats_percpu* vmstats_percpu;
   atomic_long_t memory_events_local[1];
 };
 
@@ -97,11 +102,13 @@ struct scan_control {
 struct cfs_bandwidth {
   __s64 period;
   __u64 quota;
+  struct list_head throttled_cfs_rq;
 };
 
 struct task_group {
   struct cgroup_subsys_state css;
   unsigned long shares;
+  struct list_head list;
   struct task_group* parent;
   struct cfs_bandwidth cfs_bandwidth;
 };
@@ -120,6 +127,7 @@ struct cfs_rq {
   struct task_group* tg;
   int throttled;
   int throttle_count;
+  struct list_head throttled_list;
   struct list_head throttled_limbo_list;
 };
 

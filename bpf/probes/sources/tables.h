@@ -12,7 +12,6 @@ enum {
   LB_SYMBOL_BYTES = 640,
   LB_CGROUP_CHANGES = 512,
   LB_MOST_FOUND = 512,
-  LB_MOST_PARKED_NOTED = 256,
   LB_DESCRIPTORS_AT_ONCE = 1024,
 };
 
@@ -102,9 +101,6 @@ struct lb_scan_part {
   __u64 lock;
   __u32 count;
   struct lb_sleeper found[LB_MOST_FOUND];
-  // A search for sleepers also notes the tasks that a CPU limit has parked: see run_queues.bpf.h.
-  __u64 parked_count;
-  __u64 parked_in[LB_MOST_PARKED_NOTED];  // each is a cfs_rq
 };
 
 // The agent's questions and the answers. One thread asks at a time.

@@ -43,11 +43,15 @@ void RunQueues::add_parked_tasks(CpuSnapshot& snapshot, Instant now) {
   const auto watch = [&](Address place) {
     if (parking_places_.size() < kMostParkingPlaces) parking_places_.try_emplace(place, now);
   };
-  std::ranges::for_each(probes_.take_parking_places(), watch);
-  // A group that is throttled on one CPU soon will be on the others where it runs.
+  searches_.run([&] { std::ranges::for_each(probes_.find_parking_places(), watch); });
+  // A group that is throttled on one CPU soon will be on the others where it runs, or moves to.
   for (const CpuState& cpu : snapshot.cpus) {
     if (cpu.running && throttled_groups_.contains(cpu.running->task_group))
       watch(cpu.running->cfs_rq);
+  }
+  for (const auto& [group, task] : last_parked_tasks_) {
+    const lb_run_queue* queue = probes_.list_parked_beside(task);
+    if (queue != nullptr && queue->count > 0) watch(queue->owner);
   }
   for (auto& [place, last_used] : parking_places_) {
     const lb_run_queue* queue = probes_.list_parked(place);
@@ -55,12 +59,15 @@ void RunQueues::add_parked_tasks(CpuSnapshot& snapshot, Instant now) {
     for (const lb_runnable& task : distinct_tasks_in(*queue)) {
       if (task.limiting_group == 0) continue;
       last_used = throttled_groups_[task.task_group] = now;
+      last_parked_tasks_[task.task_group] = task.task;
       snapshot.throttled.push_back(task);
     }
   }
   const auto is_old = [now](const auto& each) { return now - each.second > kMemoryOfThrottling; };
   std::erase_if(parking_places_, is_old);
   std::erase_if(throttled_groups_, is_old);
+  std::erase_if(last_parked_tasks_,
+                [this](const auto& each) { return !throttled_groups_.contains(each.first); });
 }
 
 CpuSnapshot RunQueues::take_snapshot(Instant now) {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "bpf/tracer/cpu/snapshot.h"
+#include "bpf/tracer/pace.h"
 #include "bpf/tracer/probes.h"
 
 namespace lockblame::bpf {
@@ -24,6 +25,8 @@ class RunQueues {
   // leads there from the CPU. These say when each such queue, and each group, last had any.
   std::map<Address, Instant> parking_places_;
   std::map<Address, Instant> throttled_groups_;
+  std::map<Address, Address> last_parked_tasks_;  // by task group
+  Pace searches_{std::chrono::milliseconds(100), 500};
 };
 
 }  // namespace lockblame::bpf

@@ -22,10 +22,18 @@ std::optional<unsigned> find_refault_index(const Probes& probes, const Catalog& 
   return table != 0 ? std::optional<unsigned>(probes.number(table + *item, 1)) : std::nullopt;
 }
 
+// Without data symbols, it is not known where the addresses of per-CPU variables count from.
+Address find_run_queue_symbol(const Catalog& catalog) {
+  const auto queue = catalog.types->per_cpu_variable("runqueues");
+  return queue && catalog.symbols->has_data() ? catalog.symbols->per_cpu_start() + queue->offset
+                                              : 0;
+}
+
 MemoryLimits::Read reader_of(const Probes& probes, const Names& names) {
-  return [&probes, index = find_refault_index(probes, names.catalog())](
+  return [&probes, index = find_refault_index(probes, names.catalog()),
+          symbol = find_run_queue_symbol(names.catalog())](
              std::uint32_t tid) -> std::optional<lb_memory_limits> {
-    const lb_memory_limits* answer = probes.memory_limits(tid, index.value_or(0));
+    const lb_memory_limits* answer = probes.memory_limits(tid, index.value_or(0), symbol);
     if (answer == nullptr) return std::nullopt;
     lb_memory_limits counts = *answer;
     if (!index) counts.refaults = 0;

@@ -14,13 +14,15 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Nanos kGapBetweenReadings = 200ms;
-// Longer than the 2 s between the kernel's updates of its count of refaults.
+// Where the count of refaults cannot be read for each CPU, it is updated about every 2 s.
 constexpr Nanos kRecent = 3s;
-// Each time that a limit is reached, the kernel frees enough for many slow reads.
-constexpr Nanos kLongestGapAtALimit = 10s;
+// Each time that a limit is reached, the kernel can free megabytes, which lasts for many slow
+// reads.
+constexpr Nanos kLongestGapAtALimit = 30s;
 constexpr Nanos kUnusedAfter = 10s;
 constexpr double kLeastRefaultsASecond = 10;
-constexpr double kLeastShareOfReads = 0.3;
+// The kernel also forgets which pages it has dropped, so it can count as few as a third of them.
+constexpr double kLeastShareOfReads = 0.1;
 
 std::uint64_t bytes_in(std::uint64_t pages) {
   return pages * sysconf(_SC_PAGESIZE);
@@ -54,11 +56,15 @@ void MemoryLimits::compare(Watched& watched, const lb_memory_limits& counts, Ins
   const lb_memory_limits& before = watched.counts;
   // Where several limits were reached, the one that was reached most often is the tightest.
   std::uint64_t most_times = 0;
-  for (std::size_t i = 0; i < std::min(counts.count, before.count); ++i) {
+  for (std::size_t i = 0; i < counts.count; ++i) {
     const lb_memory_level& level = counts.levels[i];
     const std::uint64_t over_high = level.times_over_high - before.levels[i].times_over_high;
     const std::uint64_t at_max = level.times_at_max - before.levels[i].times_at_max;
-    if (level.cgroup != before.levels[i].cgroup || over_high + at_max <= most_times) continue;
+    // The first reading has all the times since the cgroup was made. They still say something if
+    // the cgroup has stayed close to that limit.
+    const bool is_telling =
+        before.count > 0 || level.used_pages >= std::min(level.high_pages, level.max_pages) / 2;
+    if (!is_telling || over_high + at_max <= most_times) continue;
     most_times = over_high + at_max;
     watched.reached = {level.cgroup, setting_of(level, over_high > at_max)};
     watched.reached_at = now;

@@ -37,7 +37,7 @@ class MemoryLimits {
     Instant read_at;
     std::optional<Limit> reached;
     Instant reached_at;
-    // The kernel updates its count of refaults in steps. These two are as of the last step.
+    // The count of refaults can grow in steps. These two are as of the last step.
     std::uint64_t bytes_read = 0;
     Instant refaults_changed_at;
     Instant thrashed_at;

@@ -54,6 +54,8 @@ bool is_culprits_own_waiting(const Harm& harm, const Harm& other) {
   if (behind != nullptr && !is(behind, harm.subject.waiter) && !is(behind, other.subject.waiter))
     return false;
   const CauseKind cause = cause_of(harm);
+  // Having another's CPU explains none of a workload's own troubles, other than with the CPU.
+  if (cause_of(other) == CauseKind::kCpu) return is_about_the_cpu(cause);
   const bool is_own_request = cause == CauseKind::kRcu || cause == CauseKind::kWork;
   const bool is_same_thing = harm.subject.awaited == other.subject.awaited ||
                              (cause != CauseKind::kNone && are_alike(cause, cause_of(other)));

@@ -22,7 +22,7 @@ class MemoryLimitsTest : public testing::Test {
 
   std::uint64_t page_bytes = sysconf(_SC_PAGESIZE);
   std::uint64_t no_limit = INT64_MAX / page_bytes;
-  lb_memory_limits counts{7, 5000, 2, {{7, no_limit, 300, 0, 9}, {6, 200, no_limit}}};
+  lb_memory_limits counts{7, 5000, 2, {{7, 100, no_limit, 300, 0, 9}, {6, 100, 200, no_limit}}};
   MemoryLimits limits{[this](std::uint32_t) { return counts; }, std::identity()};
   Instant now{1h};
 };
@@ -42,6 +42,12 @@ TEST_F(MemoryLimitsTest, ReadingEachPageOnceIsNoThrashing) {
 
 TEST_F(MemoryLimitsTest, ReadingAgainBelowEveryLimitIsNotTheLimitsDoing) {
   EXPECT_EQ(after_reading(1000, 900), 0);
+}
+
+TEST_F(MemoryLimitsTest, ALimitThatWasReachedBeforeTheFirstLookCountsIfItIsStillClose) {
+  counts.cgroup = 8;
+  counts.levels[0].used_pages = 250;
+  EXPECT_EQ(limits.reached_lately(8, 1, now)->cgroup, 7);
 }
 
 TEST_F(MemoryLimitsTest, AThreadThatHasMovedSaysNothingOfItsOldCgroup) {

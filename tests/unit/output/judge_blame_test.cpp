@@ -69,7 +69,7 @@ TEST(Incident, AdviceSpeaksOfSomebodyElseOnlyIfOneIsNamed) {
   }
   const auto behind_a_writer = judged(
       {with_suspect(blocked("redis", CauseKind::kJournal, 3s), "etl", event::Basis::kWrites)});
-  EXPECT_THAT(behind_a_writer.at(0).finding.likely_cause, HasSubstr("Somebody else"));
+  EXPECT_THAT(behind_a_writer.at(0).finding.likely_cause, HasSubstr("The suspect writes in bulk"));
 }
 
 TEST(Incident, EachSortOfWaitingHasItsThreshold) {

@@ -12,22 +12,51 @@ static __always_inline __u64 count_of_event(__u64 group, __u64 event) {
                    event * sizeof(long));
 }
 
-// Arguments: a thread's id, and the place among a cgroup's statistics of the count of anonymous
-// refaults, which that of file refaults follows. The kernel updates those counts at least every 2
-// s.
+// The count of file refaults follows that of anonymous ones.
+static __always_inline __u64 both_refaults_at(__u64 address) {
+  return load_word(address) + load_word(address + sizeof(long));
+}
+
+// Every per-CPU variable is as far from that CPU's run queue on one CPU as on any other. Gives
+// whether there is such a CPU.
+VERIFIED_ONCE int add_refaults_on(__u32 number, __u64 from_run_queue) {
+  struct lb_cpu* cpu = entry_of(&cpus, number);
+  if (cpu && cpu->processor.run_queue)
+    query.memory_limits.refaults += both_refaults_at(cpu->processor.run_queue + from_run_queue);
+  return cpu != 0;
+}
+
+// Each CPU's own count is always current. Their sum in the cgroup can be many seconds old.
+static __always_inline void count_refaults(__u64 group, __u64 index, __u64 run_queue_symbol) {
+  query.memory_limits.refaults = 0;
+  if (!run_queue_symbol) {
+    query.memory_limits.refaults =
+        both_refaults_at(POINTER(struct mem_cgroup, group, vmstats) +
+                         bpf_core_field_offset(struct memcg_vmstats, state) + index * sizeof(long));
+    return;
+  }
+  __u64 counts = POINTER(struct mem_cgroup, group, vmstats_percpu) +
+                 bpf_core_field_offset(struct memcg_vmstats_percpu, state) + index * sizeof(long);
+  for (__u32 cpu = 0; cpu < LB_MAX_CPUS; cpu++) {
+    if (!add_refaults_on(cpu, counts - run_queue_symbol)) break;
+  }
+}
+
+// Arguments: a thread's id, the place of the refaults among a cgroup's statistics, and the address
+// of the per-CPU symbol `runqueues`, or 0 if that is not known.
 SEC("raw_tp")
 int lb_read_memory_limits(__u64* arguments) {
   if (!has_memory_controller()) return false;
   __u64 task = task_with_id(arguments[0]), group = task ? memory_cgroup_of(task) : 0;
   if (!group) return false;
   struct lb_memory_limits* found = &query.memory_limits;
-  __u64 refaults = POINTER(struct mem_cgroup, group, vmstats) +
-                   bpf_core_field_offset(struct memcg_vmstats, state) + arguments[1] * sizeof(long);
   found->cgroup = cgroup_at(task);
-  found->refaults = load_word(refaults) + load_word(refaults + sizeof(long));
+  count_refaults(group, arguments[1], arguments[2]);
   for (__u32 level = 0; group && level < LB_MOST_LEVELS; level++) {
     found->levels[level] = (struct lb_memory_level){
-        cgroup_of_state(group), LOAD(struct mem_cgroup, group, memory.high),
+        cgroup_of_state(group),
+        LOAD(struct mem_cgroup, group, memory.usage.counter),
+        LOAD(struct mem_cgroup, group, memory.high),
         LOAD(struct mem_cgroup, group, memory.max),
         count_of_event(group, bpf_core_enum_value(enum memcg_memory_event, MEMCG_HIGH)),
         count_of_event(group, bpf_core_enum_value(enum memcg_memory_event, MEMCG_MAX))};

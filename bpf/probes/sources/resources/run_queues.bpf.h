@@ -7,6 +7,7 @@
 
 #include "bpf/probes/sources/locks/opening.bpf.h"
 #include "bpf/probes/sources/questions.bpf.h"
+#include "bpf/probes/sources/resources/parking.bpf.h"
 
 struct lb_run_queue listing;
 
@@ -84,11 +85,12 @@ int lb_list_run_queue(__u64* arguments) {
   return list_tasks(queue, queue + bpf_core_field_offset(struct rq, cfs_tasks), false);
 }
 
-// Argument: a cfs_rq. From Linux 6.18 throttled tasks leave their CPU's list for a list in there.
+// Arguments: a cfs_rq, or else 0 and a task whose present cfs_rq is meant. See parking.bpf.h.
 SEC("raw_tp")
 int lb_list_parked(__u64* arguments) {
-  __u64 queue = arguments[0];
-  if (!bpf_core_field_exists(((struct cfs_rq*)0)->throttled_limbo_list)) return false;
+  __u64 given = arguments[0], task = arguments[1];
+  if (!parks_throttled_tasks()) return false;
+  __u64 queue = given ? given : POINTER(struct task_struct, task, se.cfs_rq);
   return list_tasks(queue, queue + bpf_core_field_offset(struct cfs_rq, throttled_limbo_list),
                     true);
 }

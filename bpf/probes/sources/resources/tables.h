@@ -3,7 +3,7 @@
 
 #include "bpf/probes/kernel/config.h"
 
-enum { LB_MOST_LISTED = 512 };
+enum { LB_MOST_LISTED = 512, LB_MOST_PARKING_PLACES = 256 };
 
 // A task that is running or is ready to run.
 struct lb_runnable {
@@ -30,6 +30,12 @@ struct lb_run_queue {
   struct lb_runnable waiting[LB_MOST_LISTED];
 };
 
+// See parking.bpf.h. The agent takes these away.
+struct lb_parking_places {
+  __u64 count;
+  __u64 cfs_rqs[LB_MOST_PARKING_PLACES];
+};
+
 struct lb_task_group {
   __u64 cgroup;
   __u64 parent;
@@ -42,6 +48,7 @@ struct lb_task_group {
 
 struct lb_memory_level {
   __u64 cgroup;
+  __u64 used_pages;
   __u64 high_pages;
   __u64 max_pages;
   __u64 times_over_high;  // these two are the counts in memory.events.local

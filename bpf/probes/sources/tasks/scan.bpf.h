@@ -2,6 +2,7 @@
 // reference and no lock. One run looks at a few hundred, and the next goes on from there.
 #pragma once
 
+#include "bpf/probes/sources/resources/parking.bpf.h"
 #include "bpf/probes/sources/tasks/examination.bpf.h"
 
 struct lb_scan_part scan;
@@ -51,10 +52,8 @@ static __always_inline bool owns_file_table(__u64 task) {
 }
 
 static __always_inline bool is_sleeper(struct lb_sleeper* sleeper, __u64 task) {
-  if (!LOAD(struct task_struct, task, __state) && is_parked(task)) {
-    scan.parked_in[bounded(scan.parked_count++ % LB_MOST_PARKED_NOTED, LB_MOST_PARKED_NOTED)] =
-        POINTER(struct task_struct, task, se.cfs_rq);
-  }
+  if (!LOAD(struct task_struct, task, __state) && is_parked(task))
+    note_parking_place(POINTER(struct task_struct, task, se.cfs_rq));
   if (!describe_sleeper(sleeper, task)) return false;
   note_if_freezing(&sleeper->sleep);
   sleeper->watched = other_task_passes_filters(task);

@@ -1,0 +1,49 @@
+// From Linux 6.18 a throttled task leaves its CPU's run queue, and is parked in its task group's
+// queue for that CPU. Nothing leads there from the CPU, so those places must be searched for.
+#pragma once
+
+#include "bpf/probes/kernel/tasks.bpf.h"
+#include "bpf/probes/sources/resources/tables.h"
+
+#define MOST_TASK_GROUPS 2048
+
+struct lb_parking_places parking_places;
+
+static __always_inline bool parks_throttled_tasks(void) {
+  return bpf_core_field_exists(((struct cfs_rq*)0)->throttled_limbo_list);
+}
+
+static __always_inline void note_parking_place(__u64 cfs_rq) {
+  __u64 place = parking_places.count++ % LB_MOST_PARKING_PLACES;
+  parking_places.cfs_rqs[bounded(place, LB_MOST_PARKING_PLACES)] = cfs_rq;
+}
+
+// Notes one queue of the task group that is throttled now, and gives the next group in the list.
+VERIFIED_ONCE __u64 search_task_group(__u64 node) {
+  if (!parks_throttled_tasks()) return 0;
+  __u64 group = node - bpf_core_field_offset(struct task_group, list);
+  __u64 throttled =
+      group + bpf_core_field_offset(struct task_group, cfs_bandwidth.throttled_cfs_rq);
+  __u64 first = load_word(throttled);
+  __u64 queue = first - bpf_core_field_offset(struct cfs_rq, throttled_list);
+  // The list's own head lies in no task group, and fails this test.
+  if (first && first != throttled && POINTER(struct cfs_rq, queue, tg) == group)
+    note_parking_place(queue);
+  return load_word(node);
+}
+
+// Goes once round the list of all task groups, starting from the agent's own. This is far quicker
+// than the scan of all tasks, but only that scan finds the tasks of a group below the limited one.
+SEC("raw_tp")
+int lb_find_parking_places(__u64* arguments __attribute__((unused))) {
+  if (!parks_throttled_tasks()) return 0;
+  __u64 own_queue = POINTER(struct task_struct, bpf_get_current_task(), se.cfs_rq);
+  __u64 start =
+      POINTER(struct cfs_rq, own_queue, tg) + bpf_core_field_offset(struct task_group, list);
+  __u64 node = start;
+  for (__u32 i = 0; i < MOST_TASK_GROUPS; i++) {
+    node = search_task_group(node);
+    if (!node || node == start) break;
+  }
+  return 0;
+}
