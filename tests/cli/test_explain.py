@@ -21,7 +21,8 @@ def names(kind):
 
 def test_every_cause_reason_and_incident_is_covered():
     assert set(names("cause")) == set(SHAPES["cause"]["properties"]["kind"]["enum"])
-    assert set(names("reason")) == set(SHAPES["contention"]["properties"]["unknown_reason"]["enum"])
+    assert set(names("reason")) == {reason for shape in ("contention", "blocking") for reason in
+                                    SHAPES[shape]["properties"]["unknown_reason"]["enum"]}
     assert set(names("lock")) >= {incident.lock for incident in INCIDENTS.values()}
     assert len(set(names("lock"))) == len(names("lock")) >= 30
 

@@ -86,7 +86,8 @@ def test_reading_again_what_a_limit_pushed_out_is_that_limit(guest, figure, whos
     figure(f"a database under {whose} limit: {causes['memory-limit'] / sum(causes.values()):.0%} "
            "of its waiting is memory-limit")
     verdict = trace.verdict()
-    assert verdict["what"] == "memory-limit" and "memory.max=25165824" in verdict["message"], verdict
+    assert verdict["what"] == "memory-limit", verdict
+    assert "memory.max=25165824" in verdict["message"]
     assert f"Raise or remove `{limited}/memory.max`" in verdict["message"]
 
 

@@ -1,7 +1,7 @@
 """sample_states.py CGROUP: prints the ns that its threads spent blocked, once it is sent SIGTERM.
 
-It knows nothing of lockblame, and asks /proc about a hundred times a second. It is real-time and its
-gaps are random, so that neither the workload nor the timers of the kernel choose its moments.
+It knows nothing of lockblame, and asks /proc about a hundred times a second. It is real-time and
+its gaps are random, so that neither the workload nor the kernel's timers choose its moments.
 """
 import contextlib
 import os
