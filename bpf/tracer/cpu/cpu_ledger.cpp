@@ -54,6 +54,7 @@ CpuLedger::Use CpuLedger::use_of(std::uint64_t workload) const {
 }
 
 CpuLedger::Moment CpuLedger::note_use(const CpuSnapshot& snapshot, Nanos time) {
+  elapsed_ += time;
   Moment moment{.cpus = snapshot.cpus.size()};
   const auto count = [&](const lb_runnable& task) { ++moment.runnable_threads[workload_of(task)]; };
   for (const CpuState& cpu : snapshot.cpus) {
@@ -98,6 +99,9 @@ void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* ru
     entry.waiters_group = waiter.task_group;
     entry.holders_group = runner != nullptr ? runner->task_group : 0;
   }
+  entry.at_last_wait = {elapsed_, use_of(workload).in_this_window,
+                        runner != nullptr ? use_of(key.other).in_this_window : Nanos{}};
+  if (is_new) entry.at_first_wait = entry.at_last_wait;
   sample.totals.total += time;
   sample.cpu->lost += time / moment.runnable_threads.at(workload);
   // A row speaks of affinity only if all its threads are restricted.
@@ -146,15 +150,19 @@ CpuLedger::Seen CpuLedger::add(const CpuSnapshot& snapshot, Nanos time) {
   return seen;
 }
 
-void CpuLedger::add_facts(const Key& key, Entry& entry, Nanos length) const {
-  const auto cpus_used_by = [&](std::uint64_t workload) {
-    return to_two_decimals(seconds_in(use_of(workload).in_this_window) / seconds_in(length));
+void CpuLedger::add_facts(const Key& key, Entry& entry) const {
+  const auto growth_of = [&entry](Nanos Progress::* time) {
+    return seconds_in(entry.at_last_wait.*time - entry.at_first_wait.*time);
+  };
+  const auto cpus_used = [&](Nanos Progress::* side) {
+    const double elapsed = growth_of(&Progress::elapsed);
+    return elapsed > 0 ? to_two_decimals(growth_of(side) / elapsed) : 0;
   };
   event::CpuFacts& facts = *entry.sample.cpu;
-  facts.waiter_cpus = cpus_used_by(sources_.workload_of(key.waiter));
+  facts.waiter_cpus = cpus_used(&Progress::of_waiter);
   facts.idle_cpus = to_two_decimals(entry.idle_cpu_seconds / seconds_in(entry.sample.totals.total));
   if (key.why != Why::kBehindATask || !entry.sample.holder) return;
-  facts.holder_cpus = cpus_used_by(key.other);
+  facts.holder_cpus = cpus_used(&Progress::of_holder);
   std::tie(facts.waiter_weight, facts.holder_weight) =
       competing_weights(entry.waiters_group, entry.holders_group, sources_.task_group);
 }
@@ -169,7 +177,7 @@ Samples CpuLedger::take(Nanos length) {
   for (auto& [key, entry] : entries_) {
     Sample& sample = entry.sample;
     if (is_large(sample)) {
-      add_facts(key, entry, length);
+      add_facts(key, entry);
       samples.push_back(std::move(sample));
     } else if (key.why == Why::kBehindATask) {
       sample.holder.reset();
@@ -183,6 +191,7 @@ Samples CpuLedger::take(Nanos length) {
     if (is_large(rest)) samples.push_back(std::move(rest));
   }
   entries_.clear();
+  elapsed_ = {};
   std::erase_if(uses_, [](const auto& each) { return each.second.in_this_window == Nanos{}; });
   for (auto& [workload, use] : uses_) use = {.in_last_window = use.in_this_window};
   return samples;

@@ -61,11 +61,23 @@ class CpuLedger {
     auto operator<=>(const Key&) const = default;
   };
 
+  // How much of this window has passed, and the CPU time that the two sides have had in it.
+  struct Progress {
+    Nanos elapsed{};
+    Nanos of_waiter{};
+    Nanos of_holder{};
+  };
+
   struct Entry {
     Sample sample;
     Address waiters_group = 0;
     Address holders_group = 0;
     double idle_cpu_seconds = 0;
+    // The two sides' use of CPUs is compared from the first wait to the last. Over the whole
+    // window, a workload that started late would seem to get less than an equal that was there all
+    // along.
+    Progress at_first_wait;
+    Progress at_last_wait;
   };
 
   // A thread that has been waiting in every snapshot of late.
@@ -96,9 +108,10 @@ class CpuLedger {
   void charge(const lb_runnable& waiter, Why why, const lb_runnable* runner, Nanos time,
               const Moment& moment);
   void extend_streaks(const CpuSnapshot& snapshot);
-  void add_facts(const Key& key, Entry& entry, Nanos length) const;
+  void add_facts(const Key& key, Entry& entry) const;
 
   Sources sources_;
+  Nanos elapsed_{};  // in this window
   std::map<Key, Entry> entries_;
   std::unordered_map<std::uint64_t, Use> uses_;        // by workload
   std::unordered_map<std::uint32_t, Streak> streaks_;  // by thread

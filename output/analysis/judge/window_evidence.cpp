@@ -74,6 +74,9 @@ void WindowEvidence::choose_between_cpu_rows_and_pressure() {
     for (const CauseKind kind : {CauseKind::kCpu, CauseKind::kCpuLimit})
       (rows_suffice ? from_pressure_ : findings_).erase({waiter, key_of(kind)});
   }
+}
+
+void WindowEvidence::lower_the_threshold_of_explained_cpu_waits() {
   for (auto& [subject, finding] : findings_) {
     if (subject.awaited == key_of(CauseKind::kCpu) && finding.wall_time > Nanos{} &&
         is_explained(finding.seen))
@@ -216,6 +219,7 @@ std::map<Subject, WindowFinding> WindowEvidence::take_findings() {
   }
   add_other_waiters();
   choose_between_cpu_rows_and_pressure();
+  lower_the_threshold_of_explained_cpu_waits();
   add_thrashing();
   add_memory_pressure();
   findings_.merge(from_pressure_);

@@ -42,6 +42,7 @@ class WindowEvidence {
   void add_from_pressure(const event::Pressure& pressure, event::CauseKind kind, Nanos time);
   void add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding);
   void choose_between_cpu_rows_and_pressure();
+  void lower_the_threshold_of_explained_cpu_waits();
   void add_thrashing();
   void add_memory_pressure();
   void add_other_waiters();

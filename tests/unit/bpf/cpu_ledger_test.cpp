@@ -55,7 +55,17 @@ TEST_F(CpuLedgerTest, TheFactsAreThoseOfTheWorkloadsThatCompete) {
   lb_runnable pinned = task(11);
   pinned.allowed_cpus = 1;
   repeat(500, {{{task(20), {pinned}}, {task(11, 1)}, {task(20, 1)}, {}}});
-  EXPECT_EQ(ledger.take(10s).at(0).cpu, (event::CpuFacts{2500ms, 0.5, 1, 5, 300, 1, 1}));
+  EXPECT_EQ(ledger.take(10s).at(0).cpu, (event::CpuFacts{2500ms, 1, 2, 5, 300, 1, 1}));
+}
+
+TEST_F(CpuLedgerTest, AnEqualThatStartsLateDoesNotSeemToGetLess) {
+  repeat(400, {{{task(20)}}});
+  for (int i = 0; i < 300; ++i) {
+    repeat(1, {{{task(20), {task(11)}}}});
+    repeat(1, {{{task(11), {task(20)}}}});
+  }
+  const event::CpuFacts facts = *ledger.take(10s).at(0).cpu;
+  EXPECT_EQ(std::pair(facts.waiter_cpus, facts.holder_cpus), std::pair(0.5, 0.5));
 }
 
 TEST_F(CpuLedgerTest, AThrottledTaskWaitsForTheLimitWhoeverRuns) {

@@ -14,12 +14,6 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::StartsWith;
 
-std::vector<event::Incident> judged(const std::vector<event::Body>& bodies) {
-  std::vector<event::Event> events;
-  std::ranges::transform(bodies, std::back_inserter(events), now);
-  return incidents_in(events);
-}
-
 std::vector<std::string> gists(const std::vector<event::Body>& bodies) {
   return gists_of(judged(bodies));
 }

@@ -13,12 +13,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-std::vector<event::Incident> incidents_of(const std::vector<event::Body>& bodies) {
-  std::vector<event::Event> events;
-  std::ranges::transform(bodies, std::back_inserter(events), now);
-  return incidents_in(events);
-}
-
 event::Row without_a_cpu(const std::string& waiter, const std::string& runner,
                          event::CpuFacts cpu) {
   event::Row made = row(waiter, "", runner, cpu.lost);
@@ -30,26 +24,26 @@ event::Row without_a_cpu(const std::string& waiter, const std::string& runner,
 }
 
 TEST(CpuIncident, AHogIsTheCulpritAndItsOwnWaitingIsNoIncident) {
-  const auto found = incidents_of(
+  const auto found = judged(
       {without_a_cpu("web", "hog", {3s, 0.3, 0.7}), without_a_cpu("hog", "web", {3s, 0.7, 0.3})});
   EXPECT_THAT(gists_of(found), ElementsAre("web cpu hog"));
   EXPECT_EQ(found.at(0).share, 0.3);
 }
 
 TEST(CpuIncident, EqualsHaveNoCulpritAndNeedHalfOfTheTime) {
-  EXPECT_THAT(incidents_of({without_a_cpu("web", "api", {4s, 1, 1})}), IsEmpty());
-  const auto found = incidents_of({without_a_cpu("web", "api", {6s, 1, 1.2})});
+  EXPECT_THAT(judged({without_a_cpu("web", "api", {4s, 1, 1})}), IsEmpty());
+  const auto found = judged({without_a_cpu("web", "api", {6s, 1, 1.2})});
   EXPECT_THAT(gists_of(found), ElementsAre("web cpu"));
   EXPECT_THAT(found.at(0).finding.blame, HasSubstr("the host is full"));
 }
 
 TEST(CpuIncident, OwnThreadsAreOrdinaryWorkHoweverLongTheyWait) {
-  EXPECT_THAT(incidents_of({without_a_cpu("build", "build", {10s, 4, 4})}), IsEmpty());
+  EXPECT_THAT(judged({without_a_cpu("build", "build", {10s, 4, 4})}), IsEmpty());
 }
 
 TEST(CpuIncident, AffinityStealAndTheKernelAreToldApart) {
   const auto finding_on = [](const event::Row& made) {
-    const event::Incident incident = incidents_of({made}).at(0);
+    const event::Incident incident = judged({made}).at(0);
     EXPECT_FALSE(incident.culprit);
     return incident.finding;
   };
@@ -68,9 +62,9 @@ TEST(CpuIncident, AffinityStealAndTheKernelAreToldApart) {
 TEST(CpuIncident, PressureStandsInOnlyForWhatTheRowsHaveMissed) {
   const event::Pressure pressure{
       .interval = 10s, .waiter = party("web"), .cpu = 8s, .cpu_full = 8s};
-  EXPECT_THAT(gists_of(incidents_of({pressure, without_a_cpu("web", "hog", {7s, 0.1, 1})})),
+  EXPECT_THAT(gists_of(judged({pressure, without_a_cpu("web", "hog", {7s, 0.1, 1})})),
               ElementsAre("web cpu hog"));
-  EXPECT_THAT(gists_of(incidents_of({pressure, without_a_cpu("web", "hog", {200ms, 0.1, 1})})),
+  EXPECT_THAT(gists_of(judged({pressure, without_a_cpu("web", "hog", {200ms, 0.1, 1})})),
               ElementsAre("web cpu"));
 }
 
@@ -83,7 +77,7 @@ TEST(CpuIncident, ANextInLineLeadsOnToWhoeverHasItsCpu) {
   wait.suspect->cause = {CauseKind::kCpu};
   wait.root_cause = party("hog");
   wait.root_cause->evidence = event::Evidence::kRan;
-  const auto found = incidents_of({wait});
+  const auto found = judged({wait});
   EXPECT_THAT(gists_of(found), ElementsAre("web rtnl_mutex hog"));
   EXPECT_THAT(found.at(0).finding.blame, HasSubstr("The next in line is a fellow victim"));
   EXPECT_THAT(found.at(0).finding.what_to_do, HasSubstr("/backup/cpu.weight"));
@@ -93,7 +87,7 @@ TEST(LimitAdvice, AHogThatIsThrottledIsNotToBeGivenMore) {
   event::Row throttled = without_a_cpu("hog", "hog", {5s});
   throttled.awaited = event::Cause{.kind = CauseKind::kCpuLimit, .limit = "cpu.max=400000 100000"};
   throttled.holder->evidence = event::Evidence::kLimit;
-  const auto found = incidents_of({without_a_cpu("web", "hog", {6s, 0.1, 4}), throttled});
+  const auto found = judged({without_a_cpu("web", "hog", {6s, 0.1, 4}), throttled});
   EXPECT_THAT(found.at(0).finding.what_to_do, HasSubstr("Raise `/sys/fs/cgroup/web/cpu.weight`"));
 }
 
@@ -103,7 +97,7 @@ TEST(LimitAdvice, AReaderThatThrashesLeadsToTheLimitAboveIt) {
   reading.suspect->basis = event::Basis::kReads;
   reading.suspect->cause = {
       .kind = CauseKind::kMemoryLimit, .limit = "memory.max=1", .limit_cgroup = "/pod"};
-  const event::Incident incident = incidents_of({reading}).at(0);
+  const event::Incident incident = judged({reading}).at(0);
   EXPECT_EQ(incident.advice, "memory-limit");
   EXPECT_THAT(incident.finding.what_to_do,
               HasSubstr("Raise or remove `/sys/fs/cgroup/pod/memory.max`"));
@@ -113,13 +107,13 @@ TEST(MemoryIncident, WhoeverTookTheMemoryIsTheSuspectOfReclaim) {
   event::Pressure pressure{
       .interval = 10s, .waiter = party("web"), .memory = 3s, .suspect = party("leak")};
   pressure.suspect->basis = event::Basis::kMemory;
-  EXPECT_THAT(gists_of(incidents_of({pressure})), ElementsAre("web memory leak?"));
-  EXPECT_THAT(gists_of(incidents_of({pressure, blocked("web", CauseKind::kReclaim, 2s)})),
+  EXPECT_THAT(gists_of(judged({pressure})), ElementsAre("web memory leak?"));
+  EXPECT_THAT(gists_of(judged({pressure, blocked("web", CauseKind::kReclaim, 2s)})),
               ElementsAre("web reclaim leak?"));
   event::Row faults = blocked("web", CauseKind::kPage, 4s);
   faults.waiter->stack = {"filemap_fault+0x1"};
   pressure.memory.reset();
-  EXPECT_THAT(gists_of(incidents_of({pressure, faults})), ElementsAre("web memory leak?"));
+  EXPECT_THAT(gists_of(judged({pressure, faults})), ElementsAre("web memory leak?"));
 }
 
 TEST(Controls, AreNamedAsTheWorkloadsOwnerKnowsThem) {

@@ -22,6 +22,13 @@ inline std::vector<event::Incident> incidents_in(std::vector<event::Event> event
   return found;
 }
 
+// The same for events that all come at one moment.
+inline std::vector<event::Incident> judged(const std::vector<event::Body>& bodies) {
+  std::vector<event::Event> events;
+  std::ranges::transform(bodies, std::back_inserter(events), now);
+  return incidents_in(events);
+}
+
 // "web rtnl_mutex backup" for each: the waiter, what it waits for, and any culprit. A suspect has a
 // question mark.
 inline std::vector<std::string> gists_of(const std::vector<event::Incident>& incidents) {
