@@ -72,7 +72,8 @@ VERIFIED_ONCE __u64 throttling_state_in(__u64 share) {
   if (!bpf_core_type_exists(struct throtl_grp)) return 0;
   __u64 of_disk = (__u64)BPF_CORE_READ((struct blkcg_gq*)share, q, td);
   for (__u32 slot = 0; of_disk && slot < MOST_IO_POLICIES; slot++) {
-    __u64 state = load_word(share + bpf_core_field_offset(struct blkcg_gq, pd) + slot * 8);
+    __u64 state =
+        load_word(share + bpf_core_field_offset(struct blkcg_gq, pd) + slot * sizeof(void*));
     if (state && POINTER(struct throtl_grp, state, td) == of_disk) return state;
   }
   return 0;

@@ -44,7 +44,7 @@ struct lb_task_group {
   __u64 period_ns;
 };
 
-#define LB_DEFAULT_SHARES (1024 * 1024)
+#define LB_DEFAULT_SHARES (1ULL << 20)
 
 struct lb_memory_level {
   __u64 cgroup;
