@@ -24,6 +24,9 @@ inline constexpr double kShortage = 0.50;
 // workload that takes far more CPU time or has taken the memory, the kernel, the hypervisor, or
 // the waiter's own affinity.
 inline constexpr double kExplainedShortage = 0.25;
+// If it is a workload that has the CPU, the waiter must also wait this many times as long as it
+// runs.
+inline constexpr double kWaitingToRunning = 1.25;
 // Page faults on files start an incident on memory when they take this share of a window...
 inline constexpr double kThrashing = 0.25;
 // ...and the workload is seen to wait for memory for this share of it.

@@ -16,12 +16,17 @@ bool is_a_file_fault(const event::Row& row) {
 }
 
 // Whether something stands out as the cause of a wait for a CPU, other than a host that is full.
-bool is_explained(const Observations& seen) {
+bool is_explained(const Observations& seen, Nanos length) {
   const Blame blame = find_blame(seen);
   const event::Waiting& example = *blame.example;
-  return blame.outcome == Blame::Outcome::kHolder ||
-         example.unknown_reason == event::Reason::kSteal ||
-         (example.cpu && example.cpu->is_kept_from_idle_cpus());
+  if (!example.cpu) return false;
+  if (example.unknown_reason == event::Reason::kSteal || example.cpu->is_kept_from_idle_cpus())
+    return true;
+  // A client often waits a moment for the CPU of the server that it has just woken. So it takes
+  // more than that to speak of a hog: the waiter must spend longer waiting than running.
+  const bool is_much_slower =
+      share_of(seen.total, length) >= threshold::kWaitingToRunning * example.cpu->waiter_cpus;
+  return blame.outcome == Blame::Outcome::kHolder && (blame.culprit == nullptr || is_much_slower);
 }
 
 }  // namespace
@@ -44,16 +49,24 @@ void WindowEvidence::add(const event::Row& row,
            row.hold.total > Nanos{} ? std::min(time, row.hold.total) : time);
 }
 
-// Threads that wait for each other's CPU are the workload's ordinary work, and lose it nothing.
 void WindowEvidence::add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding) {
   finding.ended_waits = 1;  // samples do not count waits, and none of these is one long wait
   const bool is_behind_itself =
       row.is_for(CauseKind::kCpu) &&
       (row.relation == event::Relation::kSelf ||
        (row.holder && key_of(row.holder->workload) == key_of(row.waiter->workload)));
-  if (row.cpu && !is_behind_itself)
-    finding.wall_time =
-        std::min(finding.wall_time + std::clamp(row.cpu->lost, Nanos{}, length_), length_);
+  if (!row.cpu) return;
+  Nanos& sum = is_behind_itself ? lost_to_own_threads_[subject_of(row)] : finding.wall_time;
+  sum = std::min(sum + std::clamp(row.cpu->lost, Nanos{}, length_), length_);
+}
+
+// Threads that wait for each other's CPU are usually the workload's ordinary work. But if it waits
+// longer for other workloads, those have crowded its threads onto fewer CPUs, so that counts too.
+void WindowEvidence::add_waits_for_own_threads() {
+  for (const auto& [subject, lost] : lost_to_own_threads_) {
+    Nanos& wall_time = findings_.at(subject).wall_time;
+    if (wall_time >= lost) wall_time = std::min(wall_time + lost, length_);
+  }
 }
 
 // Rows say who and why, so they are preferred. But samples miss a waiting task that is real-time,
@@ -79,7 +92,7 @@ void WindowEvidence::choose_between_cpu_rows_and_pressure() {
 void WindowEvidence::lower_the_threshold_of_explained_cpu_waits() {
   for (auto& [subject, finding] : findings_) {
     if (subject.awaited == key_of(CauseKind::kCpu) && finding.wall_time > Nanos{} &&
-        is_explained(finding.seen))
+        is_explained(finding.seen, length_))
       finding.starting_share = threshold::kExplainedShortage;
   }
 }
@@ -218,6 +231,7 @@ std::map<Subject, WindowFinding> WindowEvidence::take_findings() {
     if (measured > Nanos{}) finding.wall_time = std::min({measured, finding.seen.total, length_});
   }
   add_other_waiters();
+  add_waits_for_own_threads();
   choose_between_cpu_rows_and_pressure();
   lower_the_threshold_of_explained_cpu_waits();
   add_thrashing();

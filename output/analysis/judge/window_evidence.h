@@ -41,6 +41,7 @@ class WindowEvidence {
   // What only the kernel's own figures show.
   void add_from_pressure(const event::Pressure& pressure, event::CauseKind kind, Nanos time);
   void add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding);
+  void add_waits_for_own_threads();
   void choose_between_cpu_rows_and_pressure();
   void lower_the_threshold_of_explained_cpu_waits();
   void add_thrashing();
@@ -52,6 +53,7 @@ class WindowEvidence {
   std::map<std::pair<Subject, std::uint64_t>, Nanos> most_by_cgroup_;  // wall time, at most
   boost::container::flat_map<event::WorkloadKey, WorkloadPressure> pressures_;
   std::map<Subject, WindowFinding> from_pressure_;
+  std::map<Subject, Nanos> lost_to_own_threads_;
   std::map<event::WorkloadKey, Nanos> in_file_faults_;
 };
 

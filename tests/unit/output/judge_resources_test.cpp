@@ -25,7 +25,7 @@ event::Row without_a_cpu(const std::string& waiter, const std::string& runner,
 
 TEST(CpuIncident, AHogIsTheCulpritAndItsOwnWaitingIsNoIncident) {
   const auto found = judged(
-      {without_a_cpu("web", "hog", {3s, 0.3, 0.7}), without_a_cpu("hog", "web", {3s, 0.7, 0.3})});
+      {without_a_cpu("web", "hog", {3s, 0.2, 0.8}), without_a_cpu("hog", "web", {3s, 0.8, 0.2})});
   EXPECT_THAT(gists_of(found), ElementsAre("web cpu hog"));
   EXPECT_EQ(found.at(0).share, 0.3);
 }
@@ -35,6 +35,16 @@ TEST(CpuIncident, EqualsHaveNoCulpritAndNeedHalfOfTheTime) {
   const auto found = judged({without_a_cpu("web", "api", {6s, 1, 1.2})});
   EXPECT_THAT(gists_of(found), ElementsAre("web cpu"));
   EXPECT_THAT(found.at(0).finding.blame, HasSubstr("the host is full"));
+}
+
+TEST(CpuIncident, AClientThatWaitsAMomentForItsBusyServerHasNone) {
+  EXPECT_THAT(judged({without_a_cpu("pgbench", "postgres", {2900ms, 0.59, 2.06})}), IsEmpty());
+}
+
+TEST(CpuIncident, OwnThreadsCountOnceNeighboursHaveCrowdedThemTogether) {
+  const event::Row behind_another = without_a_cpu("web", "api", {4s, 1, 1});
+  EXPECT_EQ(judged({behind_another, without_a_cpu("web", "web", {2s, 1, 1})}).at(0).share, 0.6);
+  EXPECT_THAT(judged({behind_another, without_a_cpu("web", "web", {5s, 1, 1})}), IsEmpty());
 }
 
 TEST(CpuIncident, OwnThreadsAreOrdinaryWorkHoweverLongTheyWait) {
