@@ -19,6 +19,7 @@ from lab.paths import LOCKBLAME
 STORMS = ["futex", "pipe", "mmap"]
 WORKLOADS = [*STORMS, "pingpong", "direct"]
 WINDOW_S = 10
+CLOSE_WATCH_S = 20  # the agent samples the run queues faster for this long
 SLEEPERS = (10_000, 100_000)
 SPARE_THREAD_IDS = 2_000
 Figures = defaultdict[tuple[str, str], list[float]]
@@ -94,6 +95,7 @@ def print_agent(windows: int) -> None:
         idle = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
         worst = max(cpu_share(process, functools.partial(storm, kind, WINDOW_S)) for kind in STORMS)
         with competing_workloads():
+            at_first = cpu_share(process, lambda: time.sleep(CLOSE_WATCH_S))
             sampling = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
         status = Path(f"/proc/{process.pid}/status").read_text()
         room = int(Path("/proc/sys/kernel/pid_max").read_text()) - SPARE_THREAD_IDS
@@ -105,7 +107,7 @@ def print_agent(windows: int) -> None:
     print(f"\n  The agent's CPU: {idle:.3%} of a core idle, {worst:.2%} in its worst storm")
     added = (sampling - idle) / len(os.sched_getaffinity(0))
     print(f"  While two workloads compete for every CPU: {sampling:.3%}, "
-          f"which adds {added:.3%} for each busy CPU")
+          f"which adds {added:.3%} for each busy CPU; {at_first:.3%} at first")
     for count, share in crowded.items():
         print(f"  With {count:,} sleeping threads on the host: {share:.3%}")
     if room < max(SLEEPERS):

@@ -43,7 +43,7 @@ def sleeping_threads(count: int) -> Iterator[None]:
 
 @contextlib.contextmanager
 def competing_workloads() -> Iterator[None]:
-    """Two new cgroups, each of which wants every CPU. The agent then samples at its fastest."""
+    """Two new cgroups, each of which wants every CPU."""
     mounts = subprocess.check_output(["findmnt", "-nt", "cgroup2", "-o", "TARGET"], text=True)
     with contextlib.ExitStack() as stack:
         for number in range(2):

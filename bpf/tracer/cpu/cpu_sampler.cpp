@@ -1,5 +1,6 @@
 #include "bpf/tracer/cpu/cpu_sampler.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "bpf/tracer/pace.h"
@@ -14,12 +15,22 @@ using namespace std::chrono_literals;
 // a quota, nor a workload's own timer.
 constexpr Nanos kShortestGap = 10ms;
 constexpr Nanos kLongestGap = 2 * kShortestGap;
+// Waking the agent is most of a snapshot's cost, and on a host with few CPUs that adds up. So once
+// the waiting has gone on for a while, the shortest gap becomes this divided by the busy CPUs.
+constexpr Nanos kShortestGapWithOneBusyCpu = 60ms;
+constexpr Nanos kCloseWatch = 20s;
 // After this long without a sign of waiting, the host counts as quiet again.
 constexpr Nanos kAlertness = 2s;
 // If the agent itself is stopped or starved for longer, one snapshot says too little of that time.
 constexpr Nanos kMostTimeForOneSnapshot = 500ms;
 // A snapshot of thousands of tasks takes long. Snapshots then take at most 2% of one core.
 constexpr int kRestPerSnapshot = 50;
+
+// At least 1, since the agent itself is running.
+std::ptrdiff_t busy_cpus_in(const CpuSnapshot& snapshot) {
+  const auto is_busy = [](const CpuState& cpu) { return cpu.running.has_value(); };
+  return std::max<std::ptrdiff_t>(std::ranges::count_if(snapshot.cpus, is_busy), 1);
+}
 
 CpuLedger::Sources sources_in(const Probes& probes, WorkloadOf workload_of) {
   const auto task_group = [&probes](Address address) {
@@ -48,11 +59,15 @@ Instant CpuSampler::sample(Instant now) {
     const Nanos most = now - last_waiting_ < kAlertness ? kMostTimeForOneSnapshot : kLongestGap;
     const Nanos time = std::min<Nanos>(now - std::exchange(last_, now), most);
     const Nanos before = thread_cpu_time();
-    const CpuLedger::Seen seen = ledger_.add(queues_.take_snapshot(now), time);
+    const CpuSnapshot snapshot = queues_.take_snapshot(now);
+    const CpuLedger::Seen seen = ledger_.add(snapshot, time);
     const Nanos cost = thread_cpu_time() - before;
     if (seen >= CpuLedger::Seen::kWaitingForOwnThreads) last_waiting_ = now;
+    if (now - last_waiting_for_others_ >= kAlertness) last_quiet_ = now;
     if (seen == CpuLedger::Seen::kWaitingForOthers) last_waiting_for_others_ = now;
-    const Nanos shortest = std::max(kShortestGap, cost * kRestPerSnapshot * 2 / 3);
+    Nanos shortest = std::max(kShortestGap, cost * kRestPerSnapshot * 2 / 3);
+    if (now - last_quiet_ > kCloseWatch)
+      shortest = std::max(shortest, kShortestGapWithOneBusyCpu / busy_cpus_in(snapshot));
     next_ =
         now + Nanos(std::uniform_int_distribution(shortest.count(), 2 * shortest.count())(jitter_));
   }

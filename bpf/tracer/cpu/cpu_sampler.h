@@ -28,6 +28,7 @@ class CpuSampler {
   Instant window_start_ = std::chrono::steady_clock::now();
   Instant last_;
   Instant next_;
+  Instant last_quiet_;
   Instant last_waiting_;
   Instant last_waiting_for_others_;
   std::minstd_rand jitter_{std::random_device()()};
