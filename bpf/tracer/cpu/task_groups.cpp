@@ -1,6 +1,7 @@
 #include "bpf/tracer/cpu/task_groups.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
