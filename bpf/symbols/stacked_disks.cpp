@@ -8,7 +8,10 @@ namespace {
 constexpr int kDeepestStack = 8;
 constexpr std::size_t kMostLowerDevices = 16;
 
-// The entry points at the lower device on Linux 6.1, and later at a folder of that device in sysfs.
+// A stacked device, such as a logical volume, has one bd_holder_disk entry for each device beneath
+// it. This gives the disk of that lower device. On Linux 6.1 the entry points straight at the
+// device. On later kernels it points at the device's `holders` folder in sysfs, whose parent is the
+// device.
 Address lower_disk_in(const Places& places, const Object& entry) {
   if (const Object device = entry.at("bdev")) return device.at("bd_disk.bdi").number();
   return places.containing("block_device", "bd_device.kobj", entry.at("holder_dir.parent").number())

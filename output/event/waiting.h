@@ -70,7 +70,9 @@ struct Party {
   bool operator==(const Party&) const = default;
 };
 
-// The circumstances of a wait for a CPU, or under a CPU limit, in one window.
+// Extra figures in a row whose cause is `cpu` or `cpu-limit`. They cover that row's reporting
+// interval. The judge uses them to tell a greedy neighbour from a full host or a narrow CPU
+// affinity.
 struct CpuFacts {
   // The wall time that the waiter lost. While one of its four runnable threads waits, it loses a
   // quarter of the time.

@@ -53,7 +53,8 @@ void DiskUsers::take_counts_of_probes(Instant now) {
   }
 }
 
-// Unlike the disks' files in /sys, this one takes no lock that an incident could hold.
+// The counts come from /proc/diskstats and not from /sys/block. Opening a file in /sys takes a
+// kernel lock that a stuck task may be holding, and the agent would then hang too.
 void DiskUsers::read_disks(Instant now) {
   std::ifstream text("/proc/diskstats");
   const auto before = std::exchange(counts_, parse_disk_counts(text));

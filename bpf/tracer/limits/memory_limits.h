@@ -27,7 +27,9 @@ class MemoryLimits {
   // That limit, if much of what the cgroup reads is what it had been made to give up. A backup that
   // reads each file once is at its limit too, but more memory would not spare it any waiting.
   std::optional<Limit> thrashing_under(std::uint64_t cgroup, std::uint32_t tid, Instant now);
-  // The limit of a cgroup that the kernel itself has named: its memory.high, or else memory.max.
+  // Use this when the probes have already found which cgroup's limit stopped the thread. `owner` is
+  // that cgroup: either `cgroup` or one above it. This gives the owner's memory.high if `is_high`,
+  // and otherwise its memory.max.
   Limit limit_of(std::uint64_t owner, bool is_high, std::uint64_t cgroup, std::uint32_t tid,
                  Instant now);
 

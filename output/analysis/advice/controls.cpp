@@ -7,7 +7,9 @@
 namespace lockblame::analysis {
 namespace {
 
-// One control's name in each system. It is empty where that system has no such setting.
+// What one resource setting is called as a cgroup file, a systemd directive, a field of a
+// Kubernetes pod, and an option of Docker or Podman. A name is empty if that tool has no such
+// setting.
 struct ControlNames {
   std::string_view file;
   std::string_view of_a_unit;
@@ -15,7 +17,8 @@ struct ControlNames {
   std::string_view of_a_container;
 };
 
-// In the order of Control. The kubelet works memory.high out from the limit.
+// The rows are in the order of the enum Control. A pod has no field for memory.high, so that row
+// names the memory limit, from which the kubelet calculates it.
 constexpr std::array<ControlNames, 6> kControlNames{{
     {"cpu.max", "`CPUQuota=`", "resources.limits.cpu", "--cpus"},
     {"cpu.weight", "`CPUWeight=`", "resources.requests.cpu", "--cpu-shares"},
@@ -27,7 +30,8 @@ constexpr std::array<ControlNames, 6> kControlNames{{
      ""},
 }};
 
-// A workload chooses its names, and must not be able to push the rest of the sentence away.
+// Tenants choose the names of their containers and cgroups. Each name is cut to 200 characters, so
+// that a very long one cannot make the message so long that the advice after it is cut off.
 std::string brief(std::string_view name) {
   return event::shorten(event::as_text(name), 200);
 }

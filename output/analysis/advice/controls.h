@@ -1,4 +1,5 @@
-// How an operator changes a workload's share of the CPUs, the memory or a disk.
+// Names the setting that an operator must change to give a workload more or less CPU time, memory
+// or disk bandwidth, so that advice can quote it.
 #pragma once
 
 #include "output/event/workload.h"

@@ -10,7 +10,9 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
-// Cgroups 10 to 19 are one workload, 20 to 29 another, and so on. A task group has its cgroup's id.
+// In these tests the cgroups with the ids 10 to 19 belong to one workload, whose top cgroup is 10.
+// Those from 20 to 29 belong to the next, and so on. The made-up kernel address of each cgroup's
+// scheduler task group is the same number as the cgroup's id.
 class CpuLedgerTest : public testing::Test {
  protected:
   static lb_runnable task(std::uint64_t cgroup, std::uint32_t thread = 0) {

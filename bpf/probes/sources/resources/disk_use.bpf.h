@@ -1,5 +1,6 @@
-// Who gives each disk its work. Buffered data is counted when it is written to memory, since a
-// kernel thread, or anyone who syncs, takes it to the disk later.
+// Counts how much each cgroup reads from each disk and writes to it. A buffered write is counted
+// when the program puts the data in the page cache. The data reaches the disk later, sent by a
+// kernel thread or by any task that calls sync, so counting it then would charge the wrong cgroup.
 #pragma once
 
 #include "bpf/probes/sources/cpus.bpf.h"
