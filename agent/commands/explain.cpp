@@ -38,6 +38,11 @@ view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
       view::append(lines, view::hang({{{"  Source: ", Style::kFaint}}},
                                      {each.source, Style::kFaint}, width));
   };
+  // The cases of a word are a plain list, and not a usual case with its exceptions.
+  if (topic.type == Type::kWord) {
+    for (const advice::Case& each : topic.cases) add(each, "");
+    return lines;
+  }
   if (!topic.cases.empty()) add(topic.cases.back(), "Usually: ");
   for (std::size_t i = 0; i + 1 < topic.cases.size(); ++i) add(topic.cases[i], "Or: ");
   return lines;

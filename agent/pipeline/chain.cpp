@@ -7,10 +7,14 @@ namespace {
 
 constexpr std::size_t kLongestChain = 32;
 
-const bpf::Pending* listed_wait_of(std::uint32_t tid, bpf::Source source,
+// A thread's wait for a kernel lock, or else its loop of tries at a lock.
+const bpf::Pending* listed_wait_of(std::uint32_t tid, bool is_for_a_lock,
                                    std::span<const bpf::Pending> pending) {
   const auto wait = std::ranges::find_if(pending, [&](const bpf::Pending& each) {
-    return each.tid == tid && each.cpu < 0 && each.source == source;
+    const bool retries =
+        each.source == bpf::Source::kRetry || each.source == bpf::Source::kLockTries;
+    return each.tid == tid && each.cpu < 0 &&
+           (is_for_a_lock ? each.source == bpf::Source::kLock : retries);
   });
   return wait == pending.end() ? nullptr : &*wait;
 }
@@ -35,11 +39,12 @@ Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> p
   Chain chain;
   for (const bpf::Inspection* last = &first; leads_on(*last); last = &chain.links.back()) {
     const bpf::Inspection& link = *last;
+    chain.deadlock = link.is_a_deadlock;
+    if (chain.deadlock) return chain;
     const bpf::Party& party = link.sample.holder ? *link.sample.holder : *link.sample.suspect;
     const std::uint32_t tid = party.task->thread_id;
     const bool on_a_lock = link.holder_state == event::State::kBlocked;
-    const bpf::Pending* wait =
-        listed_wait_of(tid, on_a_lock ? bpf::Source::kLock : bpf::Source::kRetry, pending);
+    const bpf::Pending* wait = listed_wait_of(tid, on_a_lock, pending);
     std::optional<bpf::Inspection> next;
     if (wait != nullptr) {
       next = inspector.inspect(*wait);

@@ -55,7 +55,9 @@ std::optional<event::Cause> Presenter::cause(const std::optional<bpf::Cause>& ca
                       event::as_text(cause->filesystem),
                       cause->limit,
                       "",
-                      cause->is_estimated};
+                      cause->is_estimated,
+                      options_.hide.instance ? "" : event::as_text(cause->path),
+                      event::as_text(cause->server)};
 }
 
 event::Party Presenter::party(const bpf::Party& party) const {
@@ -63,7 +65,8 @@ event::Party Presenter::party(const bpf::Party& party) const {
                      .evidence = party.evidence,
                      .basis = party.basis,
                      .cause = cause(party.cause),
-                     .share = party.share};
+                     .share = party.share,
+                     .delayed = party.delayed};
   if (shown.cause && party.limit_cgroup != 0 && party.limit_cgroup != party.cgroup)
     shown.cause->limit_cgroup = event::as_text(lookup_(party.limit_cgroup)->cgroup_path);
   if (party.kernel) {

@@ -16,6 +16,12 @@ constexpr event::Nanos kLongestGap = event::kHeartbeat;
 // How many updates a stall may wait for a container's name, or for the record of its end.
 constexpr int kMostDeferrals = 3;
 
+void add_link(event::LongWait& event, const event::Party& link) {
+  constexpr std::size_t kMostLinksNamed = 8;
+  if (event.via.size() < kMostLinksNamed)
+    event.via.push_back({.workload = link.workload, .state = link.state, .cause = link.cause});
+}
+
 }  // namespace
 
 void Stalls::take_in(Update& update, std::span<const bpf::FinishedWait> finished) {
@@ -103,7 +109,6 @@ bool Stalls::has_news(Stall& stall, bpf::Instant now) {
 }
 
 void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Update& update) {
-  constexpr std::size_t kMostLinksNamed = 8;
   const Chain chain = follow_chain(first, update.pending, inspector_);
   event.deadlock = chain.deadlock;
   for (const bpf::Inspection& link : chain.links) {
@@ -114,10 +119,27 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
       event.root_cause = holder;
       if (holder->evidence == event::Evidence::kLimit)
         event.root_cause->cause = presenter_.cause(link.sample.cause);
+      if (holder->evidence == event::Evidence::kServer)
+        event.root_cause->serves = link.sample.cause->kind;
       if (link.sample.lock) event.root_cause->lock = presenter_.lock(*link.sample.lock);
-    } else if (event.via.size() < kMostLinksNamed) {
-      event.via.push_back(
-          {.workload = holder->workload, .state = holder->state, .cause = holder->cause});
+    } else {
+      add_link(event, *holder);
+    }
+  }
+  if (!event.root_cause && !event.deadlock)
+    add_trail(event, chain.links.empty() ? first : chain.links.back());
+}
+
+void Stalls::add_trail(event::LongWait& event, const bpf::Inspection& last) const {
+  for (const bpf::Inspection::Link& link : last.trail) {
+    const auto party = presenter_.other(link.party, link.state);
+    if (!party) return;
+    const bool is_the_waiter = key_of(party->workload) == key_of(event.waiter->workload);
+    if (&link == &last.trail.back() && !party->is_stuck_too() && !is_the_waiter) {
+      event.root_suspect = party;
+      event.root_suspect->basis = event::Basis::kUnread;
+    } else {
+      add_link(event, *party);
     }
   }
 }

@@ -77,6 +77,7 @@ class Stalls {
   bool admit(Stall& stall, const bpf::Sample& sample);
   static bool has_news(Stall& stall, bpf::Instant now);
   void add_chain(event::LongWait& event, const bpf::Inspection& first, Update& update);
+  void add_trail(event::LongWait& event, const bpf::Inspection& last) const;
   void report_ongoing(Stall& stall, Update& update);
   bool report_end(Stall& stall, Update& update);
   [[nodiscard]] event::LongWait describe(const Stall& stall, const bpf::Sample& sample,

@@ -67,7 +67,7 @@ void Window::add(bpf::Sample sample) {
   if (sample.holder) row.hold += sample.holds;
   row.example.context = sample.context;
   row.example.source = sample.source;
-  row.example.reason = sample.lock || sample.cpu ? sample.reason : event::Reason::kNone;
+  row.example.reason = sample.lock || sample.cause ? sample.reason : event::Reason::kNone;
   add_cpu_facts(row.example.cpu, sample.cpu);
   if (is_better(sample.suspect, row.example.suspect))
     row.example.suspect = std::move(sample.suspect);

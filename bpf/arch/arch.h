@@ -1,6 +1,7 @@
 // What the agent must know of the processor. One file beside this defines it for each architecture.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -41,6 +42,7 @@ struct UserRegisters {
   std::uint64_t stack = 0;
   std::uint64_t frame = 0;
   std::uint64_t link = 0;  // where a call leaves its return address, if not on the stack
+  std::array<std::uint64_t, 4> arguments{};  // the first few of its system call
 };
 
 // From a pt_regs. All are 0 for a 32-bit program.

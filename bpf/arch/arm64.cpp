@@ -73,8 +73,12 @@ std::optional<std::uint64_t> physical_address(const Memory& ram, const Paging& p
 UserRegisters user_registers(const Object& saved) {
   constexpr std::uint64_t kRuns32BitCode = 0x10;
   if ((saved.at("pstate").number() & kRuns32BitCode) != 0) return {};
-  return {saved.at("pc").number(), saved.at("sp").number(), saved.at("regs")[29].number(),
-          plain_code_address(saved.at("regs")[30].number())};
+  return {saved.at("pc").number(),
+          saved.at("sp").number(),
+          saved.at("regs")[29].number(),
+          plain_code_address(saved.at("regs")[30].number()),
+          {saved.at("orig_x0").number(), saved.at("regs")[1].number(), saved.at("regs")[2].number(),
+           saved.at("regs")[3].number()}};
 }
 
 std::uint64_t plain_code_address(std::uint64_t address) {

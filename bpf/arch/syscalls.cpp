@@ -17,13 +17,18 @@ void describe_syscalls(std::span<std::uint8_t> traits) {
       SYS_rt_sigsuspend, SYS_rt_sigtimedwait, SYS_wait4, SYS_waitid,
       SYS_accept, SYS_accept4, SYS_connect, SYS_recvfrom, SYS_recvmsg, SYS_recvmmsg,
       SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_msgrcv, SYS_msgsnd, SYS_semop, SYS_semtimedop,
-      SYS_mq_timedreceive, SYS_mq_timedsend, SYS_flock, SYS_syslog});
+      SYS_mq_timedreceive, SYS_mq_timedsend, SYS_syslog});
   give(LB_NAMES_FILE, {
       SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2,
       SYS_write, SYS_writev, SYS_pwrite64, SYS_pwritev, SYS_pwritev2,
       SYS_fsync, SYS_fdatasync, SYS_syncfs, SYS_sync_file_range, SYS_fallocate, SYS_ftruncate,
       SYS_getdents64, SYS_fstat, SYS_ioctl});
+  give(LB_SENDS, {
+      SYS_write, SYS_writev, SYS_pwritev2, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_connect});
   // clang-format on
+  constexpr int kFutexWait = 455;  // from Linux 6.7, so the system's headers may lack it
+  give(LB_AWAITS_WORK, {kFutexWait});
+  give(LB_WAITS_ON_FUTEX, {SYS_futex});
   give(LB_WRITES_FILE, {SYS_write, SYS_writev});
   give(LB_CONTROLS_FILE, {SYS_ioctl});
   give(LB_FORKS, {SYS_clone, SYS_clone3});

@@ -62,7 +62,12 @@ std::optional<std::uint64_t> physical_address(const Memory& ram, const Paging& p
 UserRegisters user_registers(const Object& saved) {
   constexpr std::uint16_t kSegmentOf64BitCode = 0x33;
   if (static_cast<std::uint16_t>(saved.at("cs").number()) != kSegmentOf64BitCode) return {};
-  return {saved.at("ip").number(), saved.at("sp").number(), saved.at("bp").number()};
+  return {saved.at("ip").number(),
+          saved.at("sp").number(),
+          saved.at("bp").number(),
+          0,
+          {saved.at("di").number(), saved.at("si").number(), saved.at("dx").number(),
+           saved.at("r10").number()}};
 }
 
 std::uint64_t plain_code_address(std::uint64_t address) {

@@ -5,6 +5,8 @@
 // docs/design.md has the folders, the tables and the limits.
 
 #include "bpf/probes/sources/changes.bpf.h"
+#include "bpf/probes/sources/files/lock_tries.bpf.h"
+#include "bpf/probes/sources/files/search.bpf.h"
 #include "bpf/probes/sources/locks/inspection.bpf.h"
 #include "bpf/probes/sources/locks/programs.bpf.h"
 #include "bpf/probes/sources/resources/disk_use.bpf.h"

@@ -1,15 +1,14 @@
 #include "bpf/symbols/awaited.h"
 
 #include <algorithm>
-#include <set>
 
 namespace lockblame::bpf {
 namespace {
 
-// A wait_queue_entry is five words. A page's or a bit's has its key in the words before.
-enum : std::size_t { kEntryTask = 1, kEntryWaker, kEntryNext, kEntryPrevious, kEntryWords };
+// The entry of a wait for a page or for a bit has its key this many words before itself.
 constexpr std::size_t kPageKeyWords = 2;
-constexpr std::size_t kBitKeyWords = 3;
+constexpr std::size_t kBitKeyWords = kWordsBeforeAnEntry;
+constexpr std::size_t kMostPointersTried = 48;
 
 Address first_of(std::initializer_list<Object> pointers) {
   const auto* found = std::ranges::find_if(pointers, [](auto& each) { return bool(each); });
@@ -28,10 +27,8 @@ Awaited page_at(const Places& places, Address folio) {
   if (mapping % 8 != 0) return {};  // anonymous memory
   const Object inode = places.as("address_space", mapping).at("host");
   Awaited found{places.of_inode(inode.number())};
-  if (found.place.filesystem.starts_with("fuse")) {
-    const Object mount = places.as("fuse_mount", inode.at("i_sb.s_fs_info").number());
-    found.fuse_connection = first_of({mount.at("fc.chan"), mount.at("fc")});
-  }
+  if (found.place.filesystem.starts_with("fuse"))
+    found.fuse_connection = fuse_connection_of(places, inode.at("i_sb").number());
   return found;
 }
 
@@ -47,22 +44,17 @@ Awaited remote_call_with(const Places& places, Address bits, Address task) {
 
 Awaited by_queue_entry(const Places& places, const StackWords& stack, event::CauseKind kind) {
   const auto words = stack.words;
-  for (std::size_t i = kBitKeyWords; i + kEntryWords <= words.size(); ++i) {
-    const Address node = stack.from + (i + kEntryNext) * sizeof(Address);
-    // An entry that has left its queue points at itself.
-    if (words[i + kEntryTask] != stack.task || words[i + kEntryNext] == node) continue;
-    const auto waker = places.catalog().function_at(words[i + kEntryWaker]);
-    if (!waker) continue;
+  for (const auto& [i, node, next, waker] : queue_entries_in(places.catalog(), stack)) {
     Awaited found;
-    if (waker->base_name() == "wake_page_function") {
+    if (waker == "wake_page_function") {
       found = page_at(places, words[i - kPageKeyWords]);
     } else if (kind == event::CauseKind::kNfs) {
       found = remote_call_with(places, words[i - kBitKeyWords], stack.task);
-    } else if (waker->base_name() == "wake_bit_function") {
+    } else if (waker == "wake_bit_function") {
       const Object buffer = places.as("buffer_head", words[i - kBitKeyWords]);
       found.place = places.of_disk(buffer.at("b_bdev.bd_disk.bdi").number());
     } else {
-      found = fuse_request_with(places, node, words[i + kEntryNext]);
+      found = fuse_request_with(places, node, next);
     }
     if (found.place != Place{} || found.request_start != 0) return found;
   }
@@ -91,14 +83,8 @@ Place queue_at(const Places& places, Address word) {
 
 Place by_pointer(const Places& places, const StackWords& stack,
                  Place (*place_at)(const Places&, Address)) {
-  constexpr std::size_t kMostTried = 48;
-  std::set<Address> tried;
-  for (const Address word : stack.words) {
-    const bool may_be_object = static_cast<std::int64_t>(word) < 0 && word % 8 == 0 &&
-                               word - stack.from >= stack.words.size_bytes();
-    if (!may_be_object || !tried.insert(word).second) continue;
+  for (const Address word : pointers_in(stack, kMostPointersTried)) {
     if (Place place = place_at(places, word); place != Place{}) return place;
-    if (tried.size() == kMostTried) break;
   }
   return {};
 }
@@ -107,18 +93,35 @@ Place by_pointer(const Places& places, const StackWords& stack,
 
 Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind) {
   using event::CauseKind;
-  if (kind == CauseKind::kPage || kind == CauseKind::kFuse || kind == CauseKind::kNfs)
+  if (kind == CauseKind::kPage || has_trait(kind, event::kOnAFileServer))
     return by_queue_entry(places, stack, kind);
   if (kind == CauseKind::kJournal) return {by_pointer(places, stack, journal_at)};
   if (kind == CauseKind::kWriteback) return {by_pointer(places, stack, flushed_disk_at)};
   return kind == CauseKind::kDisk ? Awaited{by_pointer(places, stack, queue_at)} : Awaited{};
 }
 
+// All of a group's waiters share one queue, so the task's entry does not lead to the group. A stack
+// can have words from earlier calls, so two groups that both have waiters leave the question open.
+Address awaited_scanner(const Places& places, const StackWords& stack) {
+  std::vector<Address> groups = pointers_in(stack, kMostPointersTried);
+  std::erase_if(groups, [&](Address word) {
+    const Object group = places.as("fsnotify_group", word);
+    const auto handler = places.catalog().function_at(group.at("ops.handle_event").number());
+    const Object waiters = group.at("fanotify_data.access_waitq.head");
+    return !handler || handler->base_name() != "fanotify_handle_event" ||
+           waiters.at("next").number() == waiters.address();
+  });
+  return groups.size() == 1 ? groups.front() : 0;
+}
+
+Address fuse_connection_of(const Places& places, Address superblock) {
+  const Object mount =
+      places.as("fuse_mount", places.as("super_block", superblock).at("s_fs_info").number());
+  return first_of({mount.at("fc.chan"), mount.at("fc")});
+}
+
 Address fuse_connection_served_by(const Places& places, const lb_open_file& file) {
-  const Object table = places.as("task_struct", file.task).at("files.fdt");
-  if (file.descriptor >= table.at("max_fds").number()) return 0;
-  const Address device = table.at("fd")[file.descriptor].at("private_data").number();
-  const Object served = places.as("fuse_dev", device);
+  const Object served = places.as("fuse_dev", file.keys[LB_BY_PRIVATE_DATA]);
   return first_of({served.at("chan"), served.at("fc")});
 }
 

@@ -1,21 +1,10 @@
-// Finds the object that a task sleeps on. The task needs it again when it wakes, so it is among the
-// words of its stack, as is its entry in the object's queue.
+// Finds the disk, the FUSE connection or the scanner that a task sleeps on, from its stack.
 #pragma once
 
-#include <span>
-
-#include "bpf/probes/tables.h"
-#include "bpf/symbols/place.h"
+#include "bpf/symbols/stack_words.h"
 #include "output/event/causes.h"
 
 namespace lockblame::bpf {
-
-// The innermost part of a sleeping task's stack. Some words are left over from earlier calls.
-struct StackWords {
-  Address task = 0;
-  Address from = 0;
-  std::span<const __u64> words;
-};
 
 struct Awaited {
   Place place;
@@ -25,6 +14,12 @@ struct Awaited {
 
 // Empty where the wait is of a kind that has no such object.
 Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind);
+
+// The fanotify group whose permission the task is waiting for, or 0 if its stack does not tell.
+Address awaited_scanner(const Places& places, const StackWords& stack);
+
+// The connection behind a FUSE file system.
+Address fuse_connection_of(const Places& places, Address superblock);
 
 // The connection that an open /dev/fuse serves, or 0.
 Address fuse_connection_served_by(const Places& places, const lb_open_file& file);

@@ -1,6 +1,9 @@
 #include "bpf/symbols/cause.h"
 
 #include <algorithm>
+#include <map>
+
+#include "bpf/symbols/served_mounts.h"
 
 namespace lockblame::bpf {
 namespace {
@@ -13,6 +16,7 @@ enum : unsigned {
   kAtAnyDepth = 1,  // it is the cause of whatever else is waited for beneath it
   kEvenLightly = 2,
   kPauses = 4,  // see Diagnosis::is_a_pause
+  kKeptByAServer = 8,
 };
 
 struct CauseRule {
@@ -21,6 +25,13 @@ struct CauseRule {
   unsigned traits;
   Prefixes frames;
 };
+
+// The client of NFS version 4 asks again and again, with pauses between.
+const CauseRule kLockOfAServer{CauseKind::kFileLock,
+                               State::kSleeping,
+                               kEvenLightly | kPauses | kKeptByAServer,
+                               {"nfs4_proc_lock", "nfs4_retry_setlk", "nlmclnt_block",
+                                "nlmclnt_wait", "ceph_lock_wait_for_completion"}};
 
 // The first rule with kAtAnyDepth that has a frame wins. Otherwise the innermost frame decides.
 const std::vector<CauseRule> kCauseRules{
@@ -42,11 +53,28 @@ const std::vector<CauseRule> kCauseRules{
     {CauseKind::kJournal,
      State::kIo,
      kAtAnyDepth,
-     {"jbd2_log_wait_commit", "wait_transaction_locked", "wait_transaction_switching",
-      "add_transaction_credits", "__jbd2_log_wait_for_space", "jbd2_journal_wait_updates",
-      "do_get_write_access", "ext4_fc_commit", "xlog_wait_on_iclog", "xlog_cil_force_seq",
-      "xlog_grant_head_wait", "xfs_log_force", "wait_current_trans", "wait_for_commit",
-      "wait_log_commit"}},
+     {"jbd2_log_wait_commit",
+      "wait_transaction_locked",
+      "wait_transaction_switching",
+      "add_transaction_credits",
+      "__jbd2_log_wait_for_space",
+      "jbd2_journal_wait_updates",
+      "do_get_write_access",
+      "ext4_fc_commit",
+      "xlog_wait_on_iclog",
+      "xlog_cil_force_seq",
+      "xlog_grant_head_wait",
+      "xfs_log_force",
+      "wait_current_trans",
+      "wait_for_commit",
+      "wait_log_commit",
+      "btrfs_commit_transaction",
+      "btrfs_sync_log",
+      "xlog_state_get_iclog_space",
+      "xlog_cil_commit",
+      "xfs_iunpin_wait",
+      "xfs_ail_push_all_sync",
+      "xfs_extent_busy_flush"}},
     {CauseKind::kDirtyLimit, State::kIo, kAtAnyDepth | kPauses, {"balance_dirty_pages"}},
     {CauseKind::kIoLimit,
      State::kIo,
@@ -56,7 +84,34 @@ const std::vector<CauseRule> kCauseRules{
     {CauseKind::kNfs,
      State::kSleeping,
      kEvenLightly,
-     {"rpc_wait_bit_killable", "__rpc_execute", "nfs_wait_"}},
+     {"rpc_wait_bit_killable", "__rpc_execute", "nfs_wait_", "__nfs_commit_inode",
+      "nfs_iocounter_wait", "nfs4_handle_exception", "nfs_file_direct_"}},
+    {CauseKind::kFileServer,
+     State::kSleeping,
+     kEvenLightly,
+     {"ceph_get_caps", "__ceph_get_caps", "ceph_mdsc_wait_request", "ceph_osdc_wait_request",
+      "wait_for_response", "wait_for_free_credits", "p9_client_rpc", "p9_client_zc_rpc",
+      "netfs_wait_for_"}},
+    {CauseKind::kFileServer,
+     State::kSleeping,
+     kEvenLightly | kPauses,
+     {"cifs_wait_for_server_reconnect"}},
+    {CauseKind::kScanner, State::kSleeping, 0, {"fanotify_get_response", "fanotify_handle_event"}},
+    {CauseKind::kFileLock,
+     State::kSleeping,
+     kEvenLightly,
+     {"locks_lock_inode_wait", "fcntl_setlk", "do_lock_file_wait", "__break_lease"}},
+    kLockOfAServer,
+    {CauseKind::kPipe,
+     State::kSleeping,
+     kEvenLightly,
+     {"pipe_write", "anon_pipe_write", "fifo_pipe_write", "pipe_wait_writable", "n_tty_write",
+      "sock_alloc_send_pskb", "unix_wait_for_peer"}},
+    {CauseKind::kProgramLock,
+     State::kSleeping,
+     kEvenLightly,
+     {"futex_wait", "futex_do_wait", "__futex_wait", "futex_lock_pi"}},
+    {CauseKind::kExit, State::kSleeping, kEvenLightly, {"zap_pid_ns_processes"}},
     {CauseKind::kWriteback,
      State::kIo,
      0,
@@ -66,14 +121,35 @@ const std::vector<CauseRule> kCauseRules{
      State::kNone,
      0,
      {"folio_wait_", "__folio_lock", "migration_entry_wait", "softleaf_entry_wait",
-      "__wait_on_buffer", "__lock_buffer"}},
+      "__wait_on_buffer", "__lock_buffer", "wait_extent_bit", "__lock_extent",
+      "btrfs_lock_extent_bits"}},
     {CauseKind::kDisk,
      State::kIo,
      0,
-     {"blk_mq_get_tag", "rq_qos_wait", "submit_bio_wait", "bio_await", "blk_io_schedule",
-      "blk_execute_rq", "__bio_queue_enter", "blk_queue_enter", "blk_mq_freeze_queue_wait",
-      "__iomap_dio_rw", "blkdev_direct_IO", "__blkdev_direct_IO", "__blockdev_direct_IO",
-      "inode_dio_wait", "xfs_buf_iowait"}},
+     {"blk_mq_get_tag",
+      "rq_qos_wait",
+      "submit_bio_wait",
+      "bio_await",
+      "blk_io_schedule",
+      "blk_execute_rq",
+      "__bio_queue_enter",
+      "blk_queue_enter",
+      "blk_mq_freeze_queue_wait",
+      "__iomap_dio_rw",
+      "blkdev_direct_IO",
+      "__blkdev_direct_IO",
+      "__blockdev_direct_IO",
+      "inode_dio_wait",
+      "xfs_buf_iowait",
+      "__xfs_buf_submit",
+      "xfs_buf_submit",
+      "_xfs_buf_read",
+      "md_write_start",
+      "md_flush_request",
+      "raid5_get_active_stripe",
+      "dm_wait_for_completion",
+      "btrfs_start_ordered_extent",
+      "read_extent_buffer_pages"}},
     {CauseKind::kLookup, State::kNone, 0, {"d_alloc_parallel", "__wait_on_freeing_inode"}},
     {CauseKind::kRcu,
      State::kNone,
@@ -89,8 +165,20 @@ const std::vector<CauseRule> kCauseRules{
 const Prefixes kAwaitsWork{"fuse_dev_", "fuse_get_dev"};
 const Prefixes kOverMemoryHigh{"mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high",
                                "reclaim_high"};
+// A request for a lock looks like any other to these file systems, but it is answered only when
+// another client unlocks. The server is then not at fault.
+const Prefixes kAsksServerForALock{"fuse_setlk", "fuse_file_lock", "fuse_file_flock"};
+const Prefixes kWaitsForAChild{"do_wait", "kernel_wait4"};
 const Prefixes kTimers{"msleep"};
 const Prefixes kWorkItems{"process_one_work", "process_scheduled_works"};
+
+// Where no function is known, the module that the task sleeps in decides.
+const std::map<CauseKind, Prefixes> kModules{
+    {CauseKind::kNfs, {"nfs", "sunrpc", "lockd"}},
+    {CauseKind::kFileServer, {"ceph", "libceph", "cifs", "9p", "netfs"}},
+    {CauseKind::kFuse, {"fuse", "virtiofs"}},
+    {CauseKind::kJournal, {"jbd2"}},
+    {CauseKind::kDisk, {"dm_", "md_mod", "raid", "nvme", "scsi_mod", "virtio_blk", "nbd", "rbd"}}};
 
 bool is_one_of(std::string_view function, const Prefixes& prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return function.starts_with(prefix); });
@@ -104,31 +192,50 @@ const CauseRule* rule_for(CauseKind kind) {
   return &*std::ranges::find(kCauseRules, kind, &CauseRule::kind);
 }
 
-const CauseRule* rule_by_frames(std::span<const std::string_view> functions) {
+const CauseRule* rule_by_frames(std::span<const std::string_view> functions, bool is_deep) {
   for (const CauseRule& rule : kCauseRules) {
     if ((rule.traits & kAtAnyDepth) != 0 && has_one_of(functions, rule.frames)) return &rule;
   }
   for (const std::string_view function : functions) {
     if (is_one_of(function, kAwaitsWork)) break;
     for (const CauseRule& rule : kCauseRules) {
-      if (is_one_of(function, rule.frames)) return &rule;
+      // A signal can end any wait for another task, so a deep sleep in there is for something else.
+      const bool can_apply = !is_deep || !has_trait(rule.kind, event::kBehindATask);
+      if (can_apply && is_one_of(function, rule.frames)) return &rule;
     }
   }
   return nullptr;
 }
 
-// A page or a name comes from whatever is behind its file system.
-const CauseRule* refined(const CauseRule* rule, std::span<const std::string_view> functions,
-                         const Symptoms& symptoms) {
-  if (rule == nullptr && (symptoms.manner & LB_ON_IO) != 0) return rule_for(CauseKind::kDisk);
-  if (rule == nullptr || (rule->kind != CauseKind::kPage && rule->kind != CauseKind::kLookup))
-    return rule;
-  const bool in_server = has_one_of(functions, kAwaitsWork);
-  if (symptoms.filesystem.starts_with("fuse") || (!in_server && has_one_of(functions, {"fuse_"})))
-    return rule_for(CauseKind::kFuse);
-  if (symptoms.filesystem.starts_with("nfs") || has_one_of(functions, {"nfs_", "nfs4_"}))
-    return rule_for(CauseKind::kNfs);
-  return rule;
+const CauseRule* rule_by_module(std::string_view module) {
+  for (const auto& [kind, modules] : kModules) {
+    if (is_one_of(module, modules)) return rule_for(kind);
+  }
+  return nullptr;
+}
+
+// Most sleeps that a signal can end are idle, so only their innermost function may give a cause.
+// An exiting task first waits for its children as any parent does, so that part is passed over.
+std::span<const std::string_view> telling_part(std::span<const std::string_view> functions,
+                                               bool is_deep) {
+  if (is_deep) return functions;
+  const std::span rest(std::ranges::find_if_not(
+                           functions, [](auto each) { return is_one_of(each, kWaitsForAChild); }),
+                       functions.end());
+  return rest.first(std::min<std::size_t>(rest.size(), 1));
+}
+
+// A page or a name comes from whatever is behind its file system, and dirty pages go there. Gives
+// the cause that is that file system's server, or kNone if it is local.
+CauseKind server_behind(CauseKind kind, std::span<const std::string_view> functions,
+                        const Symptoms& symptoms) {
+  if (kind != CauseKind::kPage && kind != CauseKind::kLookup && kind != CauseKind::kDirtyLimit)
+    return CauseKind::kNone;
+  if (!has_one_of(functions, kAwaitsWork) && has_one_of(functions, {"fuse_"}))
+    return CauseKind::kFuse;
+  if (has_one_of(functions, {"nfs_", "nfs4_"})) return CauseKind::kNfs;
+  if (has_one_of(functions, {"ceph_", "cifs_", "v9fs_"})) return CauseKind::kFileServer;
+  return server_cause_of(symptoms.filesystem);
 }
 
 bool is_writing(CauseKind kind, const Stack& stack, std::span<const std::string_view> functions) {
@@ -148,13 +255,16 @@ bool is_writing(CauseKind kind, const Stack& stack, std::span<const std::string_
 std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms) {
   const auto functions = stack.functions();
   const bool deep = (symptoms.manner & LB_DEEPLY) != 0;
-  const auto telling = std::span(functions).first(deep || functions.empty() ? functions.size() : 1);
-  const CauseRule* rule = rule_by_frames(telling);
+  const CauseRule* rule = rule_by_frames(telling_part(functions, deep), deep);
   if (!deep && (rule == nullptr || (rule->traits & kEvenLightly) == 0)) return std::nullopt;
-  rule = refined(rule, functions, symptoms);
+  const bool is_timed = is_one_of(stack.caller, kTimers);
+  if (rule == nullptr && !symptoms.is_kernel_thread && !is_timed)
+    rule = rule_by_module(stack.module);
+  if (rule == nullptr && (symptoms.manner & LB_ON_IO) != 0) rule = rule_for(CauseKind::kDisk);
+  if (rule == rule_for(CauseKind::kFuse) && has_one_of(functions, kAsksServerForALock))
+    rule = &kLockOfAServer;
 
-  Diagnosis found{.kind = CauseKind::kOther, .function = stack.caller};
-  found.is_timed = is_one_of(stack.caller, kTimers);
+  Diagnosis found{.kind = CauseKind::kOther, .function = stack.caller, .is_timed = is_timed};
   if (found.is_timed && functions.size() > 1) found.function = functions[1];
   if (rule != nullptr) {
     found.kind = rule->kind;
@@ -162,6 +272,12 @@ std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms) 
     found.is_a_pause = (rule->traits & kPauses) != 0;
     found.is_writing = is_writing(rule->kind, stack, functions);
     found.is_over_memory_high = has_one_of(functions, kOverMemoryHigh);
+    found.is_kept_by_a_server = (rule->traits & kKeptByAServer) != 0;
+    if (const CauseKind server = server_behind(rule->kind, functions, symptoms);
+        server != CauseKind::kNone) {
+      found.kind = server;
+      found.state = State::kSleeping;
+    }
   } else if (symptoms.is_kernel_thread && (found.is_timed || !has_one_of(functions, kWorkItems))) {
     // Many drivers' threads idle like this, and nothing tells that from being stuck.
     return std::nullopt;

@@ -18,6 +18,7 @@ struct Diagnosis {
   bool is_a_pause = false;  // the kernel slows the task down by such sleeps, one after another
   bool is_writing = false;  // if it waits for a disk, that is for a write rather than for a read
   bool is_over_memory_high = false;
+  bool is_kept_by_a_server = false;  // it waits for a file lock that a file server grants
 };
 
 struct Symptoms {

@@ -11,7 +11,7 @@ struct Answer {
   std::string name;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
-  bool is_in_module = false;
+  std::string module;  // empty for the kernel's own
 };
 
 std::uint64_t hex_after(std::string_view text, std::size_t mark) {
@@ -29,7 +29,10 @@ std::optional<Answer> answer_for(std::uint64_t address, const AskKernel& ask) {
   const std::uint64_t start = address - hex_after(words, offset);
   const std::uint64_t end = start + hex_after(words, size);
   if (end <= address) return std::nullopt;
-  return Answer{words.substr(0, offset), start, end, words.find(" [") != words.npos};
+  Answer answer{words.substr(0, offset), start, end};
+  if (const std::size_t open = words.find(" ["); open != words.npos)
+    answer.module = words.substr(open + 2, words.find_first_of(" ]", open + 2) - open - 2);
+  return answer;
 }
 
 // Long strides get near the image's start, and single symbols then reach it.
@@ -38,7 +41,7 @@ std::optional<Answer> first_symbol(std::uint64_t any_function, const AskKernel& 
   for (const std::uint64_t stride : {1U << 16, 1U}) {
     while (first) {
       auto earlier = answer_for(first->start - stride, ask);
-      if (!earlier || earlier->is_in_module) break;
+      if (!earlier || !earlier->module.empty()) break;
       first = std::move(earlier);
     }
   }
@@ -62,7 +65,7 @@ std::string with_addresses(std::istream& listing, std::uint64_t any_function,
       address = next->start;
       end = next->end;
       next = answer_for(end, ask);
-      if (next && next->is_in_module) next.reset();
+      if (next && !next->module.empty()) next.reset();
     } else if (!next) {
       // Past the last symbol, only the marks of a section's end are known: they lie just there.
       if (end != 0 && (name == "_etext" || name == "_end"))
@@ -79,11 +82,15 @@ std::optional<Symbol> AskedSymbols::in_module_at(std::uint64_t address) {
   auto found = known_.upper_bound(address);
   if (found == known_.end() || found->second.start > address) {
     auto answer = answer_for(address, ask_);
-    if (!answer || !answer->is_in_module || answer->name.starts_with("bpf_prog_"))
+    if (!answer || answer->module.empty() || answer->name.starts_with("bpf_prog_"))
       return std::nullopt;
-    found = known_.try_emplace(answer->end, Known{std::move(answer->name), answer->start}).first;
+    found = known_
+                .try_emplace(answer->end, Known{std::move(answer->name), answer->start,
+                                                std::move(answer->module)})
+                .first;
   }
-  return Symbol{found->second.name, found->second.start, found->first - found->second.start};
+  return Symbol{found->second.name, found->second.start, found->first - found->second.start,
+                found->second.module};
 }
 
 }  // namespace lockblame::bpf

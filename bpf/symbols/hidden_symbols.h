@@ -32,6 +32,7 @@ class AskedSymbols {
   struct Known {
     std::string name;
     std::uint64_t start;
+    std::string module;
   };
 
   AskKernel ask_;

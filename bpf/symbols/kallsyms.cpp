@@ -82,6 +82,10 @@ std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text, Wante
     if (address == 0 || is_clutter(name) || module == "\t[bpf]") continue;
     if (module != last_module) ++module_number;
     last_module = module;
+    if (!module.empty()) {
+      modules.module_names_.resize(module_number + 1);
+      modules.module_names_[module_number] = module.substr(2, module.size() - 3);
+    }
     (module.empty() ? kernel : modules).add(address, rest[1], name, module_number);
   }
   kernel.sort_out_kernel_sections();
@@ -164,7 +168,9 @@ Symbol SymbolTable::symbol(std::size_t index) const {
     const std::uint64_t gap = next.start - entry.start;
     size = same_section || !markers_.empty() ? gap : std::min(size, gap);
   }
-  return {name_of(entry), entry.start, size};
+  const bool is_in_a_module = entry.module < module_names_.size();
+  return {name_of(entry), entry.start, size,
+          is_in_a_module ? std::string_view(module_names_[entry.module]) : ""};
 }
 
 std::optional<Symbol> SymbolTable::find(std::uint64_t address, Kind kind) const {

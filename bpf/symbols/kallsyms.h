@@ -14,7 +14,8 @@ namespace lockblame::bpf {
 struct Symbol {
   std::string_view name;
   std::uint64_t start = 0;
-  std::uint64_t size = 0;  // as far as the next symbol
+  std::uint64_t size = 0;   // as far as the next symbol
+  std::string_view module;  // empty for the kernel's own
 
   // Without what the compiler adds, as in rwsem_wake.isra.0.
   [[nodiscard]] std::string_view base_name() const { return name.substr(0, name.find('.')); }
@@ -73,6 +74,7 @@ class SymbolTable {
 
   std::vector<Entry> entries_;
   std::string names_;
+  std::vector<std::string> module_names_;  // by Entry::module
   Spinning spinning_ = Spinning::kUnknown;
   std::unordered_map<std::string_view, std::uint64_t> markers_;
 };

@@ -39,13 +39,19 @@ std::uint64_t Object::number() const {
 }
 
 std::string Object::text() const {
-  std::array<char, 64> bytes{};
+  constexpr std::size_t kLongest = 256;
   const Object first = (*this)[0];
   if (!first) return {};
-  const std::size_t size = type_->element() ? std::min(type_->size(), bytes.size()) : bytes.size();
-  if (!memory_->read(first.address_, std::as_writable_bytes(std::span(bytes).first(size))))
-    return {};
-  return {bytes.data(), strnlen(bytes.data(), size)};
+  const std::size_t most = type_->element() ? std::min(type_->size(), kLongest) : kLongest;
+  std::string text;
+  for (std::array<char, 64> piece{}; text.size() < most;) {
+    const auto part = std::span(piece).first(std::min(piece.size(), most - text.size()));
+    if (!memory_->read(first.address_ + text.size(), std::as_writable_bytes(part))) return {};
+    const std::size_t length = strnlen(part.data(), part.size());
+    text.append(part.data(), length);
+    if (length < part.size()) break;
+  }
+  return text;
 }
 
 }  // namespace lockblame::bpf

@@ -44,7 +44,7 @@ class Object {
   [[nodiscard]] Object operator[](std::size_t index) const;
 
   [[nodiscard]] std::uint64_t number() const;
-  // Of a character array, or of a pointer to one.
+  // Of a character array, or of a pointer to one. At most 256 bytes are read.
   [[nodiscard]] std::string text() const;
 
  private:

@@ -61,4 +61,13 @@ std::string path_of_file(const Places& places, Address file, const Object& root)
   return path.empty() && opened_as ? steady_path(places, spot_of(opened_as), spot_of(root)) : path;
 }
 
+std::string path_of_mount(const Places& places, Address mount, const Object& root) {
+  const Address top = places.as("vfsmount", mount).at("mnt_root").number();
+  return steady_path(places, {mount, top}, spot_of(root));
+}
+
+Object root_of(const Places& places, Address task) {
+  return places.as("task_struct", task).at("fs.root");
+}
+
 }  // namespace lockblame::bpf

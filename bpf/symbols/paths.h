@@ -13,4 +13,10 @@ std::string path_of_inode_lock(const Places& places, Address lock);
 // Of an open file, as a task whose root is the struct path `root` would give it.
 std::string path_of_file(const Places& places, Address file, const Object& root);
 
+// The same for the mount point of a vfsmount.
+std::string path_of_mount(const Places& places, Address mount, const Object& root);
+
+// The struct path that is a task's root.
+Object root_of(const Places& places, Address task);
+
 }  // namespace lockblame::bpf

@@ -28,11 +28,20 @@ std::string Program::bytes_at(Address address, std::size_t size) const {
   return bytes;
 }
 
+template <class Number>
+Number Program::number_at(Address address) const {
+  Number number = 0;
+  const std::string bytes = bytes_at(address, sizeof number);
+  if (bytes.size() == sizeof number) std::memcpy(&number, bytes.data(), sizeof number);
+  return number;
+}
+
 std::uint64_t Program::word_at(Address address) const {
-  std::uint64_t word = 0;
-  const std::string bytes = bytes_at(address, sizeof word);
-  if (bytes.size() == sizeof word) std::memcpy(&word, bytes.data(), sizeof word);
-  return word;
+  return number_at<std::uint64_t>(address);
+}
+
+std::uint32_t Program::half_word_at(Address address) const {
+  return number_at<std::uint32_t>(address);
 }
 
 std::string Program::command_line() const {

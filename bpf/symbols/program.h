@@ -26,14 +26,17 @@ class Program {
   // `pages` must be safe for any physical page: see pages_in_use.h.
   Program(const Places& places, const Memory& pages, const Paging& paging, Address task);
 
-  // 0 if it is not in RAM.
+  // These read 64 and 32 bits. Each gives 0 if that memory is not in RAM.
   [[nodiscard]] std::uint64_t word_at(Address address) const;
+  [[nodiscard]] std::uint32_t half_word_at(Address address) const;
   [[nodiscard]] std::string command_line() const;
   // By frame pointers, innermost first, as far as each is a place in a file's code.
   [[nodiscard]] std::vector<UserFrame> frames(const Object& saved_registers) const;
 
  private:
   [[nodiscard]] std::string bytes_at(Address address, std::size_t size) const;
+  template <class Number>
+  [[nodiscard]] Number number_at(Address address) const;
   [[nodiscard]] Object mapping_at(Address address) const;
   [[nodiscard]] std::optional<UserFrame> frame_at(Address code) const;
 

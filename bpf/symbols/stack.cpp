@@ -37,14 +37,15 @@ constexpr std::array kUnlockers{Unlocker{"__percpu_down_read", LB_PERCPU, true},
 const Functions kTracing{"bpf_prog_",    "bpf_get_stack",     "bpf_trace_run", "__bpf_trace_",
                          "__traceiter_", "trace_contention_", "trace_sched_",  "__switch_to"};
 
-// Locking code that some kernels keep outside the scheduler's and the spinlocks' sections.
+// Code for locking and waiting that some kernels keep outside the scheduler's and the spinlocks'
+// sections.
 const Functions kLocking{
     "rwsem_",         "__mutex_",     "mutex_",         "osq_lock",        "down_",
     "__down",         "up_read",      "up_write",       "downgrade_write", "percpu_rwsem_",
     "percpu_down_",   "percpu_up_",   "__percpu_down_", "__percpu_up_",    "queued_",
     "native_queued_", "__pv_queued_", "do_raw_",        "_raw_",           "raw_spin_rq_",
     "rt_mutex_",      "__rt_mutex_",  "rtlock_",        "rt_spin_",        "rt_read_",
-    "rt_write_",      "rwbase_",      "__rwbase_",      "ww_mutex_"};
+    "rt_write_",      "rwbase_",      "__rwbase_",      "ww_mutex_",       "wait_woken"};
 
 bool starts_with_any(std::string_view name, Functions prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
@@ -115,7 +116,10 @@ Stack symbolise(const Catalog& catalog, std::span<const __u64> addresses, Doing 
       .is_whole = std::ranges::all_of(frames, [](auto& each) { return !each.name().empty(); })};
   auto frame = std::find_if_not(skip_inner_work(frames, doing), frames.cend(),
                                 [&](const Frame& each) { return is_plumbing(catalog, each); });
-  if (frame != frames.end()) stack.caller = frame->name();
+  if (frame != frames.end()) {
+    stack.caller = frame->name();
+    stack.module = frame->function->module;
+  }
   for (; frame != frames.end(); ++frame) {
     stack.frames.push_back(frame->function ? fmt::format("{}+{:#x}", frame->function->name,
                                                          frame->address - frame->function->start)

@@ -16,6 +16,7 @@ struct Stack {
   std::string caller;
   std::string syscall;
   bool is_whole = true;  // each address had a symbol
+  std::string module;    // that the caller is in, or empty for the kernel itself
 
   // The frames without their offsets, or what the compiler adds to a name.
   [[nodiscard]] std::vector<std::string_view> functions() const;

@@ -34,6 +34,10 @@ Abilities list_abilities(const Probes& probes, const Names& names) {
   }
   if (lacks("blocking") == 0 && lacks("global_names") > 0)
     abilities.blind_spots.emplace_back("retry loops, without the address of rtnl_mutex");
+  if (lacks("blocking") == 0 && lacks("file_lock_tries") > 0)
+    abilities.blind_spots.emplace_back("programs that try a file lock again and again");
+  if (lacks("blocking") == 0 && lacks("program_locks") > 0)
+    abilities.blind_spots.emplace_back("deadlocks on programs' own mutexes");
   return abilities;
 }
 

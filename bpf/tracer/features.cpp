@@ -26,6 +26,14 @@ bool sees_every_stack(const Probes& probes, const Names& names) {
   return sees_every_task(probes, names) && can_unwind_any_task(probes, names);
 }
 
+bool finds_open_files(const Probes& probes, const Names& names) {
+  return sees_every_task(probes, names) && probes.features().contains("open_files");
+}
+
+bool reads_programs(const Probes& probes, const Names& names) {
+  return probes.finds_tasks() && names.reads_programs();
+}
+
 bool times_sleeps(const Probes& probes, const Names& /*names*/) {
   return probes.features().contains("releases") && probes.finds_tasks() &&
          probes.scheduler_time() != 0;
@@ -114,10 +122,26 @@ std::span<const Feature> all_features() {
            "it refuses those probes"},
       {.name = "fuse_servers",
        .is_about_sleeps = true,
-       .programs = {"lb_find_dev_fuse"},
-       .works = sees_every_task,
+       .works = finds_open_files,
        .without = "a FUSE server that does not answer is not named",
        .remedy = kShowAddresses},
+      {.name = "open_files",
+       .is_about_sleeps = true,
+       .programs = {"lb_search_files", "lb_find_file"},
+       .works = sees_every_task,
+       .without = "nobody is named for a flock, a full pipe or a file scanner",
+       .remedy = kShowAddresses},
+      {.name = "file_lock_tries",
+       .tracepoint = "flock_lock_inode",
+       .is_about_sleeps = true,
+       .programs = {"lb_posix_lock", "lb_flock"},
+       .without = "a program that tries a file lock again and again, as SQLite does, seems idle",
+       .remedy = "run a kernel with CONFIG_FILE_LOCKING"},
+      {.name = "program_locks",
+       .is_about_sleeps = true,
+       .works = reads_programs,
+       .without = "a deadlock on a program's own mutexes is not seen",
+       .remedy = "as for slab_members"},
       {.name = "disk_writers",
        .tracepoint = "block_bio_queue",
        .is_about_sleeps = true,
@@ -162,7 +186,9 @@ std::span<const Feature> all_features() {
        .listed = kNever,
        .function = "bpf_task_from_pid",
        .flag = &lb_config::task_kfunc},
-      {.name = "task_scan", .listed = kNever, .programs = {"lb_scan", "lb_examine"}},
+      {.name = "task_scan",
+       .listed = kNever,
+       .programs = {"lb_scan", "lb_examine", "lb_find_task"}},
       {.name = "asked_symbols", .listed = kNever, .programs = {"lb_name_address"}},
       {.name = "module_changes",
        .listed = kNever,

@@ -119,9 +119,13 @@ void Names::refresh() {
   for (const lb_cpu& cpu : probes_->cpus) namer_.run_queues.push_back(cpu.processor.run_queue);
 }
 
-Program Names::program_of(Address task) {
+const Paging& Names::paging() const {
   if (!paging_) paging_ = find_paging(places(), *pages_in_use_, own_task_);
-  return {places(), *pages_in_use_, *paging_, task};
+  return *paging_;
+}
+
+Program Names::program_of(Address task) const {
+  return {places(), *pages_in_use_, paging(), task};
 }
 
 std::vector<__u64> Names::unwind(Address task, Address stack_end) const {

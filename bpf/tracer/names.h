@@ -33,7 +33,8 @@ class Names {
   [[nodiscard]] bool is_current() const { return !modules_changed_ && !rereading_; }
   // For objects whose addresses are guesses, or may have been freed.
   [[nodiscard]] Places places() const { return {namer_.catalog, *ram_}; }
-  [[nodiscard]] Program program_of(Address task);
+  [[nodiscard]] Program program_of(Address task) const;
+  [[nodiscard]] bool reads_programs() const { return paging().physical_base != 0; }
   // The return addresses of a task that is not running, whose stack ends at `stack_end`.
   [[nodiscard]] std::vector<__u64> unwind(Address task, Address stack_end) const;
   [[nodiscard]] bool is_in_host_pid_namespace() const { return is_in_host_pid_namespace_; }
@@ -46,6 +47,7 @@ class Names {
     bool has_had_a_caller = false;
   };
 
+  [[nodiscard]] const Paging& paging() const;
   void find_pages();
   void start_survey();
   void adopt(const Survey& survey);
@@ -58,7 +60,7 @@ class Names {
   std::optional<Ram> ram_;
   std::optional<PagesInUse> pages_in_use_;
   mutable std::optional<Unwinder> unwinder_;  // made when first needed
-  std::optional<Paging> paging_;              // sought when first needed
+  mutable std::optional<Paging> paging_;      // sought when first needed
   Address any_cache_ = 0;
   std::set<Address> caches_;
   std::future<Survey> survey_;

@@ -124,6 +124,9 @@ lb_tickets& Probes::tickets() {
 lb_clocks& Probes::clocks() {
   return loaded_.skeleton->bss->clocks;
 }
+lb_lock_triers& Probes::lock_triers() const {
+  return loaded_.skeleton->bss->lock_triers;
+}
 
 std::vector<std::uint64_t> Probes::followed_cgroups() const {
   return cgroups_at_paths(loaded_.skeleton->bss->path_ids, settings_);
@@ -204,30 +207,66 @@ lb_task_facts Probes::describe(Address task) const {
   return loaded_.skeleton->bss->query.facts;
 }
 
-void Probes::scan(lb_sought sought, const std::function<void(const lb_sleeper&)>& visit,
-                  Address lock) const {
+void Probes::run_scan(const std::function<void(const lb_sleeper&)>& visit) const {
   lb_scan_part& part = loaded_.skeleton->bss->scan;
-  part.sought = sought;
-  part.lock = lock;
   part.next_tid = finds_tasks() ? 0 : LB_NO_MORE_THREADS;
   while (part.next_tid != LB_NO_MORE_THREADS && run(loaded_.skeleton->progs.lb_scan, {0}) != 0)
     std::ranges::for_each(std::span(part.found).first(part.count), visit);
 }
 
-std::vector<lb_open_file> Probes::fuse_files() const {
-  if (!features().contains("fuse_servers")) return {};
+void Probes::scan(lb_sought sought, const std::function<void(const lb_sleeper&)>& visit,
+                  Address lock) const {
+  lb_scan_part& part = loaded_.skeleton->bss->scan;
+  part.sought = sought;
+  part.lock = lock;
+  part.tree = 0;
+  run_scan(visit);
+}
+
+void Probes::scan_namespace(Address tree,
+                            const std::function<void(const lb_sleeper&)>& visit) const {
+  lb_scan_part& part = loaded_.skeleton->bss->scan;
+  part.sought = LB_ALL_TASKS;
+  part.tree = tree;
+  run_scan(visit);
+}
+
+Address Probes::find_task(std::uint32_t tid, Address tree) const {
+  const bool has_run = finds_tasks() && run(loaded_.skeleton->progs.lb_find_task, {tree, tid}) != 0;
+  return has_run ? loaded_.skeleton->bss->query.found_address : 0;
+}
+
+Address Probes::find_file(Address task, std::uint32_t descriptor) const {
+  const bool has_run = run(loaded_.skeleton->progs.lb_find_file, {task, descriptor}) != 0;
+  return has_run ? loaded_.skeleton->bss->query.found_address : 0;
+}
+
+void Probes::search_files_of(Address task,
+                             const std::function<void(const lb_open_file&)>& visit) const {
+  lb_file_search& part = loaded_.skeleton->bss->file_search;
+  part.next_descriptor = features().contains("open_files") ? 0 : LB_NO_MORE_DESCRIPTORS;
+  while (part.next_descriptor != LB_NO_MORE_DESCRIPTORS &&
+         run(loaded_.skeleton->progs.lb_search_files, {task}) != 0)
+    std::ranges::for_each(std::span(part.found).first(part.count), visit);
+}
+
+void Probes::search_files(std::span<const std::uint64_t> keys,
+                          const std::function<void(const lb_open_file&)>& visit) const {
+  lb_file_search& part = loaded_.skeleton->bss->file_search = {};
+  for (const std::uint64_t key : keys)
+    part.wanted[lb_bit_of_key(key) / 64] |= 1ULL << lb_bit_of_key(key) % 64;
   std::vector<Address> owners;
   scan(LB_FILE_TABLE_OWNERS, [&](const lb_sleeper& each) { owners.push_back(each.sleep.task); });
-  const __u32& table_size = loaded_.skeleton->bss->scan.count;
-  std::vector<lb_open_file> files;
-  for (const Address task : owners) {
-    for (__u32 next = 0; next == 0 || next < table_size;) {
-      const __u32 after = run(loaded_.skeleton->progs.lb_find_dev_fuse, {task, next});
-      if (after != 0) files.push_back({task, after - 1});
-      next = after != 0 ? after : next + LB_DESCRIPTORS_AT_ONCE;
-    }
-  }
-  return files;
+  for (const Address task : owners) search_files_of(task, visit);
+}
+
+std::vector<lb_open_file> Probes::outputs_of(Address task, std::size_t most) const {
+  loaded_.skeleton->bss->file_search = {.wants_outputs = 1};
+  std::vector<lb_open_file> outputs;
+  search_files_of(task, [&](const lb_open_file& file) {
+    if (outputs.size() < most) outputs.push_back(file);
+  });
+  return outputs;
 }
 
 __u64 Probes::adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) const {

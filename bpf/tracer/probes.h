@@ -38,6 +38,7 @@ class Probes : public Memory {
   [[nodiscard]] lb_layout& layout();
   [[nodiscard]] lb_tickets& tickets();
   [[nodiscard]] lb_clocks& clocks();
+  [[nodiscard]] lb_lock_triers& lock_triers() const;
   [[nodiscard]] std::vector<std::uint64_t> followed_cgroups() const;
 
   // These two may be called from any thread. The second can block, and is empty before 6.13.
@@ -67,7 +68,17 @@ class Probes : public Memory {
   // Calls `visit` for each task of the kind that is sought. `visit` must not start a scan itself.
   void scan(lb_sought sought, const std::function<void(const lb_sleeper&)>& visit,
             Address lock = 0) const;
-  [[nodiscard]] std::vector<lb_open_file> fuse_files() const;
+  // The same for all tasks of the pid namespace that has this tree of ids.
+  void scan_namespace(Address tree, const std::function<void(const lb_sleeper&)>& visit) const;
+  // The task with this id, on the host or in the pid namespace that has this tree of ids, or 0.
+  [[nodiscard]] Address find_task(std::uint32_t tid, Address tree = 0) const;
+  // The file that a task has open under this descriptor, or 0.
+  [[nodiscard]] Address find_file(Address task, std::uint32_t descriptor) const;
+  // Calls `visit` for each open file on the host that has one of these keys, and for a few others.
+  void search_files(std::span<const std::uint64_t> keys,
+                    const std::function<void(const lb_open_file&)>& visit) const;
+  // The first `most` of a task's pipes and sockets that may be full.
+  [[nodiscard]] std::vector<lb_open_file> outputs_of(Address task, std::size_t most) const;
   // Gives a sleeper the slot of a wait for this lock. Gives that wait's start, or 0.
   [[nodiscard]] __u64 adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) const;
   void forget_thawed_file_systems() const;
@@ -103,6 +114,8 @@ class Probes : public Memory {
   template <class Entry>
   void map(bpf_map* table, std::span<Entry>& view);
   void attach(const bpf_program* program);
+  void run_scan(const std::function<void(const lb_sleeper&)>& visit) const;
+  void search_files_of(Address task, const std::function<void(const lb_open_file&)>& visit) const;
 
   Settings settings_;
   lb_config config_;

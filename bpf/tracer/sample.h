@@ -40,6 +40,7 @@ struct Party {
   double share = 0;                // a suspect's, of the disk's work
   std::optional<Cause> cause;      // what holds this party up in turn
   std::uint64_t limit_cgroup = 0;  // whose limit that cause is, if it is one
+  event::Delayed delayed = event::Delayed::kNone;
 };
 
 struct Lock {
@@ -66,7 +67,7 @@ struct Totals {
   std::pair<Instant, Instant> unmarked;
 };
 
-enum class Source { kLock, kSleep, kRetry, kCpu };
+enum class Source { kLock, kSleep, kRetry, kLockTries, kCpu };
 
 // Waits of one cgroup on one lock or cause, with one holder. When the row table is full, the lock
 // or cause is dropped first, then the waiter.
@@ -108,8 +109,18 @@ struct Pending {
 
 // A wait in progress and whoever has its lock now, with their stacks now.
 struct Inspection {
+  struct Link {
+    Party party;
+    State state = State::kNone;
+  };
+
   Sample sample;
   State holder_state = State::kNone;  // or the suspect's
+  // The processes after the holder that its full outputs lead to, in order: see output_trail.h.
+  std::vector<Link> trail;
+  // The holder has been refused a wait that would have closed a cycle, and will never go on. No
+  // chain can show that deadlock, since the holder waits for nothing.
+  bool is_a_deadlock = false;
 };
 
 // A finished wait that lasted as long as a stall or a hang, with the holder who had most of it.

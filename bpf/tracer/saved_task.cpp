@@ -24,6 +24,7 @@ SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid
               (seen->sleeper.stack_to - seen->sleeper.stack_from) / sizeof(__u64), LB_STACK_WORDS));
   SavedTask task{.actor = seen->task,
                  .reach = seen->task_reach,
+                 .call_objects = seen->call_objects,
                  .sleeper = seen->sleeper,
                  .words = {words.begin(), words.end()},
                  .limiting_cgroup = seen->limiting_cgroup,
@@ -37,6 +38,12 @@ SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid
   // The task was not stopped while its stack was read. If it ran in that time, the copy may mix the
   // stack from before with the one from after, so it is thrown away.
   return task.actor.tid != tid || has_run_since(probes, task) ? SavedTask{} : task;
+}
+
+arch::UserRegisters user_registers_of(const Probes& probes, const Names& names,
+                                      const SavedTask& task) {
+  return arch::user_registers(
+      Object(probes, names.catalog().find_struct("pt_regs"), task.user_registers));
 }
 
 bool has_run_since(const Probes& probes, const SavedTask& task) {

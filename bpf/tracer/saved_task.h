@@ -3,7 +3,10 @@
 #include <span>
 #include <vector>
 
+#include "bpf/arch/arch.h"
+#include "bpf/symbols/stack_words.h"
 #include "bpf/tracer/names.h"
+#include "bpf/tracer/sample.h"
 
 namespace lockblame::bpf {
 
@@ -12,15 +15,23 @@ struct SavedTask {
   std::vector<__u64> frames;
   lb_actor actor{};
   lb_reach reach{};
+  lb_call_objects call_objects{};
   lb_sleeper sleeper{};  // its manner is 0 if the task is certainly not blocked
   std::vector<__u64> words;
   std::uint64_t limiting_cgroup = 0;
   Address user_registers = 0;
   std::uint64_t switches = 0;
+
+  [[nodiscard]] StackWords stack_words() const { return {actor.task, sleeper.stack_from, words}; }
+  [[nodiscard]] Instant asleep_since() const { return Instant(Nanos(sleeper.sleep.start)); }
 };
 
 // `tid` is the thread's id on the host.
 SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid);
+
+// What the task had in user mode as it entered the kernel.
+arch::UserRegisters user_registers_of(const Probes& probes, const Names& names,
+                                      const SavedTask& task);
 
 // Whether the task has been on a CPU, or has ended, since it was saved.
 bool has_run_since(const Probes& probes, const SavedTask& task);

@@ -7,6 +7,7 @@
 
 #include "bpf/symbols/paths.h"
 #include "bpf/tracer/abilities.h"
+#include "bpf/tracer/blockers/lock_tries.h"
 #include "bpf/tracer/cpu/cpu_sampler.h"
 #include "bpf/tracer/cpu/throttled_holders.h"
 #include "bpf/tracer/decoder.h"
@@ -118,19 +119,26 @@ struct Tracer::Parts {
     }
   }
 
+  [[nodiscard]] event::Delayed delayed_for(std::uint32_t tid) const {
+    const lb_task_facts facts = probes->describe(probes->find_task(tid));
+    if (facts.is_ending != 0) return event::Delayed::kExit;
+    return facts.is_told_to_pause != 0 ? event::Delayed::kPause : event::Delayed::kNone;
+  }
+
   WorkloadOf workload_of;
   std::shared_ptr<Probes> probes;
   Names names;
   CpuSampler cpus{*probes, workload_of};
   ThrottledHolders throttled_holders;
   LimitFinder limits{*probes, names, workload_of};
-  Explainer explainer{*probes, names, limits, cpus.ledger()};
+  Explainer explainer{*probes, names, limits, cpus.ledger(), workload_of};
   Decoder decoder{*probes, names, explainer};
   Explanations explanations;
   DiskUsers disk_users{*probes, names, limits.memory(), workload_of};
   OpenSleeps open_sleeps{*probes, names, explainer, explanations, disk_users};
   FinishedSleeps finished_sleeps{*probes, names, explainer, explanations, disk_users};
   Retries retries{*probes, names, explainer};
+  LockTries lock_tries{*probes, explainer};
   Inherited inherited;
   Samples charged;  // by pending() and settle(), since the last drain
   Readers readers{*probes, names};
@@ -179,6 +187,7 @@ Samples Tracer::drain_cpu_waits() {
 std::vector<FinishedWait> Tracer::drain_long_waits() {
   Probes& probes = *parts_->probes;
   std::vector<FinishedWait> waits = parts_->open_sleeps.take_finished();
+  std::ranges::move(parts_->lock_tries.take_finished(), std::back_inserter(waits));
   for (const auto& entry :
        parts_->long_waits.read(probes.long_waits, shared(probes.tickets().long_waits))) {
     auto wait = entry.row.key.lane == LB_LANE_OF_SLEEPS
@@ -267,6 +276,7 @@ std::vector<Pending> Tracer::pending(bool window_over) {
   for (Pending& wait : waits) wait.inherited = parts.inherited.earlier_part(wait.start, wait.tid);
   parts.open_sleeps.look(now, window_over, waits, parts.charged);
   parts.retries.look(now, waits, parts.charged);
+  if (parts.probes->config().count_sleeps != 0) parts.lock_tries.look(now, waits, parts.charged);
   std::ranges::sort(waits, std::greater(), [now](auto& wait) { return wait.age(now); });
   return waits;
 }
@@ -287,6 +297,8 @@ std::optional<Inspection> Tracer::inspect(const Pending& wait) {
     seen = parts_->open_sleeps.inspect(wait);
   } else if (wait.source == Source::kRetry) {
     seen = parts_->retries.inspect(wait);
+  } else if (wait.source == Source::kLockTries) {
+    seen = parts_->lock_tries.inspect(wait);
   } else if (const lb_inspection& answer = parts_->inspect(wait, false);
              Instant(Nanos(answer.start)) == wait.start) {
     seen = parts_->decoder.in_progress(answer);
@@ -294,6 +306,8 @@ std::optional<Inspection> Tracer::inspect(const Pending& wait) {
   if (!seen) return seen;
   seen->sample.totals.total += wait.inherited.value_or(Nanos{});
   parts_->add_cause(seen->sample, wait.inherited.has_value());
+  if (seen->sample.waiter && wait.cpu < 0)
+    seen->sample.waiter->delayed = parts_->delayed_for(wait.tid);
   if (auto& lock = seen->sample.lock; lock && lock->naming.name == "inode.i_rwsem")
     lock->path = path_of_inode_lock(parts_->names.places(), lock->address);
   return seen;
@@ -326,8 +340,8 @@ std::optional<Inspection> Tracer::inspect_thread(std::uint32_t tid) {
   }
   const SavedTask task = saved_task(*parts_->probes, parts_->names, tid);
   const auto explanation = parts_->explainer.explain(task);
-  if (!explanation) return std::nullopt;
-  return Inspection{explanation->sample({task.actor.cgroup}, {}), explanation->holder_state};
+  if (!explanation || explanation->is_meant) return std::nullopt;
+  return explanation->inspection({task.actor.cgroup}, {});
 }
 
 Losses Tracer::losses() const {

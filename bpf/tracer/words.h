@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "bpf/tracer/sample.h"
 
@@ -39,6 +40,15 @@ inline std::optional<event::Process> to_task(const lb_process& process) {
 
 inline Party to_party(const lb_task_facts& facts) {
   return {facts.actor.cgroup, facts.actor.kernel != 0, {}, to_task(facts.process)};
+}
+
+// For the end of a wait whose time is already in rows.
+inline Totals counting_one(Nanos duration) {
+  Totals totals{.count = 1, .min = duration, .max = duration};
+  Nanos threshold = std::chrono::microseconds(10);
+  for (std::uint64_t& over : totals.over)
+    over = duration > std::exchange(threshold, 10 * threshold);
+  return totals;
 }
 
 inline Totals totals_of(const lb_row& row) {

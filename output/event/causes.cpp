@@ -7,12 +7,17 @@
 namespace lockblame::event {
 namespace {
 
-constexpr std::size_t kLongestDetail = 100;
+constexpr std::size_t kLongestDetail = 200;
 
 // The file system is left out where it only repeats the cause, as for FUSE.
 std::string detail_of(const Cause& cause) {
   if (cause.kind == CauseKind::kOther) return cause.function;
   if (!cause.limit.empty()) return cause.limit;
+  if (!cause.server.empty() && !cause.path.empty())
+    return fmt::format("{}, mounted on {}", cause.server, cause.path);
+  if (!cause.server.empty()) return cause.server;
+  if (!cause.path.empty())
+    return (has_trait(cause.kind, kOnAFileServer) ? "mounted on " : "") + cause.path;
   if (cause.device.empty()) return cause.filesystem == word(cause.kind) ? "" : cause.filesystem;
   return cause.filesystem.empty() ? cause.device : cause.filesystem + " on " + cause.device;
 }

@@ -21,6 +21,11 @@ enum CauseTrait : unsigned {
   kOnADisk = 1,
   // A holder that waits for this has brought it on itself, and so is no fellow victim.
   kOwnDoing = 2,
+  // It is a wait for the server behind a mount, so it can have a mount point and a server.
+  kOnAFileServer = 4,
+  // Another task can end the wait, and the agent can find that task only while the wait lasts. Many
+  // such waits are meant, as when a standby waits for its leader's file lock.
+  kBehindATask = 8,
 };
 
 // The columns are the enum's name, the word in events, the nature, the traits, and the words that
@@ -28,8 +33,14 @@ enum CauseTrait : unsigned {
 // clang-format off
 #define LOCKBLAME_CAUSES(ROW)                                                                     \
   ROW(kNone,        "",             kOrdinary, 0,         "various things in the kernel")         \
-  ROW(kFuse,        "fuse",         kOrdinary, 0,         "a FUSE server")                        \
-  ROW(kNfs,         "nfs",          kOrdinary, 0,         "an NFS server")                        \
+  ROW(kFuse,        "fuse",         kOrdinary, kOnAFileServer, "a FUSE server")                   \
+  ROW(kNfs,         "nfs",          kOrdinary, kOnAFileServer, "an NFS server")                   \
+  ROW(kFileServer,  "file-server",  kOrdinary, kOnAFileServer, "a file server")                   \
+  ROW(kScanner,     "scanner",      kOrdinary, 0,         "a file scanner's permission")          \
+  ROW(kFileLock,    "file-lock",    kOrdinary, kBehindATask, "a file lock")                       \
+  ROW(kPipe,        "pipe",         kOrdinary, kBehindATask, "its output to be read")             \
+  ROW(kProgramLock, "program-lock", kOrdinary, kBehindATask, "a mutex of its own program")        \
+  ROW(kExit,        "exit",         kOrdinary, kBehindATask, "the last of its processes to go")   \
   ROW(kJournal,     "journal",      kOrdinary, kOnADisk,  "the file system's journal")            \
   ROW(kPage,        "page",         kOrdinary, kOnADisk,  "file data to be read or written")      \
   ROW(kWriteback,   "writeback",    kOrdinary, kOnADisk,  "data to be written out")               \
@@ -89,6 +100,8 @@ struct Cause {
   // In a party's cause, the path of the cgroup that has the limit, if that is not the party's own.
   std::string limit_cgroup;
   bool is_estimated = false;  // the time comes from samples
+  std::string path;           // the locked file, the FIFO, the socket or the mount point
+  std::string server;         // a file server's name or address, or the peer of a full socket
 
   auto operator<=>(const Cause&) const = default;
 };

@@ -62,6 +62,8 @@ struct LongWait : Waiting {
   std::optional<Cause> lock_cause;  // what a wait for a lock stands for, such as a freeze
   std::vector<Party> via;           // the workloads between the holder and the root cause
   std::optional<Party> root_cause;
+  // Where circumstances lead on from the last holder, if evidence leads to no root cause.
+  std::optional<Party> root_suspect;
 
   [[nodiscard]] bool is_hang() const { return !is_for_a_lock() || inherited; }
   // The `cause` of its JSON, or null.

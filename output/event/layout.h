@@ -65,6 +65,8 @@ void layout(auto& io, Is<Cause> auto& cause) {
   io.optional("limit", cause.limit);
   io.optional("limit_cgroup", cause.limit_cgroup);
   io.optional("estimated", cause.is_estimated);
+  io.optional("path", cause.path);
+  io.optional("server", cause.server);
 }
 
 void layout(auto& io, Is<CpuFacts> auto& cpu) {
@@ -85,6 +87,8 @@ void layout(auto& io, Is<Party> auto& party) {
   io.optional("basis", party.basis);
   io.optional("share", party.share);
   io.optional("state", party.state);
+  io.optional("delayed", party.delayed);
+  io.optional("serves", party.serves);
   io.optional("cause", party.cause);
   io.optional("lock", party.lock);
   io.optional("syscall", party.syscall);
@@ -150,6 +154,7 @@ void layout(auto& io, Is<LongWait> auto& wait) {
   io.optional("suspect", wait.suspect);
   io.optional("via", wait.via);
   io.optional("root_cause", wait.root_cause);
+  io.optional("root_suspect", wait.root_suspect);
 }
 
 void layout(auto& io, Is<Incident> auto& incident) {

@@ -56,6 +56,13 @@ std::string held_by(const Waiting& waiting, bool now) {
   const std::string state = which_is(holder, now);
   if (waiting.suspect && !holder) return suspicion_of(*waiting.suspect, now);
   if (evidence == Evidence::kServer) return "served by " + name_in_words(*holder) + state;
+  if (evidence == Evidence::kReader) return "whose reader is " + name_in_words(*holder) + state;
+  if (evidence == Evidence::kParent)
+    return "which has to be reaped by " + name_in_words(*holder) + state;
+  if (evidence == Evidence::kSurvivor)
+    return "which is still alive in " + name_in_words(*holder) + state;
+  if (holder && waiting.is_for(CauseKind::kProgramLock))
+    return "held by its own " + thread_in_words(*holder) + state;
   if (evidence == Evidence::kLimit) {
     return relation == Relation::kSelf ? "which is its own"
                                        : "which is that of " + name_in_words(*holder);
@@ -87,6 +94,9 @@ std::string as_clause(const std::string& words) {
 }
 
 std::string root_cause_of(const LongWait& wait) {
+  if (wait.root_suspect)
+    return "suspect: " + name_in_words(*wait.root_suspect) +
+           which_is(wait.root_suspect, wait.ongoing) + "; ";
   if (!wait.root_cause) return "";
   const Party& root = *wait.root_cause;
   std::string role = role_in_words(root);
@@ -180,13 +190,20 @@ std::string name_in_words(const Party& party) {
   return workload.cgroup_id.empty() ? "an unknown workload" : "cgroup " + workload.cgroup_id;
 }
 
+std::string thread_in_words(const Party& party) {
+  if (!party.process) return "thread";
+  return fmt::format("thread {} ({})", party.process->thread_id, brief(party.process->thread_name));
+}
+
 std::string affinity_in_words(const CpuFacts& cpu) {
   return fmt::format("may run on only {}, while {:.1f} others were idle on average",
                      format_count(cpu.allowed_cpus, "CPU"), cpu.idle_cpus);
 }
 
 std::string role_in_words(const Party& root_cause) {
-  if (root_cause.evidence == Evidence::kServer) return "the FUSE server of ";
+  if (root_cause.evidence == Evidence::kServer)
+    return root_cause.serves == CauseKind::kScanner ? "the file scanner of "
+                                                    : "the FUSE server of ";
   if (root_cause.evidence != Evidence::kLimit) return "";
   // Events that do not say which limit it is are from a time when only memory limits were named.
   const CauseKind kind = root_cause.cause ? root_cause.cause->kind : CauseKind::kMemoryLimit;
@@ -209,11 +226,13 @@ std::string state_in_words(const Party& party) {
 
 std::string_view reason_in_words(Reason reason) {
   // In the order of Reason.
-  constexpr auto kPhrases =
-      word_list({"", "woken, waiting for a CPU", "next in line had no CPU", "held by readers",
-                 "holder not seen", "waiting for an RCU grace period", "holder not sampled",
-                 "too many locks to follow", "this lock has no holder",
-                 "the hypervisor gave its CPU to another machine"});
+  constexpr auto kPhrases = word_list(
+      {"", "woken, waiting for a CPU", "next in line had no CPU", "held by readers",
+       "holder not seen", "waiting for an RCU grace period", "holder not sampled",
+       "too many locks to follow", "this lock has no holder",
+       "the hypervisor gave its CPU to another machine",
+       "the lock is held on another host, or by another client of its file server",
+       "several workloads have it open", "no other task is left that could end the wait"});
   static_assert(kPhrases.size() == kWords<Reason>.size());
   return kPhrases.at(static_cast<std::size_t>(reason));
 }

@@ -12,6 +12,9 @@ std::string describe(const Body& body);
 // A party's name in a sentence: "web", "the kernel", "the root cgroup".
 std::string name_in_words(const Party& party);
 
+// "thread 4711 (worker-2)", with the thread's id on the host.
+std::string thread_in_words(const Party& party);
+
 // "may run on only 1 CPU, while 3.0 others were idle on average".
 std::string affinity_in_words(const CpuFacts& cpu);
 

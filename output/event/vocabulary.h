@@ -71,17 +71,30 @@ enum class Evidence : std::uint8_t {
   kServer,
   kFreeze,
   kLimit,
-  kRan
+  kRan,
+  kReader,
+  kParent,
+  kSurvivor
 };
 template <>
 inline constexpr auto kWords<Evidence> =
-    word_list({"", "owner", "release", "handover", "stack", "server", "freeze", "limit", "ran"});
+    word_list({"", "owner", "release", "handover", "stack", "server", "freeze", "limit", "ran",
+               "reader", "parent", "survivor"});
 
 // Why a suspect is suspected.
-enum class Basis : std::uint8_t { kNone, kReader, kNext, kWrites, kOwner, kReads, kMemory };
+enum class Basis : std::uint8_t {
+  kNone,
+  kReader,
+  kNext,
+  kWrites,
+  kOwner,
+  kReads,
+  kMemory,
+  kUnread
+};
 template <>
 inline constexpr auto kWords<Basis> =
-    word_list({"", "reader", "next", "writes", "owner", "reads", "memory"});
+    word_list({"", "reader", "next", "writes", "owner", "reads", "memory", "unread"});
 
 // Why a holder is slow.
 enum class State : std::uint8_t {
@@ -112,11 +125,20 @@ enum class Reason : std::uint8_t {
   kSampled,
   kEvicted,
   kOwnerless,
-  kSteal
+  kSteal,
+  kRemote,
+  kShared,
+  kAbandoned
 };
 template <>
-inline constexpr auto kWords<Reason> = word_list({"", "wakeup", "queue", "readers", "unseen", "rcu",
-                                                  "sampled", "evicted", "ownerless", "steal"});
+inline constexpr auto kWords<Reason> =
+    word_list({"", "wakeup", "queue", "readers", "unseen", "rcu", "sampled", "evicted", "ownerless",
+               "steal", "remote", "shared", "abandoned"});
+
+// What a waiter has been told to do, and cannot until its wait is over.
+enum class Delayed : std::uint8_t { kNone, kExit, kPause };
+template <>
+inline constexpr auto kWords<Delayed> = word_list({"", "exit", "pause"});
 
 enum class Phase : std::uint8_t { kNone, kStarted, kRunning, kStopped };
 template <>

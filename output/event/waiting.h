@@ -58,6 +58,8 @@ struct Party {
   std::optional<Cause> cause;  // what it waits for in turn; for a root cause by limit, that limit
   double share = 0;            // a suspect's, of the disk's work or of the memory that was taken
   std::vector<std::string> user_stack;
+  Delayed delayed = Delayed::kNone;
+  CauseKind serves = CauseKind::kNone;  // for a root cause by `server`: FUSE, or a file scanner
 
   [[nodiscard]] bool is_interrupt() const { return context > Context::kTask; }
   [[nodiscard]] bool is_kernel_thread() const { return workload.role == Role::kKernel; }

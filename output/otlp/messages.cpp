@@ -138,6 +138,7 @@ void add_details(Attributes& to, const event::LongWait& wait) {
   to.flag("lockblame.stall.deadlock", wait.deadlock);
   add_waiting(to, wait);
   if (wait.root_cause) add_party(to, "root_cause", *wait.root_cause);
+  if (wait.root_suspect) add_party(to, "root_suspect", *wait.root_suspect);
 }
 
 void add_details(Attributes& to, const event::Incident& incident) {

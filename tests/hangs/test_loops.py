@@ -6,10 +6,7 @@ import pytest
 from lab import events
 from lab.guest import wait_for
 from lab.scenes import MS, inside, of, running
-
-NFS_PORT = 20490
-NFS_OPTIONS = (f"vers=3,proto=tcp,addr=127.0.0.1,port={NFS_PORT},mountport={NFS_PORT},"
-               "mountproto=tcp,nolock,noacl,noac,hard")
+from lab.stage import NFS_OPTIONS, NFS_PORT
 
 
 def timed(step, setup="pass"):

@@ -4,7 +4,7 @@ from typing import Any
 
 from lab import events
 from lab.events import Event
-from lab.guest import Guest, wait_for
+from lab.guest import PATIENCE_S, Guest, wait_for
 from views.samples import lines, report_rows
 
 UNFOLDED = ("--min-wait", "0", "--max-rows", "0")
@@ -42,14 +42,14 @@ class Trace:
     def events(self) -> list[Event]:
         return events.parse(self.job.stdout)
 
-    def wait_for(self, where: dict[str, Any]) -> Event:
+    def wait_for(self, where: dict[str, Any], timeout: float = PATIENCE_S) -> Event:
         def first() -> Event | None:
             ended = self.job.done
             found = events.select(self.events, where)
             if ended and not found:
                 raise RuntimeError(f"the agent ended without {where}: {self.job.stderr}")
             return found[0] if found else None
-        return wait_for(first, f"an event with {where}")
+        return wait_for(first, f"an event with {where}", timeout)
 
     def rows(self, where: dict[str, Any] | None = None) -> list[Event]:
         return events.select(self.events, {"type": "contention", **(where or {})})

@@ -6,7 +6,7 @@
 //   own_preempt_count()            This CPU's, and preempt_count_of() another's.
 //   syscall_in()                   From the address of saved registers. Out of range in a fault.
 //   user_place_in()                It differs for each place in a program that a call comes from.
-//   first_argument_in(), second_argument_in(), PAGE_SHIFT
+//   first_argument_in() to fourth_argument_in(), PAGE_SHIFT
 //   stack_pointer_of()             A task's that is not running.
 //
 // tests/models checks that the probes' protocols need no more ordering than they ask for.

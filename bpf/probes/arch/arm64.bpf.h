@@ -68,6 +68,14 @@ static __always_inline __u64 second_argument_in(__u64 registers) {
   return LOAD(struct pt_regs, registers, regs[1]);
 }
 
+static __always_inline __u64 third_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, regs[2]);
+}
+
+static __always_inline __u64 fourth_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, regs[3]);
+}
+
 static __always_inline __u64 user_place_in(__u64 registers) {
   return mix(LOAD(struct pt_regs, registers, pc), LOAD(struct pt_regs, registers, sp));
 }

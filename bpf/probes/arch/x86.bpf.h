@@ -27,6 +27,8 @@ struct pt_regs {
   unsigned long orig_ax;
   unsigned long ip;
   unsigned long sp;
+  unsigned long dx;
+  unsigned long r10;
 } __attribute__((preserve_access_index));
 
 static __always_inline __u64 syscall_in(__u64 registers) {
@@ -39,6 +41,14 @@ static __always_inline __u64 first_argument_in(__u64 registers) {
 
 static __always_inline __u64 second_argument_in(__u64 registers) {
   return LOAD(struct pt_regs, registers, si);
+}
+
+static __always_inline __u64 third_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, dx);
+}
+
+static __always_inline __u64 fourth_argument_in(__u64 registers) {
+  return LOAD(struct pt_regs, registers, r10);
 }
 
 static __always_inline __u64 user_place_in(__u64 registers) {

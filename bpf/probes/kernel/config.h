@@ -30,6 +30,8 @@ enum lb_call_trait {
   LB_WRITES_FILE = 4,
   LB_CONTROLS_FILE = 8,
   LB_FORKS = 16,
+  LB_SENDS = 32,  // it writes or connects through the descriptor in its first argument
+  LB_WAITS_ON_FUTEX = 64,
 };
 
 enum lb_context { LB_IN_TASK, LB_IN_SOFTIRQ, LB_IN_HARDIRQ, LB_IN_NMI, LB_CONTEXTS };

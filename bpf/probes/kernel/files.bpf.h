@@ -8,6 +8,11 @@
 #define BLOCK_DEVICE 0060000
 #define DIRECTORY 0040000
 #define CHARACTER_DEVICE 0020000
+#define PIPE_OR_FIFO 0010000
+#define SOCKET 0140000
+#define FAMILY_UNIX 1
+#define PROTOCOL_TCP 6
+#define ANONYMOUS_INODES_MAGIC 0x09041934
 #define FIFREEZE 0xc0045877
 #define DEV_FUSE (10 << 20 | 229)
 
@@ -31,6 +36,26 @@ static __always_inline __u32 type_of_inode(__u64 inode) {
 static __always_inline bool is_dev_fuse(__u64 file) {
   __u64 inode = inode_of(file);
   return type_of_inode(inode) == CHARACTER_DEVICE && LOAD(struct inode, inode, i_rdev) == DEV_FUSE;
+}
+
+// A virus scanner reads its events from such a file, and writes its answers to it. Only the kernel
+// can name a file in that file system.
+static __always_inline bool is_fanotify(__u64 file) {
+  __u64 inode = inode_of(file);
+  if (!inode || LOAD(struct super_block, POINTER(struct inode, inode, i_sb), s_magic) !=
+                    ANONYMOUS_INODES_MAGIC)
+    return false;
+  char name[4] = {};
+  bpf_probe_read_kernel(name, sizeof name,
+                        BPF_CORE_READ((struct file*)file, f_path.dentry, d_name.name));
+  return name[0] == '[' && name[1] == 'f' && name[2] == 'a' && name[3] == 'n';
+}
+
+// The file's struct sock, or 0 if it is no socket.
+static __always_inline __u64 socket_of(__u64 file) {
+  if (type_of_inode(inode_of(file)) != SOCKET) return 0;
+  __u64 socket = POINTER(struct file, file, private_data);
+  return socket ? POINTER(struct socket, socket, sk) : 0;
 }
 
 // Where the file's data is: a super_block, or a block device's inode plus 1. It is 0 for pipes,

@@ -3,6 +3,8 @@
 
 #include "bpf/probes/kernel/access.bpf.h"
 
+#define PF_EXITING 0x4
+#define PF_IO_WORKER 0x10
 #define PF_MEMALLOC 0x800
 #define PF_KTHREAD 0x200000
 #define TASK_INTERRUPTIBLE 1
@@ -13,6 +15,12 @@
 #define TASK_NOLOAD 0x400
 #define TASK_FROZEN 0x8000
 #define JOBCTL_TRAP_FREEZE (1 << 23)
+
+// Reads a count that only some kernels keep.
+#define COUNT_OF(task, field)                              \
+  (bpf_core_field_exists(((struct task_struct*)0)->field)  \
+       ? BPF_CORE_READ((struct task_struct*)(task), field) \
+       : 0)
 
 static __always_inline __u64 cgroup_of(struct task_struct* task) {
   return task->cgroups->dfl_cgrp->kn->id;
@@ -58,6 +66,11 @@ static __always_inline bool can_be_woken(__u64 task) {
   return LOAD(struct task_struct, task, __state) & (TASK_INTERRUPTIBLE | TASK_UNINTERRUPTIBLE);
 }
 
+// Whether this state is that of a sleep that no ordinary signal ends, and that is not idle.
+static __always_inline bool is_deep(__u32 state) {
+  return (state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD | TASK_FROZEN)) == TASK_UNINTERRUPTIBLE;
+}
+
 // When it last got a CPU, by the scheduler's clock, or 0 if the kernel does not record that.
 static __always_inline __u64 last_arrival_of(__u64 task) {
   if (!bpf_core_field_exists(((struct task_struct*)0)->sched_info.last_arrival)) return 0;
@@ -77,6 +90,13 @@ static __always_inline __u64 switches_at(__u64 task) {
 static __always_inline bool is_paused(struct task_struct* task) {
   return (BPF_CORE_READ(task, __state) & TASK_FROZEN) ||
          (BPF_CORE_READ(task, jobctl) & JOBCTL_TRAP_FREEZE);
+}
+
+// Whether the task has been killed or is exiting. Any fatal signal leaves SIGKILL pending.
+static __always_inline bool is_ending(struct task_struct* task) {
+  enum { SIGKILL_BIT = 1 << 8 };
+  return (BPF_CORE_READ(task, flags) & PF_EXITING) ||
+         (BPF_CORE_READ(task, pending.signal.sig[0]) & SIGKILL_BIT);
 }
 
 // Some kernel threads keep PF_MEMALLOC for life. A stall on memory is marked only while PSI is on.

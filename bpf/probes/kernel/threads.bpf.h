@@ -39,11 +39,11 @@ VERIFIED_ONCE int empty_slots_from(__u64 node, __u32 first) {
   return TREE_SLOTS;
 }
 
-// The leaf that has the slot of `*tid`. If there is none, this gives 0 and moves `*tid` past ids
-// that no thread has.
-VERIFIED_ONCE __u64 leaf_with(__u32* tid) {
+// The leaf of one pid namespace's tree that has the slot of `*tid`. If there is none, this gives 0
+// and moves `*tid` past ids that no thread has.
+VERIFIED_ONCE __u64 leaf_with(__u64 tree, __u32* tid) {
   if (!tid) return 0;
-  __u64 node = layout.thread_tree ? node_in(load_word(layout.thread_tree)) : 0;
+  __u64 node = tree ? node_in(load_word(tree)) : 0;
   for (__u32 level = 0; node && level < TREE_LEVELS; level++) {
     __u32 shift = LOAD(struct xa_node, node, shift) % 32, place = *tid >> shift;
     if (level == 0 && place >= TREE_SLOTS) break;
@@ -59,9 +59,14 @@ VERIFIED_ONCE __u64 leaf_with(__u32* tid) {
   return 0;
 }
 
+// The task with this id in the pid namespace that has this tree, or 0.
+static __always_inline __u64 task_in_tree(__u64 tree, __u32 tid) {
+  __u32 sought = tid;
+  __u64 leaf = leaf_with(tree, &sought);
+  return leaf ? task_in(leaf, tid % TREE_SLOTS) : 0;
+}
+
 // The task with this id on the host, or 0.
 static __always_inline __u64 task_with_id(__u32 tid) {
-  __u32 sought = tid;
-  __u64 leaf = leaf_with(&sought);
-  return leaf ? task_in(leaf, tid % TREE_SLOTS) : 0;
+  return task_in_tree(layout.thread_tree, tid);
 }

@@ -167,6 +167,14 @@ struct raw_spinlock {
   int unused;
 };
 
+typedef struct {
+  unsigned long sig[1];
+} sigset_of_kernel;
+
+struct sigpending {
+  sigset_of_kernel signal;
+};
+
 struct task_struct {
   unsigned int __state;
   unsigned int flags;
@@ -207,6 +215,7 @@ struct task_struct {
   struct fs_struct* fs;
   struct sighand_struct* sighand;
   struct signal_struct* signal;
+  struct sigpending pending;
 };
 
 struct xa_node {
@@ -237,6 +246,7 @@ struct pid {
 
 struct qstr {
   const unsigned char* name;
+  __u64 hash_len;
 };
 
 struct dentry {
@@ -293,10 +303,12 @@ struct inode {
 
 struct path {
   struct dentry* dentry;
+  struct vfsmount* mnt;
 };
 
 struct nameidata {
   struct path path;
+  struct qstr last;
 };
 
 struct address_space {
@@ -307,6 +319,42 @@ struct file {
   struct inode* f_inode;
   struct address_space* f_mapping;
   struct path f_path;
+  unsigned int f_mode;
+  void* private_data;
+};
+
+struct file_lock_core {
+  void* flc_owner;
+  unsigned int flc_flags;
+  unsigned char flc_type;
+  struct file* flc_file;
+};
+
+struct file_lock {
+  struct file_lock_core c;
+  __s64 fl_start;
+  __s64 fl_end;
+};
+
+struct sock_common {
+  __be16 skc_dport;
+  __u16 skc_num;
+  unsigned short skc_family;
+};
+
+struct refcount_struct {
+  atomic_t refs;
+};
+
+struct sock {
+  struct sock_common __sk_common;
+  struct refcount_struct sk_wmem_alloc;
+  int sk_wmem_queued;
+  __u16 sk_protocol;
+};
+
+struct socket {
+  struct sock* sk;
 };
 
 struct fdtable {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bpf/probes/holders/tables.h"
+#include "bpf/probes/sources/files/tables.h"
 #include "bpf/probes/sources/resources/tables.h"
 #include "bpf/probes/sources/sleeps/tables.h"
 
@@ -12,7 +13,7 @@ enum {
   LB_SYMBOL_BYTES = 640,
   LB_CGROUP_CHANGES = 512,
   LB_MOST_FOUND = 512,
-  LB_DESCRIPTORS_AT_ONCE = 1024,
+  LB_FILE_ARGUMENTS = 3,
 };
 
 // Stands for a slab cache in the class of a lock inside a struct page.
@@ -92,15 +93,25 @@ enum lb_sought {
   LB_TASKS_NEAR_LOCK,    // that may hold the lock for reading
   LB_NETWORK_USERS,      // that are busy with a file of the network's settings
   LB_FILE_TABLE_OWNERS,  // one task for each process, and each thread with descriptors of its own
+  LB_ALL_TASKS,          // including those that have exited and wait to be reaped
 };
 
 // One part of a scan of all tasks. Only sleepers have more than their task and their id filled in.
 struct lb_scan_part {
   __u32 sought;
   __u32 next_tid;
+  __u64 tree;  // of the pid namespace to scan, or 0 for the host's
   __u64 lock;
   __u32 count;
   struct lb_sleeper found[LB_MOST_FOUND];
+};
+
+// What a task's system call is about.
+struct lb_call_objects {
+  __u64
+      files[LB_FILE_ARGUMENTS];  // for each argument, the open file that it would be the number of
+  __u64 searched_mount;          // the vfsmount that its lookup of a path has reached
+  __u64 searched_name;           // the hash and length of the name that it is looking up there
 };
 
 // The agent's questions and the answers. One thread asks at a time.
@@ -110,6 +121,7 @@ struct lb_query {
   struct lb_stack spare[LB_SPARE_STACKS];
   struct lb_actor task;
   struct lb_reach task_reach;
+  struct lb_call_objects call_objects;
   struct lb_sleeper sleeper;
   __u64 limiting_cgroup;
   __u64 user_registers;
@@ -122,6 +134,7 @@ struct lb_query {
   struct lb_memory_limits memory_limits;
   struct lb_io_limit io_limit;
   __u64 own_task;
+  __u64 found_address;
   __u8 peeked[LB_PEEK_BYTES];
   char symbol[LB_SYMBOL_BYTES];
 } LB_CACHE_LINE;

@@ -11,7 +11,7 @@ static __always_inline bool find_sleep(struct lb_cpu* cpu, struct task_struct* t
   // may_be_blocked() takes the task's address as an integer, but the BPF verifier still sees a
   // pointer after a cast. Storing the address in a table and loading it again makes it an integer.
   SHARED(sleep->task) = (__u64)task;
-  if (!config.follow_sleeps || !may_be_blocked(sleep, SHARED(sleep->task))) return false;
+  if (!config.follow_sleeps || !may_be_blocked(sleep, SHARED(sleep->task), false)) return false;
   note_if_freezing(sleep);
   return config.count_sleeps && other_task_passes_filters(sleep->task);
 }

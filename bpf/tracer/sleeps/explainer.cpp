@@ -1,8 +1,12 @@
 #include "bpf/tracer/sleeps/explainer.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "bpf/symbols/awaited.h"
+#include "bpf/symbols/paths.h"
+#include "bpf/symbols/served_mounts.h"
 #include "bpf/tracer/words.h"
 
 namespace lockblame::bpf {
@@ -10,52 +14,49 @@ namespace {
 
 // A holder that sleeps for less is getting on with its work.
 constexpr Nanos kStuck = std::chrono::milliseconds(50);
+constexpr std::size_t kMostHoldersInAChain = 32;
 constexpr Nanos kHabitLife = std::chrono::seconds(30);
 
 Explanation explanation_of(const Diagnosis& diagnosis, Stack stack, const Place& place) {
   Explanation explanation{{diagnosis.kind, diagnosis.function}, std::move(stack)};
   const bool is_on_a_disk = has_trait(diagnosis.kind, event::kOnADisk);
-  if (is_on_a_disk || diagnosis.kind == CauseKind::kFuse || diagnosis.kind == CauseKind::kNfs) {
+  if (is_on_a_disk || has_trait(diagnosis.kind, event::kOnAFileServer)) {
     explanation.cause.device = place.device;
     explanation.cause.filesystem = place.filesystem;
   }
   explanation.busy_disk = is_on_a_disk ? place.disk : 0;
   explanation.may_hang = !diagnosis.is_timed;
   explanation.own_state = diagnosis.state;
+  if (diagnosis.is_kept_by_a_server) explanation.reason = Reason::kRemote;
   return explanation;
 }
 
 }  // namespace
 
-std::uint64_t Explanation::what() const {
-  const std::string& detail = cause.kind == CauseKind::kOther ? cause.function : cause.device;
-  return std::hash<std::string>()(std::string(word(cause.kind)) + ' ' + detail) + fuse_connection;
-}
+Explainer::Explainer(const Probes& probes, const Names& names, LimitFinder& limits,
+                     const CpuLedger& cpus, WorkloadOf workload_of)
+    : probes_(probes),
+      names_(names),
+      limits_(limits),
+      cpus_(cpus),
+      task_waits_(probes, names, std::move(workload_of), [this](Party& holder, unsigned state) {
+        return state_within_a_chain(holder, state);
+      }) {}
 
-Sample Explanation::sample(Party waiter, const Totals& totals) const {
-  waiter.stack = stack;
-  return {.waiter = std::move(waiter),
-          .context = Context::kTask,
-          .holder = holder,
-          .totals = totals,
-          .source = Source::kSleep,
-          .cause = cause};
-}
-
-// Of a server with several threads, nothing says which one has the request.
-void Explainer::add_server(Explanation& explanation, Address connection) {
-  explanation.fuse_connection = connection;
-  const auto server = servers_.server_of(connection);
-  if (!server) return;
-  explanation.holder = to_party(*server);
-  explanation.holder->evidence = Evidence::kServer;
-  if (server->state == LB_STOPPED || server->state == LB_FROZEN) {
-    explanation.holder_state = to_state(server->state);
-  } else if (server->threads == 1 && !std::exchange(examining_server_, true)) {
-    // A server can be stuck on its own mount, so this goes one step at a time.
-    explanation.holder_state = examine(*explanation.holder, server->state);
-    examining_server_ = false;
-  }
+void Explainer::add_mount(Explanation& explanation, const SavedTask& task) const {
+  const Places places = names_.places();
+  const Address file = task.sleeper.sleep.storage != 0 ? task.call_objects.files[0] : 0;
+  const std::array<Address, 2> certain{places.as("file", file).at("f_path.mnt").number(),
+                                       task.call_objects.searched_mount};
+  const auto mount = awaited_mount(places, task.stack_words(), certain, explanation.cause.kind);
+  Address& connection = explanation.fuse_connection;
+  // A FUSE file system can pass a request on to another one, whose mount is not the one found.
+  if (!mount || (connection != 0 && connection != mount->fuse_connection)) return;
+  connection = mount->fuse_connection;
+  Cause& cause = explanation.cause;
+  if (cause.filesystem.empty()) cause.filesystem = mount->filesystem;
+  cause.path = mount->path;
+  cause.server = mount->server;
 }
 
 // Time under a limit is that limit's, so no neighbour on the same disk is suspected of it.
@@ -88,8 +89,7 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   auto diagnosis = diagnose(stack, symptoms);
   if (!diagnosis) return std::nullopt;
   const Places places = names_.places();
-  Awaited awaited =
-      find_awaited(places, {sleep.task, task.sleeper.stack_from, task.words}, diagnosis->kind);
+  Awaited awaited = find_awaited(places, task.stack_words(), diagnosis->kind);
   const Place of_descriptor = places.of_storage(sleep.storage);
   if (awaited.place == Place{} ||
       (of_descriptor.disk != 0 && of_descriptor.disk == awaited.place.disk))
@@ -105,7 +105,32 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
              awaited.place.disk});
   explanation.request_start = awaited.request_start;
   explanation.may_loop = sleep.kernel == 0 && (diagnosis->is_a_pause || awaited.request_start != 0);
-  if (awaited.fuse_connection != 0) add_server(explanation, awaited.fuse_connection);
+  explanation.fuse_connection = awaited.fuse_connection;
+  const Instant now = std::chrono::steady_clock::now();
+  const Instant start =
+      awaited.request_start != 0 ? Instant(Nanos(awaited.request_start)) : task.asleep_since();
+  if (has_trait(explanation.cause.kind, event::kOnAFileServer) &&
+      (now - start >= kStuck || diagnosis->is_a_pause))
+    add_mount(explanation, task);
+  if (diagnosis->is_kept_by_a_server) {
+    explanation.cause.path =
+        path_of_file(places, task.call_objects.files[0], root_of(places, sleep.task));
+    return explanation;
+  }
+  open_questions_.push_back({sleep.tid, explanation.cause, start});
+  const bool is_blocked = task_waits_.add_blocker(explanation, task, now);
+  open_questions_.pop_back();
+  if (!is_blocked) return std::nullopt;
+  if (diagnosis->kind == CauseKind::kFileLock) lock_holders_.note(sleep.cgroup, explanation, now);
+  return explanation;
+}
+
+Explanation Explainer::explain(const FileLock& request, const lb_actor& waiter, Instant start) {
+  Explanation explanation{{CauseKind::kFileLock, request.function()},
+                          {.caller = request.function()}};
+  open_questions_.push_back({waiter.tid, explanation.cause, start});
+  task_waits_.add_blocker(explanation, request, waiter, start, std::chrono::steady_clock::now());
+  open_questions_.pop_back();
   return explanation;
 }
 
@@ -122,28 +147,73 @@ std::optional<Explanation> Explainer::explain(const lb_row& row, Stack stack,
   add_limit(explanation, *diagnosis,
             {key.waiter, row.waiter.process.tid, 0, key.kind, at_limit ? candidate->cgroup : 0,
              place.disk});
-  if (diagnosis->kind == CauseKind::kFuse && !at_limit) explanation.holder = std::move(candidate);
+  const CauseKind kind = diagnosis->kind;
+  if ((kind == CauseKind::kFuse || kind == CauseKind::kScanner) && !at_limit)
+    explanation.holder = std::move(candidate);
+  // Whether a wait behind another task was meant can be seen only while it lasts.
+  if (has_trait(kind, event::kBehindATask) && !diagnosis->is_kept_by_a_server &&
+      (kind != CauseKind::kFileLock ||
+       !lock_holders_.complete(key.waiter, explanation, std::chrono::steady_clock::now())))
+    return std::nullopt;
   return explanation;
 }
 
-State Explainer::examine(Party& holder, unsigned state) {
-  if (!holder.task) return to_state(state);
+HolderState Explainer::state_of(Party& holder, unsigned state) {
+  HolderState seen{to_state(state)};
+  if (!holder.task) return seen;
   SavedTask task = saved_task(probes_, names_, holder.task->thread_id);
   holder.stack = symbolise(names_.catalog(), task.frames, Doing::kAnything);
   if (state == LB_PREEMPTED || state == LB_THROTTLED) {
     if (const auto hold_up = cpus_.why_without_a_cpu(holder.task->thread_id))
       hold_up->give_to(holder);
   }
-  if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return to_state(state);
+  if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return seen;
   task.sleeper.sleep.kernel = 0;  // a holder is not idle
   const auto explanation = explain(task);
-  if (!explanation) return to_state(state);
+  // A holder whose wait is meant, or that only it could have ended, is no fellow victim.
+  if (!explanation || explanation->is_meant || explanation->reason == Reason::kAbandoned)
+    return seen;
   if (Nanos(task.sleeper.sleep.seen_at - task.sleeper.sleep.start) >= kStuck ||
       facts_of(explanation->cause.kind).nature == event::Nature::kLimit)
     holder.cause = explanation->cause;
   if (explanation->holder && explanation->holder->evidence == Evidence::kLimit)
     holder.limit_cgroup = explanation->holder->cgroup;
-  return explanation->own_state == State::kNone ? to_state(state) : explanation->own_state;
+  if (explanation->own_state != State::kNone) seen.state = explanation->own_state;
+  seen.stuck_since = explanation->request_start != 0
+                         ? Instant(Nanos(explanation->request_start))
+                         : std::max(task.asleep_since(), explanation->counts_from);
+  return seen;
+}
+
+// Explaining a wait examines its holder, which explains that holder's own wait, and so on. A thread
+// that comes up a second time is in a deadlock. Each answer is kept for a moment, since hundreds of
+// waiters can have the same holder.
+HolderState Explainer::state_within_a_chain(Party& holder, unsigned state) {
+  constexpr Nanos kLifeOfAnAnswer = std::chrono::milliseconds(50);
+  if (!holder.task) return {to_state(state)};
+  const std::uint32_t tid = holder.task->thread_id;
+  const auto open = std::ranges::find(open_questions_, tid, &OpenQuestion::tid);
+  if (open != open_questions_.end()) {
+    holder.cause = open->cause;
+    return {State::kSleeping, open->start};
+  }
+  if (open_questions_.size() > kMostHoldersInAChain) return {to_state(state)};
+  const Instant now = std::chrono::steady_clock::now();
+  if (now - examined_since_ > kLifeOfAnAnswer && open_questions_.size() <= 1) {
+    examined_.clear();
+    examined_since_ = now;
+  }
+  const std::uint64_t switches = probes_.describe(probes_.find_task(tid)).switches;
+  const auto known = examined_.find(tid);
+  if (known != examined_.end() && known->second.switches == switches) {
+    const Evidence evidence = holder.evidence;
+    holder = known->second.holder;
+    holder.evidence = evidence;
+    return known->second.state;
+  }
+  const HolderState seen = state_of(holder, state);
+  examined_.insert_or_assign(tid, Examined{switches, holder, seen});
+  return seen;
 }
 
 }  // namespace lockblame::bpf

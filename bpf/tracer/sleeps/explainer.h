@@ -4,46 +4,31 @@
 #include <tuple>
 
 #include "bpf/symbols/cause.h"
+#include "bpf/tracer/blockers/task_waits.h"
 #include "bpf/tracer/cpu/cpu_ledger.h"
 #include "bpf/tracer/limits/limit_finder.h"
 #include "bpf/tracer/saved_task.h"
-#include "bpf/tracer/sleeps/fuse_servers.h"
+#include "bpf/tracer/sleeps/explanation.h"
+#include "bpf/tracer/sleeps/sampled_holders.h"
 
 namespace lockblame::bpf {
-
-// Why a task is blocked, and who can end that.
-struct Explanation {
-  Cause cause;
-  Stack stack;
-  Address busy_disk = 0;  // where others' reads and writes can make such a wait longer
-  Address fuse_connection = 0;
-  bool may_hang = true;
-  // The kernel can sleep like this again and again within one system call: see looping_calls.h.
-  bool may_loop = false;
-  std::uint64_t request_start = 0;  // see Awaited
-  std::optional<Party> holder;
-  State holder_state = State::kNone;
-  State own_state = State::kNone;  // see Diagnosis
-
-  // What the waits of one hang have in common.
-  [[nodiscard]] std::uint64_t what() const;
-  [[nodiscard]] Sample sample(Party waiter, const Totals& totals) const;
-};
 
 // Both kinds of explanation are empty for a task that is not blocked.
 class Explainer {
  public:
-  Explainer(const Probes& probes, const Names& names, LimitFinder& limits, const CpuLedger& cpus)
-      : probes_(probes), names_(names), limits_(limits), cpus_(cpus) {}
+  Explainer(const Probes& probes, const Names& names, LimitFinder& limits, const CpuLedger& cpus,
+            WorkloadOf workload_of);
 
   // Of a sleep in progress, whose object can still be found.
   std::optional<Explanation> explain(const SavedTask& task);
   // Of finished sleeps, with the holder that the probes offered.
   std::optional<Explanation> explain(const lb_row& row, Stack stack,
                                      std::optional<Party> candidate);
+  // Of a thread that has been trying to take a file lock since `start`, without sleeping in it.
+  Explanation explain(const FileLock& request, const lb_actor& waiter, Instant start);
 
   // Gives a holder its stack, and its cause if it is stuck itself. Gives its state.
-  State examine(Party& holder, unsigned state);
+  State examine(Party& holder, unsigned state) { return state_of(holder, state).state; }
 
  private:
   struct Habit {
@@ -52,7 +37,22 @@ class Explainer {
   };
   using Habits = std::map<std::tuple<std::uint64_t, Address, std::string>, Habit>;
 
-  void add_server(Explanation& explanation, Address connection);
+  // What was found for a holder, which is valid until that thread next runs.
+  struct Examined {
+    std::uint64_t switches = 0;
+    Party holder;
+    HolderState state;
+  };
+  // A wait whose holders are being examined just now.
+  struct OpenQuestion {
+    std::uint32_t tid = 0;
+    Cause cause;
+    Instant start;
+  };
+
+  HolderState state_of(Party& holder, unsigned state);
+  HolderState state_within_a_chain(Party& holder, unsigned state);
+  void add_mount(Explanation& explanation, const SavedTask& task) const;
   void add_limit(Explanation& explanation, const Diagnosis& diagnosis,
                  const LimitFinder::Sleep& sleep);
   void remember(Habits::key_type key, const Place& place);
@@ -61,10 +61,13 @@ class Explainer {
   const Names& names_;
   LimitFinder& limits_;
   const CpuLedger& cpus_;
-  FuseServers servers_{probes_, names_};
+  TaskWaits task_waits_;
+  SampledHolders lock_holders_;
   Habits habits_;  // where each cgroup's sleeps in a function were seen to be, by their storage
   Instant habits_since_;
-  bool examining_server_ = false;
+  std::vector<OpenQuestion> open_questions_;
+  std::map<std::uint32_t, Examined> examined_;  // by thread
+  Instant examined_since_;
 };
 
 }  // namespace lockblame::bpf

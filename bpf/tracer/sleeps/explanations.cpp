@@ -4,8 +4,9 @@ namespace lockblame::bpf {
 
 std::uint32_t Explanations::number_of(Explanation explanation, Instant now) {
   std::uint32_t& number =
-      numbers_[{explanation.cause, explanation.fuse_connection,
-                explanation.holder ? explanation.holder->cgroup : 0, explanation.stack.frames}];
+      numbers_[{explanation.cause, explanation.fuse_connection, explanation.object,
+                explanation.holder ? explanation.holder->cgroup : 0, explanation.is_meant,
+                explanation.reason, explanation.stack.frames}];
   while (number == 0) number = ++last_number_;
   entries_.insert_or_assign(number, Entry{std::move(explanation), now});
   return number;

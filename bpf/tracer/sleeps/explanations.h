@@ -14,7 +14,8 @@ class Explanations {
   void forget_unused(Instant now);
 
  private:
-  using Key = std::tuple<Cause, Address, std::uint64_t, std::vector<std::string>>;
+  using Key = std::tuple<Cause, Address, std::uint64_t, std::uint64_t, bool, Reason,
+                         std::vector<std::string>>;
 
   struct Entry {
     Explanation explanation;

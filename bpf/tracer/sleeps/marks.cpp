@@ -37,6 +37,11 @@ void Marks::set_explanation(Slot slot, std::uint32_t explanation) {
   std::atomic_ref(marks_[slot].explanation) = explanation;
 }
 
+void Marks::restart(Slot slot, Instant start) {
+  std::atomic_ref(marks_[slot].start) = start.time_since_epoch().count();
+  charge(slot, start);
+}
+
 std::optional<Nanos> Marks::charge(Slot slot, Instant now) {
   const std::atomic_ref shared_charged(marks_[slot].charged);
   __u64 charged = shared_charged;

@@ -23,6 +23,8 @@ class Marks {
   // A wake-up that is under way can miss the mark, so check afterwards that the task still sleeps.
   void put(Slot slot, const lb_sleep& sleep, std::uint32_t explanation);
   void set_explanation(Slot slot, std::uint32_t explanation);
+  // Has the sleep count as if it had begun at this moment, which is later than its true start.
+  void restart(Slot slot, Instant start);
 
   // Takes the sleep's time up to `now`. Empty once the wake-up has closed the mark.
   std::optional<Nanos> charge(Slot slot, Instant now);

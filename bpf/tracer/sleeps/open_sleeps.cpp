@@ -1,5 +1,7 @@
 #include "bpf/tracer/sleeps/open_sleeps.h"
 
+#include <sys/syscall.h>
+
 #include <algorithm>
 
 #include "bpf/tracer/sleeps/fair_order.h"
@@ -10,11 +12,34 @@ namespace {
 constexpr Nanos kWorthExplaining = std::chrono::milliseconds(50);
 constexpr Nanos kWorthSettling = std::chrono::milliseconds(5);
 static_assert(kWorthSettling > Nanos(2 * LB_SHORTEST_MARKED_NS));
-constexpr Nanos kGapBetweenSearches = std::chrono::seconds(1);
+// A wait that only the scan sees must last for a second to count, and most are far shorter.
+constexpr Nanos kUntimedWorthExplaining = std::chrono::milliseconds(200);
 constexpr Nanos kPatienceForModules = std::chrono::seconds(10);
 constexpr std::size_t kMostExplainedInALook = 256;
 // A few short sleeps are explained too, since only that shows which disk their like wait for.
 constexpr std::size_t kMostSampledInALook = 2;
+constexpr std::size_t kMostExplainedAgainInALook = 32;
+// Beyond this many untimed sleeps, the end of one is noticed only by the next scan.
+constexpr std::size_t kMostCheckedInALook = 256;
+
+// The holder of a wait behind another task can change or get stuck, and a FUSE server may not have
+// been found yet.
+bool can_change(const Explanation& why) {
+  return why.cause.kind == CauseKind::kFuse ? !why.holder : why.object != 0;
+}
+
+// A standby can wait for months, so the gaps grow with the time for which a wait has been watched.
+Instant next_explanation_after(Instant now, Instant followed_since, bool is_meant) {
+  const Nanos longest = std::chrono::seconds(is_meant ? 5 : 1);
+  return now +
+         std::clamp<Nanos>((now - followed_since) / 4, std::chrono::milliseconds(200), longest);
+}
+
+// Sampling shows which disk short sleeps wait for, and who holds a file lock.
+bool is_worth_sampling(const lb_sleep& sleep) {
+  return sleep.kernel == 0 && ((sleep.manner & LB_DEEPLY) != 0 || sleep.syscall == SYS_flock ||
+                               sleep.syscall == SYS_fcntl);
+}
 
 Instant start_of(const lb_sleep& sleep) {
   return Instant(Nanos(sleep.start));
@@ -38,19 +63,33 @@ bool OpenSleeps::is_still_in(Address task, std::uint64_t switches) const {
   return facts.is_asleep != 0 && facts.switches == switches;
 }
 
-OpenSleeps::FollowedSleeps::iterator OpenSleeps::end(FollowedSleeps::iterator sleep, Instant now) {
-  const BlockedTask& task = sleep->second.task;
-  const std::optional<Instant> ended = marks_.remove(sleep->second.slot);
-  const Explanation* why = explanations_.find(task.explanation, now);
+const Explanation* OpenSleeps::counted_as(const Followed& sleep, Instant now) {
+  const Explanation* why = explanations_.find(sleep.task.explanation, now);
+  return why == nullptr || why->is_meant ? nullptr : why;
+}
+
+void OpenSleeps::note_end(const Followed& sleep, const Explanation& why, Instant end) {
   const Nanos hang(probes_.config().hang_ns);
-  if (!ended) {
-    lost_ += why != nullptr ? 1 : 0;
-  } else if (sleep->second.is_in_a_loop) {
-    calls_.extend(task.actor.tid, *ended);
-  } else if (why != nullptr && why->may_hang && hang > Nanos{} && task.age(*ended) >= hang) {
-    finished_.push_back(task.finished(*why, *ended));
+  if (sleep.is_in_a_loop) {
+    calls_.extend(sleep.task.actor.tid, end);
+  } else if (why.may_hang && hang > Nanos{} && sleep.task.age(end) >= hang) {
+    finished_.push_back(sleep.task.finished(why, end));
   }
-  return followed_.erase(sleep);
+}
+
+OpenSleeps::FollowedSleeps::iterator OpenSleeps::end(FollowedSleeps::iterator entry, Instant now) {
+  const Followed& sleep = entry->second;
+  const std::optional<Instant> woken = marks_.remove(sleep.slot);
+  if (const Explanation* why = counted_as(sleep, now); why != nullptr && woken) {
+    note_end(sleep, *why, *woken);
+  } else if (why != nullptr && sleep.is_untimed) {
+    const Nanos lasted = sleep.last_seen - sleep.task.start;
+    counts_.push_back(why->sample(sleep.task.party(lasted), counting_one(lasted)));
+    note_end(sleep, *why, sleep.last_seen);
+  } else if (why != nullptr) {
+    ++lost_;
+  }
+  return followed_.erase(entry);
 }
 
 void OpenSleeps::scan(Instant now, bool window_over) {
@@ -59,6 +98,7 @@ void OpenSleeps::scan(Instant now, bool window_over) {
     const auto known = followed_.find(sleep.tid);
     if (known != followed_.end() && known->second.switches == sleep.switches) {
       known->second.is_in_last_scan = true;
+      known->second.last_seen = now;
       known->second.task.actor.cgroup = sleep.cgroup;
       return;
     }
@@ -87,7 +127,12 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   auto why = explainer_.explain(saved);
   Followed followed{{facts.actor, facts.process, LB_NOT_BLOCKED}, sleep.switches, slot};
   BlockedTask& task = followed.task;
-  task.set_start(start_of(sleep), clock_.started_at());
+  followed.is_untimed = (sleep.manner & LB_UNTIMED) != 0;
+  followed.asleep_since = start_of(sleep);
+  followed.followed_since = followed.last_seen = now;
+  followed.next_explanation = next_explanation_after(now, now, false);
+  task.set_start(std::max(start_of(sleep), why ? why->counts_from : Instant{}),
+                 clock_.started_at());
   lb_sleep marked = sleep;
   marked.start = task.start.time_since_epoch().count();
   if (why) {
@@ -99,8 +144,9 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
     if (followed.is_in_a_loop) calls_.add(task, facts.call, request);
     if (followed.is_in_a_loop) calls_.extend(sleep.tid, now);
   }
-  if (now - Instant(Nanos(marked.start)) < kWorthSettling) return;
-  marks_.put(slot, marked, has_stack ? task.explanation : 0);
+  if (now - std::max(start_of(sleep), clock_.started_at()) < kWorthSettling) return;
+  const bool is_counted = counted_as(followed, now) != nullptr;
+  marks_.put(slot, marked, is_counted ? task.explanation : has_stack ? LB_NOT_BLOCKED : 0);
   followed.is_in_last_scan = false;
   // If its wake-up has begun, that may not have seen the mark, and then books the whole sleep.
   if (is_still_in(sleep.task, sleep.switches) || !marks_.charge(slot, {})) {
@@ -120,9 +166,10 @@ void OpenSleeps::follow_new_sleeps(Instant now, bool window_over) {
     const Nanos age = now - start_of(sleep);
     if (explained == kMostExplainedInALook || (!names_.is_current() && age < kPatienceForModules))
       return false;
-    const bool is_due = age >= old_enough || calls_.find(sleep.tid) != nullptr;
-    const bool may_be_sampled = (sleep.manner & LB_DEEPLY) != 0 && sleep.kernel == 0;
-    if (!is_due && (!may_be_sampled || sampled++ >= kMostSampledInALook)) return false;
+    const bool is_untimed = (sleep.manner & LB_UNTIMED) != 0;
+    const bool is_due = age >= (is_untimed ? kUntimedWorthExplaining : old_enough) ||
+                        calls_.find(sleep.tid) != nullptr;
+    if (!is_due && (!is_worth_sampling(sleep) || sampled++ >= kMostSampledInALook)) return false;
     if (const auto slot = marks_.room_for(sleep)) {
       ++explained;
       follow(sleep, *slot, now);
@@ -134,30 +181,43 @@ void OpenSleeps::follow_new_sleeps(Instant now, bool window_over) {
   });
 }
 
-void OpenSleeps::explain_again(Followed& sleep, Instant now) {
-  const SavedTask saved = saved_task(probes_, names_, sleep.task.actor.tid);
-  if (saved.frames.empty() || saved.switches != sleep.switches) return;
-  auto why = explainer_.explain(saved);
-  if (!why) return;
-  sleep.task.explanation = explanations_.number_of(std::move(*why), now);
-  marks_.set_explanation(sleep.slot, sleep.task.explanation);
+// A wait that was meant counts only from the moment at which it became a problem. A standby that
+// has waited for a month has not been stuck for a month when its leader hangs.
+void OpenSleeps::change_explanation(Followed& sleep, std::uint32_t number, Instant now) {
+  const Explanation* before = counted_as(sleep, now);
+  sleep.task.explanation = number;
+  const Explanation* after = counted_as(sleep, now);
+  if (before == nullptr && after != nullptr) {
+    sleep.task.set_start(std::max({sleep.asleep_since, after->counts_from, sleep.counted_until}),
+                         clock_.started_at());
+    marks_.restart(sleep.slot, sleep.task.start);
+  } else if (before != nullptr && after == nullptr) {
+    note_end(sleep, *before, sleep.counted_until = now);
+  }
+  marks_.set_explanation(sleep.slot, after != nullptr ? number : LB_NOT_BLOCKED);
+  sleep.next_explanation = next_explanation_after(now, sleep.followed_since, after == nullptr);
 }
 
-// A FUSE server may not have been found yet. One sleep is asked for all that are explained alike.
-void OpenSleeps::seek_missing_servers(Instant now) {
-  if (now < next_search_for_servers_) return;
-  next_search_for_servers_ = now + kGapBetweenSearches;
-  std::map<std::uint32_t, std::uint32_t> replacements;
+void OpenSleeps::explain_again(Followed& sleep, Instant now) {
+  const SavedTask saved = saved_task(probes_, names_, sleep.task.actor.tid);
+  const bool is_the_same_sleep = !saved.frames.empty() && saved.switches == sleep.switches;
+  auto why = is_the_same_sleep ? explainer_.explain(saved) : std::nullopt;
+  change_explanation(
+      sleep, why ? explanations_.number_of(std::move(*why), now) : sleep.task.explanation, now);
+}
+
+// One sleep is explained again for all of its cgroup's that were explained alike.
+void OpenSleeps::explain_again_where_due(Instant now) {
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> replacements;
   for (auto& [tid, sleep] : followed_) {
-    const Explanation* why = explanations_.find(sleep.task.explanation, now);
-    if (why == nullptr || why->cause.kind != CauseKind::kFuse || why->holder) continue;
-    const auto [replacement, is_first] = replacements.try_emplace(sleep.task.explanation);
-    if (is_first) {
+    const std::pair group(sleep.task.explanation, sleep.task.actor.cgroup);
+    if (const auto known = replacements.find(group); known != replacements.end()) {
+      change_explanation(sleep, known->second, now);
+    } else if (now >= sleep.next_explanation && replacements.size() < kMostExplainedAgainInALook) {
+      const Explanation* why = explanations_.find(sleep.task.explanation, now);
+      if (why == nullptr || !can_change(*why)) continue;
       explain_again(sleep, now);
-      replacement->second = sleep.task.explanation;
-    } else if (sleep.task.explanation != replacement->second) {
-      sleep.task.explanation = replacement->second;
-      marks_.set_explanation(sleep.slot, replacement->second);
+      replacements.emplace(group, sleep.task.explanation);
     }
   }
 }
@@ -168,14 +228,21 @@ void OpenSleeps::charge(Instant now, std::vector<Pending>& pending, Samples& sam
     std::uint64_t what = 0;
   };
   std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint32_t>, Sum> sums;
+  std::size_t checked = 0;
   for (auto each = followed_.begin(); each != followed_.end();) {
-    const Followed& sleep = each->second;
-    const std::optional<Nanos> due = marks_.charge(sleep.slot, now);
-    each = due ? std::next(each) : end(each, now);
-    if (!due || sleep.is_frozen) continue;
+    Followed& sleep = each->second;
     const BlockedTask& task = sleep.task;
-    const Explanation* why = explanations_.find(task.explanation, now);
-    if (why == nullptr) continue;
+    const Explanation* why = counted_as(sleep, now);
+    bool is_over = false;
+    if (sleep.is_untimed && why != nullptr && checked++ < kMostCheckedInALook) {
+      is_over = !is_still_in(task.actor.task, sleep.switches);
+      if (!is_over) sleep.last_seen = now;
+    }
+    // The time of a wait that is meant stays uncharged, since part of it may yet turn out to count.
+    const Instant until = why == nullptr ? Instant{} : sleep.is_untimed ? sleep.last_seen : now;
+    const std::optional<Nanos> due = is_over ? std::nullopt : marks_.charge(sleep.slot, until);
+    each = due ? std::next(each) : end(each, now);
+    if (!due || sleep.is_frozen || why == nullptr) continue;
     const std::uint32_t thread = probes_.config().split_thread != 0 ? task.actor.tid : 0;
     const auto [sum, is_new] = sums.try_emplace({task.explanation, task.actor.cgroup, thread});
     if (is_new) {
@@ -200,8 +267,9 @@ void OpenSleeps::look(Instant now, bool window_over, std::vector<Pending>& pendi
   marks_.reuse_freed_slots();
   scan(now, window_over);
   follow_new_sleeps(now, window_over);
-  seek_missing_servers(now);
+  explain_again_where_due(now);
   charge(now, pending, samples);
+  std::ranges::move(std::exchange(counts_, {}), std::back_inserter(samples));
   calls_.look(now, pending, finished_);
 }
 
@@ -217,8 +285,8 @@ std::optional<Inspection> OpenSleeps::inspect(const Pending& wait) {
   const Explanation* why = task != nullptr && task->start == wait.start
                                ? explanations_.find(task->explanation, now)
                                : nullptr;
-  if (why == nullptr) return std::nullopt;
-  Inspection seen{why->sample(task->party(), {.total = now - wait.start}), why->holder_state};
+  if (why == nullptr || why->is_meant) return std::nullopt;
+  Inspection seen = why->inspection(task->party(), now - wait.start);
   disk_users_.add_suspect(seen.sample, why->busy_disk);
   return seen;
 }

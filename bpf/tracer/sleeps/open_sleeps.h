@@ -35,6 +35,12 @@ class OpenSleeps {
     bool is_in_a_loop = false;
     bool is_in_last_scan = true;
     bool is_frozen = false;
+    bool is_untimed = false;  // see LB_UNTIMED
+    Instant asleep_since;
+    Instant followed_since;
+    Instant last_seen;      // asleep
+    Instant counted_until;  // if it has counted before, and is now meant
+    Instant next_explanation;
   };
   using FollowedSleeps = std::map<std::uint32_t, Followed>;  // by thread
 
@@ -42,8 +48,12 @@ class OpenSleeps {
   void follow_new_sleeps(Instant now, bool window_over);
   void follow(const lb_sleep& sleep, Marks::Slot slot, Instant now);
   [[nodiscard]] bool is_still_in(Address task, std::uint64_t switches) const;
+  // Null if the sleep is idle or meant, so that its time does not count.
+  const Explanation* counted_as(const Followed& sleep, Instant now);
+  void change_explanation(Followed& sleep, std::uint32_t number, Instant now);
   void explain_again(Followed& sleep, Instant now);
-  void seek_missing_servers(Instant now);
+  void explain_again_where_due(Instant now);
+  void note_end(const Followed& sleep, const Explanation& why, Instant end);
   FollowedSleeps::iterator end(FollowedSleeps::iterator sleep, Instant now);
   void charge(Instant now, std::vector<Pending>& pending, Samples& samples);
 
@@ -59,7 +69,7 @@ class OpenSleeps {
   FollowedSleeps followed_;
   std::vector<lb_sleep> new_sleeps_;  // of the last scan, that are not followed yet
   std::vector<FinishedWait> finished_;
-  Instant next_search_for_servers_;
+  Samples counts_;  // of the sleeps whose end no wake-up has booked, since the last look
   std::size_t without_room_ = 0;  // of the last scan's sleeps, and of those of the scan before
   std::size_t without_room_before_ = 0;
   std::uint64_t lost_ = 0;

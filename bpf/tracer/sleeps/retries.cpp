@@ -10,15 +10,6 @@ namespace {
 constexpr std::uint64_t kFewestFruitlessCalls = 20;
 constexpr Nanos kMemory = std::chrono::seconds(5);
 
-// For the end of a wait whose time is already in rows.
-Totals counting_one(Nanos duration) {
-  Totals totals{.count = 1, .min = duration, .max = duration};
-  Nanos threshold = std::chrono::microseconds(10);
-  for (std::uint64_t& over : totals.over)
-    over = duration > std::exchange(threshold, 10 * threshold);
-  return totals;
-}
-
 }  // namespace
 
 Retries::Retries(const Probes& probes, const Names& names, Explainer& explainer)

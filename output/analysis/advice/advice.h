@@ -30,7 +30,7 @@ struct Topic {
   Type type;
   std::vector<std::string> names;
   std::string is;
-  std::vector<Case> cases;  // the general one is last; a word has none
+  std::vector<Case> cases;  // the general one is last; for a word they are only a list
 
   // The first case that fits, or else the general one.
   [[nodiscard]] const Case& case_for(const Signs& signs) const;

@@ -57,18 +57,26 @@ const Topic* deeper_topic(const Blame& blame) {
   if (blame.holder == nullptr || !blame.long_wait || !blame.long_wait->holder) return nullptr;
   const event::LongWait& wait = *blame.long_wait;
   const bool is_chain = blame.holder == &*wait.holder;
-  const Party& last = is_chain && wait.root_cause ? *wait.root_cause : *wait.holder;
+  const bool has_a_stuck_link = is_chain && !wait.via.empty() && wait.via.back().cause;
+  const Party& last_stuck = has_a_stuck_link ? wait.via.back() : *wait.holder;
+  const auto& root = wait.root_cause ? wait.root_cause : wait.root_suspect;
+  const Party& last = is_chain && root ? *root : last_stuck;
   // On a busy host any holder is preempted now and then.
   if (last.state != event::State::kPreempted || wait.duration > blame.whole / 2) {
     const Topic* state = advice::find_topic(Topic::Type::kState, word(last.state));
     if (state != nullptr && !state->cases.empty()) return state;
   }
-  if (!is_chain || !(wait.root_cause || last.is_stuck_too())) return nullptr;
-  if (last.evidence == Evidence::kServer) return topic_of(CauseKind::kFuse);
+  if (!is_chain || !(root || last.is_stuck_too())) return nullptr;
+  if (last.evidence == Evidence::kServer)
+    return topic_of(last.serves == CauseKind::kScanner ? CauseKind::kScanner : CauseKind::kFuse);
   if (last.evidence == Evidence::kLimit && !last.cause) return topic_of(CauseKind::kMemoryLimit);
   if (last.evidence == Evidence::kFreeze) return topic_of(CauseKind::kFrozenFs);
   if (last.cause) return topic_of(last.cause->kind);
-  return last.lock ? topic_of(*last.lock) : nullptr;
+  if (last.lock) return topic_of(*last.lock);
+  // The root holds a file lock, say, so the advice is about what the link before it waits for.
+  const bool is_behind_a_task =
+      last_stuck.cause && has_trait(last_stuck.cause->kind, event::kBehindATask);
+  return is_behind_a_task ? topic_of(last_stuck.cause->kind) : nullptr;
 }
 
 const Topic* topic_for(const Blame& blame) {
@@ -77,7 +85,8 @@ const Topic* topic_for(const Blame& blame) {
   const event::Waiting& example = *blame.example;
   const Reason reason = example.unknown_reason;
   if (blame.holder == nullptr &&
-      (reason == Reason::kWakeup || reason == Reason::kQueue || reason == Reason::kSteal))
+      (reason == Reason::kWakeup || reason == Reason::kQueue || reason == Reason::kSteal ||
+       reason == Reason::kRemote || reason == Reason::kAbandoned))
     return advice::find_topic(Topic::Type::kReason, word(reason));
   if (example.cause() != nullptr) return topic_of(example.cause()->kind);
   return example.lock() != nullptr ? topic_of(*example.lock()) : nullptr;

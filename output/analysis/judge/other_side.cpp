@@ -89,6 +89,18 @@ bool is_behind_the_same_freeze(const Harm& harm, const Harm& other) {
          are_one(harm.blame.holder, other.blame.holder);
 }
 
+// Threads that queue for their own program's mutex, behind one that is stuck on NFS, have no
+// trouble of their own. The same goes for a workload's own file locks, pipes and exits.
+bool is_behind_its_own_stuck_task(const Harm& harm, const Harm& other) {
+  const auto& chain = harm.blame.long_wait;
+  if (!has_trait(cause_of(harm), event::kBehindATask) || !chain || !chain->holder ||
+      !is(&*chain->holder, harm.subject.waiter))
+    return false;
+  return was_seen_in(other, &*chain->holder) ||
+         std::ranges::any_of(chain->via,
+                             [&](const Party& link) { return was_seen_in(other, &link); });
+}
+
 // Folded rows are the rest of what their waiter's named rows show.
 bool is_folded(const Harm& harm) {
   return harm.blame.example->lock() == nullptr && harm.blame.example->cause() == nullptr;
@@ -118,7 +130,8 @@ bool is_other_side(const Harm& harm, const Harm& other) {
   if (harm.subject.waiter == other.subject.waiter) {
     return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) ||
            is_the_rest_of_a_limit(harm, other) || (is_folded(harm) && !is_folded(other)) ||
-           is_the_same_lock_without_its_name(harm, other);
+           is_the_same_lock_without_its_name(harm, other) ||
+           is_behind_its_own_stuck_task(harm, other);
   }
   // The tasks of the root cgroup and the kernel's threads are no one workload's story.
   const Party& victim = *other.blame.example->waiter;

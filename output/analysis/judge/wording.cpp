@@ -51,6 +51,15 @@ std::string harm_sentence(const Stretch& stretch, const Blame& blame) {
       awaited_in_words(blame));
 }
 
+// A wait for the last processes to go is itself part of exiting, and needs no such sentence.
+std::string delay_sentence(const Blame& blame) {
+  if (!blame.long_wait || blame.example->is_for(CauseKind::kExit)) return "";
+  const event::Delayed delayed = blame.long_wait->waiter->delayed;
+  if (delayed == event::Delayed::kNone) return "";
+  return fmt::format(" That wait keeps it from {}.",
+                     delayed == event::Delayed::kExit ? "exiting" : "being paused");
+}
+
 // ", while it is throttled". Running and sleeping say nothing of note.
 std::string holders_state(const Blame& blame) {
   if (!blame.long_wait || !blame.long_wait->holder) return "";
@@ -113,7 +122,23 @@ std::string holder_sentences(const Stretch& stretch, const Blame& blame) {
   if (blame.holder->evidence == Evidence::kFreeze) {
     text = who + " froze that file system.";
   } else if (blame.holder->evidence == Evidence::kServer) {
-    text = fmt::format("{} runs that server{}.", who, holders_state(blame));
+    text = fmt::format("{} runs that {}{}.", who,
+                       blame.example->is_for(CauseKind::kScanner) ? "scanner" : "server",
+                       holders_state(blame));
+  } else if (blame.holder->evidence == Evidence::kReader) {
+    text = fmt::format("{} has stopped reading it{}.", is_own ? "Its own reader" : who,
+                       holders_state(blame));
+  } else if (blame.holder->evidence == Evidence::kParent) {
+    text = fmt::format("{} has not reaped that process{}.", is_own ? "One of its own tasks" : who,
+                       holders_state(blame));
+  } else if (blame.holder->evidence == Evidence::kSurvivor) {
+    text = fmt::format("A process of {} has not ended yet{}.",
+                       is_own ? "its own" : name_in_words(*blame.holder), holders_state(blame));
+  } else if (blame.example->is_for(CauseKind::kProgramLock)) {
+    text = fmt::format(
+        "Its {} waits for its {}, which holds the mutex{}.",
+        thread_in_words(*(blame.long_wait ? blame.long_wait->waiter : blame.example->waiter)),
+        thread_in_words(*blame.holder), holders_state(blame));
   } else {
     // The rows lag behind a hold that has not ended.
     const Nanos longest = stretch.is_stuck_now ? Nanos{} : blame.longest_hold;
@@ -127,6 +152,13 @@ std::string holder_sentences(const Stretch& stretch, const Blame& blame) {
                      event::format_share(blame.proved, blame.whole));
 }
 
+// What to call the party that a waiter is directly behind.
+std::string_view noun_for(const Party& party) {
+  if (party.basis == Basis::kNext) return "next in line";
+  if (party.evidence == Evidence::kReader) return "reader";
+  return party.evidence == Evidence::kParent ? "parent" : "holder";
+}
+
 std::string root_cause_sentences(const event::LongWait& chain) {
   const Party& root = *chain.root_cause;
   std::string state = state_in_words(root);
@@ -136,7 +168,7 @@ std::string root_cause_sentences(const event::LongWait& chain) {
   const Party& holder = chain.holder ? *chain.holder : *chain.suspect;
   const bool is_held_up = holder.cause || holder.is_stuck_too();
   return fmt::format("The root cause is {}{}{}. The {} is a fellow victim{}.", role_in_words(root),
-                     name_in_words(root), state, chain.holder ? "holder" : "next in line",
+                     name_in_words(root), state, noun_for(holder),
                      is_held_up ? ": it is " + state_in_words(holder) : "");
 }
 
@@ -144,6 +176,7 @@ std::string_view grounds_in_words(Basis basis) {
   if (basis == Basis::kWrites) return "wrote most to that disk";
   if (basis == Basis::kReads) return "read most from that disk";
   if (basis == Basis::kMemory) return "took most of the memory that the host lacks";
+  if (basis == Basis::kUnread) return "is not reading the output that has backed up";
   if (basis == Basis::kNext) return "was next in line and had no CPU";
   if (basis == Basis::kOwner) return "had it as most of these waits began";
   return basis == Basis::kReader ? "was its last reader" : "was near it";
@@ -153,9 +186,22 @@ std::string stuck_holder_sentences(const Blame& blame, const Connections& connec
   std::string text =
       fmt::format("No culprit is proved. {} a fellow victim: it is {}.",
                   blame.relation == Relation::kSelf
-                      ? "The holder is one of its own tasks, and"
-                      : fmt::format("The holder, {}, is only", name_in_words(*blame.holder)),
+                      ? fmt::format("The {} is one of its own tasks, and", noun_for(*blame.holder))
+                      : fmt::format("The {}, {}, is only", noun_for(*blame.holder),
+                                    name_in_words(*blame.holder)),
                   state_in_words(*blame.holder));
+  const event::LongWait& chain = *blame.long_wait;
+  if (!chain.deadlock && !chain.via.empty() && chain.via.back().cause) {
+    text += fmt::format(" Further along, {} is {}.", name_in_words(chain.via.back()),
+                        state_in_words(chain.via.back()));
+  }
+  if (blame.suspect != nullptr) {
+    const bool is_halted =
+        blame.suspect->state == State::kStopped || blame.suspect->state == State::kFrozen;
+    return fmt::format("{} The suspect is {}, which {}.{}", text, name_in_words(*blame.suspect),
+                       grounds_in_words(blame.suspect->basis),
+                       is_halted ? " It is " + state_in_words(*blame.suspect) + "." : "");
+  }
   if (!connections.behind_the_holder) return text;
   return fmt::format("{} The suspect is {}, which is named for the holder's own waiting.", text,
                      name_in_words(*connections.behind_the_holder));
@@ -243,11 +289,12 @@ event::Incident to_incident(const Stretch& stretch, const Blame& blame,
                            .finding = {event::as_text(harm_sentence(stretch, blame)),
                                        event::as_text(blame_sentences(stretch, blame, connections)),
                                        advice.likely_cause, advice.what_to_do}};
+  incident.finding.harm += delay_sentence(blame);
   if (stretch.is_deadlock)
     incident.finding.blame.insert(0, "This is a deadlock: the holders wait for each other. ");
   if (blame.culprit != nullptr) incident.culprit = without_stacks(*blame.culprit);
   if (blame.suspect != nullptr) incident.suspect = without_stacks(*blame.suspect);
-  if (blame.outcome == Outcome::kStuckHolder && connections.behind_the_holder)
+  if (!incident.suspect && blame.outcome == Outcome::kStuckHolder && connections.behind_the_holder)
     incident.suspect = *connections.behind_the_holder;
   for (const Party* link : blame.via) incident.via.push_back(without_stacks(*link));
   return incident;

@@ -9,9 +9,8 @@
 namespace lockblame::analysis {
 
 inline constexpr std::string_view kNeverSeen =
-    "Never seen on any host: waits for file locks, for room in a pipe, for the network and for a "
-    "program's own mutexes, other sleeps that a signal can end (except on FUSE), and some very "
-    "short spins in the kernel.";
+    "Never seen on any host: waits for a reply over the network, asynchronous I/O, and locks "
+    "inside Go, Java and Python programs. `lockblame explain never-seen` has the whole list.";
 
 // "2026-01-09 10:15:00 UTC".
 std::string format_moment(event::Time time);

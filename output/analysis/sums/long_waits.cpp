@@ -26,6 +26,8 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
   later.duration = std::max(later.duration, earlier.duration);
   later.waiters = std::max(later.waiters, earlier.waiters);
   if (!later.ongoing) later.deadlock |= earlier.deadlock;
+  if (!later.ongoing && later.waiter && earlier.waiter)
+    later.waiter->delayed = earlier.waiter->delayed;
   if (!later.lock_cause) later.lock_cause = earlier.lock_cause;
   auto* lock = std::get_if<event::Lock>(&later.awaited);
   if (lock != nullptr && lock->path.empty() && earlier.lock() != nullptr)
@@ -48,7 +50,9 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
   if (was_examined && later.holder->state == event::State::kNone && !later.holder->cause)
     later.holder = earlier.holder;
   later.root_cause = earlier.root_cause;
-  later.via = earlier.via;
+  // An event that follows a chain of its own is newer than the one before.
+  if (later.via.empty() && !later.root_suspect) later.root_suspect = earlier.root_suspect;
+  if (later.via.empty() || earlier.root_cause) later.via = earlier.via;
   return later;
 }
 

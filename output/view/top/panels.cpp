@@ -137,6 +137,7 @@ Detail detail_of(const event::LongWait& stall) {
     detail.sides.push_back({"HOLDER", Style::kCulprit, stall.holder});
   }
   if (stall.root_cause) detail.sides.push_back({"ROOT CAUSE", Style::kCulprit, stall.root_cause});
+  if (stall.root_suspect) detail.sides.push_back({"SUSPECT", Style::kWarning, stall.root_suspect});
   return detail;
 }
 

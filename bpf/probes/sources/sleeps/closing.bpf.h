@@ -45,8 +45,9 @@ static __always_inline __u64 sample_stack(struct lb_cpu* cpu, struct task_struct
   return known ? memo->stack_hash : 0;
 }
 
-// Finds who would be to blame: the cgroup whose memory limit was hit, or a FUSE server that is
-// answering. The agent keeps that only if the sleeper's stack shows the matching cause.
+// Finds who would be to blame: the cgroup whose memory limit was hit, or a FUSE server or a
+// virus scanner that is answering. The agent keeps that only if the sleeper's stack shows the
+// matching cause.
 VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep* sleep,
                                  bool by_a_task) {
   if (!holder || !sleep) return 0;
@@ -58,8 +59,9 @@ VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep*
   struct task_struct* waker = bpf_get_current_task_btf();
   if (!by_a_task || (waker->flags & PF_KTHREAD)) return 0;
   __u64 registers = registers_of(bpf_get_current_task());
-  if ((traits_of_call(syscall_in(registers)) & LB_WRITES_FILE) &&
-      is_dev_fuse(file_open_as(bpf_get_current_task(), first_argument_in(registers)))) {
+  if (!(traits_of_call(syscall_in(registers)) & LB_WRITES_FILE)) return 0;
+  __u64 written = file_open_as(bpf_get_current_task(), first_argument_in(registers));
+  if (is_dev_fuse(written) || is_fanotify(written)) {
     describe_current(holder, waker, LB_IN_TASK);
     holder->evidence = LB_BY_SERVING;
   }

@@ -5,6 +5,7 @@
 #include "bpf/probes/kernel/files.bpf.h"
 #include "bpf/probes/ledger/clocks.bpf.h"
 #include "bpf/probes/sources/sleeps/tables.h"
+#include "bpf/probes/sources/sleeps/untimed.bpf.h"
 
 static __always_inline __u32 traits_of_call(__u64 syscall) {
   return syscall < LB_SYSCALLS ? config.call_traits[bounded(syscall, LB_SYSCALLS)] : 0;
@@ -25,21 +26,29 @@ static __always_inline __u32 shortage_of(__u64 task) {
          (BITS(struct task_struct, task, in_iowait) ? LB_ON_IO : 0);
 }
 
-// Fills `sleep`, unless the task is certainly not blocked.
-VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task) {
+// Fills `sleep`, unless the task is certainly not blocked. The agent's scan asks `with_untimed`,
+// and so finds some sleeps that a wake-up passes over: see untimed.bpf.h.
+VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task, bool with_untimed) {
   if (!sleep) return false;
   __u32 state = LOAD(struct task_struct, task, __state);
-  bool deep = (state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD | TASK_FROZEN)) == TASK_UNINTERRUPTIBLE;
-  if (!deep && !(state & TASK_INTERRUPTIBLE)) return false;
-  bool kernel = LOAD(struct task_struct, task, flags) & PF_KTHREAD;
-  if (!deep && kernel) return false;
+  bool deep = is_deep(state);
+  if (!deep && !(state & (TASK_INTERRUPTIBLE | TASK_NOLOAD))) return false;
+  __u32 flags = LOAD(struct task_struct, task, flags);
+  bool kernel = flags & PF_KTHREAD;
+  if (!deep && (kernel || ((state & TASK_NOLOAD) && !(flags & PF_EXITING)))) return false;
+  // The registers of an exiting task show a call that is over, and those of an io_uring worker are
+  // a copy of its creator's. Only the stack can say what either of them waits for.
+  bool has_no_call = flags & (PF_KTHREAD | PF_EXITING | PF_IO_WORKER);
   __u64 registers = registers_of(task);
-  __u64 syscall = kernel ? LB_SYSCALLS : syscall_in(registers);
+  __u64 syscall = has_no_call ? LB_SYSCALLS : syscall_in(registers);
   __u32 traits = traits_of_call(syscall);
-  if (!deep && (traits & LB_AWAITS_WORK)) return false;
   __u64 storage =
       traits & LB_NAMES_FILE ? storage_of(file_open_as(task, first_argument_in(registers))) : 0;
-  if ((!deep && (traits & LB_NAMES_FILE) && !storage) || is_runnable(task)) return false;
+  bool untimed =
+      !deep && (has_no_call || (traits & LB_AWAITS_WORK) || ((traits & LB_NAMES_FILE) && !storage));
+  if (untimed && !(with_untimed && (has_no_call || may_wait_for_a_task(task, registers, traits))))
+    return false;
+  if (is_runnable(task)) return false;
   __u32 shortage = shortage_of(task);
   // This is a parent that waits for its child, after vfork().
   if ((traits & LB_FORKS) && (state & TASK_WAKEKILL) && !shortage) return false;
@@ -52,7 +61,7 @@ VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task) {
   sleep->seen_at = now;
   sleep->tid = LOAD(struct task_struct, task, pid);
   sleep->syscall = syscall;
-  sleep->manner = (deep ? LB_DEEPLY : LB_LIGHTLY) | shortage;
+  sleep->manner = (deep ? LB_DEEPLY : LB_LIGHTLY) | (untimed ? LB_UNTIMED : 0) | shortage;
   sleep->kernel = kernel;
   return true;
 }

@@ -17,6 +17,7 @@ enum lb_manner {
   LB_LIGHTLY = 2,  // only its stack can tell whether it is blocked
   LB_ON_IO = 4,
   LB_ON_MEMORY = 8,
+  LB_UNTIMED = 16,  // its wake-up is not traced, so the agent has to notice its end
 };
 
 // What can be seen of a sleep from outside, without its stack.
@@ -94,14 +95,16 @@ struct lb_task_facts {
   __u64 file_calls;  // these two count its reads and writes
   __u64 file_bytes;
   __u64 busy_ns;  // on a CPU or waiting for one
+  __u64 voluntary_switches;
+  __u64 asleep_since;  // 0 if it is runnable
+  __u64 first_argument;
+  __u32 syscall;
   __u32 threads;
   __u8 state;
   __u8 is_asleep;  // and nobody has begun to wake it
+  __u8 is_asleep_deeply;
   __u8 is_frozen;
   __u8 is_on_cpu;
-};
-
-struct lb_open_file {
-  __u64 task;
-  __u64 descriptor;
+  __u8 is_ending;
+  __u8 is_told_to_pause;
 };

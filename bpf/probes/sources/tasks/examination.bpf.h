@@ -15,12 +15,6 @@ static __always_inline bool is_asleep(__u64 task) {
          !is_runnable(task);
 }
 
-// Reads a count that only some kernels keep.
-#define COUNT_OF(task, field)                              \
-  (bpf_core_field_exists(((struct task_struct*)0)->field)  \
-       ? BPF_CORE_READ((struct task_struct*)(task), field) \
-       : 0)
-
 // A hash of where the task entered the kernel, and of every count that grows as it gets on.
 static __always_inline __u64 fingerprint_of_call(__u64 task, __u64 file_calls) {
   __u64 registers = registers_of(task);
@@ -41,6 +35,7 @@ int lb_describe(__u64* arguments) {
   read_process(&facts->process, task, facts->actor.tid);
   facts->state = state_of(task, facts->actor.tid, find_slot(facts->actor.tid) >= 0);
   facts->is_asleep = is_asleep(task);
+  facts->is_asleep_deeply = is_deep(LOAD(struct task_struct, task, __state));
   facts->is_frozen = (LOAD(struct task_struct, task, __state) & TASK_FROZEN) != 0;
   facts->is_on_cpu = is_on_cpu(task);
   order_loads();
@@ -50,7 +45,23 @@ int lb_describe(__u64* arguments) {
   facts->busy_ns = COUNT_OF(task, se.sum_exec_runtime) + COUNT_OF(task, sched_info.run_delay);
   facts->call = facts->state == LB_GONE ? 0 : fingerprint_of_call(task, facts->file_calls);
   facts->threads = BPF_CORE_READ((struct task_struct*)task, signal, nr_threads);
+  facts->voluntary_switches = LOAD(struct task_struct, task, nvcsw);
+  __u64 now = bpf_ktime_get_ns();
+  facts->asleep_since = is_runnable(task) ? 0 : now - time_asleep(task, now);
+  facts->syscall = facts->state == LB_GONE ? LB_SYSCALLS : syscall_in(registers_of(task));
+  facts->first_argument = facts->state == LB_GONE ? 0 : first_argument_in(registers_of(task));
+  facts->is_ending = is_ending((void*)task);
+  facts->is_told_to_pause = is_paused((void*)task);
   return 0;
+}
+
+// Arguments: the tree of a pid namespace's ids, or 0 for the host's, and an id in that namespace.
+// The answer is the address of that thread, or 0.
+SEC("raw_tp")
+int lb_find_task(__u64* arguments) {
+  __u64 tree = arguments[0];
+  query.found_address = task_in_tree(tree ? tree : layout.thread_tree, arguments[1]);
+  return true;
 }
 
 static __always_inline __u64 lock_of_inode(struct inode* inode) {
@@ -68,9 +79,21 @@ VERIFIED_ONCE int find_reach(struct lb_reach* reach, __u64 address) {
   return 0;
 }
 
+VERIFIED_ONCE int find_call_objects(struct lb_call_objects* objects, __u64 address) {
+  if (!objects) return 0;
+  struct task_struct* task = (void*)address;
+  __u64 registers = registers_of(address);
+  objects->files[0] = file_open_as(address, first_argument_in(registers));
+  objects->files[1] = file_open_as(address, second_argument_in(registers));
+  objects->files[2] = file_open_as(address, third_argument_in(registers));
+  objects->searched_mount = (__u64)BPF_CORE_READ(task, nameidata, path.mnt);
+  objects->searched_name = BPF_CORE_READ(task, nameidata, last.hash_len);
+  return 0;
+}
+
 // False if the task is certainly not blocked.
 static __always_inline bool describe_sleeper(struct lb_sleeper* sleeper, __u64 task) {
-  if (!may_be_blocked(&sleeper->sleep, task)) return false;
+  if (!may_be_blocked(&sleeper->sleep, task, true)) return false;
   sleeper->stack_from = stack_pointer_of(task);
   sleeper->stack_to = registers_of(task);
   return true;
@@ -86,6 +109,7 @@ int lb_examine(__u64* arguments) {
   if (is_on_cpu(task)) return false;
   describe_task(&query.task, task);
   find_reach(&query.task_reach, task);
+  find_call_objects(&query.call_objects, task);
   query.user_registers = registers_of(task);
   struct lb_sleeper* sleeper = &query.sleeper;
   if (!describe_sleeper(sleeper, task)) return true;

@@ -64,10 +64,11 @@ VERIFIED_ONCE int consider_slot(__u64 leaf, __u32 slot) {
   __u64 task = task_in(leaf, slot);
   if (!task) return 0;
   struct lb_sleeper* found = &scan.found[bounded(scan.count, LB_MOST_FOUND)];
-  bool is_sought = scan.sought == LB_SLEEPERS          ? is_sleeper(found, task)
-                   : scan.sought == LB_TASKS_NEAR_LOCK ? is_near_lock(task, scan.lock)
-                   : scan.sought == LB_NETWORK_USERS   ? uses_network_setting(task)
-                                                       : owns_file_table(task);
+  bool is_sought = scan.sought == LB_SLEEPERS            ? is_sleeper(found, task)
+                   : scan.sought == LB_TASKS_NEAR_LOCK   ? is_near_lock(task, scan.lock)
+                   : scan.sought == LB_NETWORK_USERS     ? uses_network_setting(task)
+                   : scan.sought == LB_FILE_TABLE_OWNERS ? owns_file_table(task)
+                                                         : true;
   if (!is_sought) return 0;
   found->sleep.task = task;
   found->sleep.tid = LOAD(struct task_struct, task, pid);
@@ -76,7 +77,8 @@ VERIFIED_ONCE int consider_slot(__u64 leaf, __u32 slot) {
 }
 
 VERIFIED_ONCE int scan_next_leaf(void) {
-  __u64 leaf = scan.next_tid == LB_NO_MORE_THREADS ? 0 : leaf_with(&scan.next_tid);
+  __u64 tree = scan.tree ? scan.tree : layout.thread_tree;
+  __u64 leaf = scan.next_tid == LB_NO_MORE_THREADS ? 0 : leaf_with(tree, &scan.next_tid);
   if (!leaf) return 0;
   for (__u32 slot = 0; slot < TREE_SLOTS; slot++) consider_slot(leaf, slot);
   scan.next_tid += TREE_SLOTS;
@@ -88,22 +90,4 @@ int lb_scan(__u64* arguments __attribute__((unused))) {
   scan.count = 0;
   for (__u32 i = 0; i < LB_MOST_FOUND / TREE_SLOTS; i++) scan_next_leaf();
   return true;
-}
-
-VERIFIED_ONCE int has_dev_fuse_open(__u64 task, __u32 descriptor) {
-  return is_dev_fuse(file_open_as(task, descriptor));
-}
-
-// Arguments: a task, and the first descriptor to look at. Gives the next one that is /dev/fuse,
-// plus 1, or 0 if none of the next LB_DESCRIPTORS_AT_ONCE is. The scan's count gets the table's
-// size.
-SEC("raw_tp")
-int lb_find_dev_fuse(__u64* arguments) {
-  __u64 task = arguments[0];
-  __u32 first = arguments[1];
-  __u32 size = scan.count = BPF_CORE_READ((struct task_struct*)task, files, fdt, max_fds);
-  for (__u32 i = 0; i < LB_DESCRIPTORS_AT_ONCE && first + i < size; i++) {
-    if (has_dev_fuse_open(task, first + i)) return (int)(first + i + 1);
-  }
-  return 0;
 }

@@ -1,0 +1,29 @@
+// Reads which flock, POSIX or OFD lock or lease a task wants, and which locks are in its way.
+// /proc/locks has the same facts, but reading it stops every call for a file lock on the host.
+#pragma once
+
+#include "bpf/symbols/stack_words.h"
+
+namespace lockblame::bpf {
+
+struct FileLock : lb_file_lock {
+  std::uint32_t pid = 0;  // on the host, of the process that asked for it
+  Address blocker = 0;    // the lock or the earlier request that a waiting request is queued under
+  bool is_for_a_remote_client = false;  // this host's NFS server took it
+
+  // Whoever has its file open holds such a lock. Any other belongs to one table of descriptors.
+  [[nodiscard]] bool is_owned_by_its_file() const;
+  // The kernel's function that grants or refuses such a lock.
+  [[nodiscard]] const char* function() const;
+};
+
+// The request that a task is asleep on, if it is asleep on one.
+std::optional<FileLock> awaited_file_lock(const Places& places, const StackWords& stack);
+
+// The granted locks that conflict with a request. It is empty if the file's locks were changing.
+// For a file with more than kMostLocksOfAFile locks, it is only the one that the request is queued
+// under.
+inline constexpr std::size_t kMostLocksOfAFile = 512;
+std::vector<FileLock> locks_in_the_way(const Places& places, const FileLock& request);
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,28 @@
+// Finds the mount of NFS, Ceph, SMB, 9p or FUSE that a task is waiting on.
+#pragma once
+
+#include "bpf/symbols/stack_words.h"
+#include "output/event/causes.h"
+
+namespace lockblame::bpf {
+
+struct ServedMount {
+  std::string filesystem;
+  std::string path;    // its mount point, as the task sees it
+  std::string server;  // as it was given to mount; FUSE has none
+  Address fuse_connection = 0;
+};
+
+// The cause of a wait for this type of file system's server, or kNone for a local file system.
+event::CauseKind server_cause_of(std::string_view filesystem);
+
+// The part of a mount's source that names the server: "files.example.com" for both
+// "files.example.com:/export" and "//files.example.com/share".
+std::string server_in_source(std::string_view source);
+
+// `certain` has the vfsmounts that the task's system call is known to use, or zeros. If none of
+// those is served in the way that `kind` says, the stack is searched. It has to show only one.
+std::optional<ServedMount> awaited_mount(const Places& places, const StackWords& stack,
+                                         std::span<const Address> certain, event::CauseKind kind);
+
+}  // namespace lockblame::bpf

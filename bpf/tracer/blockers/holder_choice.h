@@ -1,0 +1,30 @@
+// Decides whom to name, among the processes that have the same file open.
+#pragma once
+
+#include <vector>
+
+#include "bpf/tracer/sample.h"
+#include "bpf/tracer/settings.h"
+
+namespace lockblame::bpf {
+
+struct Holder {
+  lb_task_facts facts{};
+  // Whether this very thread has to act to end the wait. Only then may a chain go on through it.
+  // In a process with several threads, nothing says which of them will unlock or read.
+  bool is_exact = false;
+};
+
+// A holder, or else the reason why there is none.
+struct Choice {
+  std::optional<Holder> holder;
+  Reason reason = Reason::kNone;
+};
+
+// `processes` has one task of each. They must all be of one workload, or nobody is named.
+Choice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of);
+
+// Whether the task sleeps until a timer runs out, and waits for nothing else.
+bool is_asleep_on_a_timer(const lb_task_facts& task);
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "bpf/probes/tables.h"
+#include "bpf/tracer/pace.h"
+
+namespace lockblame::bpf {
+
+class Probes;
+
+// Finds which tasks have a file open. One search reads every descriptor on the host, so it looks
+// for all the keys that are wanted at once, and its answers are kept for as long as they hold.
+class OpenFiles {
+ public:
+  explicit OpenFiles(const Probes& probes) : probes_(probes) {}
+
+  // The open files that have this key: see lb_file_key. There is no answer while the search has to
+  // wait for its share of CPU time, so ask again later.
+  std::optional<std::vector<lb_open_file>> with_key(std::uint64_t key, Instant now);
+  // Has the next question search again for this key, unless that was only just done. Gives whether
+  // it will.
+  bool expire(std::uint64_t key, Instant now);
+
+ private:
+  struct Entry {
+    std::vector<lb_open_file> files;
+    std::optional<Instant> searched;
+    Instant asked;
+  };
+
+  [[nodiscard]] bool is_still_open(const lb_open_file& file) const;
+  void search(Instant now);
+
+  const Probes& probes_;
+  // Following a full pipe to its end takes several searches in a row, which the savings allow.
+  Pace searches_{Nanos{}, 100, std::chrono::seconds(10)};
+  std::map<std::uint64_t, Entry> entries_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,197 @@
+#include "bpf/tracer/blockers/task_waits.h"
+
+#include <sys/syscall.h>
+
+#include <algorithm>
+
+#include <boost/container_hash/hash.hpp>
+
+#include "bpf/tracer/words.h"
+
+namespace lockblame::bpf {
+namespace {
+
+// A wait that may be meant counts only once the task in its way has been stuck for this long.
+constexpr Nanos kProofOfTrouble = std::chrono::seconds(1);
+// The agent finds a wait some time after it began, and must itself see no progress for this long.
+constexpr Nanos kShortestWatch = std::chrono::milliseconds(700);
+// A scan finds every wait within this time. An older one began before the agent did.
+constexpr Nanos kLatestFirstSight = std::chrono::milliseconds(1500);
+// It takes a scan of all tasks to find who else looks up a name, and most lookups are brief.
+constexpr Nanos kLookupWorthAScan = std::chrono::milliseconds(50);
+
+std::optional<Instant> if_long_ago(std::optional<Instant> since, Instant now) {
+  return since && now - *since >= kProofOfTrouble ? since : std::nullopt;
+}
+
+void count_from(Explanation& why, std::optional<Instant> moment) {
+  why.is_meant = !moment;
+  why.counts_from = moment.value_or(Instant{});
+}
+
+}  // namespace
+
+Inspection::Link TaskWaits::link_to(const Holder& holder, Evidence evidence,
+                                    std::optional<Instant>& stuck_since) {
+  const lb_task_facts& facts = holder.facts;
+  Inspection::Link link{to_party(facts)};
+  link.party.evidence = evidence;
+  const bool is_halted = facts.state == LB_STOPPED || facts.state == LB_FROZEN;
+  if (is_halted) {
+    link.state = to_state(facts.state);
+  } else if (holder.is_exact) {
+    const HolderState seen = examine_(link.party, facts.state);
+    link.state = seen.state;
+    stuck_since = seen.stuck_since;
+  }
+  if ((is_halted || link.state == State::kBlocked) && facts.asleep_since != 0)
+    stuck_since = Instant(Nanos(facts.asleep_since));
+  return link;
+}
+
+std::optional<Instant> TaskWaits::add_holder(Explanation& why, const Blocker& blocker) {
+  why.object = blocker.object;
+  why.reason = blocker.reason;
+  if (!blocker.path.empty()) why.cause.path = blocker.path;
+  std::optional<Instant> stuck_since;
+  if (!blocker.holder || !blocker.is_known) return stuck_since;
+  auto [party, state] = link_to(*blocker.holder, blocker.evidence, stuck_since);
+  why.holder = std::move(party);
+  why.holder_state = state;
+  return stuck_since;
+}
+
+bool TaskWaits::is_own(const Blocker& blocker, const Wait& wait) const {
+  return blocker.holder &&
+         finder_.are_one_workload(blocker.holder->facts.actor.cgroup, wait.waiter.cgroup);
+}
+
+std::optional<Instant> TaskWaits::judge_file_lock(Explanation& why, const Blocker& blocker,
+                                                  const Wait& wait) {
+  const std::optional<Instant> holder_stuck_since = add_holder(why, blocker);
+  if (!blocker.is_known) return std::nullopt;
+  return is_own(blocker, wait) ? if_long_ago(holder_stuck_since, wait.now) : wait.start;
+}
+
+bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const Wait& wait) {
+  const auto steps = trail_.from(reader, wait.now);
+  if (!steps) return false;
+  // A reader that is asleep in the kernel itself needs no trail, since a chain goes on through it.
+  if (why.holder->cause || why.holder_state == State::kBlocked) return true;
+  std::vector<Inspection::Link> links;
+  for (const auto& [process, cause] : *steps) {
+    std::optional<Instant> stuck_since;
+    Inspection::Link& link = links.emplace_back(link_to(process, Evidence::kNone, stuck_since));
+    if (cause) link.party.cause = cause;
+    if (link.party.cause || process.is_exact || stuck_since) continue;
+    if (const auto thread = trail_.thread_stuck_since(process.facts, wait.now - kShortestWatch)) {
+      const Inspection::Link stuck = link_to({*thread, true}, Evidence::kNone, stuck_since);
+      link.party.cause = stuck.party.cause;
+      if (stuck.state == State::kBlocked) link.party.cause = Cause{CauseKind::kOther};
+    }
+  }
+  // A trail that ends within the reader's own workload leaves that workload to blame.
+  const Party& last = links.back().party;
+  if (!last.cause && finder_.are_one_workload(last.cgroup, why.holder->cgroup)) return true;
+  why.holder->cause = links.front().party.cause;
+  why.trail.assign(links.begin() + 1, links.end());
+  return true;
+}
+
+std::optional<Instant> TaskWaits::judge_output(Explanation& why, const Blocker& blocker,
+                                               const Wait& wait) {
+  const Unchanged::Span unread = unchanged_.note(blocker.object, blocker.progress, wait.now);
+  const std::optional<Instant> reader_stuck_since = add_holder(why, blocker);
+  if (!blocker.is_known) return std::nullopt;
+  std::optional<Instant> since =
+      unread.has_changed ? std::max(unread.since, wait.start) : wait.start;
+  if (blocker.holder && blocker.holder->facts.actor.tid == wait.waiter.tid &&
+      blocker.holder->is_exact) {
+    why.holder.reset();
+    why.holder_state = State::kNone;
+    why.reason = Reason::kAbandoned;
+  } else if (is_own(blocker, wait)) {
+    since =
+        reader_stuck_since ? std::optional(std::max(*since, *reader_stuck_since)) : std::nullopt;
+  } else if (blocker.holder && !add_trail(why, *blocker.holder, wait)) {
+    return std::nullopt;
+  }
+  return wait.now - unread.since >= kShortestWatch ? if_long_ago(since, wait.now) : std::nullopt;
+}
+
+// The kernel refuses the wait that would close a cycle of priority-inheriting mutexes. The C
+// library then puts that thread to sleep for ever, on a word in its own innermost frames that stays
+// 0.
+bool TaskWaits::sleeps_for_ever(const lb_task_facts& owner) const {
+  constexpr Address kInnermostFrames = 512;
+  if (owner.syscall != SYS_futex || owner.state != LB_SLEEPING) return false;
+  const arch::UserRegisters registers =
+      user_registers_of(probes_, names_, saved_task(probes_, names_, owner.actor.tid));
+  const auto [address, operation, value, timeout] = registers.arguments;
+  return address != 0 && address - registers.stack < kInnermostFrames &&
+         static_cast<std::uint32_t>(value) == 0 && timeout == 0;
+}
+
+// Some programs park their idle threads on a mutex, as Redis does its I/O threads. The owner then
+// goes on waiting for work and doing it. So a wait counts only if the owner is stuck, sleeps on a
+// timer, or has not once waited for anything since this wait began.
+std::optional<Instant> TaskWaits::judge_mutex(Explanation& why, const Blocker& blocker,
+                                              const Wait& wait) {
+  const std::optional<Instant> owner_stuck_since = add_holder(why, blocker);
+  if (!blocker.is_known) return std::nullopt;
+  if (!blocker.holder) return if_long_ago(wait.start, wait.now);
+  const lb_task_facts& owner = blocker.holder->facts;
+  const Unchanged::Span unbroken = unchanged_.note(
+      boost::hash_value(std::pair(wait.waiter.tid, blocker.object)),
+      boost::hash_value(std::pair(owner.actor.tid, owner.voluntary_switches)), wait.now);
+  if (owner_stuck_since) return if_long_ago(owner_stuck_since, wait.now);
+  why.is_a_deadlock = blocker.inherits_priority && sleeps_for_ever(owner);
+  if (owner.asleep_since != 0 && (why.is_a_deadlock || is_asleep_on_a_timer(owner)))
+    return if_long_ago(Instant(Nanos(owner.asleep_since)), wait.now);
+  const bool has_run_throughout =
+      owner.asleep_since == 0 && !unbroken.has_changed &&
+      std::chrono::abs(unbroken.since - wait.start) < kLatestFirstSight &&
+      wait.now - unbroken.since >= kShortestWatch;
+  return has_run_throughout ? if_long_ago(wait.start, wait.now) : std::nullopt;
+}
+
+bool TaskWaits::add_blocker(Explanation& why, const SavedTask& task, Instant now) {
+  const Wait wait{task.actor, task.asleep_since(), now};
+  std::optional<Blocker> blocker;
+  switch (why.cause.kind) {
+    case CauseKind::kFileLock:
+      blocker = finder_.of_file_lock(task, now);
+      if (blocker) count_from(why, judge_file_lock(why, *blocker, wait));
+      return blocker.has_value();
+    case CauseKind::kPipe:
+      blocker = finder_.of_output(task, why.cause.function, now);
+      if (blocker) count_from(why, judge_output(why, *blocker, wait));
+      return blocker.has_value();
+    case CauseKind::kProgramLock:
+      blocker = finder_.of_mutex(task);
+      if (blocker) count_from(why, judge_mutex(why, *blocker, wait));
+      return blocker.has_value();
+    case CauseKind::kExit:
+      blocker = finder_.of_exit(task);
+      count_from(why, if_long_ago(wait.start, now));
+      break;
+    case CauseKind::kLookup:
+      if (now - wait.start >= kLookupWorthAScan) blocker = finder_.of_lookup(task);
+      break;
+    case CauseKind::kScanner:
+      blocker = finder_.of_scanner(task, now);
+      break;
+    default:
+      if (why.fuse_connection != 0) blocker = finder_.of_fuse_connection(why.fuse_connection, now);
+  }
+  if (blocker) add_holder(why, *blocker);
+  return true;
+}
+
+void TaskWaits::add_blocker(Explanation& why, const FileLock& request, const lb_actor& waiter,
+                            Instant start, Instant now) {
+  count_from(why, judge_file_lock(why, finder_.of_file_lock(request, waiter, now - start, now),
+                                  {waiter, start, now}));
+}
+
+}  // namespace lockblame::bpf

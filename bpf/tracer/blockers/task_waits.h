@@ -1,0 +1,65 @@
+#pragma once
+
+#include "bpf/tracer/blockers/output_trail.h"
+#include "bpf/tracer/sleeps/explanation.h"
+
+namespace lockblame::bpf {
+
+// What a holder is doing, and since when it has been unable to go on, if it is stuck.
+struct HolderState {
+  State state = State::kNone;
+  std::optional<Instant> stuck_since;
+};
+
+// Names the task that a waiter is behind, and decides whether the wait is a problem. Many waits for
+// another task are meant: a standby waits for its leader's file lock, `tar` for its own `gzip`, and
+// the workers of a pool for the mutex that the one in accept() holds. Those must raise nothing.
+class TaskWaits {
+ public:
+  // Fills in a holder's stack and its own cause, from its lb_state.
+  using Examine = std::function<HolderState(Party& holder, unsigned state)>;
+
+  TaskWaits(const Probes& probes, const Names& names, WorkloadOf workload_of, Examine examine)
+      : probes_(probes),
+        names_(names),
+        finder_(probes, names, std::move(workload_of)),
+        examine_(std::move(examine)) {}
+
+  // Completes the explanation of a sleep by its cause. False if the task turns out to be idle.
+  bool add_blocker(Explanation& why, const SavedTask& task, Instant now);
+  // The same for a thread that has been trying to take a file lock since `start`.
+  void add_blocker(Explanation& why, const FileLock& request, const lb_actor& waiter, Instant start,
+                   Instant now);
+
+ private:
+  struct Wait {
+    lb_actor waiter;
+    Instant start;
+    Instant now;
+  };
+
+  // Gives the time since when the holder has been stuck, if it is.
+  std::optional<Instant> add_holder(Explanation& why, const Blocker& blocker);
+  Inspection::Link link_to(const Holder& holder, Evidence evidence,
+                           std::optional<Instant>& stuck_since);
+  [[nodiscard]] bool is_own(const Blocker& blocker, const Wait& wait) const;
+
+  // Each of these gives the moment from which the wait counts, or nothing while it is meant.
+  std::optional<Instant> judge_file_lock(Explanation& why, const Blocker& blocker,
+                                         const Wait& wait);
+  std::optional<Instant> judge_output(Explanation& why, const Blocker& blocker, const Wait& wait);
+  std::optional<Instant> judge_mutex(Explanation& why, const Blocker& blocker, const Wait& wait);
+
+  // False if the trail is not known yet.
+  bool add_trail(Explanation& why, const Holder& reader, const Wait& wait);
+  [[nodiscard]] bool sleeps_for_ever(const lb_task_facts& owner) const;
+
+  const Probes& probes_;
+  const Names& names_;
+  BlockerFinder finder_;
+  OutputTrail trail_{probes_, names_, finder_};
+  Examine examine_;
+  Unchanged unchanged_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+
+#include "bpf/tracer/sample.h"
+
+namespace lockblame::bpf {
+
+// Remembers one value for each object, to tell for how long that value has stayed the same.
+class Unchanged {
+ public:
+  struct Span {
+    Instant since;             // when this value was first seen
+    bool has_changed = false;  // the object was seen with another value before that
+  };
+
+  Span note(std::uint64_t object, std::uint64_t value, Instant now) {
+    if (now - tidied_ > kMemory) {
+      std::erase_if(entries_, [&](const auto& each) { return now - each.second.seen > kMemory; });
+      tidied_ = now;
+    }
+    Entry& entry = entries_.try_emplace(object, Entry{value, {now}}).first->second;
+    if (entry.value != value) entry = {value, {now, true}};
+    entry.seen = now;
+    return entry.span;
+  }
+
+ private:
+  static constexpr Nanos kMemory = std::chrono::seconds(30);
+
+  struct Entry {
+    std::uint64_t value = 0;
+    Span span;
+    Instant seen;
+  };
+
+  std::map<std::uint64_t, Entry> entries_;
+  Instant tidied_;
+};
+
+}  // namespace lockblame::bpf

@@ -1,0 +1,34 @@
+#include "bpf/tracer/sleeps/explanation.h"
+
+#include <boost/container_hash/hash.hpp>
+
+namespace lockblame::bpf {
+
+// Waits for different ranges of one file are one hang. A wait for a server has its mount point only
+// once it has lasted for a while, so that is left out.
+std::uint64_t Explanation::what() const {
+  const bool is_by_path = cause.kind == CauseKind::kFileLock;
+  const std::string& detail = cause.kind == CauseKind::kOther ? cause.function
+                              : is_by_path                    ? cause.path
+                                                              : cause.device;
+  return boost::hash_value(
+      std::tuple(cause.kind, detail, cause.server, fuse_connection, is_by_path ? 0 : object));
+}
+
+Sample Explanation::sample(Party waiter, const Totals& totals) const {
+  waiter.stack = stack;
+  return {.waiter = std::move(waiter),
+          .context = Context::kTask,
+          .holder = holder,
+          .totals = totals,
+          .reason = reason,
+          .suspect = suspect,
+          .source = Source::kSleep,
+          .cause = cause};
+}
+
+Inspection Explanation::inspection(Party waiter, Nanos age) const {
+  return {sample(std::move(waiter), {.total = age}), holder_state, trail, is_a_deadlock};
+}
+
+}  // namespace lockblame::bpf

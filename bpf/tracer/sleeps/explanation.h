@@ -1,0 +1,37 @@
+#pragma once
+
+#include "bpf/symbols/object.h"
+#include "bpf/tracer/sample.h"
+
+namespace lockblame::bpf {
+
+// Why a task is blocked, and who can end that.
+struct Explanation {
+  Cause cause;
+  Stack stack;
+  Address busy_disk = 0;  // where others' reads and writes can make such a wait longer
+  Address fuse_connection = 0;
+  bool may_hang = true;
+  // The kernel can sleep like this again and again within one system call: see looping_calls.h.
+  bool may_loop = false;
+  std::uint64_t request_start = 0;  // see Awaited
+  std::optional<Party> holder;
+  std::optional<Party> suspect;
+  State holder_state = State::kNone;
+  State own_state = State::kNone;  // see Diagnosis
+
+  // The rest is for waits behind another task: see task_waits.h.
+  std::uint64_t object = 0;
+  Reason reason = Reason::kNone;  // why there is no holder
+  bool is_meant = false;          // the task is idle for now, and its time is not counted
+  Instant counts_from;            // the wait may have been meant until this moment
+  bool is_a_deadlock = false;     // see Inspection
+  std::vector<Inspection::Link> trail;
+
+  // What the waits of one hang have in common.
+  [[nodiscard]] std::uint64_t what() const;
+  [[nodiscard]] Sample sample(Party waiter, const Totals& totals) const;
+  [[nodiscard]] Inspection inspection(Party waiter, Nanos age) const;
+};
+
+}  // namespace lockblame::bpf
