@@ -39,7 +39,8 @@ Awaited remote_call_with(const Places& places, Address bits, Address task) {
   const Object request = places.containing("rpc_task", "tk_runstate", bits);
   if (request.at("tk_owner").number() != places.as("task_struct", task).at("tgid").number())
     return {};
-  return {.request_start = request.at("tk_start").number()};
+  return {.request_start = request.at("tk_start").number(),
+          .server = request.at("tk_xprt.address_strings")[0].text()};
 }
 
 Awaited by_queue_entry(const Places& places, const StackWords& stack, event::CauseKind kind) {

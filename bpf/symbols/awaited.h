@@ -10,6 +10,7 @@ struct Awaited {
   Place place;
   Address fuse_connection = 0;
   std::uint64_t request_start = 0;  // of a remote procedure call, by the monotonic clock
+  std::string server;               // the address that this call is sent to
 };
 
 // Empty where the wait is of a kind that has no such object.

@@ -89,6 +89,8 @@ std::optional<FullOutput> full_terminal(const Places& places, const Object& file
   const Object opened = places.as("tty_file_private", file.at("private_data").number());
   const Object other_side = opened.at("tty.link");
   if (opened.at("file").number() != file.address() || other_side.number() == 0) return std::nullopt;
+  // Somebody has pressed Ctrl-S, so the wait is meant and the reader is not at fault.
+  if (opened.at("tty.flow.stopped").number() != 0) return std::nullopt;
   const Object reader =
       places.containing("tty_file_private", "list", other_side.at("tty_files.next").number());
   const bool is_open = reader.at("tty").number() == other_side.number();

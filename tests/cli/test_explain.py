@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from lab.incidents import INCIDENTS
-from lab.paths import LOCKBLAME
+from lab.paths import LOCKBLAME, ROOT
 from schema import fields
 from views import advice
 
@@ -35,6 +35,14 @@ def test_each_topic_prints_all_its_advice_and_ends_in_a_general_case():
         for case in topic["case"]:
             assert case["when"] in printed and case["do"] in printed
             assert topic["type"] == "reason" or case["source"].startswith("https://")
+
+
+def test_the_manual_and_explain_have_the_same_list_of_what_is_never_seen():
+    section = (ROOT / "docs" / "hangs.md").read_text().split("## Never seen")[1].split("\n## ")[0]
+    in_the_manual = re.findall(r"^\| (.*\.) \| (.*) \|$", section, re.M)
+    printed = lockblame("explain", "never-seen").stdout
+    assert len(in_the_manual) >= 3
+    assert in_the_manual == re.findall(r"^(.*)\n  What to do: (.*)$", printed, re.M)
 
 
 def test_the_manual_is_written_from_the_advice():

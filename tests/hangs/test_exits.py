@@ -33,4 +33,5 @@ def test_a_wait_that_is_in_the_way_of_a_kill_or_a_pause_says_so(stage, order, wo
     stage.wait_for("asking")
     stage.guest.run(f"sleep 0.3; kill -STOP {mounted.pid}; echo 1 > {pod}/cgroup.{order}")
     stage.ongoing_hang(pod, "fuse")
-    assert f"That wait keeps it from {words}" in stage.assert_leads(pod, "fuse", server)["message"]
+    message = stage.assert_leads(pod, "fuse", culprit=server)["message"]
+    assert f"That wait keeps one of its processes from {words}" in message

@@ -72,6 +72,14 @@ def test_a_slow_reader_and_a_workloads_own_reader_are_no_incident(stage):
     stage.assert_nothing_is_said(web, pager)
 
 
+def test_a_terminal_that_was_stopped_with_ctrl_s_does_not_blame_its_reader(stage):
+    emulator, shell = stage.cgroups("emulator", "shell")
+    stage.python(emulator, ENDS["terminal"][0], 'os.write(source, b"\\x13"); announce("listening")',
+                 'wait_for("full"); time.sleep(3); os.write(source, b"\\x11")', DRAIN)
+    assert int(start_writer(stage, shell, ENDS["terminal"][1]).result()) > 2e9
+    stage.assert_nothing_is_said(shell)
+
+
 RELAY = """
     import select
     os.set_blocking(sink, False); announce("listening")

@@ -8,6 +8,7 @@ from lab import events
 from lab.events import Event
 from lab.guest import Cgroup, Job, wait_for
 from lab.scenes import MS, Watcher, inside, of
+from views.samples import lines, report_rows
 
 SECONDS = 4
 PRELUDE = f"""\
@@ -88,15 +89,20 @@ class Stage:
     def verdict(self) -> Event:
         """That of the whole host, for the time since the scene began."""
         self.watcher.catch_up()
-        return self.watcher.verdict(self._earlier)
+        # The last event of an earlier scene's incident can come during this scene.
+        evidence = [each for each in self.watcher.events[self._earlier:]
+                    if each["type"] != "incident"]
+        return report_rows("--verdict", stdin=lines(evidence))[0]
 
     def assert_leads(self, victim: Cgroup, what: str, culprit: Cgroup | None = None,
                      suspect: Cgroup | None = None) -> Event:
         """Asserts that the verdict leads with this, and that no incident names anybody else."""
         verdict = self.verdict()
         said = tuple(verdict.get(key) for key in ("waiter", "what", "culprit", "suspect"))
-        assert said == (victim.path, what, culprit and culprit.path, suspect and suspect.path), (
-            verdict, self.messages())
+        # The verdict has a culprit only if that is another workload.
+        neighbour = culprit.path if culprit and culprit is not victim else None
+        assert said == (victim.path, what, neighbour, suspect and suspect.path), (
+            verdict["message"], self.messages())
         guilty = {each.path for each in (culprit, suspect) if each}
         for incident in events.select(self.watcher.events[self._earlier:], of(victim)):
             if incident["type"] == "incident":

@@ -12,6 +12,7 @@ PACKAGES = """
     systemd-sysv udev dbus dbus-user-session libpam-systemd kmod apparmor iptables
     docker.io containerd podman crun catatonit uidmap systemd-container lxc
     busybox-static curl iproute2 procps rpm socat
+    postgresql nginx-light redis-server default-jdk-headless caddy
 """.split()
 
 JOB_SERVER = """\

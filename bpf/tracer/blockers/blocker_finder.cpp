@@ -130,6 +130,8 @@ Blocker BlockerFinder::of_output(const FullOutput& output, std::uint32_t writers
 
 std::optional<Blocker> BlockerFinder::of_output(const SavedTask& task, std::string_view function,
                                                 Instant now) {
+  // A 32-bit program passes its descriptor in another register, so it would be taken for another.
+  if (user_registers_of(probes_, names_, task).code == 0) return std::nullopt;
   const Places places = names_.places();
   const auto output =
       function == "unix_wait_for_peer"

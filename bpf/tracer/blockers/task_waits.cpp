@@ -132,31 +132,39 @@ bool TaskWaits::sleeps_for_ever(const lb_task_facts& owner) const {
          static_cast<std::uint32_t>(value) == 0 && timeout == 0;
 }
 
+// An owner that is at work on one long job seldom sleeps, and then only for a disk or the like. One
+// that serves many requests is often found waiting for the next, or at least sleeps often.
+bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const Wait& wait) {
+  constexpr Nanos kShortestMeanGapBetweenSleeps = std::chrono::milliseconds(50);
+  const bool awaits_input = owner.asleep_since != 0 && owner.is_asleep_deeply == 0;
+  const Unchanged::Span seen =
+      unchanged_.note(boost::hash_value(std::pair(wait.waiter.tid, wait.switches)),
+                      awaits_input ? 0 : owner.actor.tid, wait.now, owner.voluntary_switches);
+  const Nanos watched = wait.now - seen.since;
+  const auto sleeps = static_cast<Nanos::rep>(owner.voluntary_switches - seen.first_count);
+  return !awaits_input && !seen.has_changed && seen.since - wait.start < kLatestFirstSight &&
+         watched >= kShortestWatch && sleeps <= watched / kShortestMeanGapBetweenSleeps;
+}
+
 // Some programs park their idle threads on a mutex, as Redis does its I/O threads. The owner then
 // goes on waiting for work and doing it. So a wait counts only if the owner is stuck, sleeps on a
-// timer, or has not once waited for anything since this wait began.
+// timer, or has been at work on one job since this wait began.
 std::optional<Instant> TaskWaits::judge_mutex(Explanation& why, const Blocker& blocker,
                                               const Wait& wait) {
   const std::optional<Instant> owner_stuck_since = add_holder(why, blocker);
   if (!blocker.is_known) return std::nullopt;
   if (!blocker.holder) return if_long_ago(wait.start, wait.now);
   const lb_task_facts& owner = blocker.holder->facts;
-  const Unchanged::Span unbroken = unchanged_.note(
-      boost::hash_value(std::pair(wait.waiter.tid, blocker.object)),
-      boost::hash_value(std::pair(owner.actor.tid, owner.voluntary_switches)), wait.now);
+  if (has_worked_throughout(owner, wait)) return if_long_ago(wait.start, wait.now);
   if (owner_stuck_since) return if_long_ago(owner_stuck_since, wait.now);
   why.is_a_deadlock = blocker.inherits_priority && sleeps_for_ever(owner);
-  if (owner.asleep_since != 0 && (why.is_a_deadlock || is_asleep_on_a_timer(owner)))
-    return if_long_ago(Instant(Nanos(owner.asleep_since)), wait.now);
-  const bool has_run_throughout =
-      owner.asleep_since == 0 && !unbroken.has_changed &&
-      std::chrono::abs(unbroken.since - wait.start) < kLatestFirstSight &&
-      wait.now - unbroken.since >= kShortestWatch;
-  return has_run_throughout ? if_long_ago(wait.start, wait.now) : std::nullopt;
+  if (owner.asleep_since == 0 || !(why.is_a_deadlock || is_asleep_on_a_timer(owner)))
+    return std::nullopt;
+  return if_long_ago(Instant(Nanos(owner.asleep_since)), wait.now);
 }
 
 bool TaskWaits::add_blocker(Explanation& why, const SavedTask& task, Instant now) {
-  const Wait wait{task.actor, task.asleep_since(), now};
+  const Wait wait{task.actor, task.asleep_since(), now, task.switches};
   std::optional<Blocker> blocker;
   switch (why.cause.kind) {
     case CauseKind::kFileLock:

@@ -36,6 +36,7 @@ class TaskWaits {
     lb_actor waiter;
     Instant start;
     Instant now;
+    std::uint64_t switches = 0;  // the waiter's count, which tells this sleep from its next
   };
 
   // Gives the time since when the holder has been stuck, if it is.
@@ -52,6 +53,7 @@ class TaskWaits {
 
   // False if the trail is not known yet.
   bool add_trail(Explanation& why, const Holder& reader, const Wait& wait);
+  bool has_worked_throughout(const lb_task_facts& owner, const Wait& wait);
   [[nodiscard]] bool sleeps_for_ever(const lb_task_facts& owner) const;
 
   const Probes& probes_;

@@ -10,17 +10,18 @@ namespace lockblame::bpf {
 class Unchanged {
  public:
   struct Span {
-    Instant since;             // when this value was first seen
-    bool has_changed = false;  // the object was seen with another value before that
+    Instant since;                  // when this value was first seen
+    bool has_changed = false;       // the object was seen with another value before that
+    std::uint64_t first_count = 0;  // the caller's own count, as it was at `since`
   };
 
-  Span note(std::uint64_t object, std::uint64_t value, Instant now) {
+  Span note(std::uint64_t object, std::uint64_t value, Instant now, std::uint64_t count = 0) {
     if (now - tidied_ > kMemory) {
       std::erase_if(entries_, [&](const auto& each) { return now - each.second.seen > kMemory; });
       tidied_ = now;
     }
-    Entry& entry = entries_.try_emplace(object, Entry{value, {now}}).first->second;
-    if (entry.value != value) entry = {value, {now, true}};
+    Entry& entry = entries_.try_emplace(object, Entry{value, {now, false, count}}).first->second;
+    if (entry.value != value) entry = {value, {now, true, count}};
     entry.seen = now;
     return entry.span;
   }

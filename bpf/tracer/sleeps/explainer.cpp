@@ -110,8 +110,10 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   const Instant start =
       awaited.request_start != 0 ? Instant(Nanos(awaited.request_start)) : task.asleep_since();
   if (has_trait(explanation.cause.kind, event::kOnAFileServer) &&
-      (now - start >= kStuck || diagnosis->is_a_pause))
+      (now - start >= kStuck || diagnosis->is_a_pause)) {
+    explanation.cause.server = awaited.server;  // a task that is still mounting has no mount
     add_mount(explanation, task);
+  }
   if (diagnosis->is_kept_by_a_server) {
     explanation.cause.path =
         path_of_file(places, task.call_objects.files[0], root_of(places, sleep.task));

@@ -55,8 +55,9 @@ std::string harm_sentence(const Stretch& stretch, const Blame& blame) {
 std::string delay_sentence(const Blame& blame) {
   if (!blame.long_wait || blame.example->is_for(CauseKind::kExit)) return "";
   const event::Delayed delayed = blame.long_wait->waiter->delayed;
-  if (delayed == event::Delayed::kNone) return "";
-  return fmt::format(" That wait keeps it from {}.",
+  if (delayed == event::Delayed::kNone || blame.long_wait->duration < threshold::kLongWait)
+    return "";
+  return fmt::format(" That wait keeps one of its processes from {}.",
                      delayed == event::Delayed::kExit ? "exiting" : "being paused");
 }
 

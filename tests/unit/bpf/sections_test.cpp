@@ -64,6 +64,21 @@ TEST(Causes, SendTheOperatorToTheRightPlace) {
       {"reclaim_throttle try_to_free_mem_cgroup_pages", deep, "memory-limit reclaim"},
       {"__mem_cgroup_handle_over_high", deep, "memory-limit reclaim"},
       {"balance_dirty_pages", deep, "dirty-limit io"},
+      {"balance_dirty_pages fuse_perform_write", deep, "fuse sleeping"},
+      {"balance_dirty_pages", {LB_DEEPLY, false, "nfs"}, "nfs sleeping"},
+      {"p9_client_rpc v9fs_vfs_lookup", {LB_DEEPLY | LB_ON_IO}, "file-server sleeping"},
+      {"folio_wait_bit_common filemap_fault", {LB_DEEPLY, false, "ceph"}, "file-server sleeping"},
+      {"__ceph_get_caps ceph_read_iter", light, "file-server sleeping"},
+      {"cifs_wait_for_server_reconnect smb2_reconnect", light, "file-server sleeping"},
+      {"fanotify_handle_event fsnotify", deep, "scanner sleeping"},
+      {"__xfs_buf_submit xfs_buf_read_map", deep, "disk io"},
+      {"locks_lock_inode_wait nfs4_proc_lock", light, "file-lock sleeping"},
+      {"request_wait_answer fuse_simple_request fuse_setlk", deep, "file-lock sleeping"},
+      {"rpc_wait_bit_killable nfs4_proc_lock", deep, "nfs sleeping"},
+      {"anon_pipe_write vfs_write", light, "pipe sleeping"},
+      {"some_driver anon_pipe_write", deep, "other "},
+      {"do_wait kernel_wait4 zap_pid_ns_processes", light, "exit sleeping"},
+      {"do_wait kernel_wait4 __do_sys_wait4", light, "not blocked"},
       {"rq_qos_wait ioc_rqos_throttle", deep, "io-limit io"},
       {"d_alloc_parallel __lookup_slow", deep, "lookup "},
       {"__wait_rcu_gp synchronize_rcu", deep, "rcu "},
@@ -83,6 +98,20 @@ TEST(Causes, SendTheOperatorToTheRightPlace) {
               expected)
         << frames;
   }
+}
+
+TEST(Causes, TheModuleDecidesWhereNoFunctionDoes) {
+  Stack stack = stack_of("a_new_function");
+  stack.module = "libceph";
+  EXPECT_EQ(diagnose(stack, {LB_DEEPLY | LB_ON_IO})->kind, event::CauseKind::kFileServer);
+  EXPECT_FALSE(diagnose(stack, {LB_LIGHTLY}));
+  EXPECT_FALSE(diagnose(stack, {LB_DEEPLY, true}));
+}
+
+TEST(Causes, ALockThatAServerKeepsIsToldFromALocalOne) {
+  EXPECT_TRUE(diagnose(stack_of("nlmclnt_wait nlmclnt_lock"), {LB_LIGHTLY})->is_kept_by_a_server);
+  EXPECT_FALSE(
+      diagnose(stack_of("locks_lock_inode_wait nlmclnt_lock"), {LB_LIGHTLY})->is_kept_by_a_server);
 }
 
 TEST(Causes, ATimersSleepIsNoHangAndGoesByItsCaller) {

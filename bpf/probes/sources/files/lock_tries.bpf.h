@@ -75,7 +75,7 @@ static __always_inline int note_lock_call(struct file_lock* lock, int result) {
   __u32 tid = task->pid;
   struct lb_lock_tries* tries = &lock_triers.entries[bounded(tid % LB_LOCK_TRIERS, LB_LOCK_TRIERS)];
   bool may_end_tries = result == 0 && tries->tid == tid && !tries->granted_at;
-  if (!may_end_tries && result != TRY_AGAIN) return 0;
+  if (!lock || (!may_end_tries && result != TRY_AGAIN)) return 0;
   struct lb_file_lock request = {};
   read_request(&request, lock);
   if (may_end_tries) {

@@ -22,7 +22,8 @@ struct Thread {
   struct cgroup group{};
   kernfs_node node{};
   cfs_rq queue{};
-  std::array<__u64, 5> registers{};  // two arguments, a system call, and the place in its program
+  // Two arguments, a system call, the place in its program, and the third and fourth arguments.
+  std::array<__u64, 7> registers{};
   __u32 cpu = 0;
 
   [[nodiscard]] __u64 id() const { return node.id; }

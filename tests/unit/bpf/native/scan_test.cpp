@@ -1,8 +1,12 @@
 // The walk through the kernel's tree of thread ids.
 #include <gmock/gmock.h>
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
 #include <span>
 
+#include "bpf/arch/arch.h"
 #include "tests/unit/bpf/native/machine.h"
 
 namespace lockblame::simulated {
@@ -70,6 +74,32 @@ TEST_F(Scan, LeavesOutThoseThatWaitForALock) {
   begin(waiter, &lock, LB_MUTEX);
   sleep(waiter);
   EXPECT_THAT(sleepers(), testing::IsEmpty());
+}
+
+TEST_F(Scan, FindsAWaitForAMutexAmongIdleFutexWaits) {
+  constexpr unsigned kInterruptible = 1;
+  bpf::arch::describe_syscalls(config.call_traits);
+  const auto wait = [this](__u32 tid, __u64 operation, __u64 value, __u64 timeout) {
+    Thread& thread = add_thread_with_id(tid);
+    thread.registers = {0, operation, SYS_futex, 0, 0, value, timeout};
+    sleep(thread, kInterruptible);
+  };
+  wait(1, FUTEX_WAIT_PRIVATE, 2, 0);
+  wait(2, FUTEX_WAIT_PRIVATE, 2, 0x7000);
+  wait(3, FUTEX_WAIT_PRIVATE, 0, 0);
+  wait(4, FUTEX_WAIT_BITSET_PRIVATE, 2, 0);
+  wait(5, FUTEX_LOCK_PI_PRIVATE, 0, 0);
+  EXPECT_THAT(sleepers(), testing::ElementsAre(1, 5));
+}
+
+TEST_F(Scan, FindsAnIdleSleepOnlyInATaskThatIsExiting) {
+  constexpr unsigned kIdle = 0x402;
+  constexpr unsigned kExiting = 4;
+  sleep(add_thread_with_id(1), kIdle);
+  Thread& exiting = add_thread_with_id(2);
+  exiting.task.flags = kExiting;
+  sleep(exiting, kIdle);
+  EXPECT_THAT(sleepers(), testing::ElementsAre(2));
 }
 
 TEST_F(Scan, FindsOneThreadByItsId) {

@@ -1,0 +1,33 @@
+"""A container's output, from its shim through Docker's daemon to the receiver of a log driver."""
+import pytest
+
+from lab.systemd_guest import IMAGE, SLOW_S
+from lab.trace import Trace
+from runtimes.known_wait import RUN
+
+# For each transport: how socat listens, and the address that Docker's syslog driver is given.
+RECEIVERS = {"unix": ("UNIX-LISTEN:/run/receiver.sock,unlink-early", "unix:///run/receiver.sock"),
+             "tcp": ("TCP-LISTEN:5514,bind=127.0.0.1", "tcp://127.0.0.1:5514")}
+CHATTER = "sh -c 'while true; do printf %08000d\\\\n 0; done'"
+
+
+@pytest.mark.parametrize("transport", RECEIVERS)
+def test_a_stopped_receiver_is_the_suspect_and_docker_is_not_blamed(host, transport):
+    listen, address = RECEIVERS[transport]
+    unit = f"receiver-{transport}.service"
+    host.use_docker()
+    host.run(f"""systemd-run --unit {unit} socat -u {listen} OPEN:/dev/null; sleep 2
+                 docker {RUN} --detach --name web --log-driver syslog \\
+                     --log-opt syslog-address={address} {IMAGE} {CHATTER}""", SLOW_S)
+    try:
+        with Trace(host) as trace:
+            host.run(f"systemctl kill --signal STOP {unit}")
+            trace.wait_for({"type": "incident", "waiter.name": "web", "cause.kind": "pipe"})
+            host.run("sleep 5")
+    finally:
+        host.run(f"systemctl kill --signal KILL {unit}; docker rm --force web", SLOW_S)
+    incidents = trace.incidents({"waiter.name": "web", "cause.kind": "pipe"})
+    assert [each["message"] for each in incidents if "culprit" in each] == []
+    assert incidents[-1]["suspect"]["name"] == unit, incidents[-1]["message"]
+    assert [link["name"] for link in incidents[-1]["via"]] == ["containerd.service", "docker.service"]
+    assert trace.verdict()["waiter"] == "web"
