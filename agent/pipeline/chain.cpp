@@ -40,7 +40,10 @@ Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> p
   for (const bpf::Inspection* last = &first; leads_on(*last); last = &chain.links.back()) {
     const bpf::Inspection& link = *last;
     chain.deadlock = link.is_a_deadlock;
-    if (chain.deadlock) return chain;
+    if (chain.deadlock) {
+      chain.cycle_start = chain.links.empty() ? 0 : chain.links.size() - 1;
+      return chain;
+    }
     const bpf::Party& party = link.sample.holder ? *link.sample.holder : *link.sample.suspect;
     const std::uint32_t tid = party.task->thread_id;
     const bool on_a_lock = link.holder_state == event::State::kBlocked;
@@ -55,7 +58,8 @@ Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> p
       if (on_a_lock) return chain;
       break;
     }
-    chain.deadlock = std::ranges::count(visited, tid) > 0;
+    chain.cycle_start = std::ranges::find(visited, tid) - visited.begin();
+    chain.deadlock = chain.cycle_start < visited.size();
     if (chain.deadlock || visited.size() == kLongestChain) return chain;
     visited.push_back(tid);
     chain.links.push_back(std::move(*next));

@@ -13,6 +13,9 @@ struct Chain {
   std::vector<bpf::Inspection> links;
   // Whether the last of those is the end of the chain.
   bool has_end = false;
+  // In a deadlock, the holders of the links from this one on are the cycle. Earlier ones only wait
+  // behind it.
+  std::size_t cycle_start = 0;
 };
 
 // Follows holders that are themselves blocked, on a lock or otherwise. A chain that reaches a lock

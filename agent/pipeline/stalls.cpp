@@ -126,8 +126,24 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
       add_link(event, *holder);
     }
   }
-  if (!event.root_cause && !event.deadlock)
+  if (event.deadlock) {
+    event.root_cause = neighbour_in_a_deadlock(std::span(chain.links).subspan(chain.cycle_start),
+                                               first.sample.waiter->cgroup);
+  } else if (!event.root_cause) {
     add_trail(event, chain.links.empty() ? first : chain.links.back());
+  }
+}
+
+// If a whole cycle lies within one other workload, only that workload can end the waiter's wait.
+std::optional<event::Party> Stalls::neighbour_in_a_deadlock(std::span<const bpf::Inspection> cycle,
+                                                            cgroup::Id waiter) const {
+  if (cycle.empty()) return std::nullopt;
+  const cgroup::Id workload = presenter_.workload_of(cycle.back().sample.holder->cgroup);
+  const bool is_in_one = std::ranges::all_of(cycle, [&](const bpf::Inspection& link) {
+    return presenter_.workload_of(link.sample.holder->cgroup) == workload;
+  });
+  if (!is_in_one || workload == presenter_.workload_of(waiter)) return std::nullopt;
+  return presenter_.other(cycle.back().sample.holder, cycle.back().holder_state);
 }
 
 void Stalls::add_trail(event::LongWait& event, const bpf::Inspection& last) const {

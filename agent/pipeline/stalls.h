@@ -77,6 +77,8 @@ class Stalls {
   bool admit(Stall& stall, const bpf::Sample& sample);
   static bool has_news(Stall& stall, bpf::Instant now);
   void add_chain(event::LongWait& event, const bpf::Inspection& first, Update& update);
+  [[nodiscard]] std::optional<event::Party> neighbour_in_a_deadlock(
+      std::span<const bpf::Inspection> cycle, cgroup::Id waiter) const;
   void add_trail(event::LongWait& event, const bpf::Inspection& last) const;
   void report_ongoing(Stall& stall, Update& update);
   bool report_end(Stall& stall, Update& update);

@@ -109,6 +109,8 @@ void add_awaited(Attributes& to, const event::Awaited& awaited) {
     to.text("lockblame.cause.kind", word(cause->kind));
     to.text("lockblame.cause.device", cause->device);
     to.text("lockblame.cause.limit", cause->limit);
+    to.text("lockblame.cause.path", cause->path);
+    to.text("lockblame.cause.server", cause->server);
   } else {
     to.text("lockblame.lock.name", std::get<event::Lock>(awaited).name);
     to.text("lockblame.lock.kind", std::get<event::Lock>(awaited).kind);

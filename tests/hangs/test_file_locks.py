@@ -73,8 +73,8 @@ def test_sqlite_behind_a_long_transaction(stage):
     stage.python(backup, connect, """
         db.execute("create table orders (id)"); db.execute("begin immediate")
         announce("locked"); wait_for("waiting"); time.sleep(SECONDS); db.execute("commit")""")
-    by_its_clock = int(stage.python(api, connect,
-                                    waiting('db.execute("insert into orders values (1)")')).result())
+    insert = waiting('db.execute("insert into orders values (1)")')
+    by_its_clock = int(stage.python(api, connect, insert).result())
     message = stage.assert_leads(api, "file-lock", culprit=backup)["message"]
     assert "shop.db" in message and "tries the lock again and again" in message
     stage.assert_time(api, "file-lock", by_its_clock)
@@ -126,8 +126,9 @@ def test_a_standby_counts_only_from_when_its_leader_is_stopped(stage):
     stage.wait_for("waiting")
     stage.guest.run(f"sleep {SECONDS}")
     stage.assert_nothing_is_said(service)
-    stopped = stage.guest.run(f"""start=${{EPOCHREALTIME/.}}; kill -STOP {leader.pid}; sleep 6
-                                  kill -KILL {leader.pid}; echo $((${{EPOCHREALTIME/.}} - start))""")
+    stopped = stage.guest.run(f"""
+        start=${{EPOCHREALTIME/.}}; kill -STOP {leader.pid}; sleep 6
+        kill -KILL {leader.pid}; echo $((${{EPOCHREALTIME/.}} - start))""")
     assert "SIGCONT" in stage.assert_leads(service, "file-lock", culprit=service)["message"]
     stage.assert_time(service, "file-lock", int(stopped) * 1000)
 

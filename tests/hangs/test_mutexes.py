@@ -78,8 +78,8 @@ def test_idle_threads_raise_nothing(stage):
         door, turn = socket.create_server(("127.0.0.1", 0)), Mutex()
         for _ in range(4): in_thread("acceptor", lambda: (turn.lock(), door.accept()))
         guard, condition = Mutex(), (ctypes.c_long * 8)()
-        for _ in range(4):
-            in_thread("sleeper", lambda: (guard.lock(), libc.pthread_cond_wait(condition, guard.words)))
+        def await_work(): guard.lock(); libc.pthread_cond_wait(condition, guard.words)
+        for _ in range(4): in_thread("sleeper", await_work)
         # The main thread parks a helper on a mutex, and goes on with its event loop.
         gate = Mutex(); gate.lock(); in_thread("parked", gate.lock)
         events = select.epoll(); announce("idle")

@@ -43,7 +43,8 @@ def test_a_server_that_accepts_no_more_connections_is_named(stage):
     server, web = stage.cgroups("server", "web")
     stage.python(server, """
         door = socket.socket(socket.AF_UNIX); door.bind("api"); door.listen(0)
-        announce("listening"); wait_for("full"); time.sleep(SECONDS); door.accept(); signal.pause()""")
+        announce("listening"); wait_for("full"); time.sleep(SECONDS)
+        door.accept(); signal.pause()""")
     by_its_clock = stage.python(web, """
         first, second = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)
         wait_for("listening"); first.connect("api"); announce("full")
@@ -103,9 +104,21 @@ def test_a_relay_that_never_blocks_leads_on_to_a_suspect(stage, family):
     assert f"The reader, {relay.path}, is only a fellow victim" in message
 
 
+def test_a_reader_that_is_stuck_on_a_socket_of_its_own_stays_the_culprit(stage):
+    driver, web = stage.cgroups("driver", "web")
+    stage.python(driver, FIFO, """
+        out, unread = socket.socketpair(); announce("listening")
+        while True: out.send(bytes(4096))""")
+    start_writer(stage, web, TO_FIFO)
+    stage.ongoing_hang(web, "pipe")
+    stage.guest.run("sleep 2")
+    assert stage.assert_leads(web, "pipe", culprit=driver)["incidents"] == 1
+
+
 def test_a_reader_that_blocks_in_turn_leads_on_to_the_culprit(stage):
     receiver, relay, web = stage.cgroups("receiver", "relay", "web")
-    stopped = stage.shell(receiver, "mkfifo onward logs; touch made.done; exec cat onward > /dev/null")
+    stopped = stage.shell(receiver,
+                          "mkfifo onward logs; touch made.done; exec cat onward > /dev/null")
     stage.wait_for("made")
     stage.shell(relay, "exec 3> onward; touch listening.done; exec cat logs >&3")
     stage.wait_for("listening")

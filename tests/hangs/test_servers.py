@@ -75,4 +75,5 @@ def test_a_second_lookup_leads_through_the_first_to_the_server(stage):
     lookup.result()
     verdict = stage.verdict()
     assert (verdict["waiter"], verdict["culprit"]) == (second.path, server.path)
-    assert {each["culprit"]["name"] for each in stage.watcher.incidents(of(second))} == {server.path}
+    culprits = {each["culprit"]["name"] for each in stage.watcher.incidents(of(second))}
+    assert culprits == {server.path}

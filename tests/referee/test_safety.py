@@ -44,6 +44,16 @@ class TestUnderTwoAgents:
         for agent in agents:
             agent.wait_for(of(victim))
 
+    def test_file_locks_pipes_and_mutexes_that_come_and_go(self, guest, agents):
+        cgroups = [guest.cgroup("churn") for _ in range(2)]
+        folder = guest.run("mktemp -d").strip()
+        churn = f"python3 -IS /run/lab/hangs/blocker_churn.py {folder}"
+        with running(guest, inside(cgroups[0], churn)), running(guest, inside(cgroups[1], churn)):
+            for agent in agents:
+                for kind in ("file-lock", "pipe", "program-lock"):
+                    agent.wait_for(of(cgroups[0], {"cause.kind": kind}), 600)
+            guest.run("sleep 30")
+
     def test_stacks_of_tasks_that_are_exiting(self, guest, agents):
         cgroup = guest.cgroup("brief")
         brief = "bash -c 'while true; do lockload hold dir 500 - - 3; done'"

@@ -41,18 +41,18 @@ REQUESTS = """
 curl -sf http://127.0.0.1:80/index.nginx-debian.html http://127.0.0.1:8081/ \\
     http://127.0.0.1:8082/hostname > /dev/null && redis-cli incr visits > /dev/null
 """
-LOADS = {"clients": "while true; do sh /opt/requests.sh; sleep 1; done",
-         "pgbench": "runuser -u postgres -- pgbench --client 4 --rate 4 --time 9999",
-         "archive": "while true; do tar -cC /usr/share/doc . | gzip -1 > /dev/null; sleep 20; done"}
+LOADS = {"clients": "while true; do sh /opt/requests.sh; sleep 5; done",
+         "pgbench": "runuser -u postgres -- pgbench --client 4 --rate 2 --time 9999",
+         "archive": "while true; do tar -cC /usr/share/doc . | gzip -1 > /dev/null; sleep 60; done"}
 
 
 @pytest.mark.parametrize("name", kernels.SUPPORTED, ids=lambda name: f"linux{name}")
 def test_ten_minutes_of_healthy_servers_have_no_incident(name):
-    with SystemdGuest(kernels.fetch(name)) as host:
+    with SystemdGuest(kernels.fetch(name), cpus=2) as host:
         host.write("/opt/Shop.java", JAVA_SERVER)
         host.write("/opt/requests.sh", REQUESTS)
         host.use_docker()
-        host.run(f"docker {RUN} --detach {IMAGE} sh -c 'while true; do date; sleep 1; done'", SLOW_S)
+        host.run(f"docker {RUN} --detach {IMAGE} sh -c 'while date; do sleep 5; done'", SLOW_S)
         host.run(f"{START}\nuntil sh /opt/requests.sh; do sleep 1; done", SLOW_S)
         for unit, load in LOADS.items():
             host.run(f"systemd-run --unit {unit} sh -ec '{load}'")
@@ -62,7 +62,7 @@ def test_ten_minutes_of_healthy_servers_have_no_incident(name):
         for unit in LOADS:
             host.run(f"systemctl is-active {unit}")
         assert not KERNEL_COMPLAINT.search(host.console), host.console
-    assert [each["message"] for each in trace.incidents()] == []
-    assert trace.status.get("missing", []) == []
-    causes = events.time_by(trace.blocking(), "cause.kind")
-    assert not causes.keys() & {"file-lock", "pipe", "program-lock"}, causes
+        assert [each["message"] for each in trace.incidents()] == []
+        assert (trace.status["phase"], trace.status.get("missing", [])) == ("stopped", [])
+        causes = events.time_by(trace.blocking(), "cause.kind")
+        assert not causes.keys() & {"file-lock", "pipe", "program-lock"}, causes

@@ -29,5 +29,6 @@ def test_a_stopped_receiver_is_the_suspect_and_docker_is_not_blamed(host, transp
     incidents = trace.incidents({"waiter.name": "web", "cause.kind": "pipe"})
     assert [each["message"] for each in incidents if "culprit" in each] == []
     assert incidents[-1]["suspect"]["name"] == unit, incidents[-1]["message"]
-    assert [link["name"] for link in incidents[-1]["via"]] == ["containerd.service", "docker.service"]
+    links = [link["name"] for link in incidents[-1]["via"]]
+    assert links == ["containerd.service", "docker.service"]
     assert trace.verdict()["waiter"] == "web"

@@ -1,6 +1,7 @@
-"""One wait outside the locks, from the probes to the metrics. ./dev hangs has the other kinds."""
+"""A few waits outside the kernel's locks. ./dev hangs has the other kinds."""
 from lab import events
 from lab.scenes import MS, of
+from lab.stage import Stage
 from lab.trace import Trace
 
 METRICS = "127.0.0.1:9464"
@@ -24,3 +25,22 @@ def test_a_stopped_fuse_server_is_named_while_its_client_hangs(guest):
     assert f'blocking_seconds_total{{waiter="{client.path}",cause="fuse"}}' in page
     assert "lockblame_stalls_ongoing 0" in page
     assert "live_stacks" in trace.status["features"]
+
+
+def test_a_chain_runs_through_a_pipe_and_a_file_lock_to_a_deadlock(guest, watcher, figure):
+    with Stage(watcher, figure) as stage:
+        backup, collector, web = stage.cgroups("backup", "collector", "web")
+        stage.python(backup, """
+            fcntl.flock(os.open("store.lock", os.O_CREAT), fcntl.LOCK_EX); os.mkfifo("logs")
+            announce("locked"); mutex = Mutex(); mutex.lock(); mutex.lock()""")
+        stage.wait_for("locked")
+        stage.shell(collector, "exec flock store.lock true < logs")
+        stage.shell(web, "exec yes > logs")
+        hang = stage.ongoing_hang(web, "pipe", hang__deadlock=True)
+        assert (hang["holder"]["name"], hang["holder"]["cause"]["kind"]) == (collector.path,
+                                                                             "file-lock")
+        assert (hang["via"][0]["name"], hang["via"][0]["cause"]["kind"]) == (backup.path,
+                                                                             "program-lock")
+        incident = watcher.wait_for(of(web, {"type": "incident"}))
+        assert (hang["root_cause"]["name"], incident["culprit"]["name"]) == (backup.path,) * 2
+    assert "file_lock_tries" in watcher.status["features"]

@@ -87,13 +87,15 @@ bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const Wait& wa
     if (const auto thread = trail_.thread_stuck_since(process.facts, wait.now - kShortestWatch)) {
       const Inspection::Link stuck = link_to({*thread, true}, Evidence::kNone, stuck_since);
       link.party.cause = stuck.party.cause;
-      if (stuck.state == State::kBlocked) link.party.cause = Cause{CauseKind::kOther};
+      if (stuck.state == State::kBlocked) link.state = State::kBlocked;
     }
   }
   // A trail that ends within the reader's own workload leaves that workload to blame.
-  const Party& last = links.back().party;
-  if (!last.cause && finder_.are_one_workload(last.cgroup, why.holder->cgroup)) return true;
+  const auto& [last, last_state] = links.back();
+  const bool is_stuck_too = last.cause || last_state == State::kBlocked;
+  if (!is_stuck_too && finder_.are_one_workload(last.cgroup, why.holder->cgroup)) return true;
   why.holder->cause = links.front().party.cause;
+  why.holder_state = links.front().state;
   why.trail.assign(links.begin() + 1, links.end());
   return true;
 }
@@ -103,8 +105,8 @@ std::optional<Instant> TaskWaits::judge_output(Explanation& why, const Blocker& 
   const Unchanged::Span unread = unchanged_.note(blocker.object, blocker.progress, wait.now);
   const std::optional<Instant> reader_stuck_since = add_holder(why, blocker);
   if (!blocker.is_known) return std::nullopt;
-  std::optional<Instant> since =
-      unread.has_changed ? std::max(unread.since, wait.start) : wait.start;
+  // If the reader has taken something during this wait, only the time since then counts.
+  std::optional<Instant> since = unread.other_value_seen > wait.start ? unread.since : wait.start;
   if (blocker.holder && blocker.holder->facts.actor.tid == wait.waiter.tid &&
       blocker.holder->is_exact) {
     why.holder.reset();
@@ -120,8 +122,7 @@ std::optional<Instant> TaskWaits::judge_output(Explanation& why, const Blocker& 
 }
 
 // The kernel refuses the wait that would close a cycle of priority-inheriting mutexes. The C
-// library then puts that thread to sleep for ever, on a word in its own innermost frames that stays
-// 0.
+// library then makes that thread sleep for ever, in a futex wait on a local variable that is 0.
 bool TaskWaits::sleeps_for_ever(const lb_task_facts& owner) const {
   constexpr Address kInnermostFrames = 512;
   if (owner.syscall != SYS_futex || owner.state != LB_SLEEPING) return false;
@@ -132,8 +133,9 @@ bool TaskWaits::sleeps_for_ever(const lb_task_facts& owner) const {
          static_cast<std::uint32_t>(value) == 0 && timeout == 0;
 }
 
-// An owner that is at work on one long job seldom sleeps, and then only for a disk or the like. One
-// that serves many requests is often found waiting for the next, or at least sleeps often.
+// Whether the owner has been busy with one long job since this wait began. Such a thread seldom
+// sleeps, and then only for a disk or the like. A thread that serves many requests is different: it
+// is often found waiting for the next request, or at least its count of sleeps grows quickly.
 bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const Wait& wait) {
   constexpr Nanos kShortestMeanGapBetweenSleeps = std::chrono::milliseconds(50);
   const bool awaits_input = owner.asleep_since != 0 && owner.is_asleep_deeply == 0;
@@ -142,7 +144,7 @@ bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const Wait& wa
                       awaits_input ? 0 : owner.actor.tid, wait.now, owner.voluntary_switches);
   const Nanos watched = wait.now - seen.since;
   const auto sleeps = static_cast<Nanos::rep>(owner.voluntary_switches - seen.first_count);
-  return !awaits_input && !seen.has_changed && seen.since - wait.start < kLatestFirstSight &&
+  return !awaits_input && !seen.other_value_seen && seen.since - wait.start < kLatestFirstSight &&
          watched >= kShortestWatch && sleeps <= watched / kShortestMeanGapBetweenSleeps;
 }
 

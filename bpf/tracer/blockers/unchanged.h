@@ -10,9 +10,9 @@ namespace lockblame::bpf {
 class Unchanged {
  public:
   struct Span {
-    Instant since;                  // when this value was first seen
-    bool has_changed = false;       // the object was seen with another value before that
-    std::uint64_t first_count = 0;  // the caller's own count, as it was at `since`
+    Instant since;                            // when this value was first seen
+    std::optional<Instant> other_value_seen;  // when the object was last seen with another value
+    std::uint64_t first_count = 0;            // the caller's own count, as it was at `since`
   };
 
   Span note(std::uint64_t object, std::uint64_t value, Instant now, std::uint64_t count = 0) {
@@ -20,8 +20,8 @@ class Unchanged {
       std::erase_if(entries_, [&](const auto& each) { return now - each.second.seen > kMemory; });
       tidied_ = now;
     }
-    Entry& entry = entries_.try_emplace(object, Entry{value, {now, false, count}}).first->second;
-    if (entry.value != value) entry = {value, {now, true, count}};
+    Entry& entry = entries_.try_emplace(object, Entry{value, {now, {}, count}}).first->second;
+    if (entry.value != value) entry = {value, {now, entry.seen, count}};
     entry.seen = now;
     return entry.span;
   }

@@ -14,7 +14,6 @@ namespace {
 
 // A holder that sleeps for less is getting on with its work.
 constexpr Nanos kStuck = std::chrono::milliseconds(50);
-constexpr std::size_t kMostHoldersInAChain = 32;
 constexpr Nanos kHabitLife = std::chrono::seconds(30);
 
 Explanation explanation_of(const Diagnosis& diagnosis, Stack stack, const Place& place) {
@@ -39,8 +38,9 @@ Explainer::Explainer(const Probes& probes, const Names& names, LimitFinder& limi
       names_(names),
       limits_(limits),
       cpus_(cpus),
+      holders_(probes, [this](Party& holder, unsigned state) { return state_of(holder, state); }),
       task_waits_(probes, names, std::move(workload_of), [this](Party& holder, unsigned state) {
-        return state_within_a_chain(holder, state);
+        return holders_.examine(holder, state);
       }) {}
 
 void Explainer::add_mount(Explanation& explanation, const SavedTask& task) const {
@@ -119,9 +119,9 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
         path_of_file(places, task.call_objects.files[0], root_of(places, sleep.task));
     return explanation;
   }
-  open_questions_.push_back({sleep.tid, explanation.cause, start});
+  holders_.enter({sleep.tid, explanation.cause, start});
   const bool is_blocked = task_waits_.add_blocker(explanation, task, now);
-  open_questions_.pop_back();
+  holders_.leave();
   if (!is_blocked) return std::nullopt;
   if (diagnosis->kind == CauseKind::kFileLock) lock_holders_.note(sleep.cgroup, explanation, now);
   return explanation;
@@ -130,9 +130,9 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
 Explanation Explainer::explain(const FileLock& request, const lb_actor& waiter, Instant start) {
   Explanation explanation{{CauseKind::kFileLock, request.function()},
                           {.caller = request.function()}};
-  open_questions_.push_back({waiter.tid, explanation.cause, start});
+  holders_.enter({waiter.tid, explanation.cause, start});
   task_waits_.add_blocker(explanation, request, waiter, start, std::chrono::steady_clock::now());
-  open_questions_.pop_back();
+  holders_.leave();
   return explanation;
 }
 
@@ -184,37 +184,6 @@ HolderState Explainer::state_of(Party& holder, unsigned state) {
   seen.stuck_since = explanation->request_start != 0
                          ? Instant(Nanos(explanation->request_start))
                          : std::max(task.asleep_since(), explanation->counts_from);
-  return seen;
-}
-
-// Explaining a wait examines its holder, which explains that holder's own wait, and so on. A thread
-// that comes up a second time is in a deadlock. Each answer is kept for a moment, since hundreds of
-// waiters can have the same holder.
-HolderState Explainer::state_within_a_chain(Party& holder, unsigned state) {
-  constexpr Nanos kLifeOfAnAnswer = std::chrono::milliseconds(50);
-  if (!holder.task) return {to_state(state)};
-  const std::uint32_t tid = holder.task->thread_id;
-  const auto open = std::ranges::find(open_questions_, tid, &OpenQuestion::tid);
-  if (open != open_questions_.end()) {
-    holder.cause = open->cause;
-    return {State::kSleeping, open->start};
-  }
-  if (open_questions_.size() > kMostHoldersInAChain) return {to_state(state)};
-  const Instant now = std::chrono::steady_clock::now();
-  if (now - examined_since_ > kLifeOfAnAnswer && open_questions_.size() <= 1) {
-    examined_.clear();
-    examined_since_ = now;
-  }
-  const std::uint64_t switches = probes_.describe(probes_.find_task(tid)).switches;
-  const auto known = examined_.find(tid);
-  if (known != examined_.end() && known->second.switches == switches) {
-    const Evidence evidence = holder.evidence;
-    holder = known->second.holder;
-    holder.evidence = evidence;
-    return known->second.state;
-  }
-  const HolderState seen = state_of(holder, state);
-  examined_.insert_or_assign(tid, Examined{switches, holder, seen});
   return seen;
 }
 

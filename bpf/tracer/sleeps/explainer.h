@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "bpf/symbols/cause.h"
-#include "bpf/tracer/blockers/task_waits.h"
+#include "bpf/tracer/blockers/holder_walk.h"
 #include "bpf/tracer/cpu/cpu_ledger.h"
 #include "bpf/tracer/limits/limit_finder.h"
 #include "bpf/tracer/saved_task.h"
@@ -37,21 +37,7 @@ class Explainer {
   };
   using Habits = std::map<std::tuple<std::uint64_t, Address, std::string>, Habit>;
 
-  // What was found for a holder, which is valid until that thread next runs.
-  struct Examined {
-    std::uint64_t switches = 0;
-    Party holder;
-    HolderState state;
-  };
-  // A wait whose holders are being examined just now.
-  struct OpenQuestion {
-    std::uint32_t tid = 0;
-    Cause cause;
-    Instant start;
-  };
-
   HolderState state_of(Party& holder, unsigned state);
-  HolderState state_within_a_chain(Party& holder, unsigned state);
   void add_mount(Explanation& explanation, const SavedTask& task) const;
   void add_limit(Explanation& explanation, const Diagnosis& diagnosis,
                  const LimitFinder::Sleep& sleep);
@@ -61,13 +47,11 @@ class Explainer {
   const Names& names_;
   LimitFinder& limits_;
   const CpuLedger& cpus_;
+  HolderWalk holders_;
   TaskWaits task_waits_;
   SampledHolders lock_holders_;
   Habits habits_;  // where each cgroup's sleeps in a function were seen to be, by their storage
   Instant habits_since_;
-  std::vector<OpenQuestion> open_questions_;
-  std::map<std::uint32_t, Examined> examined_;  // by thread
-  Instant examined_since_;
 };
 
 }  // namespace lockblame::bpf

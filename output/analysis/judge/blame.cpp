@@ -148,15 +148,12 @@ class Inquiry {
     blame_.long_wait = chain;
     blame_.holder = chain->holder ? &*chain->holder : &*chain->suspect;
     const Party* root = chain->root_cause ? &*chain->root_cause : nullptr;
-    // In a deadlock among one workload's tasks, that workload is the only one that can end it.
-    const WorkloadKey holder = key_of(blame_.holder->workload);
-    const auto is_the_holders = [holder](const Party& link) {
-      return key_of(link.workload) == holder;
-    };
-    const bool may_be_in_one_workload = chain->relation == Relation::kSelf || !chain->via.empty();
-    if (chain->deadlock && may_be_in_one_workload &&
-        std::ranges::all_of(chain->via, is_the_holders))
-      root = blame_.holder;
+    // In a deadlock among its own tasks, the workload is the only one that can end it.
+    const bool is_own_deadlock = chain->deadlock && chain->relation == Relation::kSelf &&
+                                 std::ranges::all_of(chain->via, [this](const Party& link) {
+                                   return key_of(link.workload) == waiter_;
+                                 });
+    if (is_own_deadlock) root = blame_.holder;
     if (root != nullptr && root->is_workload()) blame_.culprit = root;
     if (root == nullptr && chain->root_suspect) blame_.suspect = &*chain->root_suspect;
     const Party* last = root != nullptr ? root : blame_.suspect;
@@ -164,7 +161,8 @@ class Inquiry {
     if (root == nullptr) {
       blame_.outcome = Outcome::kStuckHolder;
     } else {
-      blame_.outcome = root_key == holder ? Outcome::kHolder : Outcome::kRootCause;
+      const bool is_the_holder = root_key == key_of(blame_.holder->workload);
+      blame_.outcome = is_the_holder ? Outcome::kHolder : Outcome::kRootCause;
     }
     std::vector<WorkloadKey> named{waiter_, root_key};
     const auto add_link = [&](const Party& link) {

@@ -40,6 +40,7 @@ void PageStalls::add(const analysis::WholeWait& whole) {
   nlohmann::json parties = nlohmann::json::array({party("Waiter", *stall.waiter)});
   for (const auto& [role, other] : {std::pair("Holder", &stall.holder),
                                     {"Root cause", &stall.root_cause},
+                                    {"Suspect", &stall.root_suspect},
                                     {"Suspect", &stall.suspect}}) {
     if (*other) parties.push_back(party(role, **other));
   }

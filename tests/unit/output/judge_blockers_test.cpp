@@ -36,17 +36,6 @@ TEST(Blockers, ThreadsBehindTheirOwnStuckThreadAreOneIncidentWithItsCause) {
               testing::UnorderedElementsAre("web disk", "web program-lock"));
 }
 
-TEST(Blockers, ANeighbourThatIsInADeadlockWithItselfIsTheCulprit) {
-  event::LongWait hang =
-      hang_of_web(CauseKind::kFileLock, stuck_on("backup", CauseKind::kProgramLock));
-  hang.deadlock = true;
-  hang.via = {stuck_on("backup", CauseKind::kProgramLock),
-              stuck_on("backup", CauseKind::kProgramLock)};
-  EXPECT_THAT(samples::gists_of(samples::judged({hang})), ElementsAre("web file-lock backup"));
-  hang.via.front() = stuck_on("web", CauseKind::kFileLock);
-  EXPECT_THAT(samples::gists_of(samples::judged({hang})), ElementsAre("web file-lock"));
-}
-
 TEST(Blockers, TheEndOfATrailIsOnlyASuspectAndARemoteOneIsNotEvenThat) {
   event::LongWait hang = hang_of_web(CauseKind::kPipe, stuck_on("shim", CauseKind::kPipe));
   hang.via = {stuck_on("daemon", CauseKind::kPipe)};

@@ -204,6 +204,18 @@ TEST_F(StallsTest, ACycleIsADeadlockForThoseBehindItToo) {
   for (const auto& event : events) EXPECT_TRUE(event.deadlock && !event.root_cause);
 }
 
+TEST_F(StallsTest, ACycleWithinOneOtherWorkloadIsTheRootCause) {
+  holders = {{1, 5}, {2, 5}};
+  block(4, 1);
+  block(5, 2);
+  for (const auto& event : pass(100ms)) {
+    EXPECT_TRUE(event.deadlock);
+    EXPECT_EQ(event.root_cause.has_value(), event.waiter->workload.name == "4.service");
+    EXPECT_EQ(analysis::blame_of(event).culprit->workload.name, "5.service");
+  }
+  EXPECT_EQ(stalls.ongoing(), 2);
+}
+
 TEST_F(StallsTest, ShortStallsCannotHideALongOne) {
   for (std::uint32_t tid = 1; tid <= Stalls::kMostOpenedInWindow; ++tid) block(tid, tid, 99);
   pass(300ms);

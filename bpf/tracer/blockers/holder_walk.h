@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "bpf/tracer/blockers/task_waits.h"
+
+namespace lockblame::bpf {
+
+// Explaining a wait examines its holder, which explains that holder's own wait, and so on. This
+// keeps that recursion finite and cheap. A thread that comes up a second time is in a deadlock, and
+// each answer is kept for a moment, since hundreds of waiters can have the same holder.
+class HolderWalk {
+ public:
+  struct Waiter {
+    std::uint32_t tid = 0;
+    Cause cause;
+    Instant start;
+  };
+
+  HolderWalk(const Probes& probes, TaskWaits::Examine examine)
+      : probes_(probes), examine_(std::move(examine)) {}
+
+  // Call these two around the work that looks for a waiter's holder.
+  void enter(Waiter waiter) { waiters_.push_back(std::move(waiter)); }
+  void leave() { waiters_.pop_back(); }
+
+  // Does what TaskWaits::Examine does.
+  HolderState examine(Party& holder, unsigned state);
+
+ private:
+  struct Answer {
+    std::uint64_t switches = 0;  // the answer is no longer valid once the holder has run
+    Party holder;
+    HolderState state;
+  };
+
+  const Probes& probes_;
+  TaskWaits::Examine examine_;
+  std::vector<Waiter> waiters_;              // each is the holder of the one before it
+  std::map<std::uint32_t, Answer> answers_;  // by thread
+  Instant answers_since_;
+};
+
+}  // namespace lockblame::bpf

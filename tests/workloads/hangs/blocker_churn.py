@@ -1,0 +1,48 @@
+"""blocker_churn.py FOLDER: keeps starting processes that block in every way, and killing them.
+
+The locks, pipes and mutexes that the agent is reading are thus freed under it all the time.
+"""
+import fcntl
+import os
+import random
+import signal
+import sys
+import time
+
+sys.path.append(os.path.dirname(__file__))
+from actor import Mutex  # noqa: E402
+
+LIFE_S = 4
+
+
+def take_file_locks() -> None:
+    file = os.open("shared.lock", os.O_RDWR | os.O_CREAT)
+    while True:
+        mode = random.choice([fcntl.LOCK_SH, fcntl.LOCK_EX]) | random.choice([0, fcntl.LOCK_NB])
+        try:
+            fcntl.lockf(file, mode, random.randint(1, 8), random.randint(0, 40))
+            fcntl.flock(file, mode)
+        except OSError:  # the lock is taken, or the kernel has found a deadlock
+            fcntl.lockf(file, fcntl.LOCK_UN)
+        time.sleep(0.02)
+
+
+def fill_a_pipe() -> None:
+    os.write(os.pipe()[1], bytes(1 << 20))
+
+
+def lock_a_mutex_twice() -> None:
+    mutex = Mutex()
+    mutex.lock()
+    mutex.lock()
+
+
+os.chdir(sys.argv[1])
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+while True:
+    work = random.choice([take_file_locks, take_file_locks, fill_a_pipe, lock_a_mutex_twice])
+    if os.fork() == 0:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(0.01, LIFE_S))
+        work()
+        os._exit(0)
+    time.sleep(0.2)
