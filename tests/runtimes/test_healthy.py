@@ -43,12 +43,12 @@ curl -sf http://127.0.0.1:80/index.nginx-debian.html http://127.0.0.1:8081/ \\
 """
 LOADS = {"clients": "while true; do sh /opt/requests.sh; sleep 5; done",
          "pgbench": "runuser -u postgres -- pgbench --client 4 --rate 2 --time 9999",
-         "archive": "while true; do tar -cC /usr/share/doc . | gzip -1 > /dev/null; sleep 60; done"}
+         "archive": "while true; do tar -cC /etc . | gzip -1 > /dev/null; sleep 60; done"}
 
 
 @pytest.mark.parametrize("name", kernels.SUPPORTED, ids=lambda name: f"linux{name}")
 def test_ten_minutes_of_healthy_servers_have_no_incident(name):
-    with SystemdGuest(kernels.fetch(name), cpus=2) as host:
+    with SystemdGuest(kernels.fetch(name)) as host:
         host.write("/opt/Shop.java", JAVA_SERVER)
         host.write("/opt/requests.sh", REQUESTS)
         host.use_docker()
