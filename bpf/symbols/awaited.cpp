@@ -107,9 +107,13 @@ Address awaited_scanner(const Places& places, const StackWords& stack) {
   std::vector<Address> groups = pointers_in(stack, kMostPointersTried);
   std::erase_if(groups, [&](Address word) {
     const Object group = places.as("fsnotify_group", word);
-    const auto handler = places.catalog().function_at(group.at("ops.handle_event").number());
+    const Object mark =
+        places.containing("fsnotify_mark", "g_list", group.at("marks_list.next").number());
+    // A group of inotify has other data in place of this list of the events being answered.
+    const Object events = group.at("fanotify_data.access_list");
     const Object waiters = group.at("fanotify_data.access_waitq.head");
-    return !handler || handler->base_name() != "fanotify_handle_event" ||
+    return mark.at("group").number() != word ||
+           events.at("next.prev").number() != events.address() ||
            waiters.at("next").number() == waiters.address();
   });
   return groups.size() == 1 ? groups.front() : 0;
