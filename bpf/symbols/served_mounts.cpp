@@ -62,7 +62,7 @@ std::optional<ServedMount> awaited_mount(const Places& places, const StackWords&
   const Address mount = known != certain.end() ? *known : mount_on_stack(places, stack, kind);
   if (mount == 0) return std::nullopt;
   const Address superblock = superblock_of_mount(places, mount);
-  ServedMount found{places.of_superblock(superblock).filesystem,
+  ServedMount found{mount, places.of_superblock(superblock).filesystem,
                     path_of_mount(places, mount, root_of(places, stack.task))};
   if (kind == CauseKind::kFuse) {
     found.fuse_connection = fuse_connection_of(places, superblock);

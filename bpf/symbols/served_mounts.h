@@ -7,6 +7,7 @@
 namespace lockblame::bpf {
 
 struct ServedMount {
+  Address address = 0;  // of its vfsmount
   std::string filesystem;
   std::string path;    // its mount point, as the task sees it
   std::string server;  // as it was given to mount; FUSE has none

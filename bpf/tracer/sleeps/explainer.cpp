@@ -1,12 +1,10 @@
 #include "bpf/tracer/sleeps/explainer.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "bpf/symbols/awaited.h"
 #include "bpf/symbols/paths.h"
-#include "bpf/symbols/served_mounts.h"
 #include "bpf/tracer/words.h"
 
 namespace lockblame::bpf {
@@ -43,12 +41,8 @@ Explainer::Explainer(const Probes& probes, const Names& names, LimitFinder& limi
         return holders_.examine(holder, state);
       }) {}
 
-void Explainer::add_mount(Explanation& explanation, const SavedTask& task) const {
-  const Places places = names_.places();
-  const Address file = task.sleeper.sleep.storage != 0 ? task.call_objects.files[0] : 0;
-  const std::array<Address, 2> certain{places.as("file", file).at("f_path.mnt").number(),
-                                       task.call_objects.searched_mount};
-  const auto mount = awaited_mount(places, task.stack_words(), certain, explanation.cause.kind);
+void Explainer::add_mount(Explanation& explanation, const SavedTask& task, Instant now) {
+  const auto mount = mounts_.awaited_by(names_.places(), task, explanation.cause.kind, now);
   Address& connection = explanation.fuse_connection;
   // A FUSE file system can pass a request on to another one, whose mount is not the one found.
   if (!mount || (connection != 0 && connection != mount->fuse_connection)) return;
@@ -112,7 +106,7 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   if (has_trait(explanation.cause.kind, event::kOnAFileServer) &&
       (now - start >= kStuck || diagnosis->is_a_pause)) {
     explanation.cause.server = awaited.server;  // a task that is still mounting has no mount
-    add_mount(explanation, task);
+    add_mount(explanation, task, now);
   }
   if (diagnosis->is_kept_by_a_server) {
     explanation.cause.path =

@@ -9,6 +9,7 @@
 #include "bpf/tracer/limits/limit_finder.h"
 #include "bpf/tracer/saved_task.h"
 #include "bpf/tracer/sleeps/explanation.h"
+#include "bpf/tracer/sleeps/recent_mounts.h"
 #include "bpf/tracer/sleeps/sampled_holders.h"
 
 namespace lockblame::bpf {
@@ -38,7 +39,7 @@ class Explainer {
   using Habits = std::map<std::tuple<std::uint64_t, Address, std::string>, Habit>;
 
   HolderState state_of(Party& holder, unsigned state);
-  void add_mount(Explanation& explanation, const SavedTask& task) const;
+  void add_mount(Explanation& explanation, const SavedTask& task, Instant now);
   void add_limit(Explanation& explanation, const Diagnosis& diagnosis,
                  const LimitFinder::Sleep& sleep);
   void remember(Habits::key_type key, const Place& place);
@@ -49,6 +50,7 @@ class Explainer {
   const CpuLedger& cpus_;
   HolderWalk holders_;
   TaskWaits task_waits_;
+  RecentMounts mounts_;
   SampledHolders lock_holders_;
   Habits habits_;  // where each cgroup's sleeps in a function were seen to be, by their storage
   Instant habits_since_;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "bpf/symbols/served_mounts.h"
+#include "bpf/tracer/saved_task.h"
+
+namespace lockblame::bpf {
+
+// Finds the mount that a task is waiting on. That can take hundreds of reads, and thousands of
+// threads can get stuck on one mount together, so each answer is used again for a second.
+class RecentMounts {
+ public:
+  std::optional<ServedMount> awaited_by(const Places& places, const SavedTask& task, CauseKind kind,
+                                        Instant now);
+
+ private:
+  struct Answer {
+    std::uint64_t cgroup = 0;
+    std::vector<__u64> frames;
+    std::array<Address, 2> certain{};  // see awaited_mount()
+    // Where the mount's address was among the words of the stack. Another task with the same frames
+    // and the same word there is waiting on the same mount.
+    std::size_t place_on_stack = 0;
+    ServedMount mount;
+  };
+
+  std::vector<Answer> answers_;
+  Instant answers_since_;
+};
+
+}  // namespace lockblame::bpf
