@@ -26,7 +26,8 @@ struct CauseRule {
   Prefixes frames;
 };
 
-// The client of NFS version 4 asks again and again, with pauses between.
+// Waits for a file lock that a file server grants. An NFS version 4 client asks for the lock again
+// and again with pauses between, so those sleeps are joined into one wait.
 const CauseRule kLockOfAServer{CauseKind::kFileLock,
                                State::kSleeping,
                                kEvenLightly | kPauses | kKeptByAServer,
@@ -199,7 +200,8 @@ const CauseRule* rule_by_frames(std::span<const std::string_view> functions, boo
   for (const std::string_view function : functions) {
     if (is_one_of(function, kAwaitsWork)) break;
     for (const CauseRule& rule : kCauseRules) {
-      // A signal can end any wait for another task, so a deep sleep in there is for something else.
+      // Waits for pipes, file locks and mutexes are always interruptible. An uninterruptible sleep
+      // below one of their functions is therefore a wait for something else.
       const bool can_apply = !is_deep || !has_trait(rule.kind, event::kBehindATask);
       if (can_apply && is_one_of(function, rule.frames)) return &rule;
     }

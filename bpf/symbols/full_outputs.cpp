@@ -49,7 +49,8 @@ FullOutput received_by(const Places& places, const Object& receiver) {
           .path = receiver.at("addr.name.sun_path").text()};
 }
 
-// The kernel wakes a writer once the data that it has sent is down to a quarter of its buffer.
+// The kernel does not wake a blocked writer until its unread data is down to a quarter of its send
+// buffer, so a socket with more than that counts as full.
 std::optional<FullOutput> full_unix_socket(const Places& places, Address address) {
   const Object sender = places.as("unix_sock", address);
   const Object peer = places.as("unix_sock", sender.at("peer").number());
@@ -131,7 +132,8 @@ std::optional<FullOutput> awaited_unix_socket(const Places& places, const StackW
   return received_by(places, places.as("unix_sock", full.front()));
 }
 
-// Any socket with the same two ports has a TCP key. The true peer expects the byte that is next.
+// A search for a TCP peer finds every socket with the same two ports, in any network namespace. The
+// true peer is the one whose next expected sequence number lies within the data that is in flight.
 bool is_reader_of(const Places& places, const FullOutput& output, const lb_open_file& file) {
   if (output.server.empty()) return file.is_readable != 0;
   const Address peer = places.as("socket", file.keys[LB_BY_PRIVATE_DATA]).at("sk").number();

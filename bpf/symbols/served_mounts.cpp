@@ -22,7 +22,8 @@ bool is_served_as(const Places& places, Address mount, CauseKind kind) {
   return superblock != 0 && server_cause_of(places.of_superblock(superblock).filesystem) == kind;
 }
 
-// A call by path has the mount on its stack, and a page fault has the open file.
+// A system call that was given a path has the mount's address on its stack, and a page fault has
+// the address of the open file. So each word is tried as a mount, and as a file that leads to one.
 Address mount_on_stack(const Places& places, const StackWords& stack, CauseKind kind) {
   constexpr std::size_t kMostTried = 96;
   const Address mount_in_file =

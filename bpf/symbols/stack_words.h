@@ -26,7 +26,8 @@ struct QueueEntry {
   std::string_view waker;
 };
 
-// The entry of a wait for a page or a bit has its key in the words before, so those words exist.
+// A wait for a page or a bit keeps its key in the words just before its entry. Only entries with
+// this many words before them are listed, so callers can read that key safely.
 inline constexpr std::size_t kWordsBeforeAnEntry = 3;
 
 std::vector<QueueEntry> queue_entries_in(const Catalog& catalog, const StackWords& stack);

@@ -62,7 +62,8 @@ struct LongWait : Waiting {
   std::optional<Cause> lock_cause;  // what a wait for a lock stands for, such as a freeze
   std::vector<Party> via;           // the workloads between the holder and the root cause
   std::optional<Party> root_cause;
-  // Where circumstances lead on from the last holder, if evidence leads to no root cause.
+  // If no root cause is proved, the workload at the far end of the last holder's full pipes or
+  // sockets. For example, it is the log receiver behind a container's shim and Docker's daemon.
   std::optional<Party> root_suspect;
 
   [[nodiscard]] bool is_hang() const { return !is_for_a_lock() || inherited; }

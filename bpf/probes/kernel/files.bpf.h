@@ -38,8 +38,9 @@ static __always_inline bool is_dev_fuse(__u64 file) {
   return type_of_inode(inode) == CHARACTER_DEVICE && LOAD(struct inode, inode, i_rdev) == DEV_FUSE;
 }
 
-// A virus scanner reads its events from such a file, and writes its answers to it. Only the kernel
-// can name a file in that file system.
+// A virus scanner reads its events from such a file, and writes its answers to it. It is known by
+// its name, "[fanotify]". A workload cannot forge that, since only the kernel names anonymous
+// inodes.
 static __always_inline bool is_fanotify(__u64 file) {
   __u64 inode = inode_of(file);
   if (!inode || LOAD(struct super_block, POINTER(struct inode, inode, i_sb), s_magic) !=

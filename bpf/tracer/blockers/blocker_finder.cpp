@@ -64,7 +64,8 @@ std::optional<Choice> BlockerFinder::owner_of(const FileLock& lock, const lb_act
   };
   if (!lock.is_owned_by_its_file() && is_alive && owns_the_lock(asker.actor.task))
     return choose_holder({asker}, workload_of_);
-  // A workload's processes take turns at their own locks all day, which is not worth a search.
+  // A workload's processes often take turns at their own locks. Searching all descriptors for each
+  // such short wait would cost too much, so the holder is left unknown for the first second.
   if (is_alive && age < std::chrono::seconds(1) &&
       are_one_workload(asker.actor.cgroup, waiter.cgroup))
     return std::nullopt;
@@ -251,7 +252,8 @@ std::optional<Blocker> BlockerFinder::of_scanner(const SavedTask& task, Instant 
   return group == 0 ? std::nullopt : std::optional(served_by(group, group, now, {}));
 }
 
-// Every server has a /dev/fuse, so the search cannot tell that it has missed one that is new.
+// All FUSE servers are found under one key, so the kept answer may be older than this server. If it
+// has no server for the connection, the search is run again.
 Blocker BlockerFinder::of_fuse_connection(Address connection, Instant now) {
   const auto serves_it = [&](const lb_open_file& file) {
     return fuse_connection_served_by(names_.places(), file) == connection;

@@ -7,7 +7,7 @@
 namespace lockblame::bpf {
 namespace {
 
-// Leaves out those that fit, unless they all do.
+// Removes the processes for which `fits` is true, unless that would leave none.
 void pass_over(std::vector<lb_task_facts>& processes, auto fits) {
   if (!std::ranges::all_of(processes, fits)) std::erase_if(processes, fits);
 }

@@ -24,7 +24,7 @@ class HolderWalk {
   void enter(Waiter waiter) { waiters_.push_back(std::move(waiter)); }
   void leave() { waiters_.pop_back(); }
 
-  // Does what TaskWaits::Examine does.
+  // Fills in the holder's stack and its own cause, and gives its state. `state` is an lb_state.
   HolderState examine(Party& holder, unsigned state);
 
  private:

@@ -19,8 +19,8 @@ class OpenFiles {
   // The open files that have this key: see lb_file_key. There is no answer while the search has to
   // wait for its share of CPU time, so ask again later.
   std::optional<std::vector<lb_open_file>> with_key(std::uint64_t key, Instant now);
-  // Has the next question search again for this key, unless that was only just done. Gives whether
-  // it will.
+  // Makes the next call of with_key() search for this key again, unless the last search was less
+  // than half a second ago. Gives whether it did so.
   bool expire(std::uint64_t key, Instant now);
 
  private:
@@ -34,7 +34,8 @@ class OpenFiles {
   void search(Instant now);
 
   const Probes& probes_;
-  // Following a full pipe to its end takes several searches in a row, which the savings allow.
+  // Searches get 1% of a core. Following a full pipe to its end takes several of them in a row, so
+  // ten seconds of that allowance can be saved up.
   Pace searches_{Nanos{}, 100, std::chrono::seconds(10)};
   std::map<std::uint64_t, Entry> entries_;
 };

@@ -15,7 +15,8 @@ namespace {
 constexpr Nanos kProofOfTrouble = std::chrono::seconds(1);
 // The agent finds a wait some time after it began, and must itself see no progress for this long.
 constexpr Nanos kShortestWatch = std::chrono::milliseconds(700);
-// A scan finds every wait within this time. An older one began before the agent did.
+// A scan finds every new wait within this time. If a wait is older when it is first seen, it began
+// before the agent did, and nothing is known of what its holder did meanwhile.
 constexpr Nanos kLatestFirstSight = std::chrono::milliseconds(1500);
 // It takes a scan of all tasks to find who else looks up a name, and most lookups are brief.
 constexpr Nanos kLookupWorthAScan = std::chrono::milliseconds(50);

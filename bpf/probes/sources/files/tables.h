@@ -34,13 +34,14 @@ struct lb_open_file {
   __u8 is_readable;
 };
 
-// Where a search goes on once it has seen all of a task's descriptors.
+// The value of lb_file_search.next_descriptor once a search has seen all of a task's descriptors.
 #define LB_NO_MORE_DESCRIPTORS 0xffffffffU
 
-// One part of a search through one task's descriptors.
+// The agent's request and the results for one run of lb_search_files. A task with many descriptors
+// takes several runs.
 struct lb_file_search {
   __u64 wanted[LB_KEY_FILTER_WORDS];
-  __u32 wants_outputs;  // it then finds the pipes and sockets that may be full, whatever their keys
+  __u32 wants_outputs;  // if set, the search also finds every pipe or socket that may be full
   __u32 next_descriptor;
   __u32 count;
   struct lb_open_file found[LB_MOST_FILES_FOUND];
