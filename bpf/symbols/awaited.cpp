@@ -101,8 +101,10 @@ Awaited find_awaited(const Places& places, const StackWords& stack, event::Cause
   return kind == CauseKind::kDisk ? Awaited{by_pointer(places, stack, queue_at)} : Awaited{};
 }
 
-// All of a group's waiters share one queue, so the task's entry does not lead to the group. A stack
-// can have words from earlier calls, so two groups that both have waiters leave the question open.
+// A file scanner is one fanotify group in the kernel. All tasks that wait for its permission share
+// one wait queue, so a task's entry in that queue may point at another task and not at the group.
+// Each pointer on the stack is therefore tested for being a fanotify group that has waiters. Stacks
+// keep stale pointers from earlier calls, so if two groups pass that test, neither is chosen.
 Address awaited_scanner(const Places& places, const StackWords& stack) {
   std::vector<Address> groups = pointers_in(stack, kMostPointersTried);
   std::erase_if(groups, [&](Address word) {

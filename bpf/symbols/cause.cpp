@@ -216,8 +216,10 @@ const CauseRule* rule_by_module(std::string_view module) {
   return nullptr;
 }
 
-// Most sleeps that a signal can end are idle, so only their innermost function may give a cause.
-// An exiting task first waits for its children as any parent does, so that part is passed over.
+// Gives the functions of a stack that may decide the cause. For an uninterruptible sleep, that is
+// all of them. Most interruptible sleeps are idle, so only their innermost function is used. The
+// exception is a container's first process as it exits: zap_pid_ns_processes() waits for children
+// through the same functions as wait4() does. Those are skipped, so that their caller decides.
 std::span<const std::string_view> telling_part(std::span<const std::string_view> functions,
                                                bool is_deep) {
   if (is_deep) return functions;

@@ -11,13 +11,15 @@ struct FileLock : lb_file_lock {
   Address blocker = 0;    // the lock or the earlier request that a waiting request is queued under
   bool is_for_a_remote_client = false;  // this host's NFS server took it
 
-  // Whoever has its file open holds such a lock. Any other belongs to one table of descriptors.
+  // True for flock and OFD locks and for leases. They belong to an open file, so every process that
+  // shares that open file holds them. A POSIX lock belongs to the process that took it instead.
   [[nodiscard]] bool is_owned_by_its_file() const;
   // The kernel's function that grants or refuses such a lock.
   [[nodiscard]] const char* function() const;
 };
 
-// The request that a task is asleep on, if it is asleep on one.
+// Gives the lock that a sleeping task has asked for and is waiting to be granted, such as a write
+// lock on bytes 0 to 99 of a file. It is empty if the task's stack shows no such request.
 std::optional<FileLock> awaited_file_lock(const Places& places, const StackWords& stack);
 
 // The granted locks that conflict with a request. It is empty if the file's locks were changing.

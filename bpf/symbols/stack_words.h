@@ -1,6 +1,6 @@
-// What the words on a sleeping task's kernel stack can tell. The task needs the object that it
-// sleeps on again when it wakes, so that object's address is among them, and so is its own entry in
-// the object's wait queue.
+// Searches a sleeping task's kernel stack for the object that the task is waiting on. The task
+// needs that object again when it wakes, so the object's address is somewhere on the stack. So is
+// the task's own entry in the object's wait queue.
 #pragma once
 
 #include <span>

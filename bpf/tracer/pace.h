@@ -15,8 +15,10 @@ inline Nanos thread_cpu_time() {
 // Keeps a job whose cost grows with the host to a small share of a core.
 class Pace {
  public:
-  // After each run it rests for `least`, and for `rest_per_run` times as long as that took.
-  // Up to `savings` of earlier idle time count as that rest, which allows a few runs in a row.
+  // After each run, the job must rest for `rest_per_run` times as long as the run took, and for at
+  // least `least`. Time in which the job could have run but did not is saved up, to at most
+  // `savings`, and shortens later rests. For example, with a `rest_per_run` of 100 and savings of
+  // 10 s, a job that has been idle can run for 100 ms in all before it has to rest.
   Pace(Nanos least, int rest_per_run, Nanos savings = {})
       : least_(least), rest_per_run_(rest_per_run), savings_(savings) {}
 

@@ -68,11 +68,13 @@ class Probes : public Memory {
   // Calls `visit` for each task of the kind that is sought. `visit` must not start a scan itself.
   void scan(lb_sought sought, const std::function<void(const lb_sleeper&)>& visit,
             Address lock = 0) const;
-  // The same for all tasks of the pid namespace that has this tree of ids.
+  // Calls `visit` for each task in one pid namespace, including those that wait to be reaped.
+  // `tree` identifies the namespace: see thread_tree_of() in blocker_finder.cpp.
   void scan_namespace(Address tree, const std::function<void(const lb_sleeper&)>& visit) const;
-  // The task with this id, on the host or in the pid namespace that has this tree of ids, or 0.
+  // Gives the address of the task_struct with this thread id, or 0 if there is none. The id is the
+  // host's, unless `tree` identifies another pid namespace.
   [[nodiscard]] Address find_task(std::uint32_t tid, Address tree = 0) const;
-  // The file that a task has open under this descriptor, or 0.
+  // Gives the address of the struct file behind one of a task's descriptors, or 0 if it is closed.
   [[nodiscard]] Address find_file(Address task, std::uint32_t descriptor) const;
   // Calls `visit` for each open file on the host that has one of these keys, and for a few others.
   void search_files(std::span<const std::uint64_t> keys,

@@ -18,7 +18,9 @@ namespace {
 constexpr std::size_t kMostLocksResolved = 16;
 constexpr std::size_t kMostTasksConsidered = 32;
 
-// Where the root of the tree of ids is, in the task's own pid namespace.
+// Each pid namespace has a radix tree that maps its thread ids to tasks. This gives the address of
+// the pointer to that tree's root, for the namespace that the task lives in. The probes need it to
+// look up an id as the task's own container sees it, or to list that container's tasks.
 Address thread_tree_of(const Places& places, Address task) {
   const Object id = places.as("task_struct", task).at("thread_pid");
   return id.at("numbers")[id.at("level").number()].at("ns.idr.idr_rt.xa_head").address();

@@ -77,7 +77,9 @@ std::optional<Instant> TaskWaits::judge_file_lock(Explanation& why, const Blocke
 bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const Wait& wait) {
   const auto steps = trail_.from(reader, wait.now);
   if (!steps) return false;
-  // A reader that is asleep in the kernel itself needs no trail, since a chain goes on through it.
+  // If the reader is itself blocked in the kernel, for example on NFS or in a write to another
+  // pipe, follow_chain() goes on from that wait with proof. The guess from its full outputs is not
+  // needed.
   if (why.holder->cause || why.holder_state == State::kBlocked) return true;
   std::vector<Inspection::Link> links;
   for (const auto& [process, cause] : *steps) {
@@ -91,7 +93,8 @@ bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const Wait& wa
       if (stuck.state == State::kBlocked) link.state = State::kBlocked;
     }
   }
-  // A trail that ends within the reader's own workload leaves that workload to blame.
+  // If the full outputs lead to a process of the reader's own workload, and that process is not
+  // stuck on anything else, the fault lies within that workload. The reader then stays the culprit.
   const auto& [last, last_state] = links.back();
   const bool is_stuck_too = last.cause || last_state == State::kBlocked;
   if (!is_stuck_too && finder_.are_one_workload(last.cgroup, why.holder->cgroup)) return true;
