@@ -88,7 +88,8 @@ std::optional<UserFrame> Program::frame_at(Address code) const {
     return std::nullopt;
   return UserFrame{
       file.at("f_path.dentry.d_name.name").text(),
-      path_of_file(places_, file.number(), task_.at("fs.root")), file.at("f_inode.i_size").number(),
+      path_of_file(places_, file.number(), root_of(places_, task_.address())),
+      file.at("f_inode.i_size").number(),
       code - mapping.at("vm_start").number() + mapping.at("vm_pgoff").number() * arch::page_size()};
 }
 

@@ -74,6 +74,10 @@ class Probes : public Memory {
   // Gives the address of the task_struct with this thread id, or 0 if there is none. The id is the
   // host's, unless `tree` identifies another pid namespace.
   [[nodiscard]] Address find_task(std::uint32_t tid, Address tree = 0) const;
+  // Describes the task that find_task() finds. If there is none, the state is LB_GONE.
+  [[nodiscard]] lb_task_facts describe_thread(std::uint32_t tid, Address tree = 0) const {
+    return describe(find_task(tid, tree));
+  }
   // Gives the address of the struct file behind one of a task's descriptors, or 0 if it is closed.
   [[nodiscard]] Address find_file(Address task, std::uint32_t descriptor) const;
   // Calls `visit` for each open file on the host that has one of these keys, and for a few others.

@@ -120,7 +120,7 @@ struct Tracer::Parts {
   }
 
   [[nodiscard]] event::Delayed delayed_for(std::uint32_t tid) const {
-    const lb_task_facts facts = probes->describe(probes->find_task(tid));
+    const lb_task_facts facts = probes->describe_thread(tid);
     if (facts.is_ending != 0) return event::Delayed::kExit;
     return facts.is_told_to_pause != 0 ? event::Delayed::kPause : event::Delayed::kNone;
   }

@@ -57,6 +57,24 @@ def test_of_two_readers_neither_is_named(stage):
     assert stage.ongoing_hang(job, "file-lock")["unknown_reason"] == "readers"
 
 
+def test_a_second_reader_is_not_overlooked_behind_twenty_locks_of_the_first(stage):
+    first, second, job = stage.cgroups("first", "second", "job")
+    stage.python(first, OPEN, """
+        for start in range(0, 40, 2): fcntl.lockf(file, fcntl.LOCK_SH, 1, start)
+        announce("first"); wait_for("waiting"); time.sleep(SECONDS); os.close(file)""")
+    stage.python(second, OPEN, 'wait_for("first"); fcntl.lockf(file, fcntl.LOCK_SH, 1, 50)', HOLD)
+    stage.python(job, OPEN, waiting(TAKE["posix"])).result()
+    assert stage.ongoing_hang(job, "file-lock")["unknown_reason"] == "readers"
+
+
+def test_the_holder_of_twenty_locks_is_named(stage):
+    backup, job = stage.cgroups("backup", "job")
+    stage.python(backup, OPEN,
+                 "for start in range(0, 40, 2): fcntl.lockf(file, fcntl.LOCK_EX, 1, start)", HOLD)
+    stage.python(job, OPEN, waiting(TAKE["posix"])).result()
+    stage.assert_leads(job, "file-lock", culprit=backup)
+
+
 def test_a_lock_on_another_range_is_not_in_the_way(stage):
     bystander, backup, job = stage.cgroups("bystander", "backup", "job")
     stage.python(bystander, OPEN, 'fcntl.lockf(file, fcntl.LOCK_EX, 10); announce("first")',

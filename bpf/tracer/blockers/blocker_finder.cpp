@@ -59,7 +59,7 @@ std::optional<std::vector<lb_task_facts>> BlockerFinder::processes_with(std::uin
 std::optional<Choice> BlockerFinder::owner_of(const FileLock& lock, const lb_actor& waiter,
                                               Nanos age, Instant now) {
   if (lock.is_for_a_remote_client) return Choice{.reason = Reason::kRemote};
-  const lb_task_facts asker = probes_.describe(probes_.find_task(lock.pid));
+  const lb_task_facts asker = probes_.describe_thread(lock.pid);
   const bool is_alive = asker.state != LB_GONE;
   const auto owns_the_lock = [&](Address task) {
     return names_.places().as("task_struct", task).at("files").number() == lock.owner;
@@ -77,6 +77,14 @@ std::optional<Choice> BlockerFinder::owner_of(const FileLock& lock, const lb_act
   return processes ? std::optional(choose_holder(*processes, workload_of_)) : std::nullopt;
 }
 
+void BlockerFinder::keep_one_lock_of_each_workload(std::vector<FileLock>& locks) const {
+  std::set<std::uint64_t> workloads;
+  std::erase_if(locks, [&](const FileLock& lock) {
+    const lb_task_facts asker = probes_.describe_thread(lock.pid);
+    return asker.state != LB_GONE && !workloads.insert(workload_of_(asker.actor.cgroup)).second;
+  });
+}
+
 Blocker BlockerFinder::of_file_lock(const FileLock& request, const lb_actor& waiter, Nanos age,
                                     Instant now) {
   const Places places = names_.places();
@@ -86,7 +94,13 @@ Blocker BlockerFinder::of_file_lock(const FileLock& request, const lb_actor& wai
                 .evidence = Evidence::kOwner,
                 .path = path_of_file(places, request.file, root_of(places, waiter.task))};
   std::vector<FileLock> locks = locks_in_the_way(places, request);
-  locks.resize(std::min(locks.size(), kMostLocksResolved));
+  // Finding the holder of a lock can take a search of all open files, so only a few are looked up.
+  // Any lock that is left out could be another neighbour's, and so nobody is named in that case.
+  if (locks.size() > kMostLocksResolved) keep_one_lock_of_each_workload(locks);
+  if (locks.size() > kMostLocksResolved) {
+    found.reason = Reason::kReaders;
+    return found;
+  }
   // Several readers can be in the way. The waiter's own are named only if no other workload is.
   std::map<std::uint64_t, Holder> others;
   found.is_known = !locks.empty();
@@ -158,8 +172,8 @@ std::optional<Blocker> BlockerFinder::of_mutex(const SavedTask& task) const {
                 .evidence = Evidence::kOwner,
                 .is_known = mutex->owner != 0,
                 .inherits_priority = mutex->inherits_priority};
-  const lb_task_facts owner = probes_.describe(
-      probes_.find_task(mutex->owner, thread_tree_of(names_.places(), task.actor.task)));
+  const lb_task_facts owner =
+      probes_.describe_thread(mutex->owner, thread_tree_of(names_.places(), task.actor.task));
   // The program wrote that id itself, so it is believed only if it names one of its own threads.
   const bool is_its_own = owner.state != LB_GONE &&
                           (!mutex->is_private || owner.process.pid == waiter.process.pid) &&

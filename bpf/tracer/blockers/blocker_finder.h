@@ -49,6 +49,8 @@ class BlockerFinder {
   Blocker served_by(std::uint64_t object, std::uint64_t key, Instant now, const FileTest& fits);
   std::optional<Choice> owner_of(const FileLock& lock, const lb_actor& waiter, Nanos age,
                                  Instant now);
+  // This goes by the process that asked for each lock. If that process is gone, its lock is kept.
+  void keep_one_lock_of_each_workload(std::vector<FileLock>& locks) const;
   [[nodiscard]] std::uint32_t first_to_look_up(const SavedTask& task) const;
 
   const Probes& probes_;

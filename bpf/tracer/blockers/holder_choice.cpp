@@ -17,11 +17,11 @@ bool only_waits_for_a_child(const lb_task_facts& process) {
          (process.syscall == SYS_wait4 || process.syscall == SYS_waitid);
 }
 
-bool is_halted(const lb_task_facts& process) {
-  return process.state == LB_STOPPED || process.state == LB_FROZEN;
-}
-
 }  // namespace
+
+bool is_halted(const lb_task_facts& task) {
+  return task.state == LB_STOPPED || task.state == LB_FROZEN;
+}
 
 Choice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of) {
   // systemd keeps a copy of its services' sockets, such as the journal's, and never reads them.

@@ -24,6 +24,9 @@ struct Choice {
 // `processes` has one task of each. They must all be of one workload, or nobody is named.
 Choice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of);
 
+// Whether the task was stopped by a signal or a debugger, or frozen with its cgroup.
+bool is_halted(const lb_task_facts& task);
+
 // Whether the task sleeps until a timer runs out, and waits for nothing else.
 bool is_asleep_on_a_timer(const lb_task_facts& task);
 

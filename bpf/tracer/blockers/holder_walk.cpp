@@ -22,7 +22,7 @@ HolderState HolderWalk::examine(Party& holder, unsigned state) {
     answers_.clear();
     answers_since_ = now;
   }
-  const std::uint64_t switches = probes_.describe(probes_.find_task(tid)).switches;
+  const std::uint64_t switches = probes_.describe_thread(tid).switches;
   const auto known = answers_.find(tid);
   if (known != answers_.end() && known->second.switches == switches) {
     const Evidence evidence = holder.evidence;

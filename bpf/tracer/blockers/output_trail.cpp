@@ -55,7 +55,7 @@ std::optional<std::vector<OutputTrail::Step>> OutputTrail::from(const Holder& re
   while (steps.size() < kLongestTrail) {
     const lb_task_facts last = steps.back().process.facts;
     // A process that is stopped would not read even if its own outputs had room.
-    if (last.state == LB_STOPPED || last.state == LB_FROZEN) break;
+    if (is_halted(last)) break;
     auto known = recent_.find(last.process.pid);
     if (known == recent_.end())
       known = recent_.emplace(last.process.pid, onward_from(last, now)).first;
@@ -77,10 +77,9 @@ std::optional<lb_task_facts> OutputTrail::thread_stuck_since(const lb_task_facts
   const Address head =
       places.as("task_struct", process.actor.task).at("signal.thread_head").address();
   const auto nodes = entries_of_list(places.ram(), head, kMostThreadsOfAProcess);
-  const Address node_in_task =
-      places.as("task_struct", process.actor.task).at("thread_node").address() - process.actor.task;
   for (const Address node : nodes.value_or(std::vector<Address>())) {
-    const lb_task_facts thread = probes_.describe(node - node_in_task);
+    const lb_task_facts thread =
+        probes_.describe(places.containing("task_struct", "thread_node", node).address());
     const bool is_blocked = thread.state == LB_BLOCKED || thread.is_asleep_deeply != 0;
     if (is_blocked && thread.process.pid == process.process.pid && thread.asleep_since != 0 &&
         Instant(Nanos(thread.asleep_since)) <= moment)

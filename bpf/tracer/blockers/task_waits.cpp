@@ -37,15 +37,14 @@ Inspection::Link TaskWaits::link_to(const Holder& holder, Evidence evidence,
   const lb_task_facts& facts = holder.facts;
   Inspection::Link link{to_party(facts)};
   link.party.evidence = evidence;
-  const bool is_halted = facts.state == LB_STOPPED || facts.state == LB_FROZEN;
-  if (is_halted) {
+  if (is_halted(facts)) {
     link.state = to_state(facts.state);
   } else if (holder.is_exact) {
     const HolderState seen = examine_(link.party, facts.state);
     link.state = seen.state;
     stuck_since = seen.stuck_since;
   }
-  if ((is_halted || link.state == State::kBlocked) && facts.asleep_since != 0)
+  if ((is_halted(facts) || link.state == State::kBlocked) && facts.asleep_since != 0)
     stuck_since = Instant(Nanos(facts.asleep_since));
   return link;
 }
@@ -75,12 +74,12 @@ std::optional<Instant> TaskWaits::judge_file_lock(Explanation& why, const Blocke
 }
 
 bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const Wait& wait) {
-  const auto steps = trail_.from(reader, wait.now);
-  if (!steps) return false;
   // If the reader is itself blocked in the kernel, for example on NFS or in a write to another
   // pipe, follow_chain() goes on from that wait with proof. The guess from its full outputs is not
   // needed.
   if (why.holder->cause || why.holder_state == State::kBlocked) return true;
+  const auto steps = trail_.from(reader, wait.now);
+  if (!steps) return false;
   std::vector<Inspection::Link> links;
   for (const auto& [process, cause] : *steps) {
     std::optional<Instant> stuck_since;
