@@ -12,7 +12,8 @@ import time
 sys.path.append(os.path.dirname(__file__))
 from actor import Mutex  # noqa: E402
 
-LIFE_S = 4
+# In a kernel with KASAN the agent is twenty times slower, and needs some waits that last this long.
+LONGEST_LIVES_S = [2, 2, 20]
 
 
 def take_file_locks() -> None:
@@ -24,7 +25,7 @@ def take_file_locks() -> None:
             fcntl.flock(file, mode)
         except OSError:  # the lock is taken, or the kernel has found a deadlock
             fcntl.lockf(file, fcntl.LOCK_UN)
-        time.sleep(0.02)
+        time.sleep(0.3)
 
 
 def fill_a_pipe() -> None:
@@ -42,7 +43,7 @@ signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 while True:
     work = random.choice([take_file_locks, take_file_locks, fill_a_pipe, lock_a_mutex_twice])
     if os.fork() == 0:
-        signal.setitimer(signal.ITIMER_REAL, random.uniform(0.01, LIFE_S))
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(0.01, random.choice(LONGEST_LIVES_S)))
         work()
         os._exit(0)
-    time.sleep(0.2)
+    time.sleep(0.7)
