@@ -60,6 +60,14 @@ void choose_long_waits(ReportOptions& options) {
   options.only.shortest_hang = shortest("hang", options.trace.hang);
 }
 
+// The arguments with which another command reads the same saved events. Those that came through
+// standard input have no name, so FILE stands for them.
+Strings input_arguments(const ReportOptions& options, const Operands& operands) {
+  Strings arguments = operands.plain;
+  if (options.journal) arguments.insert(arguments.begin(), "--journal");
+  return arguments.empty() ? Strings{"FILE"} : arguments;
+}
+
 OrderedReceiver into(Collector& collector) {
   return [&collector](const auto& event) { collector.add(event); };
 }
@@ -100,6 +108,7 @@ int report(ReportOptions& options, const Operands& operands) {
     failure = trace_live(options.trace, options.duration, operands.after_dashes, into(input));
   } else {
     const auto since = options.journal ? std::optional(period.from) : std::nullopt;
+    options.presentation.origin.input = input_arguments(options, operands);
     saved = read_saved(operands.plain, since, into(input));
   }
   input.finish(saved.repeats);

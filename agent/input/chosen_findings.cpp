@@ -31,8 +31,10 @@ void ChosenFindings::finish() {
 
 void ChosenFindings::choose(event::Incident&& incident, const event::Party* victim) const {
   if (!overlaps(period_, incident)) return;
-  filter_.keeps(incident, victim) ? receivers_.incident(host_, std::move(incident))
-                                  : receivers_.passed_over();
+  if (filter_.keeps(incident, victim)) return receivers_.incident(host_, std::move(incident));
+  receivers_.passed_over();
+  if (victim != nullptr && receivers_.other_side && filter_.keeps(incident, nullptr))
+    receivers_.other_side(host_, std::move(incident), *victim);
 }
 
 void ChosenFindings::choose(const analysis::WholeWait& whole) const {

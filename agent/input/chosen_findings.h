@@ -16,6 +16,10 @@ class ChosenFindings {
     std::function<void(const std::string& host, event::Incident&&)> incident;
     std::function<void(const analysis::WholeWait&)> long_wait;
     std::function<void()> passed_over;  // optional: called for each that the filters leave out
+    // Optional. It gets waiting that was only the other side of this victim's incident, and that
+    // would have been chosen as an incident if the filters had left that victim out.
+    std::function<void(const std::string& host, event::Incident&&, const event::Party& victim)>
+        other_side;
   };
 
   ChosenFindings(const EventFilter& filter, analysis::Period period, Receivers receivers);

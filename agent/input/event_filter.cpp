@@ -168,13 +168,9 @@ bool EventFilter::keeps_lock(const event::Lock& lock) const {
 bool EventFilter::keeps_holder(const event::Waiting& row) const {
   return chooses(only_.holders, [&](const std::string& glob) {
     if (fits(glob, cell(analysis::Key::kHolder, row).text)) return true;
-    if (!row.holder) return false;
-    const event::Workload& holder = row.holder->workload;
-    // A user's own unit must not pass for the host's. Its name ends in its unit's.
-    if (holder.name.ends_with('/' + holder.unit)) return fits(glob, holder.cgroup_path);
-    return fits(glob, holder.container_name) || fits(glob, holder.k8s_container) ||
-           fits(glob, holder.pod_name) || fits(glob, holder.cgroup_path) ||
-           fits(glob, holder.unit) || fits(glob + ".service", holder.unit);
+    return row.holder &&
+           std::ranges::any_of(analysis::other_names_of(row.holder->workload),
+                               [&](const std::string& name) { return fits(glob, name); });
   });
 }
 

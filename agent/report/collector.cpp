@@ -21,6 +21,11 @@ analysis::Wording wording_of(const ReportOptions& options) {
   return options.is_for_people() ? analysis::Wording::kPlain : analysis::Wording::kStable;
 }
 
+// With --stalls or --incidents, the format html is a plain list and not the page.
+bool makes_the_page(const ReportOptions& options) {
+  return options.format == "html" && !options.stalls && !options.incidents;
+}
+
 bool is_deeper(const std::optional<event::Party>& party, std::size_t depth) {
   return party && party->stack.size() > depth;
 }
@@ -42,7 +47,7 @@ Collector::Collector(const ReportOptions& options, const Filters& filters, analy
       depth_(options.trace.max_stack),
       summary_(keys_of(options), wording_of(options), options.step, period),
       findings_(filter_, period, receivers_for(options)) {
-  if (options.format == "html" && !options.stalls && !options.incidents) page_.emplace();
+  if (makes_the_page(options)) page_.emplace();
 }
 
 ChosenFindings::Receivers Collector::receivers_for(const ReportOptions& options) {
@@ -51,6 +56,12 @@ ChosenFindings::Receivers Collector::receivers_for(const ReportOptions& options)
   if (options.incidents || (has_verdict && !options.stalls)) {
     receivers.incident = [this](const std::string& host, event::Incident&& incident) {
       incidents_.add(host, std::move(incident));
+    };
+  }
+  if (makes_the_page(options)) {
+    receivers.other_side = [this](const std::string& host, event::Incident&& incident,
+                                  const event::Party& victim) {
+      incidents_.add(host, std::move(incident), analysis::name_of(victim).text);
     };
   }
   if (has_verdict || options.stalls) {

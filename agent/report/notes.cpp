@@ -57,7 +57,7 @@ std::vector<std::string> precision_notes(const ReportOptions& options, const Col
         "A cgroup's id covers its children only in events that have cgroup.ancestors.");
   }
   for (const std::string& name : options.tracing_options_given) {
-    if (!live && name != "stall" && name != "hang" && name != "max-stack")
+    if (!live && !applies_to_saved_events(name))
       notes.push_back(
           fmt::format("--{} applies to a live trace, and does not change saved events.", name));
   }

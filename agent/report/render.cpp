@@ -36,7 +36,7 @@ std::string as_text(const ReportOptions& options, Collector& input, const Collec
   if (format == "json") return view::json_lines(summary.sums(), presentation);
   if (format == "folded") return view::folded(summary.sums(), presentation);
   if (format == "pprof") return view::profile(summary, presentation);
-  if (format == "html") return input.page().html(summary, input.incidents(), presentation.notes);
+  if (format == "html") return input.page().html(summary, input.incidents(), presentation);
   return view::table(summary, verdict_on(summary, input.incidents()), presentation);
 }
 

@@ -20,12 +20,12 @@ std::chrono::milliseconds parse_step(Text text) {
   return step;
 }
 
-// Saved events were traced already, so the report must know which of these it cannot honour.
-OptionTable noted(OptionTable table, std::set<std::string>& given) {
+// The same options, which also pass their name and each value that they accept to `note`.
+OptionTable noted(OptionTable table, const std::function<void(Text name, Text value)>& note) {
   for (Option& option : table) {
-    option.set = [&given, name = option.name, set = option.set](Text text) {
+    option.set = [note, name = option.name, set = option.set](Text text) {
       set(text);
-      given.insert(name);
+      note(name, text);
     };
   }
   return table;
@@ -37,13 +37,17 @@ Option globs(std::string name, std::string help, std::vector<std::string>& given
 }
 
 OptionTable input_options(ReportOptions& options) {
-  ReportFilters& only = options.only;
   return {
       switch_option("journal", "Read this host's journal", options.journal),
       {"duration", "DURATION", "Trace for this long",
        [&](Text text) { options.duration = parse_duration(text); }},
       {"baseline", "FILE", "Compare with these events, as waiting per second",
        [&](Text text) { options.baseline = text; }},
+  };
+}
+
+OptionTable report_filter_options(ReportFilters& only) {
+  return {
       globs("waiter", "Only waiters with this name, as a table has it", only.waiters.include),
       globs("exclude-waiter", "No waiters with this name", only.waiters.exclude),
       globs("holder", "Only waits for this workload", only.holders.include),
@@ -54,7 +58,7 @@ OptionTable input_options(ReportOptions& options) {
       {"relation",
        "WHO",
        "Only waits in which the holder is this to the waiter",
-       [&](Text text) { options.only.relations.push_back(text); },
+       [&](Text text) { only.relations.push_back(text); },
        Form::kList,
        "",
        {"self", "pod", "neighbour", "kernel", "unknown"}},
@@ -104,11 +108,23 @@ OptionTable output_options(ReportOptions& options) {
 
 }  // namespace
 
+bool applies_to_saved_events(const std::string& tracing_option) {
+  return tracing_option == "stall" || tracing_option == "hang" || tracing_option == "max-stack";
+}
+
 OptionTable report_options(ReportOptions& options) {
-  return join({output_options(options), input_options(options), period_options(options.period),
-               filter_options(options.trace.filters),
-               noted(trace_options(options.trace), options.tracing_options_given),
-               host_options(options.trace)});
+  const auto note_filter = [&options](Text name, Text value) {
+    options.presentation.origin.filters.emplace_back(name, value);
+  };
+  const auto note_tracing_option = [&options, note_filter](Text name, Text value) {
+    options.tracing_options_given.insert(name);
+    if (applies_to_saved_events(name)) note_filter(name, value);
+  };
+  return join(
+      {output_options(options), input_options(options),
+       noted(report_filter_options(options.only), note_filter), period_options(options.period),
+       noted(filter_options(options.trace.filters), note_filter),
+       noted(trace_options(options.trace), note_tracing_option), host_options(options.trace)});
 }
 
 }  // namespace lockblame::agent

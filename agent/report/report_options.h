@@ -36,6 +36,10 @@ struct ReportOptions {
   [[nodiscard]] bool is_for_people() const { return format == "table" || format == "html"; }
 };
 
+// Most options of a trace cannot change events that were saved earlier. This says which of them
+// can.
+bool applies_to_saved_events(const std::string& tracing_option);
+
 OptionTable report_options(ReportOptions& options);
 
 }  // namespace lockblame::agent

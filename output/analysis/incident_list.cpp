@@ -16,29 +16,31 @@ std::int64_t severity_of(const event::Incident& incident) {
   return (lost / (is_minor ? 10 : 1) + (incident.deadlock ? 2 * kLongestTime : Nanos{})).count();
 }
 
-void IncidentList::add(const std::string& host, event::Incident incident) {
+void IncidentList::add(const std::string& host, event::Incident incident,
+                       const std::string& victim) {
   const event::Body body = std::move(incident);
   const auto& it = std::get<event::Incident>(body);
   pack(body, packed_);
   add_.run(host, it.id, severity_of(it), it.began.time_since_epoch().count(),
-           it.waiter.workload.name, packed_.details, packed_.figures);
+           it.waiter.workload.name, packed_.details, packed_.figures, victim);
 }
 
 std::uint64_t IncidentList::size() const {
-  scratch::Statement count = database_.prepare("SELECT count(*) FROM incidents");
+  scratch::Statement count =
+      database_.prepare("SELECT count(*) FROM incidents WHERE length(victim) = 0");
   count.next();
   return count.number(0);
 }
 
-void IncidentList::for_each(std::size_t most,
-                            const std::function<void(const HostIncident&)>& take) const {
+void IncidentList::visit(std::size_t most, bool with_other_sides, const Taker& take) const {
   scratch::Statement worst = database_.prepare(R"(
-      SELECT host, details, figures FROM incidents
+      SELECT host, details, figures, victim FROM incidents WHERE ? OR length(victim) = 0
       ORDER BY severity DESC, host, waiter, began, id LIMIT ?)");
-  worst.start(most == 0 ? -1 : static_cast<std::int64_t>(most));
+  worst.start(std::int64_t{with_other_sides}, most == 0 ? -1 : static_cast<std::int64_t>(most));
   for (event::Body body; worst.next();) {
     unpack(worst.text(1), worst.text(2), body);
-    take({std::string(worst.text(0)), std::get<event::Incident>(std::move(body))});
+    take({std::string(worst.text(0)), std::get<event::Incident>(std::move(body)),
+          std::string(worst.text(3))});
   }
 }
 

@@ -9,7 +9,7 @@ RunIncidents::RunIncidents(Receiver receiver)
       judge_(
           {[this](event::Incident&& incident) { take_judged(std::move(incident), is_finishing_); },
            [this](event::Incident&& incident, const event::Party& victim) {
-             receiver_(std::move(incident), &victim);
+             if (!recorded_.contains(incident.id)) receiver_(std::move(incident), &victim);
            }}) {}
 
 void RunIncidents::add(const std::shared_ptr<const event::Event>& event) {

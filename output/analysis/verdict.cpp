@@ -44,15 +44,11 @@ void tell_incidents(const Runs& runs, const IncidentList& incidents, Verdict& ve
                                          event::format_count(verdict.incidents, "incident")));
   }
   const event::Incident& worst = verdict.worst->incident;
-  const event::Finding& finding = worst.finding;
   verdict.significant = true;
   verdict.waiting_per_second =
       per_second(std::max(worst.waiting, time_held_up(worst)), worst.duration);
-  verdict.sentences = {finding.harm, finding.blame};
-  verdict.advice = {finding.likely_cause, finding.what_to_do};
-  std::erase(verdict.sentences, "");
-  std::erase(verdict.advice, "");
-  if (verdict.sentences.empty()) verdict.sentences = {name_in_words(worst.waiter) + " was stuck."};
+  verdict.sentences = sentences_of(worst);
+  verdict.advice = advice_of(worst);
   if (names_hosts || verdict.incidents > 1 || verdict.watched - worst.duration > 2min)
     verdict.when = fmt::format("It began {}.", where_and_when(*verdict.worst, names_hosts));
 }
@@ -74,9 +70,9 @@ void tell_largest_waiting(const Summary& summary, Verdict& verdict) {
         fmt::format("Nothing significant: the most that any workload waited for one thing is {} "
                     "({} a second), by {} for {}.",
                     format_duration(largest.time), format_duration(verdict.waiting_per_second),
-                    largest.waiter, largest.awaited),
-        "That is no incident. `lockblame explain incident` says what is one."};
+                    largest.waiter, largest.awaited)};
   }
+  verdict.sentences.push_back(fmt::format("{} {}", kNoIncident, kWhatCountsAsAnIncident));
 }
 
 // A period with no end runs to the last event, so only its start can have gone unwatched.
@@ -103,6 +99,19 @@ std::vector<std::string> caveats_on(const Runs& runs) {
 
 }  // namespace
 
+std::vector<std::string> sentences_of(const event::Incident& incident) {
+  std::vector<std::string> sentences{incident.finding.harm, incident.finding.blame};
+  std::erase(sentences, "");
+  if (sentences.empty()) return {name_in_words(incident.waiter) + " was stuck."};
+  return sentences;
+}
+
+std::vector<std::string> advice_of(const event::Incident& incident) {
+  std::vector<std::string> advice{incident.finding.likely_cause, incident.finding.what_to_do};
+  std::erase(advice, "");
+  return advice;
+}
+
 std::string who_in_brief(const event::Incident& incident) {
   if (const auto& culprit = incident.culprit) {
     const bool is_itself = key_of(culprit->workload) == key_of(incident.waiter.workload);
@@ -118,10 +127,7 @@ Verdict all_clear(const Summary& summary) {
   Verdict verdict{.watched = runs.watched(), .blind_spots = runs.blind_spots()};
   if (verdict.watched == Nanos{} && summary.total() == event::Wait{} &&
       summary.long_waits().count == 0) {
-    verdict.sentences = {
-        "Nothing was watched: the events show no agent running in this period, so nothing is "
-        "known of it.",
-        unmatched_sentence(runs)};
+    verdict.sentences = {std::string(kNothingWatched), unmatched_sentence(runs)};
     std::erase(verdict.sentences, "");
     return verdict;
   }

@@ -3,12 +3,21 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "output/analysis/incident_list.h"
 #include "output/analysis/sums/summary.h"
 
 namespace lockblame::analysis {
+
+// A narrowed page that has no incident shows these as they are, so none of them has a figure.
+inline constexpr std::string_view kNoIncident = "No incident was found.";
+inline constexpr std::string_view kWhatCountsAsAnIncident =
+    "`lockblame explain incident` says what counts as one.";
+inline constexpr std::string_view kNothingWatched =
+    "Nothing was watched: the events show no agent running in this period, so nothing is known of "
+    "it.";
 
 struct Verdict {
   std::optional<bool> significant;  // empty if nothing was watched
@@ -30,6 +39,11 @@ Verdict verdict_on(const Summary& summary, const IncidentList& incidents);
 
 // The verdict where there is no incident.
 Verdict all_clear(const Summary& summary);
+
+// What happened, and then who is behind it. There is at least one sentence.
+std::vector<std::string> sentences_of(const event::Incident& incident);
+// The likely cause, and then what to do.
+std::vector<std::string> advice_of(const event::Incident& incident);
 
 // "The culprit is backup.", or the same of the suspect, or that nobody is proved.
 std::string who_in_brief(const event::Incident& incident);

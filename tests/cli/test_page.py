@@ -1,4 +1,4 @@
-"""Going from a whole night to one stall and its cure."""
+"""Going from a whole night to one incident and its cure."""
 from collections import Counter
 
 from selenium.webdriver import Keys
@@ -17,10 +17,13 @@ def chips(page):
 def test_it_opens_with_the_verdict_of_the_table(page):
     page.open(BUSY_HOST.events())
     table = report(BUSY_HOST.path)
-    assert page.texts("h1, #findings p, #advice p") == table.split("\n\n")[0].splitlines()
+    harm, blame, when, *advice = table.split("\n\n")[0].splitlines()
+    assert page.texts("h1, header .findings p, header .advice p") == [harm, blame, *advice]
+    assert when == "It began at 2026-12-25 15:20:39 UTC."
+    assert page.texts("header .where") == ["node-7, 2026-12-25 15:20:39 to 15:20:43 UTC"]
     assert table.splitlines()[-1] in page.texts("footer p")
     assert not page.find("[src], [href]")
-    page.click("#whole button")
+    page.click("header button", "Show these waits")
     assert chips(page) == ["Waiter: web", "Lock or cause: inode.i_rwsem"]
 
 
@@ -33,13 +36,11 @@ def test_dragging_across_a_spike_leads_to_its_root_cause(page):
     # The headline stays, since the spike is the worst incident of the night too.
     assert not set(before[1:]) & set(page.content()) - {""}
     assert "web was stuck for 60.0 s" in page.texts("h1")[0]
-    assert {"web waits for db", "db waits for s3fs"} <= {
-        label.partition(":")[0] for label in page.texts("#graph .label", "aria-label")}
-    assert page.texts("#graph .label.chain")[0].startswith("stuck behind, 54.0 s")
-    page.click("#whole button")
-    assert "The root cause is the FUSE server of s3fs, which is stopped" in page.texts("#stall")[0]
-    assert "SIGCONT" in page.texts("#stall .advice")[0]
-    assert page.texts("#stall h3") == ["Waiter: web", "Holder: db", "Root cause: s3fs"]
+    assert page.chain()[-1] == ("root cause", "the FUSE server of s3fs")
+    assert "SIGCONT" in page.texts("header .advice")[0]
+    page.click("#stalls .opener")
+    assert "root cause: the FUSE server of s3fs" in page.texts("#stall .lead")[0]
+    assert page.texts("#stall h3") == ["Waiter: web", "Also stuck: db", "Root cause: s3fs"]
 
 
 def test_a_view_survives_reloading_going_back_and_being_sent(page):
@@ -47,9 +48,9 @@ def test_a_view_survives_reloading_going_back_and_being_sent(page):
     views = [page.content()]
     for step in (lambda: page.drag(0.2, 0.35), lambda: page.click("#matrix tbody th button", "web"),
                  lambda: page.click("#stalls th button", "Began (UTC)"),
-                 lambda: page.click("#stalls .opener"),
+                 lambda: page.click("#stalls .opener"), lambda: page.click("#incidents .opener"),
                  lambda: page.click("#split button", "holder"),
-                 lambda: page.click("#waiter-flames button", "inode.i_rwsem")):
+                 lambda: page.click("#waiter-flames span", "inode.i_rwsem")):
         step()
         assert page.content() not in views
         views.append(page.content())
@@ -65,9 +66,9 @@ def test_a_view_survives_reloading_going_back_and_being_sent(page):
 
 def test_a_mistyped_address_is_an_empty_view(page):
     page.open(night(), address="from=soon&to=2020-01-01&waiter=nobody&sort=x&waiterZoom=y&stall=z")
-    assert page.texts("h1") == ["Nothing was watched here."]
+    assert page.texts("h1")[0].startswith("Nothing was watched: ")
     page.visit("waiter=nobody")
-    assert page.texts("h1") == ["No waits match the filters."]
+    assert page.texts("h1") == ["No incident was found."]
     page.click("#clear")
     assert page.figures()["Stalls"] != "0"
 
@@ -79,7 +80,7 @@ def test_every_stall_can_be_listed_sorted_and_opened_and_a_deadlock_is_first(pag
     listed = page.table("stalls")
     assert len(listed) == 251
     assert [row["Waiter"] for row in listed[:3]] == ["api", "web-249", "web-248"]
-    assert listed[0]["Note"] == "deadlock" and "This is a deadlock" in page.texts("#findings")[0]
+    assert listed[0]["Note"] == "deadlock" and "This is a deadlock" in page.texts("header")[0]
     page.click("#stalls th button", "Waiter")
     assert [row["Waiter"] for row in page.table("stalls")] == sorted(r["Waiter"] for r in listed)
     page.click("#stalls th button", "Waiter")
@@ -90,7 +91,7 @@ def test_every_stall_can_be_listed_sorted_and_opened_and_a_deadlock_is_first(pag
 def test_a_function_is_found_and_the_zoom_outlives_narrowing(page):
     page.open(night())
     page.find("#find")[0].send_keys("VFS_RENAME")
-    assert set(page.texts("#waiter-flames .found")) == {"vfs_rename"}
+    assert set(page.texts("#waiter-flames .found span")) == {"vfs_rename"}
     page.click("#waiter-found button")
     zoomed = page.texts("#waiter-path button")
     assert zoomed[0] == "← Zoom out" and zoomed[-1] == "vfs_rename"
@@ -109,7 +110,8 @@ def test_hosts_are_named_and_can_be_chosen(page):
     page.click("#hosts td button", "node-8")
     figures = page.figures()
     assert hosts["node-8"] == {"Host": "node-8", "Waiting": figures["All waiting"],
-                               "Stalls": figures["Stalls"], "Watched": figures["Watched"]}
+                               "Incidents": figures["Incidents"], "Stalls": figures["Stalls"],
+                               "Watched": figures["Watched"]}
     assert {row["Host"] for row in page.table("stalls")} == {"node-8"}
 
 
@@ -118,11 +120,11 @@ def test_long_names_can_be_told_apart(page):
              for tail in ("x2x4q", "x2x7k", "b8m9z")]
     run = Run()
     page.open([run.row(10, name, names[number - 1], SECOND) for number, name in enumerate(names)])
-    for place in "#legend .name", "#matrix tbody .name", "#matrix thead .name", "#graph .box":
+    for place in "#legend .name", "#matrix tbody .name", "#matrix thead .name", "#workloads .name":
         assert sorted(page.texts(place)) == sorted(names)
     assert page.run("""return [...document.querySelectorAll('.name, .box')].every(
         each => each.scrollWidth <= each.clientWidth && each.scrollHeight <= each.clientHeight)""")
-    labels = [text for text in page.texts("#waiter-flames button") if "application" in text]
+    labels = [text for text in page.texts("#waiter-flames span") if "application" in text]
     assert len({label[:8] for label in labels}) == 3
 
 
@@ -136,13 +138,13 @@ def test_a_cells_filter_is_named_and_each_step_can_be_undone(page):
     page.click("#undo")
     wait_for(lambda: len(chips(page)) == 2, "the step to be undone")
     page.click("#undo")
-    wait_for(lambda: page.content() == whole and not page.find("#undo"), "the first view")
+    wait_for(lambda: page.content() == whole and page.find("#undo[aria-disabled=true]"), "the first view")
 
 
 def test_a_gap_is_marked_as_not_watched(page):
     page.open(night())
     assert page.texts("#timeline rect.gap") == [
-        "Not watched: 2026-01-09 22:50:03.217 to 23:18:27.217 UTC"]
+        "Not watched: 2026-01-09 22:50:03 to 23:18:27 UTC"]
     assert page.texts("#timeline text.gap") == ["not watched"]
     page.visit("from=2026-01-09T23:00Z&to=2026-01-09T23:05Z")
     page.find("#timeline")[0].send_keys(Keys.END)
@@ -183,7 +185,8 @@ def test_pressure_and_advice_are_on_the_page(page):
                                        "No CPU": "20%", "Throttled": "-", "I/O": "-",
                                        "Memory": "-"}]
     assert "web was stuck 10% of the time for 10.0 s" in page.texts("h1")[0]
-    assert page.texts("#causes details p") == page.texts("#advice p")
+    assert page.texts("header .advice p")[1].endswith("lockblame explain inode.i_rwsem")
+    assert page.table("causes")[0]["To learn more"] == "lockblame explain inode.i_rwsem"
 
 
 def test_hostile_names_stay_text(page):

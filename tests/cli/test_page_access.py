@@ -5,7 +5,7 @@ from selenium.webdriver import Keys
 from views.made_up import night
 from views.samples import BUSY_HOST, hostile_events
 
-OPENED = "stall=node-7/chain&waiter=web&find=write&waiterZoom=web"
+OPENED = "incident=1&stall=node-7/chain&waiter=web&find=write&waiterZoom=web"
 
 # The lowest contrast of any text against what lies behind it, by WCAG's formula.
 LOWEST_CONTRAST = """
@@ -48,10 +48,11 @@ def test_the_keyboard_alone_does_it_all(page):
     page.press(Keys.SHIFT, Keys.PAGE_DOWN)
     page.press(Keys.ENTER)
     assert [chip.partition(":")[0] for chip in page.texts(".chip")] == ["Period", "Host"]
-    tab_to(page, "#stalls .opener")
-    page.press(Keys.ENTER)
-    assert "s3fs" in page.texts("#stall")[0]
-    assert page.run("return document.activeElement.ariaExpanded") == "true"
+    for table in "incident", "stall":
+        tab_to(page, f"#{table}s .opener")
+        page.press(Keys.ENTER)
+        assert "s3fs" in page.texts(f"#{table}")[0]
+        assert page.run("return document.activeElement.ariaExpanded") == "true"
     tab_to(page, "#matrix td button")
     page.press(Keys.ENTER)
     assert page.texts(".chip")[2:] == ["Waiter: web", "Holder: db"]

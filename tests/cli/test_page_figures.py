@@ -20,7 +20,10 @@ def check_figures(page, table):
     relations = time_by(rows_of(page, "--by", "relation"), "relation")
     foreign = sum(relations[each] for each in ("neighbour", "pod", "kernel"))
     watched = re.search(r"^Watched .* for ([\d.]+ \w+),", table, re.M)
-    assert page.figures() == {
+    figures = page.figures()
+    figures.pop("Not watched", None)
+    assert figures == {
+        "Incidents": str(len(rows_of(page, "--incidents"))),
         "All waiting": duration(relations.total()), "Held by others": duration(foreign),
         "Held by itself": duration(relations["self"]),
         "Holder unknown": duration(relations.total() - foreign - relations["self"]),
@@ -41,6 +44,16 @@ def check_rows(page, table):
         name: duration(ns) for name, ns in time_by(rows_of(page, "--by", "lock"), "lock").items()}
 
 
+def check_incidents(page):
+    table = report(*page.options(), "--incidents", COLUMNS="500").split("\n\n")[0].splitlines()
+    reported = [re.split(r"  +", line) for line in table[1:] if table[0].startswith("BEGAN")]
+    assert [[cell + " UTC" * (title == "Began (UTC)") for title, cell in (
+        (title, row.get(title)) for title in ("Began (UTC)", "Lasted", "Stuck", "Waiter",
+                                              "Lock or [cause]", "Culprit", "Note")) if cell]
+            for row in page.table("incidents")] == [
+        [cell for cell in row if not cell.startswith("node-")] for row in reported]
+
+
 def check_stalls(page):
     shown = [(row["Began (UTC)"], row["Lasted"], row["Waiter"], row["Holder"],
               "not over" in row["Note"], row["Note"].partition("root cause: ")[2])
@@ -51,7 +64,7 @@ def check_stalls(page):
         for row in rows_of(page, "--stalls"))
 
 
-def check_matrix_and_graph(page):
+def check_matrix(page):
     rows = rows_of(page)
     waiters, holders = page.texts("#matrix tbody th"), page.texts("#matrix thead .name")
     cells = {}
@@ -59,12 +72,18 @@ def check_matrix_and_graph(page):
         pair = tuple(row[side] if row[side] in names else "(others)"
                      for side, names in (("waiter", waiters), ("holder", holders)))
         cells[pair] = cells.get(pair, 0) + row["wait"]["total_ns"]
+    words = {"/": "the root cgroup"}
     assert set(page.texts("#matrix td button", "title")) == {
-        f"{waiter} waited {duration(ns)} for {holder}" for (waiter, holder), ns in cells.items()}
-    for label in page.texts("#graph .label", "aria-label"):
-        if found := re.fullmatch(r"(.*) waits for ([^[].*): (?:.*, )?(\d.*)", label):
-            pair = [row for row in rows if (row["waiter"], row["holder"]) == found.group(1, 2)]
-            assert found[3] == duration(total_ns(pair))
+        f"{words.get(waiter, waiter)} waited {duration(ns)} for {words.get(holder, holder)}"
+        for (waiter, holder), ns in cells.items()}
+
+
+def check_workloads(page):
+    rows = rows_of(page, "--by", "waiter,cause")
+    assert {row["Workload"]: row["By cause"] for row in page.table("workloads")} == {
+        waiter: "".join(f"{row['cause']} {duration(row['wait']['total_ns'])}"
+                        for row in rows if row["waiter"] == waiter)
+        for waiter in {row["waiter"] for row in rows}}
 
 
 def check_flames(page):
@@ -82,7 +101,9 @@ def check(page):
     check_figures(page, table)
     check_rows(page, table)
     check_stalls(page)
-    check_matrix_and_graph(page)
+    check_incidents(page)
+    check_matrix(page)
+    check_workloads(page)
     check_flames(page)
 
 
@@ -98,6 +119,31 @@ def test_with_filters_of_every_kind(page):
                    {dice.choice(["holder", "notHolder"]): dice.choice(["db", "s3fs", "(unknown)"])},
                    {"on": dice.choice(["inode.i_rwsem", "[journal vda]"])}]
         page.visit("&".join(map(urlencode, dice.sample(filters, dice.randint(1, 3)))))
+        check(page)
+
+
+@pytest.mark.parametrize("options", [
+    ["--since", timestamp(1995), "--until", timestamp(5003)], ["--waiter", "web,db"],
+    ["--holder", "db"], ["--exclude-waiter=web", "--cgroup", "/system.slice"]])
+def test_the_command_has_the_options_with_which_the_page_was_made(page, options):
+    page.open(night(), options=options)
+    assert report(*page.options()) == report(*options, page.events)
+    assert page.texts("#given-options")[0].split()[-1].split("=")[0] == options[-2]
+    assert page.is_in_view("#given")
+    check(page)
+    for step in lambda: page.click("#matrix td button"), lambda: page.drag(0.001, 0.4):
+        step()
+        check(page)
+
+
+def test_a_holder_is_chosen_by_the_same_names_as_in_the_command(page):
+    run = Run()
+    unit = run.row(10, "api", "db.service", 3 * SECOND)
+    unit["holder"]["unit"] = "db.service"
+    page.open([run.row(10, "web", "db", 2 * SECOND), unit, run.row(10, "web", "etl", SECOND)])
+    for address, total in ("holder=db", "5.00 s"), ("notHolder=db", "1.00 s"):
+        page.visit(address)
+        assert page.figures()["All waiting"] == total
         check(page)
 
 

@@ -1,6 +1,7 @@
 """The page of much input: its speed, and what is merged to bound it."""
 import statistics
 
+from bench.report import write_fleet
 from lab.events import total_ns
 from views.made_up import SECOND, Run
 from views.page import duration
@@ -14,19 +15,34 @@ requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
 """
 
 
-def test_a_day_of_a_busy_host_opens_in_2_s_and_follows_a_click_in_200_ms(page, record_property):
-    page.open(Run().busy(0, 86400, 20, [f"shop/web-{n}/app" for n in range(24)], stall_chance=0.5))
+def check_speed(page, record_property, selectors):
     opened = page.browser.execute_async_script(
         "requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now())))")
-    clicks = {selector: [] for selector in (
-        "#matrix tbody th button", "#clear", "#split [aria-pressed=false]", "#stalls .opener")}
+    clicks = {selector: [] for selector in selectors}
     for _ in range(5):
         for selector, times in clicks.items():
             times.append(page.browser.execute_async_script(TIMED_CLICK, selector))
     slowest = max(map(statistics.median, clicks.values()))
     record_property("opened_ms, click_ms, bytes", (opened, slowest, page.file.stat().st_size))
     assert opened < 2000 and slowest < 200
+
+
+def test_a_day_of_a_busy_host_opens_in_2_s_and_follows_a_click_in_200_ms(page, record_property):
+    page.open(Run().busy(0, 86400, 20, [f"shop/web-{n}/app" for n in range(24)], stall_chance=0.5))
+    check_speed(page, record_property, [
+        "#matrix tbody th button", "#clear", "#split [aria-pressed=false]", "#incidents .opener",
+        "#stalls .opener"])
     assert "the page has the 3,000 worst" in page.texts("#merged")[0]
+
+
+def test_so_does_an_hour_of_500_hosts(page, record_property):
+    write_fleet(page.events, minutes=60)
+    page.open_saved()
+    page.events.unlink()  # it has a gigabyte
+    assert page.table("kinds")[0]["Hosts"] == "500"
+    check_speed(page, record_property, [
+        "#kinds .opener", "#hosts td button", "#clear", "#split [aria-pressed=false]",
+        "#incidents .opener", "#hosts th:last-child button"])
 
 
 def test_many_rows_are_merged_aloud_and_keep_the_total(page, record_property):

@@ -9,7 +9,8 @@ from lab.events import Event
 from views.browser import set_size
 from views.samples import lines, report
 
-CONTENT = "#headline, #figures, #chips .chip, #legend, #stalls, #matrix, #rows, .flames, .path"
+CONTENT = ("#headline, #figures, #chips .chip, #legend, #incidents, #stalls, #matrix, #rows, "
+           ".flames, .path")
 
 
 def duration(ns: float) -> str:
@@ -28,9 +29,14 @@ class Page:
         self.events = folder / "events.jsonl"
         self.file = folder / "report.html"
 
-    def open(self, some: Iterable[Event], width: int = 1300, address: str = "") -> None:
+    def open(self, some: Iterable[Event], width: int = 1300, address: str = "",
+             options: Iterable[str] = ()) -> None:
         self.events.write_bytes(lines(some))
-        self.file.write_text(report("--format", "html", self.events))
+        self.open_saved(width, address, options)
+
+    def open_saved(self, width: int = 1300, address: str = "", options: Iterable[str] = ()) -> None:
+        """Opens the page of what has been written to `self.events`."""
+        self.file.write_text(report("--format", "html", *options, self.events))
         set_size(self.browser, width, 1000)
         self.visit(address)
 
@@ -73,8 +79,8 @@ class Page:
         """All of its rows, by the columns' titles."""
         return list(self.run("""
             const box = document.getElementById(arguments[0]);
-            while (box.querySelector('.more')) box.querySelector('.more').click();
-            return [...box.querySelectorAll('tbody tr:not(.details)')].map(row =>
+            for (let more; more = box.querySelector(':scope > .more');) more.click();
+            return [...box.querySelectorAll(':scope > table > tbody > :not(.details)')].map(row =>
               Object.fromEntries(
                 [...row.cells].map(cell => [cell.dataset.title, cell.textContent])))""", name))
 
@@ -85,9 +91,25 @@ class Page:
                  for text in self.texts(selector, "title"))
         return dict(zip(self.texts(selector, "data-key"), times))
 
+    def chain(self, within: str = "header") -> list[tuple[str, str]]:
+        """The heading and the name of each box."""
+        return list(zip(self.texts(f"{within} .box small"), self.texts(f"{within} .box b")))
+
+    def top_of(self, selector: str) -> float:
+        """How far below the top of the window this element begins."""
+        return float(self.run("return arguments[0].getBoundingClientRect().top",
+                              self.find(selector)[0]))
+
+    def is_in_view(self, selector: str) -> bool:
+        """Whether the middle of this element is in the window, and not behind the figures."""
+        return bool(self.run("""
+            const {x, y, width, height} = arguments[0].getBoundingClientRect();
+            return arguments[0].contains(document.elementFromPoint(x + width / 2, y + height / 2))
+            """, self.find(selector)[0]))
+
     def content(self) -> list[str]:
         return self.texts(CONTENT)
 
-    def options(self) -> list[object]:
-        """Those of the command that the page offers for its view."""
-        return [*shlex.split(self.texts("#command")[0])[2:-1], self.events]
+    def options(self) -> list[str]:
+        """The arguments of the command that the page offers for its view."""
+        return shlex.split(self.texts("#command")[0])[2:]

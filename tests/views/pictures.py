@@ -8,7 +8,7 @@ from typing import Any
 
 from lab.paths import ROOT
 from views.browser import open_browser, set_size
-from views.samples import BUSY_HOST, report
+from views.samples import SHOP, report
 from views.terminal import Agent, Terminal
 
 IMAGES = ROOT / "docs" / "images"
@@ -35,21 +35,20 @@ def as_html(screen: str) -> str:
     return page
 
 
-def top_during_a_stall(folder: Path) -> str:
-    events = BUSY_HOST.events()
-    stalls = BUSY_HOST.events({"stall.state": "ongoing"})
-    last = events.index(max(stalls, key=lambda stall: int(stall["stall"]["duration_ns"])))
+def top_during_an_incident(folder: Path) -> str:
+    events = SHOP.events()
+    last = events.index(SHOP.events({"type": "blocking", "waiter.name": "api"})[8])
     with Agent(folder / "events.sock") as agent, Terminal(folder, COLUMNS, LINES) as terminal:
         terminal.type(f"cd {folder}; lockblame top --socket events.sock")
         agent.send(events[:1])
         time.sleep(20)  # about as long as these events took, since the title bar tells
         agent.send(events[1:last + 1])
-        terminal.shows("backup.service, which is")
+        terminal.shows("orders.db")
         return terminal.screen(colours=True)
 
 
 def photograph(browser: Any, page: Path, element: str, image: str) -> None:
-    set_size(browser, 1360, 1560, scale=1.5)
+    set_size(browser, 1360, 1180, scale=1.5)
     browser.get(page.as_uri())
     time.sleep(1)
     if element:
@@ -61,7 +60,7 @@ def photograph(browser: Any, page: Path, element: str, image: str) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name, open_browser() as chromium:
         file = Path(name) / "page.html"
-        file.write_text(as_html(top_during_a_stall(file.parent)))
+        file.write_text(as_html(top_during_an_incident(file.parent)))
         photograph(chromium, file, "pre", "top.png")
-        file.write_text(report("--format", "html", BUSY_HOST.path))
+        file.write_text(report("--format", "html", SHOP.path))
         photograph(chromium, file, "", "report.png")

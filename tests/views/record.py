@@ -1,12 +1,18 @@
-"""Records the samples again, in a guest: PYTHONPATH=tests python3 -m views.record"""
+"""Records samples again, in a guest: PYTHONPATH=tests python3 -m views.record [shop]
+
+With `shop` it records only the sample for the pictures. Many tests expect the figures of the others.
+"""
 import hashlib
 import json
+import shlex
+import sys
 import time
 
 from lab import kernels
 from lab.guest import CGROUPS, Guest
+from lab.stage import PRELUDE
 from lab.trace import Trace
-from views.samples import BUSY_HOST, INCIDENT
+from views.samples import BUSY_HOST, INCIDENT, SHOP
 
 # Emulated CPUs that lose their real one make spinlock waits that no host would show.
 OPTIONS = ("--interval", "1s", "--host-name", "node-7", "--kind", "mutex,rwsem")
@@ -51,6 +57,41 @@ def record(guest: Guest) -> None:
     BUSY_HOST.path.write_text(trace.job.stdout)
 
 
+def record_shop(guest: Guest) -> None:
+    """A backup keeps the database locked while its FUSE server is slow, and two lesser incidents."""
+    web, api, indexer = (container(guest, name) for name in ("web", "api", "indexer"))
+    backup, s3fs, shipper = (unit(guest, f"{name}.service")
+                             for name in ("backup", "s3fs", "fluent-bit"))
+    guest.run(f"""modprobe fuse; mount -t tmpfs none /srv; mount -t tmpfs none /mnt
+                  mkdir /srv/shop; mkfifo /srv/shop/access.log; python3 -ISc 'import sqlite3, ctypes'
+                  echo +cpu | tee {CGROUPS}/{{,system.slice/}}cgroup.subtree_control""")
+    connect = 'import sqlite3; db = sqlite3.connect("orders.db", timeout=60, isolation_level=None)'
+    programs = {
+        s3fs: 'import fuse_server; fuse_server.serve("/mnt/archive", 18, lambda: announce("up"))',
+        backup: f"""{connect}; db.execute("create table orders (id)"); wait_for("go"); time.sleep(14)
+db.execute("begin immediate"); announce("locked"); os.path.exists("/mnt/archive/slow")
+db.execute("commit")""",
+        api: f'{connect}; wait_for("locked"); db.execute("insert into orders values (1)")',
+        shipper: """log = open("access.log", "rb", 0); wait_for("go"); time.sleep(36)
+announce("behind"); time.sleep(7); log.read()""",
+        web: 'log = open("access.log", "wb"); wait_for("behind"); log.write(bytes(1 << 18))',
+        indexer: f"""wait_for("go"); time.sleep(4)
+open("{indexer}/cpu.max", "wb", 0).write(b"50000 100000"); end = time.time() + 16
+while time.time() < end: pass"""}
+    jobs = {cgroup: guest.start(f"cd /srv/shop; echo 0 > {cgroup}/cgroup.procs; "
+                                f"exec python3 -ISc {shlex.quote(PRELUDE + code)}")
+            for cgroup, code in programs.items()}
+    time.sleep(15)  # so that loading Python is over before the agent starts
+    with Trace(guest, *OPTIONS) as trace:
+        guest.run("touch /srv/shop/go.done")
+        for cgroup in (indexer, api, web):
+            jobs[cgroup].result()
+        time.sleep(6)
+    SHOP.path.write_text(trace.job.stdout)
+
+
 if __name__ == "__main__":
     with Guest(kernels.fetch("6.12")) as booted:
-        record(booted)
+        if sys.argv[1:] != ["shop"]:
+            record(booted)
+        record_shop(booted)

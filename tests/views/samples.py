@@ -39,6 +39,7 @@ class Sample:
 
 INCIDENT = Sample("incident")
 BUSY_HOST = Sample("busy_host")
+SHOP = Sample("shop")  # for the pictures in the manual
 
 
 def lines(some: Iterable[Event]) -> bytes:

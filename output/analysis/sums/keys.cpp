@@ -165,6 +165,17 @@ Cell name_of(const Party& party) {
   return {"cgroup:" + event::as_text(workload.cgroup_id)};
 }
 
+std::vector<std::string> other_names_of(const event::Workload& holder) {
+  // A user's own unit must not pass for the host's. Its name ends in its unit's.
+  if (holder.name.ends_with('/' + holder.unit)) return {holder.cgroup_path};
+  constexpr std::string_view kSuffix = ".service";
+  const std::string service = holder.unit.ends_with(kSuffix)
+                                  ? holder.unit.substr(0, holder.unit.size() - kSuffix.size())
+                                  : "";
+  return {holder.container_name, holder.k8s_container, holder.pod_name,
+          holder.cgroup_path,    holder.unit,          service};
+}
+
 Waiting waiting_of(const event::Incident& incident) {
   return {.awaited = incident.awaited,
           .relation = incident.relation,

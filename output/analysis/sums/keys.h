@@ -71,6 +71,10 @@ Cell cell(Key key, const event::Waiting& waiting, const Origin& origin = {},
 // The same as its cell in a table.
 Cell name_of(const event::Party& party);
 
+// The other names by which `--holder` chooses this workload, such as those of its pod and its unit.
+// Some of them may be empty.
+std::vector<std::string> other_names_of(const event::Workload& holder);
+
 // An incident as a wait whose holder is its culprit, so that it has cells and can be filtered.
 event::Waiting waiting_of(const event::Incident& incident);
 

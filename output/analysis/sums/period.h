@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "output/event/event.h"
 
@@ -30,14 +31,19 @@ inline Period period_of(const event::Event& event) {
   return {std::max(start, event::Time{}), event.timestamp};
 }
 
-// If the clock was stepped during an incident, it is in the period by either of its readings.
-inline bool overlaps(const Period& period, const event::Incident& incident) {
+// When an incident was going on. If the clock was stepped meanwhile, there are two answers: one by
+// the clock as it read before the step, and one as it read afterwards.
+inline std::vector<Period> periods_of(const event::Incident& incident) {
   const auto duration = std::chrono::floor<event::Time::duration>(incident.duration);
   if (incident.until - incident.began - duration <= event::kHeartbeat * 2 &&
       incident.until >= incident.began)
-    return period.overlaps({incident.began, std::max(incident.until, incident.began + duration)});
-  return period.overlaps({incident.began, incident.began + duration}) ||
-         period.overlaps({incident.until - duration, incident.until});
+    return {{incident.began, std::max(incident.until, incident.began + duration)}};
+  return {{incident.began, incident.began + duration}, {incident.until - duration, incident.until}};
+}
+
+inline bool overlaps(const Period& period, const event::Incident& incident) {
+  return std::ranges::any_of(periods_of(incident),
+                             [&](const Period& each) { return period.overlaps(each); });
 }
 
 }  // namespace lockblame::analysis

@@ -8,6 +8,7 @@
 #include "output/analysis/sums/caveats.h"
 #include "output/event/text.h"
 #include "output/event/units.h"
+#include "output/view/page/holder_aliases.h"
 #include "output/view/page/page_findings.h"
 #include "output/view/page/page_rows.h"
 #include "output/view/page/page_stalls.h"
@@ -19,12 +20,22 @@ constexpr std::int64_t kMostSteps = 10'000;
 constexpr std::size_t kMostSpans = 30'000;
 constexpr std::int64_t kMostPressureCells = 20'000;
 
-std::int64_t millis(event::Time time) {
-  return time.time_since_epoch().count();
-}
-
 std::string host_of(const event::Event& event) {
   return cell(Key::kHost, {}, {event.host_name}).text;
+}
+
+// An end of the period that was not given is null.
+nlohmann::json origin_on_page(const ReportOrigin& origin, const Period& asked) {
+  nlohmann::json written{{"filters", nlohmann::json::array()},
+                         {"input", nlohmann::json::array()},
+                         {"since", nullptr},
+                         {"until", nullptr}};
+  for (const auto& [option, value] : origin.filters)
+    written["filters"].push_back(nlohmann::json::array({option, event::as_text(value)}));
+  for (const std::string& word : origin.input) written["input"].push_back(event::as_text(word));
+  if (asked.from != event::Time::min()) written["since"] = millis(asked.from);
+  if (asked.to != event::Time::max()) written["until"] = millis(asked.to);
+  return written;
 }
 
 }  // namespace
@@ -87,7 +98,8 @@ struct Page::Parts {
 
   PageData data;
   PageRows rows;
-  PageStalls stalls{data.texts};
+  PageStalls stalls{data};
+  HolderAliases aliases;
   Texts runs;
   std::vector<Texts::Id> run_hosts{0};
   StepGrid<WatchedSpan> spans{kMostSpans, step_lengths().front()};
@@ -116,6 +128,7 @@ void Page::add(const event::Event& event) {
     ++parts_->windows;
     parts_->all_windows += row->interval;
     parts_->rows.add(event, *row);
+    if (row->holder) parts_->aliases.add(*row->holder);
   }
   if (const auto* held = std::get_if<event::Pressure>(&event.body)) {
     const auto nanos = [](auto time) { return time.value_or(event::Nanos(-1)).count(); };
@@ -129,31 +142,37 @@ void Page::add(const event::Event& event) {
 
 void Page::add(const analysis::WholeWait& wait) {
   parts_->stalls.add(wait);
+  if (wait.wait.holder) parts_->aliases.add(*wait.wait.holder);
+  if (wait.wait.root_cause) parts_->aliases.add(*wait.wait.root_cause);
 }
 
 std::string Page::html(const Summary& summary, const analysis::IncidentList& incidents,
-                       const std::vector<std::string>& notes) {
+                       const Presentation& presentation) {
   PageData& data = parts_->data;
-  const Period period = summary.runs().period().value_or(Period{{}, {}});
+  const Runs runs = summary.runs().with_whole_windows();
+  const Period period = runs.period().value_or(Period{{}, {}});
   data.step = parts_->shortest_step(period);
   data.first_step = step_number(period.from + Millis(period.from < period.to ? 1 : 0), data.step);
   for (const auto& [place, span] : parts_->spans.cells())
     data.first_step = std::min(data.first_step, place.second / (data.step / parts_->spans.step()));
   parts_->rows.write_cells(data, summary);
-  parts_->rows.write_stacks(data);
-  parts_->stalls.write(data);
+  parts_->rows.write_details(data);
+  parts_->stalls.write();
   parts_->write_spans();
   parts_->write_pressure();
-  parts_->write_watches(summary.runs());
-  write_findings(data, summary, incidents);
+  parts_->write_watches(runs);
+  write_findings(data, summary, incidents, parts_->aliases);
+  parts_->aliases.write(data);
 
   std::vector<std::string> caveats;
-  std::ranges::transform(notes, std::back_inserter(caveats), event::as_text);
-  caveats.insert(caveats.end(),
-                 {event::as_text(closing_line(summary)), std::string(analysis::kNeverSeen)});
+  std::ranges::transform(presentation.notes, std::back_inserter(caveats), event::as_text);
+  caveats.push_back(event::as_text(closing_line(summary)));
   std::vector<std::int64_t> lengths;
   std::ranges::transform(step_lengths(), std::back_inserter(lengths), &Millis::count);
-  data.fields.update({{"scope", scope_sentence(summary.runs())},
+  data.fields.update({{"scope", scope_sentence(runs)},
+                      {"origin", origin_on_page(presentation.origin, summary.runs().asked())},
+                      {"warnings", warnings(summary.runs())},
+                      {"placeholders", data.placeholders},
                       {"caveats", caveats},
                       {"merged", data.merged},
                       {"step", data.step.count()},

@@ -3,11 +3,11 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "output/analysis/incident_list.h"
 #include "output/analysis/sums/long_waits.h"
 #include "output/view/analysis_names.h"
+#include "output/view/report/presentation.h"
 
 namespace lockblame::view {
 
@@ -25,7 +25,7 @@ class Page {
 
   // Call it once.
   std::string html(const Summary& summary, const analysis::IncidentList& incidents,
-                   const std::vector<std::string>& notes);
+                   const Presentation& presentation);
 
  private:
   struct Parts;

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "output/view/analysis_names.h"
 #include "output/view/page/steps.h"
 #include "output/view/texts.h"
 
@@ -19,13 +21,25 @@ struct PageData {
   // Fields that are long lists, with each element as JSON text. A tree takes five times the memory.
   std::map<std::string, std::vector<std::string>> lists;
   Texts texts;
+  std::set<Texts::Id> placeholders;  // the texts that stand where there is no name
   Millis step{};
   std::int64_t first_step = 0;
   std::vector<std::string> merged;  // what a limit has cost, in sentences
+
+  Texts::Id id_of(const Cell& cell) {
+    const Texts::Id id = texts.id_of(cell.text);
+    if (cell.is_placeholder) placeholders.insert(id);
+    return id;
+  }
 
   void set_numbers(const std::string& field, const std::vector<std::int64_t>& numbers) {
     lists[field].push_back(fmt::to_string(fmt::join(numbers, ",")));
   }
 };
+
+// The page's script counts time in milliseconds since 1970.
+inline std::int64_t millis(event::Time time) {
+  return time.time_since_epoch().count();
+}
 
 }  // namespace lockblame::view

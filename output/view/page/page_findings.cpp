@@ -3,48 +3,84 @@
 #include <fmt/format.h>
 
 #include "output/analysis/verdict.h"
+#include "output/event/text.h"
 #include "output/event/units.h"
+#include "output/view/page/incident_chain.h"
+#include "output/view/report/incidents.h"
 
 namespace lockblame::view {
 namespace {
 
-constexpr std::size_t kMostIncidents = 2000;
+constexpr std::size_t kMostIncidents = 5000;
 
-nlohmann::json incident_on_page(const analysis::HostIncident& each, Texts& texts) {
+std::vector<Texts::Id> ids_of(const std::vector<std::string>& sentences, Texts& texts) {
+  std::vector<Texts::Id> ids;
+  ids.reserve(sentences.size());
+  for (const std::string& each : sentences) ids.push_back(texts.id_of(event::as_text(each)));
+  return ids;
+}
+
+// The owner of the culprit, or else that of the suspect. An incident with neither has no owner.
+Texts::Id other_owner_of(const event::Incident& incident, PageData& data) {
+  const auto& named = incident.culprit ? incident.culprit : incident.suspect;
+  return named ? data.id_of(cell(Key::kOwner, {.waiter = named})) : 0;
+}
+
+// The order of the elements is that of WrittenIncident in web/model/data.ts. They have no names,
+// since those would be half of the page's size.
+nlohmann::json incident_on_page(const analysis::HostIncident& each, PageData& data) {
   const event::Incident& incident = each.incident;
   const event::Waiting waiting = analysis::waiting_of(incident);
-  const auto id = [&](Key key) { return texts.id_of(cell(key, waiting, {each.host}).text); };
+  const auto id = [&](Key key) { return data.id_of(cell(key, waiting, {each.host})); };
   std::vector<Texts::Id> holders{id(Key::kHolder)};
   for (const event::Party& link : incident.via)
-    holders.push_back(texts.id_of(analysis::name_of(link).text));
-  const event::Finding& finding = incident.finding;
-  return {{"host", id(Key::kHost)},
-          {"waiter", id(Key::kWaiter)},
-          {"on", id(Key::kLock)},
-          {"holders", holders},
-          {"from", incident.began.time_since_epoch().count()},
-          {"to", incident.until.time_since_epoch().count()},
-          {"sentences", {texts.id_of(finding.harm), texts.id_of(finding.blame)}},
-          {"advice", {texts.id_of(finding.likely_cause), texts.id_of(finding.what_to_do)}}};
+    holders.push_back(data.id_of(analysis::name_of(link)));
+  std::vector<std::int64_t> periods;
+  for (const Period& period : analysis::periods_of(incident))
+    periods.insert(periods.end(), {millis(period.from), millis(period.to)});
+  nlohmann::json chain = nlohmann::json::array();
+  for (const auto& [kind, role, name, detail] : chain_of(incident))
+    chain.push_back(ids_of({kind, role, name, detail}, data.texts));
+  const Span culprit = culprit_cell(incident);
+  const std::string_view other_side = incident.culprit   ? "culprit"
+                                      : incident.suspect ? "suspect"
+                                                         : "";
+  return nlohmann::json::array(
+      {nlohmann::json::array({id(Key::kHost), id(Key::kWaiter), id(Key::kLock),
+                              data.texts.id_of(what_name(incident)), id(Key::kOwner),
+                              other_owner_of(incident, data), data.texts.id_of(other_side),
+                              data.id_of({culprit.text, culprit.style != Style::kCulprit}),
+                              data.texts.id_of(note_on(incident)), data.texts.id_of(each.victim)}),
+       holders, periods, incident.duration.count(), analysis::time_held_up(incident).count(),
+       ids_of(analysis::sentences_of(incident), data.texts),
+       ids_of(analysis::advice_of(incident), data.texts), chain});
 }
 
 }  // namespace
 
-void write_findings(PageData& data, const Summary& summary,
-                    const analysis::IncidentList& incidents) {
-  analysis::Verdict verdict = verdict_on(summary, incidents);
-  if (!verdict.when.empty()) verdict.sentences.push_back(verdict.when);
-  verdict.others.insert(verdict.others.end(), verdict.caveats.begin(), verdict.caveats.end());
-  data.fields["verdict"] = {
-      {"sentences", verdict.sentences}, {"advice", verdict.advice}, {"others", verdict.others}};
+void write_findings(PageData& data, const Summary& summary, const analysis::IncidentList& incidents,
+                    HolderAliases& aliases) {
+  const analysis::Verdict verdict = verdict_on(summary, incidents);
+  data.fields["verdict"] = {{"sentences", verdict.sentences}, {"caveats", verdict.caveats}};
+  data.fields["wordsForNoIncident"] = {{"noIncident", analysis::kNoIncident},
+                                       {"whatCounts", analysis::kWhatCountsAsAnIncident},
+                                       {"neverSeen", analysis::kNeverSeen},
+                                       {"nothingWatched", analysis::kNothingWatched}};
   std::vector<std::string>& listed = data.lists["incidents"];
-  incidents.for_each(kMostIncidents, [&](const auto& each) {
-    listed.push_back(incident_on_page(each, data.texts).dump());
+  bool has_all = true;
+  incidents.for_each_with_other_sides(kMostIncidents + 1, [&](const auto& each) {
+    has_all = listed.size() < kMostIncidents;
+    if (!has_all) return;
+    listed.push_back(incident_on_page(each, data).dump());
+    if (each.incident.culprit) aliases.add(*each.incident.culprit);
+    for (const event::Party& link : each.incident.via) aliases.add(link);
   });
   data.fields["incidentCount"] = verdict.incidents;
-  if (verdict.incidents <= kMostIncidents) return;
+  data.fields["hasAllIncidents"] = has_all;
+  if (has_all) return;
   data.merged.push_back(fmt::format(
-      "Of {}, the page has the {} worst. `lockblame report --incidents` lists them all.",
+      "Of {}, the page has only the worst, at most {}. `lockblame report --incidents` lists them "
+      "all.",
       event::format_count(verdict.incidents, "incident"), event::format_count(kMostIncidents)));
 }
 

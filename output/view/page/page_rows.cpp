@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 #include <ranges>
 #include <set>
 
-#include "output/analysis/advice/choice.h"
+#include "output/analysis/advice/advice.h"
+#include "output/event/text.h"
 #include "output/event/units.h"
 
 namespace lockblame::view {
@@ -32,19 +32,37 @@ nlohmann::json frame_ids(const std::string& stack, Texts& texts) {
   return frames;
 }
 
+// The name under which `lockblame explain` knows this lock or cause. It is empty if there is none.
+std::string topic_name(const event::Row& row) {
+  using Type = advice::Topic::Type;
+  const advice::Topic* topic =
+      advice::find_topic(row.is_for_a_lock() ? Type::kLock : Type::kCause, what_of(row.awaited));
+  return topic != nullptr ? topic->names.front() : "";
+}
+
+// Which one of its kind was waited for: a lock's file or process, or a cause's path or server.
+Cell instance_of(const event::Row& row) {
+  const event::Cause* cause = row.cause();
+  if (cause == nullptr) return cell(Key::kInstance, row);
+  return {event::as_text(cause->path.empty() ? cause->server : cause->path)};
+}
+
 }  // namespace
 
-Texts::Id PageRows::stack_of(Key side, const event::Row& row) {
-  const auto [stack, is_unknown] = cell(side, row);
-  if (is_unknown) return 0;
-  if (stacks_.bytes() < kMostStackBytes || stacks_.contains(stack)) return stacks_.id_of(stack);
-  has_lost_stacks_ = true;
+Texts::Id PageRows::detail_id(const Cell& detail) {
+  if (detail.is_placeholder) return 0;
+  if (details_.bytes() < kMostDetailBytes || details_.contains(detail.text))
+    return details_.id_of(detail.text);
+  has_lost_details_ = true;
   return 0;
 }
 
 void PageRows::add(const event::Event& event, const event::Row& row) {
   const auto id = [&](Key key, Wording wording = Wording::kStable) {
-    return names_.id_of(cell(key, row, {event.host_name}, wording).text);
+    const auto [text, is_placeholder] = cell(key, row, {event.host_name}, wording);
+    const Texts::Id found = names_.id_of(text);
+    if (is_placeholder) placeholders_.insert(found);
+    return found;
   };
   const Identity identity{id(Key::kHost),
                           id(Key::kWaiter),
@@ -54,18 +72,12 @@ void PageRows::add(const event::Event& event, const event::Row& row) {
                           id(Key::kRelation),
                           id(Key::kCause)};
   const auto [known, is_new] = numbers_.try_emplace(identity, series_.size());
-  if (is_new) series_.push_back({.identity = identity});
-  Series& series = series_[known->second];
-  series.total += row.wait.total;
-  if (row.wait.total > series.heaviest) {
-    series.heaviest = row.wait.total;
-    pack(event.body, packed_);
-    set_example_.run(known->second, packed_.details, packed_.figures);
-  }
-  add_wait_.run(known->second, event.timestamp.time_since_epoch().count(), row.wait.total.count(),
+  if (is_new) series_.push_back({.identity = identity, .topic = names_.id_of(topic_name(row))});
+  series_[known->second].total += row.wait.total;
+  add_wait_.run(known->second, millis(event.timestamp), row.wait.total.count(),
                 static_cast<std::int64_t>(row.wait.count),
-                row.wait.count > 0 ? row.wait.max.count() : 0, stack_of(Key::kStack, row),
-                stack_of(Key::kHolderStack, row));
+                row.wait.count > 0 ? row.wait.max.count() : 0, detail_id(cell(Key::kStack, row)),
+                detail_id(cell(Key::kHolderStack, row)), detail_id(instance_of(row)));
 }
 
 const std::string& PageRows::name(const Identity& identity, Part part) const {
@@ -84,31 +96,21 @@ std::vector<PageRows::Series*> PageRows::ranked() {
   return all;
 }
 
-nlohmann::json PageRows::names_of(const Identity& identity, Texts& texts) const {
+nlohmann::json PageRows::names_of(const Identity& identity, PageData& data) const {
   constexpr std::array<const char*, kParts> kFields{"host",        "waiter",   "on",   "holder",
                                                     "holderWords", "relation", "cause"};
   nlohmann::json row;
-  for (std::size_t part = 0; part < kParts; ++part)
-    row[kFields[part]] = texts.id_of(names_.all()[identity[part]]);
-  return row;
-}
-
-nlohmann::json PageRows::described(const Series& series, Texts& texts) {
-  event::Body example;
-  find_example_.start(&series - series_.data()).next();
-  unpack(find_example_.text(0), find_example_.text(1), example);
-  const analysis::Blame blame = analysis::blame_of(std::get<event::Row>(example));
-  const analysis::Advice advice = advice_for(blame);
-  nlohmann::json row = names_of(series.identity, texts);
-  row["about"] = texts.id_of(awaited_in_words(blame));
-  row["advice"] = texts.id_of(boost::trim_copy(advice.likely_cause + '\n' + advice.what_to_do));
-  row["suspect"] = texts.id_of(blame.suspect ? analysis::name_of(*blame.suspect).text : "");
+  for (std::size_t part = 0; part < kParts; ++part) {
+    const Texts::Id id = identity[part];
+    row[kFields[part]] = data.id_of({names_.all()[id], placeholders_.contains(id)});
+  }
   return row;
 }
 
 // The lightest rows lose their lock and holder, and most of them their waiter too.
 void PageRows::merge(std::span<Series*> lightest, PageData& data, const Summary& summary) {
   if (lightest.empty()) return;
+  placeholders_.insert(names_.id_of(kMerged));
   std::map<Texts::Id, event::Nanos> by_waiter;
   for (const Series& each : series_) by_waiter[each.identity[kWaiter]] += each.total;
   std::set<std::tuple<event::Nanos, std::string_view>> heaviest;
@@ -125,7 +127,7 @@ void PageRows::merge(std::span<Series*> lightest, PageData& data, const Summary&
     if (!heaviest.contains({by_waiter[left[kWaiter]], name(left, kWaiter)}))
       left[kWaiter] = left[kLabel];
     const auto [place, is_new] = places.try_emplace(left, rows.size());
-    if (is_new) rows.push_back(names_of(left, data.texts));
+    if (is_new) rows.push_back(names_of(left, data));
     series->place = place->second;
     total += series->total;
   }
@@ -143,7 +145,8 @@ void PageRows::write_cells(PageData& data, const Summary& summary) {
   nlohmann::json& rows = data.fields["rows"] = nlohmann::json::array();
   for (Series* series : std::span(all).first(whole)) {
     series->place = static_cast<std::int64_t>(rows.size());
-    rows.push_back(described(*series, data.texts));
+    rows.push_back(names_of(series->identity, data));
+    rows.back()["topic"] = data.texts.id_of(names_.all()[series->topic]);
   }
   merge(std::span(all).subspan(whole), data, summary);
 
@@ -163,32 +166,41 @@ void PageRows::write_cells(PageData& data, const Summary& summary) {
   data.set_numbers("cells", cells);
 }
 
-void PageRows::write_stacks(PageData& data) {
+void PageRows::write_heaviest(const std::string& column, PageData& data,
+                              const std::function<std::int64_t(Texts::Id)>& number_on_page) {
+  const std::string query = fmt::format(
+      "SELECT series, (time - 1) / ? AS step, {} AS detail, sum(total) AS weight FROM waits "
+      "WHERE detail != 0 GROUP BY series, step, detail ORDER BY weight DESC LIMIT ?",
+      column);
+  scratch::Statement heaviest = database_.prepare(query.c_str());
+  heaviest.start(data.step.count(), static_cast<std::int64_t>(kMostDetailCells + 1));
+  std::vector<std::int64_t> cells;
+  for (std::size_t count = 0; heaviest.next(); ++count) {
+    const std::int64_t row = series_[heaviest.number(0)].place;
+    has_lost_details_ |= count == kMostDetailCells;
+    if (row >= static_cast<std::int64_t>(kMostWhole)) continue;
+    cells.insert(cells.end(), {row, heaviest.number(1) - data.first_step,
+                               number_on_page(heaviest.number(2)), heaviest.number(3)});
+  }
+  data.set_numbers(column + "Cells", cells);
+}
+
+void PageRows::write_details(PageData& data) {
   nlohmann::json& stacks = data.fields["stacks"] = nlohmann::json::array();
   std::map<Texts::Id, std::int64_t> places;
-  for (const std::string side : {"waiter", "holder"}) {
-    const std::string query = fmt::format(
-        "SELECT series, (time - 1) / ? AS step, {}_stack AS stack, sum(total) AS weight FROM waits "
-        "WHERE stack != 0 GROUP BY series, step, stack ORDER BY weight DESC LIMIT ?",
-        side);
-    scratch::Statement heaviest = database_.prepare(query.c_str());
-    heaviest.start(data.step.count(), static_cast<std::int64_t>(kMostStackCells + 1));
-    std::vector<std::int64_t> cells;
-    for (std::size_t count = 0; heaviest.next(); ++count) {
-      const std::int64_t row = series_[heaviest.number(0)].place;
-      has_lost_stacks_ |= count == kMostStackCells;
-      if (row >= static_cast<std::int64_t>(kMostWhole)) continue;
-      const auto [place, is_new] = places.try_emplace(heaviest.number(2), stacks.size());
-      if (is_new) stacks.push_back(frame_ids(stacks_.all()[place->first], data.texts));
-      cells.insert(cells.end(),
-                   {row, heaviest.number(1) - data.first_step, place->second, heaviest.number(3)});
-    }
-    data.set_numbers(side + "Cells", cells);
-  }
-  if (has_lost_stacks_) {
+  const auto place_of_stack = [&](Texts::Id stack) {
+    const auto [place, is_new] = places.try_emplace(stack, stacks.size());
+    if (is_new) stacks.push_back(frame_ids(details_.all()[stack], data.texts));
+    return place->second;
+  };
+  write_heaviest("waiter", data, place_of_stack);
+  write_heaviest("holder", data, place_of_stack);
+  write_heaviest("instance", data,
+                 [&](Texts::Id instance) { return data.texts.id_of(details_.all()[instance]); });
+  if (has_lost_details_) {
     data.merged.emplace_back(
-        "There are more stacks than a page holds. In the flame graphs, the time of those that were "
-        "left out ends at its lock.");
+        "There are more stacks or names of files than a page holds. In the flame graphs, the time "
+        "of the stacks that were left out ends at their lock. The time of a file can be too low.");
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <functional>
+#include <set>
 #include <vector>
 
 #include "output/scratch/database.h"
@@ -10,22 +12,23 @@
 
 namespace lockblame::view {
 
-// The page's waiting, by row and step, with its stacks. Which rows are heavy enough to keep is
-// known only at the end, so until then the waits lie in a scratch database.
+// The page's waiting, by row and step, with its stacks and the names of its files. Which rows are
+// heavy enough to keep is known only at the end, so until then the waits lie in a scratch database.
 class PageRows {
  public:
   static constexpr std::size_t kMostWhole = 3000;
   static constexpr std::size_t kMostMergedWaiters = 500;
   static constexpr std::size_t kMostCells = 100'000;
-  static constexpr std::size_t kMostStackCells = 30'000;
-  static constexpr std::size_t kMostStackBytes = 16UL * 1024 * 1024;
+  // A detail is a stack, or an instance such as the name of a file.
+  static constexpr std::size_t kMostDetailCells = 30'000;
+  static constexpr std::size_t kMostDetailBytes = 16UL * 1024 * 1024;
 
   void add(const event::Event& event, const event::Row& row);
 
   // Lengthens the step if the cells need that.
   void write_cells(PageData& data, const Summary& summary);
   // Call it after write_cells, once the step is settled.
-  void write_stacks(PageData& data);
+  void write_details(PageData& data);
 
  private:
   enum Part { kHost, kWaiter, kLabel, kHolder, kHolderWords, kRelation, kCause, kParts };
@@ -33,30 +36,28 @@ class PageRows {
 
   struct Series {
     Identity identity;
+    Texts::Id topic = 0;
     event::Nanos total{};
-    event::Nanos heaviest{-1};  // the time of its row in the table `examples`
-    std::int64_t place = 0;     // among the page's rows
+    std::int64_t place = 0;  // among the page's rows
   };
 
-  Texts::Id stack_of(Key side, const event::Row& row);
+  // Gives 0 for a detail that is not known, or for which there is no room.
+  Texts::Id detail_id(const Cell& detail);
+  // Writes the heaviest sums by row, step and the detail that is in this column of `waits`.
+  void write_heaviest(const std::string& column, PageData& data,
+                      const std::function<std::int64_t(Texts::Id)>& number_on_page);
   [[nodiscard]] const std::string& name(const Identity& identity, Part part) const;
   [[nodiscard]] std::vector<Series*> ranked();
-  [[nodiscard]] nlohmann::json names_of(const Identity& identity, Texts& texts) const;
-  [[nodiscard]] nlohmann::json described(const Series& series, Texts& texts);
+  [[nodiscard]] nlohmann::json names_of(const Identity& identity, PageData& data) const;
   void merge(std::span<Series*> lightest, PageData& data, const Summary& summary);
 
   scratch::Database database_{
-      "CREATE TABLE waits (series, time, total, count, longest, waiter_stack, holder_stack);"
-      "CREATE TABLE examples (series INTEGER PRIMARY KEY, details, figures)"};
-  scratch::Statement set_example_ =
-      database_.prepare("INSERT OR REPLACE INTO examples VALUES (?, ?, ?)");
-  scratch::Statement find_example_ =
-      database_.prepare("SELECT details, figures FROM examples WHERE series = ?");
-  event::Packed packed_;
-  scratch::Statement add_wait_ = database_.prepare("INSERT INTO waits VALUES (?,?,?,?,?,?,?)");
+      "CREATE TABLE waits (series, time, total, count, longest, waiter, holder, instance)"};
+  scratch::Statement add_wait_ = database_.prepare("INSERT INTO waits VALUES (?,?,?,?,?,?,?,?)");
   Texts names_;
-  Texts stacks_;
-  bool has_lost_stacks_ = false;
+  std::set<Texts::Id> placeholders_;  // among names_
+  Texts details_;
+  bool has_lost_details_ = false;
   boost::unordered_flat_map<Identity, std::int64_t> numbers_;
   std::vector<Series> series_;
 };

@@ -8,21 +8,21 @@
 
 namespace lockblame::view {
 
-// The page's stalls and hangs, each with its finding: the deadlocks, then the longest.
+// The page's stalls and hangs, each with its message: the deadlocks, then the longest.
 class PageStalls {
  public:
   static constexpr std::size_t kMost = 3000;
 
-  // Their names go into `texts`.
-  explicit PageStalls(Texts& texts) : texts_(texts) {}
+  explicit PageStalls(PageData& data) : data_(data) {}
 
   void add(const analysis::WholeWait& whole);
-  void write(PageData& data);
+  void write();
 
  private:
   nlohmann::json party(const char* role, const event::Party& party);
+  nlohmann::json parties_to(const event::LongWait& stall);
 
-  Texts& texts_;
+  PageData& data_;
   std::uint64_t count_ = 0;
   std::multimap<std::pair<bool, event::Nanos>, std::string> kept_;  // as JSON
 };

@@ -25,11 +25,6 @@ std::vector<std::string> via_names(const event::Incident& incident) {
   return names;
 }
 
-std::string what_name(const event::Incident& incident) {
-  const std::string what = event::as_text(what_of(incident.awaited));
-  return what.empty() ? cell(Key::kLock, analysis::waiting_of(incident)).text : what;
-}
-
 std::vector<std::pair<const char*, std::string>> incident_fields(const HostIncident& each) {
   const event::Incident& incident = each.incident;
   return {{"host", event::as_text(each.host)},
@@ -80,25 +75,14 @@ std::string incident_folded(const HostIncident& each) {
 
 std::vector<Span> incident_cells(const HostIncident& each, bool with_host) {
   const event::Incident& incident = each.incident;
-  std::vector<std::string> notes;
-  if (incident.deadlock) notes.emplace_back("deadlock");
-  if (incident.ongoing) notes.emplace_back("not over");
-  if (incident.suspect) notes.push_back("suspect: " + party_name(incident.suspect));
-  if (!incident.via.empty())
-    notes.push_back(fmt::format("via {}", fmt::join(via_names(incident), ", ")));
-  if (incident.is_side_effect) notes.emplace_back("side effect");
-  const bool is_own =
-      incident.culprit && key_of(incident.culprit->workload) == key_of(incident.waiter.workload);
-  Span culprit{party_name(incident.culprit), Style::kCulprit};
-  if (is_own || !incident.culprit) culprit = {is_own ? "(itself)" : "-", Style::kFaint};
   std::vector<Span> cells{
       {analysis::format_moment(incident.began)},
       {event::format_duration(incident.duration), Style::kStrong},
       {event::format_share(analysis::time_held_up(incident), incident.duration)},
       {party_name(incident.waiter), Style::kWaiter},
       {cell(Key::kLock, analysis::waiting_of(incident)).text, Style::kLock},
-      culprit,
-      {fmt::to_string(fmt::join(notes, "; "))}};
+      culprit_cell(incident),
+      {note_on(incident)}};
   if (with_host) cells.push_back({event::as_text(each.host)});
   return cells;
 }
@@ -132,6 +116,29 @@ std::string sum_record(const IncidentSum& sum, const std::vector<Key>& keys,
 }
 
 }  // namespace
+
+std::string what_name(const event::Incident& incident) {
+  const std::string what = event::as_text(what_of(incident.awaited));
+  return what.empty() ? cell(Key::kLock, analysis::waiting_of(incident)).text : what;
+}
+
+Span culprit_cell(const event::Incident& incident) {
+  if (!incident.culprit) return {"-", Style::kFaint};
+  const bool is_own = key_of(incident.culprit->workload) == key_of(incident.waiter.workload);
+  return is_own ? Span{"(itself)", Style::kFaint}
+                : Span{party_name(incident.culprit), Style::kCulprit};
+}
+
+std::string note_on(const event::Incident& incident) {
+  std::vector<std::string> notes;
+  if (incident.deadlock) notes.emplace_back("deadlock");
+  if (incident.ongoing) notes.emplace_back("not over");
+  if (incident.suspect) notes.push_back("suspect: " + party_name(incident.suspect));
+  if (!incident.via.empty())
+    notes.push_back(fmt::format("via {}", fmt::join(via_names(incident), ", ")));
+  if (incident.is_side_effect) notes.emplace_back("side effect");
+  return fmt::to_string(fmt::join(notes, "; "));
+}
 
 void write_incidents(const analysis::IncidentList& incidents, const Summary& summary,
                      std::string_view format, const Presentation& presentation,

@@ -10,6 +10,12 @@
 
 namespace lockblame::view {
 
+// These three are cells of an incident's row, which the page shows too. The first is the lock's
+// name or the cause's kind. The last is a note such as "not over; via db".
+std::string what_name(const event::Incident& incident);
+Span culprit_cell(const event::Incident& incident);
+std::string note_on(const event::Incident& incident);
+
 // Each incident, worst first. Those for programs are written one by one, however many there are.
 void write_incidents(const analysis::IncidentList& incidents, const Summary& summary,
                      std::string_view format, const Presentation& presentation,

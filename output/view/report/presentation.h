@@ -3,12 +3,21 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "output/view/analysis_names.h"
 #include "output/view/terminal/line.h"
 
 namespace lockblame::view {
+
+// What a report was made from, so that a page can give the command that makes it again.
+struct ReportOrigin {
+  // Each option that chose among the events, with its value. The period is not among them.
+  std::vector<std::pair<std::string, std::string>> filters;
+  // The arguments that name the saved events, such as `--journal`. A live trace has none.
+  std::vector<std::string> input;
+};
 
 // How a report shows its summary.
 struct Presentation {
@@ -18,6 +27,7 @@ struct Presentation {
   bool holder_stacks = false;
   Terminal terminal;
   std::vector<std::string> notes;  // about the input, for the end of a table or page
+  ReportOrigin origin;
 
   [[nodiscard]] std::size_t shown_of(std::size_t rows) const {
     return top == 0 ? rows : std::min(top, rows);

@@ -80,18 +80,13 @@ Grid stall_grid(const StallLines& lines, bool with_hosts) {
       {{"BEGAN"}, {"LASTED", true}, {"WAITER"}, {"ON"}, {"HOLDER"}, {"NOTE"}, {"TASKS", true, 2}}};
   if (with_hosts) grid.columns.push_back({"HOST"});
   for (const StallLine& line : lines) {
-    std::vector<std::string> notes;
-    if (line.deadlock) notes.emplace_back("deadlock");
-    if (line.ongoing) notes.emplace_back("not over");
-    if (!line.root_cause.empty()) notes.push_back("root cause: " + line.root_cause);
-    if (!line.suspect.empty()) notes.push_back("suspect: " + line.suspect);
     auto& cells = grid.rows.emplace_back(
         std::vector<Span>{{analysis::format_moment(line.start)},
                           {event::format_duration(line.duration), Style::kStrong},
                           {line.waiter, Style::kWaiter},
                           {line.what, Style::kLock},
                           {line.holder.empty() ? "-" : line.holder, Style::kCulprit},
-                          {fmt::to_string(fmt::join(notes, "; "))},
+                          {note_on(line)},
                           {event::format_count(std::max(line.waiters, 1U))}});
     if (with_hosts) cells.push_back({line.host});
   }
@@ -99,6 +94,15 @@ Grid stall_grid(const StallLines& lines, bool with_hosts) {
 }
 
 }  // namespace
+
+std::string note_on(const StallLine& line) {
+  std::vector<std::string> notes;
+  if (line.deadlock) notes.emplace_back("deadlock");
+  if (line.ongoing) notes.emplace_back("not over");
+  if (!line.root_cause.empty()) notes.push_back("root cause: " + line.root_cause);
+  if (!line.suspect.empty()) notes.push_back("suspect: " + line.suspect);
+  return fmt::to_string(fmt::join(notes, "; "));
+}
 
 StallLine line_of(const analysis::WholeWait& whole, const Presentation& presentation) {
   const event::LongWait& wait = whole.wait;

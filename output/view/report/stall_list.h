@@ -31,6 +31,9 @@ struct StallLine {
 // It has the stacks that the presentation asks for.
 StallLine line_of(const analysis::WholeWait& whole, const Presentation& presentation);
 
+// What a list of stalls adds about this one, such as "not over; root cause: s3fs".
+std::string note_on(const StallLine& line);
+
 // A row for each stall and hang, in the order in which they began. Where there are more than the
 // presentation shows, those are the longest.
 std::string stall_list(std::vector<StallLine> lines, const Runs& runs, std::string_view format,

@@ -1,48 +1,54 @@
-// model/ sums what the reader has chosen, and touches no element. draw/ shows it.
-import {byId, fill, paragraphs} from './draw/dom';
+// model/ chooses incidents and sums rows for the reader's filters, and touches no element. draw/
+// shows the result. Neither decides who is to blame, or puts a finding into words.
+import {byId} from './draw/dom';
+import {drawFigures} from './draw/figures';
 import {drawFilters, setUpFilters} from './draw/filters';
 import {drawFlames} from './draw/flames';
-import {drawGraph} from './draw/graph';
+import {drawIncidents} from './draw/incidents';
+import {drawKinds} from './draw/kinds';
 import {drawCauses, drawHosts, drawPressure, drawRows} from './draw/lists';
 import {drawMatrix} from './draw/matrix';
 import {amend, chosen, start} from './draw/navigation';
 import {drawStalls} from './draw/stalls';
 import {drawTimeline} from './draw/timeline';
-import {drawFigures, drawVerdict} from './draw/verdict';
+import {drawNotesOnAllEvents, drawVerdict} from './draw/verdict';
+import {drawWorkloads} from './draw/workloads';
 import {Choice} from './model/choice';
 import {report} from './model/data';
-import {linksOf} from './model/links';
-import {stallsIn} from './model/stalls';
+import {culpritTestFor, incidentsIn, stallsIn} from './model/findings';
 import {waitsIn} from './model/waits';
 
 const finder = byId<HTMLInputElement>('find');
 
 function draw(choice: Choice): void {
   const waits = waitsIn(choice);
+  const incidents = incidentsIn(choice);
   const stalls = stallsIn(choice);
-  drawTimeline(waits, stalls, choice);
-  drawGraph(linksOf(waits.sums, stalls));
+  const isCulprit = culpritTestFor(incidents);
+  // These two measure their own width. The browser would lay out any earlier change for them.
+  drawTimeline(waits, incidents, stalls, choice);
   drawFlames(waits, choice);
-  drawVerdict(waits, stalls);
+  drawKinds(incidents, choice.kind);
+  drawVerdict(waits, incidents, stalls);
   drawFilters(choice);
-  drawFigures(waits, stalls);
-  drawHosts(waits, stalls);
+  drawFigures(waits, incidents, stalls);
+  drawIncidents(incidents, choice.incident);
+  drawHosts(waits, incidents, stalls);
+  drawWorkloads(waits);
   drawStalls(stalls, choice.stall);
-  drawMatrix(waits);
-  drawRows(waits);
+  drawMatrix(waits, isCulprit);
+  drawRows(waits, isCulprit);
   drawCauses(waits);
   drawPressure(waits);
   finder.value = choice.find;
 }
 
 document.title = `lockblame: ${report.verdict.sentences[0]}`;
-byId('scope').textContent = report.scope;
-fill(byId('merged'), ...paragraphs(report.merged));
-fill(byId('caveats'), ...paragraphs(report.caveats));
+drawNotesOnAllEvents();
 setUpFilters();
 finder.oninput = () => {
   amend({find: finder.value});
   drawFlames(waitsIn(chosen()), chosen());
 };
 start(draw);
-byId('stall')?.scrollIntoView({block: 'center'});
+(byId('stall') ?? byId('incident'))?.scrollIntoView({block: 'center'});

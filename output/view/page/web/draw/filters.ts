@@ -1,13 +1,13 @@
 // The controls that narrow the page, and a chip for each filter that is on.
 import {Choice, Filters, isNarrowed, NO_FILTERS} from '../model/choice';
-import {commandFor} from '../model/command';
-import {hosts, rows, stalls} from '../model/data';
+import {commandFor, optionsFor} from '../model/command';
+import {hosts} from '../model/data';
 import {STEPS, stepStart} from '../model/watching';
-import {formatIso, formatPeriod} from '../model/words';
+import {formatMoment, formatPeriod, parseMoment} from '../model/words';
 
 import {button, byId, fill, html} from './dom';
-import {breakable} from './names';
-import {choose, stepsTaken} from './navigation';
+import {breakable, CHOICES} from './names';
+import {choose, stepsTaken, undo} from './navigation';
 
 const NAMED = {
   host: 'Host',
@@ -17,14 +17,6 @@ const NAMED = {
 };
 const FIELDS = Object.keys(NAMED) as Array<keyof typeof NAMED>;
 
-function namesOf(field: keyof typeof NAMED): string[] {
-  if (field === 'host') return hosts;
-  const inStalls = field !== 'holder' ?
-      stalls.map((stall) => stall[field]) :
-      stalls.flatMap(({holder, rootCause}) => [holder, rootCause]);
-  return [...new Set([...rows.map((row) => row[field]), ...inStalls])].filter(Boolean).sort();
-}
-
 function periodOf(filters: Filters): number[] {
   return [
     Number.isFinite(filters.from) ? filters.from : stepStart(0),
@@ -32,20 +24,51 @@ function periodOf(filters: Filters): number[] {
   ];
 }
 
-export function setUpFilters(): void {
-  for (const field of FIELDS) {
-    const select = byId<HTMLSelectElement>(field);
-    fill(
-        select,
-        ...['', ...namesOf(field)].map((name) => html('option', {value: name}, name || 'All')));
-    select.onchange = () => choose({[field]: select.value});
+function setUpSelect(field: keyof typeof NAMED): void {
+  const select = byId<HTMLSelectElement>(field);
+  const names = ['', ...[...CHOICES[field]].filter(Boolean).sort()];
+  fill(select, ...names.map((name) => html('option', {value: name}, name || 'All')));
+  // Each press of an arrow key changes the value, and all those of one visit are one gesture.
+  let gesture = {};
+  select.onfocus = select.onpointerdown = () => gesture = {};
+  select.onchange = () => choose({[field]: select.value}, gesture);
+}
+
+function setUpPeriod(): void {
+  const inputs = ['from', 'to'].map((id) => byId<HTMLInputElement>(id));
+  for (const input of inputs) {
+    input.oninput = () => input.setCustomValidity(
+        Number.isNaN(parseMoment(input.value)) ? 'Give a time such as 2026-01-09 10:15:00.' : '');
   }
-  byId('host-field').hidden = hosts.length < 2;
   byId('period').onsubmit = (event) => {
     event.preventDefault();
-    const [from, to] = ['from', 'to'].map((id) => byId<HTMLInputElement>(id).valueAsNumber);
+    const [from, to] = inputs.map(({value}) => parseMoment(value));
     choose({from: Math.min(from, to), to: Math.max(from, to)});
   };
+}
+
+export function setUpFilters(): void {
+  FIELDS.forEach(setUpSelect);
+  setUpPeriod();
+  byId('host-field').hidden = hosts.length < 2;
+  byId('undo').onclick = undo;
+  const given = optionsFor(NO_FILTERS);
+  byId('given').hidden = given.length === 0;
+  byId('given-options').textContent = given.join(' ');
+  byId('view-command').hidden = !commandFor(NO_FILTERS);
+}
+
+// The fields are rewritten only when the period changes, so that what is typed there outlives any
+// other choice.
+function drawPeriod([from, to]: number[]): void {
+  const form = byId('period');
+  if (form.dataset.shown === `${from} ${to}`) return;
+  form.dataset.shown = `${from} ${to}`;
+  for (const [id, time] of Object.entries({from, to: Math.ceil(to / 1000) * 1000})) {
+    const input = byId<HTMLInputElement>(id);
+    input.value = formatMoment(time);
+    input.setCustomValidity('');
+  }
 }
 
 function chip(title: string, value: string, off: Partial<Filters>): HTMLElement {
@@ -72,13 +95,10 @@ function chips(filters: Filters): HTMLElement[] {
 
 export function drawFilters(choice: Choice): void {
   for (const field of FIELDS) byId<HTMLSelectElement>(field).value = choice[field];
-  const [from, to] = periodOf(choice);
-  byId<HTMLInputElement>('from').value = formatIso(from).slice(0, 19);
-  byId<HTMLInputElement>('to').value = formatIso(Math.ceil(to / 1000) * 1000).slice(0, 19);
+  drawPeriod(periodOf(choice));
+  byId('undo').setAttribute('aria-disabled', String(stepsTaken() === 0));
   fill(
       byId('chips'), ...chips(choice),
-      stepsTaken() > 0 &&
-          button('undo', () => history.back(), {class: 'plain', id: 'undo'}, 'Undo'),
       isNarrowed(choice) &&
           button(
               'clear', () => choose(NO_FILTERS), {class: 'plain', id: 'clear'}, 'Show everything'));

@@ -1,7 +1,7 @@
 // The two flame graphs, with their search and zoom.
 import {Choice} from '../model/choice';
 import {isPlaceholder} from '../model/data';
-import {childrenOf, descend, fits, Frame, rootOf, search, Side} from '../model/flames';
+import {childrenOf, descend, fits, Frame, rootOf, search, Side, soughtIn} from '../model/flames';
 import {Waits} from '../model/waits';
 import {formatDuration, formatShare, tellingPart} from '../model/words';
 
@@ -22,7 +22,7 @@ interface Drawing {
   least: number;
   sought: string;
   buttons: HTMLElement[];
-  depth: number;
+  bottom: number;
 }
 
 function zoom(side: Side, path: string[]): void {
@@ -38,26 +38,32 @@ function shadeOf({name, path}: Frame, side: Side): string {
   return `hsl(${HUES[side] - 6 + hash % 22} 75% ${78 + hash % 9}%)`;
 }
 
-function drawFrame(drawing: Drawing, frame: Frame, offset: number, label: string): void {
+// A workload's frame has a second line for its figures, so that a long name cannot hide them.
+function drawFrame(drawing: Drawing, frame: Frame, offset: number, y: number, label: string): void {
   const {side, top} = drawing;
   const depth = frame.path.length - top.path.length;
-  const words =
-      `${frame.name}: ${formatDuration(frame.total)}, ${formatShare(frame.total, top.total)}`;
+  const height = ROW_HEIGHT * (frame.path.length === 1 ? 1.6 : 1);
+  const figures = `${formatDuration(frame.total)}, ${formatShare(frame.total, top.total)}`;
+  const words = `${frame.name}: ${figures}`;
   const attributes = {
-    class: frame.path.length > 2 && fits(frame.name, drawing.sought) ? 'found' : undefined,
+    class: frame.path.length > 0 && fits(frame.name, drawing.sought) ? 'found' : undefined,
     style: `left: ${100 * offset / top.total}%; width: ${100 * frame.total / top.total}%;` +
-        `top: ${depth * ROW_HEIGHT}px; --shade: ${shadeOf(frame, side)}`,
+        `top: ${y}px; height: ${height}px; --shade: ${shadeOf(frame, side)}`,
     title: words,
     'aria-label': words,
+    'data-depth': depth,
     tabindex: depth === 0 ? 0 : -1,
   };
-  drawing.buttons.push(
-      button(frame.path.join('\n') || 'all', () => zoom(side, frame.path), attributes, label));
-  drawing.depth = Math.max(drawing.depth, depth);
+  drawing.buttons.push(button(
+      frame.path.join('\n') || 'all', () => zoom(side, frame.path), attributes,
+      html('span', {}, label), html(frame.path.length === 1 ? 'div' : 'small', {}, figures)));
+  drawing.bottom = Math.max(drawing.bottom, y + height);
   const children = childrenOf(frame, drawing.least);
   const names = frame.path.length === 0 ? children.map(({name}) => name) : [];
   for (const child of children) {
-    drawFrame(drawing, child, offset, tellingPart(child.name, names));
+    drawFrame(
+        drawing, child, offset, y + height,
+        names.length > 0 ? tellingPart(child.name, names) : child.name);
     offset += child.total;
   }
 }
@@ -66,7 +72,7 @@ function drawFrame(drawing: Drawing, frame: Frame, offset: number, label: string
 function moveFocus(event: KeyboardEvent, buttons: HTMLElement[]): void {
   const from = event.target as HTMLElement;
   const row = (shift: number) =>
-      buttons.filter(({offsetTop}) => offsetTop === from.offsetTop + shift * ROW_HEIGHT);
+      buttons.filter(({dataset}) => Number(dataset.depth) === Number(from.dataset.depth) + shift);
   const [before, after] = [-1, 1].map((way) => row(0)[row(0).indexOf(from) + way]);
   const next = buttons[buttons.indexOf(from) + 1];
   const targets: Record<string, HTMLElement|undefined> = {
@@ -90,11 +96,11 @@ function drawWayBack(side: Side, path: string[]): void {
       ...path.map(crumb));
 }
 
-function drawFound(side: Side, root: Frame, sought: string): void {
-  const {total, path} = search(root, sought);
+function drawFound(side: Side, top: Frame, sought: string): void {
+  const {total, path} = search(top, sought);
   const words = total === 0 ?
-      'No stack here has such a function.' :
-      `In stacks with ${formatDuration(total)} of waiting (${formatShare(total, root.total)}). `;
+      'Not found here' :
+      `In stacks with ${formatDuration(total)} of waiting (${formatShare(total, top.total)}) `;
   fill(
       byId(`${side}-found`), sought && words,
       total > 0 &&
@@ -102,18 +108,21 @@ function drawFound(side: Side, root: Frame, sought: string): void {
 }
 
 export function drawFlames(waits: Waits, choice: Choice): void {
+  const sought = soughtIn(choice.find);
   for (const side of ['waiter', 'holder'] as const) {
     const box = byId(`${side}-flames`);
-    const root = rootOf(waits, side);
-    const top = descend(root, choice[`${side}Zoom`]);
+    const top = descend(rootOf(waits, side), choice[`${side}Zoom`]);
     const least = top.total * NARROWEST_PIXELS / box.clientWidth;
-    const drawing: Drawing = {side, top, least, sought: choice.find, buttons: [], depth: 0};
-    if (top.total > 0) drawFrame(drawing, top, 0, top.name);
+    const drawing: Drawing = {side, top, least, sought, buttons: [], bottom: ROW_HEIGHT};
+    if (top.total > 0) drawFrame(drawing, top, 0, 0, top.name);
     drawWayBack(side, top.path);
-    drawFound(side, root, choice.find);
-    const none = top.path.length > 0 ? 'No waiting in this frame here.' : 'No waiting here.';
+    drawFound(side, top, sought);
+    const none = top.path.length > 0 ? 'No waiting in this frame' : 'No waiting';
     fill(box, ...drawing.buttons, top.total === 0 && html('p', {class: 'placeholder'}, none));
-    box.style.height = `${(drawing.depth + 1) * ROW_HEIGHT}px`;
+    box.style.height = `${drawing.bottom}px`;
+    // A narrow frame has no room for its own words, and a keyboard shows no tooltip.
+    const readout = fill(byId(`${side}-readout`));
+    for (const frame of drawing.buttons) frame.onfocus = () => fill(readout, frame.title);
     box.onkeydown = (event) => event.key === 'Escape' ? zoom(side, top.path.slice(0, -1)) :
                                                         moveFocus(event, drawing.buttons);
   }

@@ -1,18 +1,16 @@
 // The tables of rows, causes, pressure and hosts.
-import {hosts, isForeign, PRESSURES, Row, Stall} from '../model/data';
+import {hosts, Incident, ITSELF, PRESSURES, Row, Stall} from '../model/data';
+import {CulpritTest} from '../model/findings';
 import {Pressure, pressureIn} from '../model/pressure';
-import {longestWithin, Sum, summedBy, totalOf, Waits} from '../model/waits';
+import {instancesIn, longestWithin, Sum, summedBy, totalOf, Waits} from '../model/waits';
 import {nanosIn, watchedPeriods} from '../model/watching';
-import {formatCount, formatDuration, formatShare} from '../model/words';
+import {formatDuration, formatShare} from '../model/words';
 
-import {adviceParagraphs, byId, html} from './dom';
-import {nameButton} from './names';
-import {Column, drawTable} from './table';
+import {byId, html} from './dom';
+import {breakable, nameButton} from './names';
+import {Column, countColumn, drawTable, durationColumn} from './table';
 
-function figure<Item>(
-    title: string, value: (item: Item) => number, format = formatDuration): Column<Item> {
-  return {title, value, cell: (item) => format(value(item)), isFigure: true};
-}
+const MOST_INSTANCES = 3;
 
 function named(title: string, field: 'waiter'|'on'): Column<Sum> {
   return {title, value: ({row}) => row[field], cell: ({row}) => nameButton(field, row[field])};
@@ -20,55 +18,81 @@ function named(title: string, field: 'waiter'|'on'): Column<Sum> {
 
 function sumColumns(all: number): Array<Column<Sum>> {
   return [
-    figure('Total', ({total}) => total),
-    figure('Share', ({total}) => total, (total) => formatShare(total, all)),
-    figure('Waits', ({count}) => count, formatCount),
+    durationColumn('Total', ({total}) => total),
+    {
+      title: 'Share',
+      value: ({total}) => total,
+      cell: ({total}) => formatShare(total, all),
+      isFigure: true
+    },
+    countColumn('Waits', ({count}) => count),
   ];
 }
 
-function holderOf(row: Row): HTMLElement {
-  const shown = row.relation === 'self' ? '(itself)' : row.holderWords;
-  const made = nameButton('holder', row.holder, shown);
-  made.classList.toggle('blame', isForeign(row));
-  return made;
+function holderOf(row: Row, isCulprit: CulpritTest): HTMLElement {
+  if (row.relation === 'self') return nameButton('holder', row.holder, ITSELF);
+  return nameButton('holder', row.holder, row.holderWords, isCulprit(row.waiter, row.holder));
 }
 
-export function drawRows({sums}: Waits): void {
+function longestCell(sum: Sum): string {
+  const longest = longestWithin(sum);
+  return longest === undefined ? '-' : formatDuration(longest);
+}
+
+export function drawRows({sums}: Waits, isCulprit: CulpritTest): void {
   drawTable<Sum>({
     id: 'rows',
     items: summedBy(sums, 'waiter', 'on', 'holderWords', 'relation'),
     columns: [
       named('Waiter', 'waiter'),
       named('Lock or [cause]', 'on'),
-      {title: 'Holder', value: ({row}) => row.holderWords, cell: ({row}) => holderOf(row)},
+      {
+        title: 'Holder',
+        value: ({row}) => row.holderWords,
+        cell: ({row}) => holderOf(row, isCulprit)
+      },
       {title: 'Relation', value: ({row}) => row.relation},
       ...sumColumns(totalOf(sums)),
-      figure(
-          'Longest', (sum) => longestWithin(sum) ?? -1, (ns) => ns < 0 ? '-' : formatDuration(ns)),
+      {
+        title: 'Longest',
+        value: (sum) => longestWithin(sum) ?? -1,
+        cell: longestCell,
+        isFigure: true
+      },
     ],
-    empty: 'No waiting here.',
+    empty: 'No waiting',
   });
 }
 
-function adviceOn({about, advice}: Row): HTMLElement|undefined {
-  if (!advice) return undefined;
-  return html('details', {}, html('summary', {}, about), ...adviceParagraphs(advice.split('\n')));
+function instanceList(instances: Array<[string, number]>): HTMLElement {
+  const items =
+      instances.slice(0, MOST_INSTANCES)
+          .map(
+              ([name, total]) =>
+                  html('span', {}, ...breakable(name), ' ', html('b', {}, formatDuration(total))));
+  return html('div', {class: 'instances'}, ...items);
 }
 
-export function drawCauses({sums}: Waits): void {
+export function drawCauses(waits: Waits): void {
+  const instancesOf = instancesIn(waits);
   drawTable<Sum>({
     id: 'causes',
-    items: summedBy(sums, 'on'),
+    items: summedBy(waits.sums, 'on'),
     columns: [
       named('Lock or [cause]', 'on'),
+      ...sumColumns(totalOf(waits.sums)),
       {
-        title: 'What it is, and what to do',
-        value: ({row}) => row.about,
-        cell: ({row}) => adviceOn(row)
+        title: 'Mostly on',
+        value: ({row}) => instancesOf(row.on)[0]?.[0] ?? '',
+        cell: ({row}) => instanceList(instancesOf(row.on)),
       },
-      ...sumColumns(totalOf(sums)),
+      {
+        title: 'To learn more',
+        value: ({row}) => row.topic,
+        cell: ({row}) => row.topic && html('code', {}, `lockblame explain ${row.topic}`),
+      },
     ],
-    empty: 'No waiting here.',
+    empty: 'No waiting',
   });
 }
 
@@ -105,18 +129,23 @@ export function drawPressure(waits: Waits): void {
   });
 }
 
-export function drawHosts({filters, sums}: Waits, stalls: Stall[]): void {
+export function drawHosts({filters, sums}: Waits, incidents: Incident[], stalls: Stall[]): void {
   byId('hosts-section').hidden = hosts.length < 2;
   const totals = new Map(summedBy(sums, 'host').map(({row, total}) => [row.host, total]));
   const totalOn = (host: string) => totals.get(host) ?? 0;
+  const numberOf = (title: string, found: Array<Incident|Stall>) => {
+    const byHost = d3.group(found, ({host}) => host);
+    return countColumn(title, (host: string) => byHost.get(host)?.length ?? 0);
+  };
   drawTable<string>({
     id: 'hosts',
     items: (filters.host ? [filters.host] : [...hosts]).sort((a, b) => totalOn(b) - totalOn(a)),
     columns: [
       {title: 'Host', value: (host) => host, cell: (host) => nameButton('host', host)},
-      figure('Waiting', totalOn),
-      figure('Stalls', (host) => stalls.filter((stall) => stall.host === host).length, formatCount),
-      figure('Watched', (host) => nanosIn(watchedPeriods({...filters, host}))),
+      numberOf('Incidents', incidents),
+      numberOf('Stalls', stalls),
+      durationColumn('Waiting', totalOn),
+      durationColumn('Watched', (host) => nanosIn(watchedPeriods({...filters, host}))),
     ],
     empty: '',
   });

@@ -1,6 +1,7 @@
-import {Axis, MatrixCell, matrixOf} from '../model/matrix';
+import {CulpritTest} from '../model/findings';
+import {Axis, matrixOf} from '../model/matrix';
 import {Waits} from '../model/waits';
-import {formatDuration} from '../model/words';
+import {amongWords, formatDuration} from '../model/words';
 
 import {button, byId, fill, html} from './dom';
 import {breakable} from './names';
@@ -16,22 +17,20 @@ function axisHeading(axis: Axis, place: number, scope: string): HTMLElement {
       'th', {scope}, button(`${scope} ${name}`, narrow, {class: 'name'}, ...breakable(name)));
 }
 
-export function drawMatrix({sums, filters}: Waits): void {
+export function drawMatrix({sums, filters}: Waits, isCulprit: CulpritTest): void {
   const {waiters, holders, cells} = matrixOf(sums, filters);
-  const heaviest = Math.max(...cells.flat().map(({total}) => total));
-  const cellButton = ({total, foreign}: MatrixCell, line: number, column: number) => {
-    const words =
-        `${waiters.names[line]} waited ${formatDuration(total)} for ${holders.names[column]}`;
+  const heaviest = Math.max(...cells.flat());
+  const cellButton = (total: number, line: number, column: number) => {
+    const [waiter, holder] = [waiters.names[line], holders.names[column]];
+    const words = `${amongWords(waiter)} waited ${formatDuration(total)} for ${amongWords(holder)}`;
     const attributes = {
-      class: foreign * 2 > total ? 'foreign' : undefined,
+      class: isCulprit(waiter, holder) ? 'blame' : undefined,
       style: `--heat: ${8 + (MOST_HEAT - 8) * Math.sqrt(total / heaviest)}%`,
       title: words,
       'aria-label': words,
     };
     const narrow = () => choose({...waiters.filterFor(line), ...holders.filterFor(column)});
-    return button(
-        `${waiters.names[line]} ${holders.names[column]}`, narrow, attributes,
-        formatDuration(total));
+    return button(`${waiter} ${holder}`, narrow, attributes, formatDuration(total));
   };
   const head = html(
       'tr', {}, html('th', {class: 'corner'}, 'holder →\nwaiter ↓'),
@@ -40,7 +39,7 @@ export function drawMatrix({sums, filters}: Waits): void {
       (each, line) => html(
           'tr', {}, axisHeading(waiters, line, 'row'),
           ...each.map(
-              (cell, column) => html('td', {}, cell.total > 0 && cellButton(cell, line, column)))));
+              (cell, column) => html('td', {}, cell > 0 && cellButton(cell, line, column)))));
   fill(
       byId('matrix'),
       sums.length > 0 && html('table', {}, html('thead', {}, head), html('tbody', {}, ...lines)));

@@ -1,7 +1,8 @@
 // Names that narrow the page, and the colour that each keeps in every view.
 import {OTHERS, Split} from '../model/bars';
-import {hosts, isPlaceholder, stalls} from '../model/data';
+import {hosts, incidents, isPlaceholder, report, rows, stalls} from '../model/data';
 import {allWaits, ranked} from '../model/waits';
+import {amongWords} from '../model/words';
 
 import {button, html} from './dom';
 import {choose} from './navigation';
@@ -25,16 +26,17 @@ const RANKS = {
   holder: workloads,
   on: ranksOf(ranked(allWaits.sums, 'on')),
   host: ranksOf(hosts),
+  cause: ranksOf(ranked(allWaits.sums, 'cause')),
 };
 
-export function colourOf(field: Split, name: string): string {
+export function colourOf(field: keyof typeof RANKS, name: string): string {
   const rank = RANKS[field].get(name);
   if (rank === undefined)
     return name === OTHERS ? '#8993a3' : name === '(unknown)' ? '#6b7686' : '#7d8a7a';
-  return FIRST_COLOURS[rank] ?? d3.hcl(rank * HUE_STEP, 48, 48 + rank % 3 * 6).formatHex();
+  return FIRST_COLOURS[rank] ?? `lch(${48 + rank % 3 * 6} 48 ${rank * HUE_STEP % 360})`;
 }
 
-export function swatch(field: Split, name: string): HTMLElement {
+export function swatch(field: keyof typeof RANKS, name: string): HTMLElement {
   return html('i', {class: 'swatch', style: `background: ${colourOf(field, name)}`});
 }
 
@@ -51,10 +53,32 @@ export function breakable(name: string): Array<string|Node> {
                             name.split(/(?<=[/._])/).flatMap((part) => [part, html('wbr')]);
 }
 
-export function nameButton(field: Split, name: string, shown = name): HTMLElement {
-  const attributes = {
-    class: isPlaceholder(shown) ? 'name placeholder' : 'name',
-    title: `${TITLES[field]} ${name}`,
-  };
+// If the page was made with `--holder`, it lacks the rows of any other holder, even of one that is
+// further along a chain. Such a name could not give the figures that its command would.
+function holdersToChoose(): string[] {
+  const ofRows = rows.map(({holder}) => holder);
+  if (report.origin.filters.some(([option]) => option === 'holder')) return ofRows;
+  return [
+    ...ofRows,
+    ...stalls.flatMap(({holder, rootCause}) => [holder, rootCause]),
+    ...incidents.flatMap(({holders}) => holders),
+  ];
+}
+
+const allWaiting = [...rows, ...stalls, ...incidents];
+
+// The names by which the page can be narrowed.
+export const CHOICES: Record<Split, Set<string>> = {
+  host: new Set(hosts),
+  waiter: new Set(allWaiting.map(({waiter}) => waiter)),
+  holder: new Set(holdersToChoose()),
+  on: new Set(allWaiting.map(({on}) => on)),
+};
+
+export function nameButton(
+    field: Split, name: string, shown = name, isCulprit = false): HTMLElement {
+  const look = isCulprit ? 'name blame' : isPlaceholder(shown) ? 'name placeholder' : 'name';
+  if (!CHOICES[field].has(name)) return html('span', {class: look}, ...breakable(shown));
+  const attributes = {class: look, title: `${TITLES[field]} ${amongWords(name)}`};
   return button(`${field} ${name}`, () => choose({[field]: name}), attributes, ...breakable(shown));
 }

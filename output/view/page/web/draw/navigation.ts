@@ -1,7 +1,10 @@
 // Each choice is an entry in the browser's history, which is thus also the way to undo it.
 import {Choice, fromAddress, toAddress} from '../model/choice';
+import {Period} from '../model/data';
 
 let draw: (choice: Choice) => void = () => undefined;
+let isGoingBack = false;
+let latestGesture: object|undefined;
 
 export function chosen(): Choice {
   return fromAddress(location.hash);
@@ -11,25 +14,47 @@ export function stepsTaken(): number {
   return history.state?.steps ?? 0;
 }
 
-// If what had the keyboard is gone, its section gets it.
-export function redraw(): void {
-  const focused = document.activeElement as HTMLElement | null;
-  const section = focused?.closest<HTMLElement>('section, nav, header');
-  const key = focused?.dataset?.key;
-  const top = section?.getBoundingClientRect().top;
-  draw(chosen());
-  if (section && top !== undefined && !section.hidden && section.tagName === 'SECTION') {
-    scrollBy(0, section.getBoundingClientRect().top - top);
-  }
-  if (!key || document.activeElement === focused) return;
-  const again = section?.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
-  (again ?? section)?.focus({preventScroll: true});
+// The section that the reader is working in, or else the one in the middle of the window.
+function sectionInView(focused: HTMLElement|null): HTMLElement|undefined {
+  const own = focused?.closest<HTMLElement>('section');
+  const isVisible = ({top, bottom}: DOMRect) => bottom > 0 && top < innerHeight;
+  if (own && isVisible(own.getBoundingClientRect())) return own;
+  if (scrollY === 0) return undefined;
+  return [...document.querySelectorAll<HTMLElement>('section:not([hidden])')].find(
+      (section) => section.getBoundingClientRect().bottom > innerHeight / 2);
 }
 
-export function choose(change: Partial<Choice>): void {
+// The lists change their height, so the window is scrolled to keep one section where it was. If the
+// button that had the keyboard is gone, the part of the page that it was in gets the keyboard.
+export function redraw(): void {
+  const focused = document.activeElement as HTMLElement | null;
+  const part = focused?.closest<HTMLElement>('section, nav, header');
+  const key = focused?.dataset?.key;
+  const anchor = sectionInView(focused);
+  const top = anchor?.getBoundingClientRect().top ?? 0;
+  draw(chosen());
+  if (anchor && !anchor.hidden) scrollBy(0, anchor.getBoundingClientRect().top - top);
+  if (!key || document.activeElement === focused) return;
+  const again = part?.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
+  (again ?? part)?.focus({preventScroll: true});
+}
+
+// Choices in a row that have the same `gesture`, such as each press of an arrow key in one list,
+// are a single step to undo.
+export function choose(change: Partial<Choice>, gesture?: object): void {
   const address = toAddress({...chosen(), ...change});
-  if (address !== toAddress(chosen())) history.pushState({steps: stepsTaken() + 1}, '', address);
+  if (gesture && gesture === latestGesture) {
+    amend(change);
+  } else if (address !== toAddress(chosen())) {
+    history.pushState({steps: stepsTaken() + 1}, '', address);
+    latestGesture = gesture;
+  }
   redraw();
+}
+
+// Both ends belong to a period, while a filter keeps what comes after its `from`.
+export function choosePeriod([from, to]: Period): void {
+  choose({from: from - 1, to});
 }
 
 // For typing, where each letter should not be a step to undo.
@@ -37,10 +62,22 @@ export function amend(change: Partial<Choice>): void {
   history.replaceState(history.state, '', toAddress({...chosen(), ...change}));
 }
 
+// The browser goes back a moment later. A second click in that moment could leave the report.
+export function undo(): void {
+  if (isGoingBack || stepsTaken() === 0) return;
+  isGoingBack = true;
+  history.back();
+}
+
 export function start(drawAll: (choice: Choice) => void): void {
   draw = drawAll;
+  history.scrollRestoration = 'manual';
   let width = innerWidth;
-  addEventListener('popstate', redraw);
+  addEventListener('popstate', () => {
+    isGoingBack = false;
+    latestGesture = undefined;
+    redraw();
+  });
   addEventListener('resize', () => {
     if (width !== innerWidth) redraw();
     width = innerWidth;

@@ -1,9 +1,10 @@
 // Reading and choosing the timeline's bars, by pointer or keyboard.
 import {Bar, Chart, rateIn} from '../model/bars';
-import {formatDuration, formatPeriod} from '../model/words';
+import {amongWords, formatDuration, formatPeriod} from '../model/words';
 
 import {byId, svg} from './dom';
 import {choose} from './navigation';
+import {Scale} from './scale';
 
 const HINT = 'Drag across a spike to narrow everything to it. With the keyboard: arrows move, ' +
     'Shift extends, Enter narrows.';
@@ -12,7 +13,7 @@ export interface Plot {
   chart: Chart;
   x: Scale;
   plot: SVGElement;
-  corners: number[][];
+  area: {x: number, y: number, width: number, height: number};
 }
 
 function describe(bars: Bar[], series: string[]): string {
@@ -25,8 +26,8 @@ function describe(bars: Bar[], series: string[]): string {
     return `${period}: ${isGap ? 'not watched' : 'no waiting'}.`;
   }
   const rate = formatDuration(rateIn({...bars[0], watched}, total) * 1e9);
-  const parts =
-      series.flatMap((name, i) => totals[i] ? [`${name} ${formatDuration(totals[i])}`] : []);
+  const parts = series.flatMap(
+      (name, i) => totals[i] ? [`${amongWords(name)} ${formatDuration(totals[i])}`] : []);
   return `${period}: ${formatDuration(total)} of waiting in ${formatDuration(watched)} ` +
       `(${rate} a second). ${parts.join(', ')}.`;
 }
@@ -36,11 +37,14 @@ export function offerPeriods(offered: Plot|undefined): void {
   readout.textContent = offered ? HINT : '';
   box.onkeydown = null;
   if (!offered) return;
-  const {chart: {bars, series}, x, plot, corners: [[, top], [, bottom]]} = offered;
+  const {chart: {bars, series}, x, plot, area} = offered;
   const ends = bars.map(({covered}) => covered[1]);
-  const barAt = (pixel: number) =>
-      Math.min(d3.bisectLeft(ends, Number(x.invert(pixel))), bars.length - 1);
-  const cursor = svg('rect', {class: 'cursor', y: top, height: bottom - top});
+  const overlay = svg('rect', {class: 'overlay', ...area});
+  const barAt = ({clientX}: PointerEvent) => {
+    const time = x.invert(clientX - box.getBoundingClientRect().left);
+    return Math.min(d3.bisectLeft(ends, time), bars.length - 1);
+  };
+  const cursor = svg('rect', {class: 'cursor', y: area.y, height: area.height});
   let [anchor, head] = [-1, -1];
   const marked = () => bars.slice(Math.min(anchor, head), Math.max(anchor, head) + 1);
   const mark = (from: number, to: number) => {
@@ -56,17 +60,14 @@ export function offerPeriods(offered: Plot|undefined): void {
     if (some.length > 0) choose({from: some[0].period[0], to: some[some.length - 1].period[1]});
   };
 
-  let isDragging = false;
-  const brush = d3.brushX().extent(offered.corners).on('start brush', ({selection}) => {
-    isDragging = true;
-    if (selection) mark(barAt(selection[0]), barAt(selection[1]));
-  });
-  d3.select(plot).call(brush.on('end', narrow));
-  plot.prepend(cursor);
-  plot.onpointermove = (event) => {
-    const bar = barAt(d3.pointer(event, plot)[0]);
-    if (!isDragging) mark(bar, bar);
+  const isDragging = ({pointerId}: PointerEvent) => overlay.hasPointerCapture(pointerId);
+  plot.append(cursor, overlay);
+  overlay.onpointerdown = (event) => {
+    if (event.button === 0) overlay.setPointerCapture(event.pointerId);
+    mark(barAt(event), barAt(event));
   };
+  overlay.onpointermove = (event) => mark(isDragging(event) ? anchor : barAt(event), barAt(event));
+  overlay.onpointerup = (event) => isDragging(event) && narrow();
   box.onkeydown = (event) => {
     const tenth = Math.ceil(bars.length / 10);
     const moves: Record<string, number> = {

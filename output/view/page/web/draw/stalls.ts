@@ -1,11 +1,11 @@
-// The list of stalls and hangs, in which one can be opened.
-import {hosts, isPlaceholder, Party, Stall} from '../model/data';
-import {formatCount, formatDuration, formatMoment} from '../model/words';
+// The list of stalls and hangs, in which one can be opened to see what each side was doing.
+import {hosts, Party, Stall} from '../model/data';
+import {formatMoment} from '../model/words';
 
-import {adviceParagraphs, button, byId, html} from './dom';
+import {button, html} from './dom';
 import {breakable, nameButton} from './names';
-import {choose} from './navigation';
-import {drawTable} from './table';
+import {choosePeriod} from './navigation';
+import {countColumn, drawTable, durationColumn, openerFor, toggleRow} from './table';
 
 function partyCard(party: Party): HTMLElement {
   const facts = [
@@ -15,84 +15,56 @@ function partyCard(party: Party): HTMLElement {
     ['Image', party.image],
     ['cgroup', party.cgroup],
   ].filter(([, value]) => value);
+  const lines = facts.flatMap(([name, value]) => [html('dt', {}, name), html('dd', {}, value)]);
   return html(
       'div', {class: 'party'}, html('h3', {}, `${party.role}: `, ...breakable(party.name)),
-      html('dl', {}, ...facts.flatMap(([name,
-                                        value]) => [html('dt', {}, name), html('dd', {}, value)])),
-      party.stack && html('pre', {}, party.stack));
+      html('dl', {}, ...lines), party.stack && html('pre', {}, party.stack));
 }
 
 function detailsOf(stall: Stall): HTMLElement {
+  const end = `${stall.ongoing ? 'last seen' : 'ended'} ${formatMoment(stall.period[1])} UTC`;
   return html(
-      'div', {id: 'stall'}, html('p', {class: 'lead'}, stall.sentences.join(' ')),
-      html('div', {class: 'advice'}, ...adviceParagraphs(stall.advice)),
+      'div', {id: 'stall', class: 'card'}, html('p', {class: 'lead stall-message'}, stall.message),
+      html(
+          'div', {class: 'actions'},
+          button('period', () => choosePeriod(stall.period), {class: 'plain'}, 'Show this period'),
+          html('span', {class: 'where'}, `${stall.host}, ${end}`)),
       html('div', {class: 'parties'}, ...stall.parties.map(partyCard)));
 }
 
-function noteOn(seen: Stall): string {
-  const suspect = seen.parties.find(({role}) => role === 'Suspect');
-  return [
-    seen.deadlock && 'deadlock',
-    seen.ongoing && 'not over',
-    seen.rootCause && `root cause: ${seen.rootCause}`,
-    suspect && `suspect: ${suspect.name}`,
-  ].filter(Boolean)
-      .join('; ');
-}
-
-export function openStall(id: string): void {
-  choose({stall: id});
-  const opener = byId('stalls').querySelector<HTMLElement>('[aria-expanded=true]');
-  opener?.focus({preventScroll: true});
-  opener?.scrollIntoView({block: 'start'});
+export function openStall({id}: Stall): void {
+  toggleRow('stalls', {stall: id});
 }
 
 export function drawStalls(stalls: Stall[], openId: string): void {
-  const opened = stalls.find((stall) => stall.id === openId);
-  const opener = (seen: Stall) => button(
-      `stall ${seen.id}`, () => choose({stall: seen === opened ? '' : seen.id}),
-      {class: 'opener', 'aria-expanded': seen === opened}, formatMoment(seen.start));
-  const holder = ({holder: name, rootCause, waiter}: Stall) => {
-    const made = nameButton('holder', name);
-    made.classList.toggle('blame', !isPlaceholder(name) && !rootCause && name !== waiter);
-    return made;
-  };
+  const opened = stalls.find(({id}) => id === openId);
   drawTable<Stall>({
     id: 'stalls',
     items: stalls,
     columns: [
-      {title: 'Began (UTC)', value: ({start}) => start, cell: opener},
       {
-        title: 'Lasted',
-        value: (seen) => seen.duration,
-        cell: (seen) => formatDuration(seen.duration),
-        isFigure: true
+        title: 'Began (UTC)',
+        value: ({start}) => start,
+        cell: (each) =>
+            openerFor('stalls', 'stall', each.id, each === opened, formatMoment(each.start)),
       },
+      durationColumn('Lasted', ({duration}) => duration),
       {
         title: 'Waiter',
-        value: (stall) => stall.waiter,
-        cell: (stall) => nameButton('waiter', stall.waiter)
+        value: ({waiter}) => waiter,
+        cell: ({waiter}) => nameButton('waiter', waiter)
       },
+      {title: 'Lock or [cause]', value: ({on}) => on, cell: ({on}) => nameButton('on', on)},
       {
-        title: 'Lock or [cause]',
-        value: (stall) => stall.on,
-        cell: (stall) => nameButton('on', stall.on)
+        title: 'Holder',
+        value: ({holder}) => holder,
+        cell: ({holder}) => nameButton('holder', holder)
       },
-      {title: 'Holder', value: (seen) => seen.holder, cell: holder},
-      {
-        title: 'Note',
-        value: noteOn,
-        cell: (seen) => html(seen.deadlock ? 'strong' : 'span', {}, noteOn(seen))
-      },
-      hosts.length > 1 && {title: 'Host', value: (stall) => stall.host},
-      {
-        title: 'Tasks',
-        value: (stall) => stall.tasks,
-        cell: (stall) => formatCount(stall.tasks),
-        isFigure: true
-      },
+      {title: 'Note', value: ({note}) => note},
+      hosts.length > 1 && {title: 'Host', value: ({host}) => host},
+      countColumn('Tasks', ({tasks}) => tasks),
     ],
-    empty: 'No stall or hang was reported here.',
+    empty: 'None',
     opened,
     details: opened && detailsOf(opened),
   });

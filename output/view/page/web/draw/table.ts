@@ -1,5 +1,6 @@
-// A table that can be sorted by any column, and grows on request.
-import {formatCount} from '../model/words';
+// A table that can be sorted by any column and grows on request. One of its rows can be open.
+import {Choice} from '../model/choice';
+import {formatCount, formatDuration} from '../model/words';
 
 import {button, byId, Child, fill, html} from './dom';
 import {choose, chosen, redraw} from './navigation';
@@ -21,6 +22,33 @@ export interface Table<Item> {
   empty: string;
   opened?: Item;
   details?: Node;
+}
+
+export function durationColumn<Item>(title: string, value: (item: Item) => number): Column<Item> {
+  return {title, value, cell: (item) => formatDuration(value(item)), isFigure: true};
+}
+
+export function countColumn<Item>(title: string, value: (item: Item) => number): Column<Item> {
+  return {title, value, cell: (item) => formatCount(value(item)), isFigure: true};
+}
+
+// Opens or closes a row of this table. An open row gets the keyboard, and is scrolled into view
+// together with as much of its details as fits.
+export function toggleRow(table: string, change: Partial<Choice>): void {
+  choose(change);
+  const opener = byId(table).querySelector<HTMLElement>('[aria-expanded=true]');
+  const row = opener?.closest('tr');
+  opener?.focus({preventScroll: true});
+  row?.nextElementSibling?.scrollIntoView({block: 'nearest'});
+  row?.scrollIntoView({block: 'nearest'});
+}
+
+export function openerFor(
+    table: string, field: 'kind'|'incident'|'stall', id: string, isOpen: boolean,
+    words: string): HTMLElement {
+  return button(
+      `${field} ${id}`, () => toggleRow(table, {[field]: isOpen ? '' : id}),
+      {class: 'opener', 'aria-expanded': isOpen}, words);
 }
 
 const shownIn = new Map<string, number>();

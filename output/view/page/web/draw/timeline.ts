@@ -1,20 +1,19 @@
-// Waiting over time as stacked bars, with the stalls in lanes below.
+// Waiting over time as stacked bars, with the incidents and stalls in lanes below.
 import {Chart, chartOf, OTHERS, rateIn, Split, SPLITS} from '../model/bars';
 import {Choice} from '../model/choice';
-import {hosts, Stall} from '../model/data';
+import {hosts, Incident, Period, Stall} from '../model/data';
 import {Waits} from '../model/waits';
-import {Period} from '../model/watching';
 import {formatMoment, formatPeriod} from '../model/words';
 
 import {button, byId, fill, html, svg} from './dom';
+import {lanesFor} from './lanes';
 import {colourOf, nameButton, swatch} from './names';
 import {choose} from './navigation';
 import {offerPeriods} from './period_picker';
-import {openStall} from './stalls';
+import {Scale, scaleOf} from './scale';
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [44, 12, 8, 138];
-const [LANE_TOP, LANE_HEIGHT, LANES] = [164, 11, 3];
-const MOST_MARKS = 300;
+const [LEFT, RIGHT, TOP, BOTTOM] = [60, 12, 8, 118];
+const LANES_TOP = BOTTOM + 24;
 const PIXELS_A_BAR = 3;
 const DAY = 86400e3;
 
@@ -44,43 +43,22 @@ function gapMarks(gap: Period, x: Scale): SVGElement[] {
   return width > 80 ? [box, words] : [box];
 }
 
-function axes(x: Scale, y: Scale, [from, to]: Period, width: number): SVGElement[] {
+function axes(
+    x: Scale, y: Scale, [from, to]: Period, highest: number, width: number): SVGElement[] {
   const label = (time: number) => time % DAY === 0 ?
       formatMoment(time).slice(0, 10) :
       formatMoment(time).slice(11, to - from > 600e3 ? 16 : 19);
-  const times = x.ticks(Math.max(width / 130, 4))
+  const times = d3.utcTicks(new Date(from), new Date(to), Math.max(width / 130, 4))
                     .map(Number)
                     .filter((time) => time % 1000 === 0 && x(time) < width - 26);
   return [
-    ...y.ticks(4).map(Number).flatMap(
-        (rate) =>
-            [svg('line', {x1: LEFT, x2: width - RIGHT, y1: y(rate), y2: y(rate)}),
-             svg('text', {class: 'rate', x: LEFT - 6, y: y(rate) + 4}, String(rate))]),
+    ...d3.ticks(0, highest, 4)
+        .flatMap(
+            (rate) =>
+                [svg('line', {x1: LEFT, x2: width - RIGHT, y1: y(rate), y2: y(rate)}),
+                 svg('text', {class: 'rate', x: LEFT - 6, y: y(rate) + 4}, String(rate))]),
     ...times.map((time) => svg('text', {class: 'time', x: x(time), y: BOTTOM + 16}, label(time))),
   ];
-}
-
-function stallMarks(stalls: Stall[], x: Scale, [from, to]: Period): SVGElement[] {
-  const laneEnds: number[] = new Array(LANES).fill(-Infinity);
-  const marked = stalls.slice(0, MOST_MARKS).sort((a, b) => a.start - b.start);
-  return marked.map((stall) => {
-    const {start, to: time} = stall;
-    const within = (each: number) => Math.min(Math.max(each, from), to);
-    const {x: left, width} = across([within(start), within(time)], x);
-    const free = laneEnds.findIndex((end) => end < left);
-    const lane = free >= 0 ? free : LANES - 1;
-    laneEnds[lane] = Math.max(laneEnds[lane], left + width + 4);
-    const size = {
-      x: left,
-      width: Math.max(width, 4),
-      y: LANE_TOP + lane * LANE_HEIGHT,
-      height: LANE_HEIGHT - 2
-    };
-    const mark =
-        svg('rect', {class: 'stall', rx: 2, ...size}, svg('title', {}, stall.sentences[0]));
-    mark.addEventListener('click', () => openStall(stall.id));
-    return mark;
-  });
 }
 
 function drawLegend(chart: Chart, split: Split): void {
@@ -94,7 +72,8 @@ function drawLegend(chart: Chart, split: Split): void {
   fill(byId('split'), ...SPLITS.filter((field) => field !== 'host' || hosts.length > 1).map(offer));
 }
 
-export function drawTimeline(waits: Waits, stalls: Stall[], choice: Choice): void {
+export function drawTimeline(
+    waits: Waits, incidents: Incident[], stalls: Stall[], choice: Choice): void {
   const box = byId('timeline');
   const width = box.clientWidth;
   const split = SPLITS.find((field) => field === choice.split) ?? 'waiter';
@@ -102,22 +81,22 @@ export function drawTimeline(waits: Waits, stalls: Stall[], choice: Choice): voi
   const {bars} = chart;
   drawLegend(chart, split);
   if (bars.length === 0) {
-    fill(box, html('p', {class: 'placeholder'}, 'The events do not reach this period.'));
+    fill(box, html('p', {class: 'placeholder'}, 'No events in this period'));
     offerPeriods(undefined);
     return;
   }
   const shown: Period = [bars[0].covered[0], bars[bars.length - 1].covered[1]];
-  const highest =
-      Math.max(...bars.map((bar) => rateIn(bar, bar.totals.reduce((a, b) => a + b, 0))));
-  const x = d3.scaleUtc(shown, [LEFT, width - RIGHT]);
-  const y = d3.scaleLinear([0, highest || 1], [BOTTOM, TOP]).nice(4);
+  const rates = bars.map((bar) => rateIn(bar, d3.sum(bar.totals, Number)));
+  const [, highest] = d3.nice(0, Math.max(...rates) || 1, 4);
+  const x = scaleOf(shown, [LEFT, width - RIGHT]);
+  const y = scaleOf([0, highest], [BOTTOM, TOP]);
   const plot = svg('g');
-  const height = stalls.length > 0 ? LANE_TOP + LANES * LANE_HEIGHT : LANE_TOP;
+  const lanes = lanesFor(incidents, stalls, x, shown, LANES_TOP);
   fill(
       box,
-      svg('svg', {width, height, 'aria-hidden': true}, ...axes(x, y, shown, width),
-          ...chart.gaps.flatMap((gap) => gapMarks(gap, x)), ...layers(chart, split, x, y), plot,
-          stalls.length > 0 && svg('text', {class: 'rate', x: LEFT - 6, y: LANE_TOP + 9}, 'stalls'),
-          ...stallMarks(stalls, x, shown)));
-  offerPeriods({chart, x, plot, corners: [[LEFT, TOP], [width - RIGHT, BOTTOM]]});
+      svg('svg', {width, height: lanes.bottom, 'aria-hidden': true},
+          ...axes(x, y, shown, highest, width), ...chart.gaps.flatMap((gap) => gapMarks(gap, x)),
+          ...layers(chart, split, x, y), plot, ...lanes.marks));
+  offerPeriods(
+      {chart, x, plot, area: {x: LEFT, y: TOP, width: width - RIGHT - LEFT, height: BOTTOM - TOP}});
 }

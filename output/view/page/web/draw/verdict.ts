@@ -1,79 +1,53 @@
-// The words and figures at the top.
-import {isNarrowed, NO_FILTERS} from '../model/choice';
-import {incidents, isForeign, report, rows, Stall} from '../model/data';
-import {exactStallCount, incidentsIn} from '../model/stalls';
-import {totalOf, Waits} from '../model/waits';
-import {nanosIn, watchedPeriods} from '../model/watching';
-import {formatCount, formatDuration} from '../model/words';
+// The words at the top. They are all written by `lockblame report`, and the page only chooses which
+// of them to show.
+import {Filters, isNarrowed} from '../model/choice';
+import {Incident, report, Stall} from '../model/data';
+import {Waits} from '../model/waits';
+import {wasWatched} from '../model/watching';
 
-import {adviceParagraphs, button, byId, fill, html, paragraphs} from './dom';
-import {choose} from './navigation';
+import {adviceParagraphs, button, byId, Child, fill, html, paragraphs} from './dom';
+import {partsOf} from './incidents';
 import {openStall} from './stalls';
 
-// The words of a finding are the judge's. The page only chooses which to show.
-interface Finding {
-  sentences: string[];
-  advice: string[];
-  others: string[];
-  action?: HTMLElement;
+function sentencesForNoIncident({filters, sums}: Waits, stalls: Stall[]): string[] {
+  const {noIncident, whatCounts, neverSeen, nothingWatched} = report.wordsForNoIncident;
+  if (!isNarrowed(filters)) return report.verdict.sentences;
+  if (!wasWatched(filters) && sums.length + stalls.length === 0) return [nothingWatched];
+  // One of the incidents that the page had no room for may be here.
+  if (!report.hasAllIncidents) return ['None of the worst incidents is here.'];
+  return [noIncident, whatCounts, neverSeen];
 }
 
-function ofEverything(): Finding {
-  if (incidents.length === 0) return report.verdict;
-  const {waiter, on} = incidents[0];
-  // A wait for a CPU has no rows, and those of a frozen file system go by its lock.
-  const hasRows = rows.some((row) => row.waiter === waiter && row.on === on);
-  const narrow = () => choose({...NO_FILTERS, waiter, on: hasRows ? on : ''});
-  return {...report.verdict, action: button('lead', narrow, {class: 'plain'}, 'Show these waits')};
+// A wait can be too short for an incident, and still be what the reader has narrowed the page to.
+function longestStall(stall: Stall): Child {
+  return html(
+      'div', {class: 'actions'},
+      button('stall', () => openStall(stall), {class: 'plain'}, 'Open the worst stall'),
+      html('p', {class: 'stall-message'}, stall.message));
 }
 
-function withoutIncident({sums, filters}: Waits): string {
-  if (nanosIn(watchedPeriods(filters)) === 0 && sums.length === 0)
-    return 'Nothing was watched here.';
-  if (incidents.length < report.incidentCount) return 'None of the worst incidents is here.';
-  return sums.length > 0 ? 'No incident matches the filters.' : 'No waits match the filters.';
-}
-
-function ofThisView(waits: Waits, [stall]: Stall[]): Finding {
-  const [worst, ...rest] = incidentsIn(waits.filters);
-  return {
-    sentences: worst?.sentences ?? [withoutIncident(waits)],
-    advice: worst?.advice ?? [],
-    others: rest.slice(0, 4).map(({sentences}) => `Also: ${sentences.join(' ')}`),
-    action: stall &&
-        button('lead', () => openStall(stall.id), {class: 'plain'}, 'Open the worst stall here'),
-  };
-}
-
-export function drawVerdict(waits: Waits, stalls: Stall[]): void {
-  const narrowed = isNarrowed(waits.filters);
-  const {sentences: [headline, ...rest], advice, others, action} =
-      narrowed ? ofThisView(waits, stalls) : ofEverything();
-  byId('headline').textContent = headline;
-  fill(byId('findings'), ...paragraphs(rest));
-  fill(byId('advice'), ...adviceParagraphs(advice));
-  fill(byId('others'), ...paragraphs(others));
-  const whole = `The verdict on all the events: ${report.verdict.sentences.join(' ')}`;
-  fill(byId('whole'), action, narrowed && html('p', {}, whole));
-}
-
-export function drawFigures({sums, filters}: Waits, stalls: Stall[]): void {
-  const [all, foreign, own] = [
-    sums,
-    sums.filter(({row}) => isForeign(row)),
-    sums.filter(({row}) => row.relation === 'self'),
-  ].map(totalOf);
-  const count = exactStallCount(filters, stalls);
-  const figures = [
-    ['All waiting', formatDuration(all)],
-    ['Held by others', formatDuration(foreign)],
-    ['Held by itself', formatDuration(own)],
-    ['Holder unknown', formatDuration(all - foreign - own)],
-    ['Stalls', count === undefined ? `${formatCount(stalls.length)}+` : formatCount(count)],
-    ['Watched', formatDuration(nanosIn(watchedPeriods(filters)))],
-  ];
+// What the agents missed is known only for all the events together, and no narrowing may hide it.
+function drawCaveats(filters: Filters): void {
+  const sentences = isNarrowed(filters) ? report.warnings : report.verdict.caveats;
   fill(
-      byId('figures'),
-      ...figures.map(
-          ([title, value]) => html('div', {}, html('dt', {}, title), html('dd', {}, value))));
+      byId('missed'),
+      isNarrowed(filters) && sentences.length > 0 && html('b', {}, 'In all the events:'),
+      ...adviceParagraphs(sentences));
+}
+
+export function drawVerdict(waits: Waits, [worst]: Incident[], stalls: Stall[]): void {
+  const [headline, ...rest] = worst?.sentences ?? sentencesForNoIncident(waits, stalls);
+  byId('headline').textContent = headline;
+  const parts = worst ? partsOf(worst) : [
+    html('div', {class: 'findings'}, ...adviceParagraphs(rest)),
+    stalls.length > 0 && longestStall(stalls[0]),
+  ];
+  fill(byId('verdict'), ...parts);
+  drawCaveats(waits.filters);
+}
+
+export function drawNotesOnAllEvents(): void {
+  byId('scope').textContent = report.scope;
+  fill(byId('merged'), ...adviceParagraphs(report.merged));
+  fill(byId('caveats'), ...paragraphs(report.caveats));
 }

@@ -1,8 +1,8 @@
 // The timeline's bars. Each is a run of steps, and so a period that can be chosen.
 import {chosenSteps, NO_FILTERS} from './choice';
-import {report, rows} from './data';
+import {Period, report, rows} from './data';
 import {forEachKept, ranked, Waits} from './waits';
-import {clipped, gapsIn, nanosIn, Period, stepEdges, STEPS, stepStart, watchedPeriods} from './watching';
+import {clipped, gapsIn, nanosIn, stepEdges, STEPS, stepStart, watchedPeriods} from './watching';
 
 export const OTHERS = '(others)';
 export const SPLITS = ['waiter', 'holder', 'on', 'host'] as const;

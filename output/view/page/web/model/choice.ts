@@ -1,5 +1,5 @@
 // All that the reader has chosen. It lives in the address, so a view can be reloaded and sent.
-import {report, Row} from './data';
+import {report, Row, text} from './data';
 import {formatIso} from './words';
 
 export interface Filters {
@@ -15,6 +15,8 @@ export interface Filters {
 
 export interface Choice extends Filters {
   split: string;
+  kind: string;  // this and the next two are the rows that are open
+  incident: string;
   stall: string;
   sort: string[];  // such as "stalls.-Lasted"
   find: string;
@@ -33,19 +35,30 @@ export const NO_FILTERS: Filters = {
   to: Infinity,
 };
 
-const WORDS = ['host', 'waiter', 'holder', 'on', 'split', 'stall', 'find'] as const;
+const WORDS =
+    ['host', 'waiter', 'holder', 'on', 'split', 'kind', 'incident', 'stall', 'find'] as const;
 const LISTS = ['notWaiter', 'notHolder', 'sort', 'waiterZoom', 'holderZoom'] as const;
 
-// A period that was typed is widened to whole steps.
+// A period that was typed is widened to whole steps, and to at least one. It is also kept within
+// the period for which the page was made, so that `--since` never comes after `--until`.
+function inWholeSteps(from: number, to: number): Pick<Filters, 'from'|'to'> {
+  const {origin: {since, until}, step} = report;
+  const lowest = Math.floor(((since ?? -Infinity) - 1) / step);
+  const highest = Math.ceil((until ?? Infinity) / step);
+  const within = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
+  const first = from === -Infinity ? from : within(Math.floor(from / step), lowest, highest - 1);
+  const after =
+      to === Infinity ? to : within(Math.ceil(to / step), Math.max(first, lowest) + 1, highest);
+  return {from: first * step, to: after * step};
+}
+
 export function fromAddress(hash: string): Choice {
   const query = new URLSearchParams(hash.slice(1));
-  const steps = (name: string) => Date.parse(query.get(name) ?? '') / report.step;
-  const [from, to] = [Math.floor(steps('from')), Math.ceil(steps('to'))];
+  const [from, to] = ['from', 'to'].map((name) => Date.parse(query.get(name) ?? ''));
   return {
     ...Object.fromEntries(WORDS.map((name) => [name, query.get(name) ?? ''])),
     ...Object.fromEntries(LISTS.map((name) => [name, query.getAll(name)])),
-    from: Number.isNaN(from) ? -Infinity : from * report.step,
-    to: Number.isNaN(to) ? Infinity : to * report.step,
+    ...inWholeSteps(Number.isNaN(from) ? -Infinity : from, Number.isNaN(to) ? Infinity : to),
   } as Choice;
 }
 
@@ -76,8 +89,13 @@ export function keepsWaiter(filters: Filters, waiter: string): boolean {
   return (!filters.waiter || filters.waiter === waiter) && !filters.notWaiter.includes(waiter);
 }
 
+const aliasesByHolder = d3.group(report.holderAliases, ([holder]) => text(holder));
+
+// As for `--holder`, "db" also chooses db.service, and the container db of any pod.
 export function keepsHolder(filters: Filters, holder: string): boolean {
-  return (!filters.holder || filters.holder === holder) && !filters.notHolder.includes(holder);
+  const chooses = (name: string) =>
+      name === holder || aliasesByHolder.get(holder)?.some(([, alias]) => text(alias) === name);
+  return (!filters.holder || Boolean(chooses(filters.holder))) && !filters.notHolder.some(chooses);
 }
 
 export function keepsWait(filters: Filters, wait: Pick<Row, 'host'|'waiter'|'on'>): boolean {

@@ -1,27 +1,48 @@
+// The `lockblame report` command that gives the same words and figures as a view of the page.
 import {Filters} from './choice';
+import {report} from './data';
 import {formatIso} from './words';
 
-// In an option's value a comma separates, and a few other characters are wild.
-function asGlob(name: string): string {
-  const glob = name.includes(',') || /[*?]/.test(name) ?
-      name.replace(/[[*?]/g, '[$&]').replace(/,/g, '?') :
-      name;
-  return /^[\w./:@][\w./:@-]*$/.test(glob) ? glob : `'${glob.replace(/'/g, '\'\\\'\'')}'`;
+type Option = [name: string, value: string];
+
+function forShell(word: string): string {
+  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replace(/'/g, '\'\\\'\'')}'`;
 }
 
-// The options that give the same figures in a terminal.
+// In an option's value a comma separates, spaces at the ends are dropped, and a few other
+// characters are wild.
+function asGlob(name: string): string {
+  return /[,*?]|^ | $/.test(name) ? name.replace(/[[*?]/g, '[$&]').replace(/,|^ | $/g, '?') : name;
+}
+
+function periodOptions(filters: Filters): Option[] {
+  const since = Math.max(filters.from + 1, report.origin.since ?? -Infinity);
+  const until = Math.min(filters.to, report.origin.until ?? Infinity);
+  return Object.entries({since, until})
+      .filter(([, time]) => Number.isFinite(time))
+      .map(([name, time]) => [name, formatIso(time)]);
+}
+
+function asOptions(names: Record<string, string[]>): Option[] {
+  return Object.entries(names).flatMap(
+      ([option, values]) => values.filter(Boolean).map((name): Option => [option, asGlob(name)]));
+}
+
+// The options with which the page was made come too. A second `--waiter` would widen the first, so
+// a name that the reader has chosen takes the place of the globs that were given for that option.
+export function optionsFor(filters: Filters): string[] {
+  const {host, waiter, holder, on} = filters;
+  const chosen = asOptions({host: [host], waiter: [waiter], holder: [holder], on: [on]});
+  const given = report.origin.filters.filter(([name]) => !chosen.some(([own]) => own === name));
+  const excluded =
+      asOptions({'exclude-waiter': filters.notWaiter, 'exclude-holder': filters.notHolder});
+  return [...periodOptions(filters), ...given, ...chosen, ...excluded].map(
+      ([name, value]) => `--${name}=${forShell(value)}`);
+}
+
+// The events of a live trace were not saved, so there is no command for its page.
 export function commandFor(filters: Filters): string {
-  const named: Array<[string, string[]]> = [
-    ['since', Number.isFinite(filters.from) ? [formatIso(filters.from + 1)] : []],
-    ['until', Number.isFinite(filters.to) ? [formatIso(filters.to)] : []],
-    ['host', [filters.host]],
-    ['waiter', [filters.waiter]],
-    ['exclude-waiter', filters.notWaiter],
-    ['holder', [filters.holder]],
-    ['exclude-holder', filters.notHolder],
-    ['on', [filters.on]],
-  ];
-  const options = named.flatMap(
-      ([option, names]) => names.filter(Boolean).map((name) => `--${option}=${asGlob(name)}`));
-  return ['lockblame report', ...options, 'FILE...'].join(' ');
+  const {input} = report.origin;
+  if (input.length === 0) return '';
+  return ['lockblame report', ...optionsFor(filters), ...input.map(forShell)].join(' ');
 }

@@ -4,6 +4,8 @@ type Numbered<Fields> = {
   [Name in keyof Fields]?: number
 };
 
+export type Period = [number, number];
+
 export interface Row {
   host: string;
   waiter: string;
@@ -12,9 +14,7 @@ export interface Row {
   holderWords: string;  // the same, or why there is none
   relation: string;
   cause: string;
-  about: string;  // what `on` is, in words
-  advice: string;
-  suspect: string;
+  topic: string;  // what `lockblame explain` calls `on`, if it knows it
 }
 
 export interface Party {
@@ -28,7 +28,6 @@ export interface Party {
   stack: string;
 }
 
-// Each of these was going on from `from` to `to`.
 export interface Stall {
   id: string;
   host: string;
@@ -36,52 +35,75 @@ export interface Stall {
   on: string;
   holder: string;
   rootCause: string;
+  note: string;
   tasks: number;
-  start: number;  // of its longest wait
-  from: number;
-  to: number;
+  start: number;   // of its longest wait
+  period: Period;  // in which it was going on
   duration: number;
   ongoing: boolean;
-  deadlock: boolean;
-  sentences: string[];
-  advice: string[];
+  message: string;
   parties: Party[];
 }
 
-export interface Incident {
-  host: string;
-  waiter: string;
-  on: string;
+export interface ChainBox {
+  kind: string;
+  role: string;
+  name: string;
+  detail: string;
+}
+
+const INCIDENT_TEXTS = [
+  'host', 'waiter', 'on',
+  'what',        // `on` without its device, which differs from host to host
+  'owner',       // the waiter's Deployment or the like, or else its name
+  'otherOwner',  // the same of the culprit or the suspect
+  'otherSide',   // which of those two it is: "culprit" or "suspect"
+  'culprit',     // as the table of `report --incidents` has it
+  'note',
+  'victim',  // see incidentsIn() in findings.ts
+] as const;
+
+export interface Incident extends Record<typeof INCIDENT_TEXTS[number], string> {
+  id: string;
   holders: string[];  // its culprit, and then its fellow victims
-  from: number;
-  to: number;
+  periods: Period[];  // there are two if the clock was stepped meanwhile
+  duration: number;
+  heldUp: number;
   sentences: string[];
   advice: string[];
+  chain: ChainBox[];
 }
 
 interface WrittenStall extends
-    Numbered<Pick<Stall, 'host'|'waiter'|'on'|'holder'|'rootCause'>>,
-    Pick<Stall, 'id'|'tasks'|'duration'|'ongoing'|'deadlock'|'sentences'> {
-  times: [number, number, number];  // start, from, to
-  advice: number[];
+    Numbered<Pick<Stall, 'host'|'waiter'|'on'|'holder'|'rootCause'|'note'>>,
+    Pick<Stall, 'id'|'tasks'|'duration'|'ongoing'|'message'> {
+  times: [number, number, number];  // its start, and then its period
   parties: Array<[string, number, number, string, number, number, number, number]>;
 }
 
-interface WrittenIncident extends Numbered<Pick<Incident, 'host'|'waiter'|'on'>>,
-                                  Pick<Incident, 'from'|'to'> {
-  holders: number[];
-  sentences: number[];
-  advice: number[];
-}
+// These are INCIDENT_TEXTS, and then the other fields of Incident in their order.
+type WrittenIncident =
+    [number[], number[], number[], number, number, number[], number[], number[][]];
 
 interface Written {
-  verdict: {sentences: string[], advice: string[], others: string[]};
+  verdict: {sentences: string[], caveats: string[]};
+  wordsForNoIncident: Record<'noIncident'|'whatCounts'|'neverSeen'|'nothingWatched', string>;
   incidents: WrittenIncident[];  // worst first
   incidentCount: number;
+  hasAllIncidents: boolean;
+  origin: {
+    filters: Array<[string, string]>,
+    input: string[],  // empty for a live trace
+    since: number|null,
+    until: number|null,
+  };
   scope: string;
+  warnings: string[];
   caveats: string[];
   merged: string[];
   texts: string[];
+  placeholders: number[];
+  holderAliases: Array<[number, number]>;  // a holder, and another name that chooses it
   step: number;
   stepLengths: number[];
   firstStep: number;  // counted from 1970; the tables count from it
@@ -90,6 +112,7 @@ interface Written {
   stacks: number[][];
   waiterCells: number[];  // row, step, stack, total
   holderCells: number[];
+  instanceCells: number[];  // row, step, name, total
   runHosts: number[];
   spans: number[];     // run, step, start, end
   watches: number[];   // host, start, end
@@ -106,18 +129,22 @@ export function text(id = 0): string {
   return report.texts[id];
 }
 
-export const rows: Row[] = report.rows.map((row) => ({
-                                             host: text(row.host),
-                                             waiter: text(row.waiter),
-                                             on: text(row.on),
-                                             holder: text(row.holder),
-                                             holderWords: text(row.holderWords),
-                                             relation: text(row.relation),
-                                             cause: text(row.cause),
-                                             about: text(row.about),
-                                             advice: text(row.advice),
-                                             suspect: text(row.suspect),
-                                           }));
+function texts(ids: number[]): string[] {
+  return ids.map((id) => text(id));
+}
+
+function readRow(row: Numbered<Row>): Row {
+  return {
+    host: text(row.host),
+    waiter: text(row.waiter),
+    on: text(row.on),
+    holder: text(row.holder),
+    holderWords: text(row.holderWords),
+    relation: text(row.relation),
+    cause: text(row.cause),
+    topic: text(row.topic),
+  };
+}
 
 function readParty(written: WrittenStall['parties'][0]): Party {
   const [role, name, state, doing, cgroup, image, commandLine, stack] = written;
@@ -133,10 +160,6 @@ function readParty(written: WrittenStall['parties'][0]): Party {
   };
 }
 
-function texts(ids: number[]): string[] {
-  return ids.map((id) => text(id)).filter(Boolean);
-}
-
 function readStall(written: WrittenStall): Stall {
   const [start, from, to] = written.times;
   return {
@@ -148,25 +171,29 @@ function readStall(written: WrittenStall): Stall {
     on: text(written.on),
     holder: text(written.holder),
     rootCause: text(written.rootCause),
+    note: text(written.note),
     start,
-    from,
-    to,
-    advice: texts(written.advice),
+    period: [from, to],
     parties: written.parties.map(readParty),
   };
 }
 
-function readIncident(written: WrittenIncident): Incident {
+function readIncident(written: WrittenIncident, place: number): Incident {
+  const [names, holders, times, duration, heldUp, sentences, advice, chain] = written;
   return {
-    ...written,
-    host: text(written.host),
-    waiter: text(written.waiter),
-    on: text(written.on),
-    holders: texts(written.holders),
-    sentences: texts(written.sentences),
-    advice: texts(written.advice),
-  };
+    ...Object.fromEntries(INCIDENT_TEXTS.map((field, i) => [field, text(names[i])])),
+    id: String(place + 1),
+    holders: texts(holders),
+    periods: d3.range(0, times.length, 2).map((at) => [times[at], times[at + 1]]),
+    duration,
+    heldUp,
+    sentences: texts(sentences),
+    advice: texts(advice),
+    chain: chain.map(texts).map(([kind, role, name, detail]) => ({kind, role, name, detail})),
+  } as Incident;
 }
+
+export const rows: Row[] = report.rows.map(readRow);
 
 // Deadlocks first, then the longest.
 export const stalls: Stall[] = report.stalls.map(readStall);
@@ -174,10 +201,15 @@ export const stalls: Stall[] = report.stalls.map(readStall);
 export const incidents: Incident[] = report.incidents.map(readIncident);
 
 export const hosts: string[] =
-    [...new Set(report.watches.filter((_, at) => at % 3 === 0).map((id) => text(id)))].sort();
+    [...new Set(texts(report.watches.filter((_, at) => at % 3 === 0)))].sort();
 
+export const ITSELF = '(itself)';
+
+const placeholders = new Set([ITSELF, ...texts(report.placeholders)]);
+
+// Whether these are words such as "(unknown)", which stand where there is no name.
 export function isPlaceholder(name: string): boolean {
-  return name.startsWith('(') && name.endsWith(')');
+  return placeholders.has(name);
 }
 
 export function isForeign(row: Row): boolean {

@@ -71,20 +71,24 @@ export function childrenOf(frame: Frame, least: number): Frame[] {
       .sort((a, b) => b.total - a.total);
 }
 
-export function fits(name: string, sought: string): boolean {
-  return sought !== '' && name.toLowerCase().includes(sought.toLowerCase());
+// A reader may paste a frame as the kernel prints it, as in "vfs_write+0x2b/0x90 [ext4]".
+export function soughtIn(typed: string): string {
+  return typed.replace(/\+0x.*/, '').trim().toLowerCase();
 }
 
-// The waiting in stacks with such a function, and the path to it in the heaviest.
+export function fits(name: string, sought: string): boolean {
+  return sought !== '' && name.toLowerCase().includes(sought);
+}
+
+// The waiting in this frame that has such a workload, lock or function from here down, and the path
+// to that name in the heaviest trace.
 export function search(frame: Frame, sought: string): {total: number, path: string[]} {
-  const depths = new Map<string[], number>();
-  const depthIn = ({frames}: Trace) => {
-    const depth = depths.get(frames) ?? frames.findIndex((name) => fits(name, sought));
-    depths.set(frames, depth);
-    return depth;
+  const pathIn = ({workload, on, frames}: Trace) => {
+    const names = [workload, on, ...frames];
+    const depth = names.findIndex((name, i) => i >= frame.path.length - 1 && fits(name, sought));
+    return names.slice(0, depth + 1);
   };
-  const found = frameOf([], frame.traces.filter((trace) => depthIn(trace) >= 0));
-  const [best] = found.traces.sort((a, b) => b.total - a.total);
-  const path = best ? [best.workload, best.on, ...best.frames.slice(0, depthIn(best) + 1)] : [];
-  return {total: found.total, path};
+  const found = sought ? frame.traces.filter((trace) => pathIn(trace).length > 0) : [];
+  const [heaviest] = found.sort((a, b) => b.total - a.total);
+  return {total: frameOf([], found).total, path: heaviest ? pathIn(heaviest) : []};
 }

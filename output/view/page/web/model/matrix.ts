@@ -1,15 +1,9 @@
 import {OTHERS} from './bars';
 import {Filters} from './choice';
-import {isForeign} from './data';
 import {ranked, Sum} from './waits';
 
 const MOST_WAITERS = 10;
 const MOST_HOLDERS = 5;
-
-export interface MatrixCell {
-  total: number;
-  foreign: number;
-}
 
 export interface Axis {
   names: string[];
@@ -21,7 +15,7 @@ export interface Axis {
 export interface Matrix {
   waiters: Axis;
   holders: Axis;
-  cells: MatrixCell[][];
+  cells: number[][];
 }
 
 function axisOf(sums: Sum[], filters: Filters, field: 'waiter'|'holder', most: number): Axis {
@@ -39,11 +33,9 @@ function axisOf(sums: Sum[], filters: Filters, field: 'waiter'|'holder', most: n
 export function matrixOf(sums: Sum[], filters: Filters): Matrix {
   const waiters = axisOf(sums, filters, 'waiter', MOST_WAITERS);
   const holders = axisOf(sums, filters, 'holder', MOST_HOLDERS);
-  const cells = waiters.names.map(() => holders.names.map(() => ({total: 0, foreign: 0})));
+  const cells = waiters.names.map(() => holders.names.map(() => 0));
   for (const {row, total} of sums) {
-    const cell = cells[waiters.placeOf(row.waiter)][holders.placeOf(row.holder)];
-    cell.total += total;
-    if (isForeign(row)) cell.foreign += total;
+    cells[waiters.placeOf(row.waiter)][holders.placeOf(row.holder)] += total;
   }
   return {waiters, holders, cells};
 }

@@ -1,6 +1,6 @@
 // The waiting that the filters keep, and its sums.
 import {chosenSteps, Filters, keepsHolder, keepsWait, NO_FILTERS} from './choice';
-import {report, Row, rows} from './data';
+import {report, Row, rows, text} from './data';
 
 export interface Sum {
   row: Row;  // the heaviest, where several are summed
@@ -48,7 +48,7 @@ export function waitsIn(filters: Filters): Waits {
 export const allWaits = waitsIn(NO_FILTERS);
 
 export function totalOf(sums: Sum[]): number {
-  return sums.reduce((total, sum) => total + sum.total, 0);
+  return d3.sum(sums, ({total}) => total);
 }
 
 // One sum for each set of values of these fields, heaviest first.
@@ -75,4 +75,16 @@ export function longestWithin({total, count, longest}: Sum): number|undefined {
   const mean = Math.floor(total / count);
   if (count === 0 || mean - longest > Math.floor(longest / 10)) return undefined;
   return count === 1 ? mean : Math.min(Math.max(longest, mean), total);
+}
+
+// For each lock or cause, the time of each file or other instance of it, heaviest first.
+export function instancesIn(waits: Waits): (on: string) => Array<[string, number]> {
+  const totals = new Map<string, Map<string, number>>();
+  const table = report.instanceCells;
+  forEachKept(waits, table, 4, (at) => {
+    const [{on}, name] = [rows[table[at]], text(table[at + 2])];
+    const byName = totals.get(on) ?? new Map<string, number>();
+    totals.set(on, byName.set(name, (byName.get(name) ?? 0) + table[at + 3]));
+  });
+  return (on) => [...totals.get(on) ?? []].sort((a, b) => b[1] - a[1]);
 }

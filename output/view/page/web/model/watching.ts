@@ -1,30 +1,25 @@
 // When the agents watched, and which time each step's windows cover.
-import {chosenSteps, Filters, keepsHost, NO_FILTERS} from './choice';
-import {report, text} from './data';
+import {chosenSteps, Filters, NO_FILTERS} from './choice';
+import {Period, report, text} from './data';
 
-export type Period = [number, number];
-
-function forEachSpan(
-    filters: Filters,
-    visit: (run: number, step: number, start: number, end: number) => void): void {
-  const {spans, runHosts} = report;
-  const [first, after] = chosenSteps(filters);
-  for (let i = 0; i < spans.length; i += 4) {
-    const step = spans[i + 1];
-    if (step >= first && step < after && keepsHost(filters, text(runHosts[spans[i]]))) {
-      visit(spans[i], step, spans[i + 2], spans[i + 3]);
-    }
-  }
+// Gives the indexes at which a host's entries begin in a flat table. No host means all of them.
+function indexByHost(
+    table: number[], width: number, hostAt: (at: number) => string): (host: string) => number[] {
+  const all = d3.range(0, table.length, width);
+  const byHost = d3.group(all, hostAt);
+  return (host) => host ? byHost.get(host) ?? [] : all;
 }
 
+const {spans, watches} = report;
+const spansOf = indexByHost(spans, 4, (at) => text(report.runHosts[spans[at]]));
+const watchesOf = indexByHost(watches, 3, (at) => text(watches[at]));
+
 // In order and apart.
-function watchesWithin(filters: Filters, from: number, to: number): Period[] {
-  const all: Period[] = [];
-  const {watches} = report;
-  for (let at = 0; at < watches.length; at += 3) {
-    const period: Period = [Math.max(watches[at + 1], from), Math.min(watches[at + 2], to)];
-    if (period[0] <= period[1] && keepsHost(filters, text(watches[at]))) all.push(period);
-  }
+function watchesWithin({host}: Filters, from: number, to: number): Period[] {
+  const all =
+      watchesOf(host)
+          .map((at): Period => [Math.max(watches[at + 1], from), Math.min(watches[at + 2], to)])
+          .filter(([start, end]) => start <= end);
   const joined: Period[] = [];
   for (const period of all.sort((a, b) => a[0] - b[0])) {
     const last = joined[joined.length - 1];
@@ -69,9 +64,10 @@ export const STEPS = stepOf(END) + 1;
 export function stepEdges(host: string): Float64Array {
   const edges = Float64Array.from({length: STEPS + 1}, (_, step) => stepStart(step));
   edges[STEPS] = END;
-  forEachSpan({...NO_FILTERS, host}, (_, step, start) => {
+  for (const at of spansOf(host)) {
+    const [step, start] = [spans[at + 1], spans[at + 2]];
     edges[step] = Math.min(edges[step], start);
-  });
+  }
   for (let step = STEPS - 1; step >= 0; --step) {
     edges[step] = Math.max(Math.min(edges[step], edges[step + 1]), START);
   }
@@ -84,4 +80,18 @@ export function watchedPeriods(filters: Filters): Period[] {
   const edges = stepEdges(filters.host);
   const [from, to] = chosenSteps(filters).map((step) => edges[Math.min(Math.max(step, 0), STEPS)]);
   return watchesWithin(filters, from, to);
+}
+
+export function wasWatched(filters: Filters): boolean {
+  return nanosIn(watchesWithin(filters, filters.from + 1, filters.to)) > 0;
+}
+
+// The time in the chosen period in which no agent ran. An end that was not chosen is that of the
+// events, and so is one that was only widened to a whole step.
+export function unwatchedTime(filters: Filters): number {
+  const isFarFrom = (end: number, time: number) =>
+      Number.isFinite(time) && Math.abs(time - end) > report.step;
+  const from = isFarFrom(START, filters.from) ? filters.from : START;
+  const to = isFarFrom(END, filters.to) ? filters.to : END;
+  return nanosIn(gapsIn(watchesWithin(filters, from, to), from, to));
 }

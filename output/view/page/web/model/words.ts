@@ -33,26 +33,34 @@ export function formatIso(time: number): string {
   return new Date(time).toISOString().replace('.000', '');
 }
 
-// "2026-01-09 10:15:00", in UTC.
+// "2026-01-09 10:15:00", in UTC. Every time on the page is written like this.
 export function formatMoment(time: number): string {
   return formatIso(time).replace('T', ' ').slice(0, 19);
 }
 
+// Reads what formatMoment() writes. The seconds, or the whole time of day, may be left out.
+export function parseMoment(typed: string): number {
+  const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:[ T]([\d:.]+))?$/.exec(typed.trim()) ?? [];
+  return Date.parse(`${day}T${time ?? '00:00'}Z`);
+}
+
 export function formatPeriod(from: number, to: number): string {
-  const [start, end] = [from, to].map((time) => formatIso(time).slice(0, -1).replace('T', ' '));
+  const [start, end] = [from, to].map(formatMoment);
   return `${start} to ${start.slice(0, 10) === end.slice(0, 10) ? end.slice(11) : end} UTC`;
 }
 
-function sharedStart(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) ++length;
-  return length;
+// A table calls the root cgroup "/", which cannot be read among other words.
+export function amongWords(name: string): string {
+  return name === '/' ? 'the root cgroup' : name;
 }
 
-// For a narrow place: the name from the word in which it first differs from the most similar one.
+// Shortens a long name for a narrow place, to the words that tell it from the other names and its
+// last word. Among its replicas, "shop/web-7d9f8c6b5d-x2x4q/app" becomes "…x2x4q/app".
 export function tellingPart(name: string, others: string[]): string {
-  const lengths = others.map((other) => other === name ? 0 : sharedStart(name, other));
-  const shared = name.slice(0, Math.max(0, ...lengths));
-  const wordStart = shared.replace(/[^-/_.]{0,12}$/, '').length;
-  return wordStart > 8 ? `…${name.slice(wordStart)}` : name;
+  if (name.length < 24) return name;
+  const wordsOf = (each: string) => each.split(/(?<=[-/])/);
+  const words = wordsOf(name);
+  const firstDifference = (other: string[]) => words.findIndex((word, i) => word !== other[i]);
+  const kept = new Set([...others.map(wordsOf).map(firstDifference), words.length - 1]);
+  return words.map((word, i) => kept.has(i) ? word : '\n').join('').replace(/\n+/g, '…');
 }

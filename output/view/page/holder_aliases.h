@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "output/view/page/page_data.h"
+
+namespace lockblame::view {
+
+// `--holder db` also chooses db.service, and a container that is called db in any pod. The page has
+// to choose the same holders as the command in its footer, so it is told of such other names.
+class HolderAliases {
+ public:
+  void add(const event::Party& holder);
+  // Call it last. It writes only the aliases that are themselves a name on the page, since a reader
+  // can choose no other.
+  void write(PageData& data) const;
+
+ private:
+  std::set<event::WorkloadKey> seen_;
+  std::set<std::pair<std::string, std::string>> names_and_aliases_;
+};
+
+}  // namespace lockblame::view

@@ -1,0 +1,45 @@
+// The stalls and incidents that the filters keep. Each is in every period that it overlaps.
+// These are the same that `lockblame report` chooses: see EventFilter in the agent.
+import {Filters, isNarrowed, keepsHolder, keepsWait, keepsWaiter} from './choice';
+import {Incident, incidents, Period, report, Stall, stalls} from './data';
+
+function keeps(
+    filters: Filters, wait: Stall|Incident, periods: Period[], holders: string[]): boolean {
+  return keepsWait(filters, wait) &&
+      periods.some(([from, to]) => to > filters.from && from <= filters.to) &&
+      holders.some((holder) => holder !== '' && keepsHolder(filters, holder));
+}
+
+export function stallsIn(filters: Filters): Stall[] {
+  return stalls.filter(
+      (stall) => keeps(filters, stall, [stall.period], [stall.holder, stall.rootCause]));
+}
+
+// A culprit often waits too, for the lock that it keeps from its victim. That waiting is only the
+// other side of the victim's incident, so it is listed only where the filters leave the victim out.
+export function incidentsIn(filters: Filters): Incident[] {
+  return incidents.filter(
+      (incident) => keeps(filters, incident, incident.periods, incident.holders) &&
+          !(incident.victim && keepsWaiter(filters, incident.victim)));
+}
+
+// The two counts are undefined where the page lacks some, and so can only say "at least".
+export function exactStallCount(filters: Filters, seen: Stall[]): number|undefined {
+  if (!isNarrowed(filters)) return report.stallCount;
+  return stalls.length === report.stallCount ? seen.length : undefined;
+}
+
+export function exactIncidentCount(filters: Filters, seen: Incident[]): number|undefined {
+  if (!isNarrowed(filters)) return report.incidentCount;
+  return report.hasAllIncidents ? seen.length : undefined;
+}
+
+export type CulpritTest = (waiter: string, holder: string) => boolean;
+
+// Gives a test of whether one of these incidents names that holder as the culprit of that waiter.
+// Nobody else is painted as guilty, since a holder can be a fellow victim.
+export function culpritTestFor(chosen: Incident[]): CulpritTest {
+  const pairs = new Set(chosen.filter(({otherSide}) => otherSide === 'culprit')
+                            .map(({waiter, culprit}) => `${waiter}\n${culprit}`));
+  return (waiter, holder) => pairs.has(`${waiter}\n${holder}`);
+}

@@ -1,0 +1,34 @@
+// On a fleet the same thing happens on many hosts, to pods that differ only in their names.
+// A kind of incident is one thing that is waited for, with the same owner on each side.
+import {Incident} from './data';
+
+export interface Group {
+  worst: Incident;
+  incidents: Incident[];
+  hosts: number;
+  heldUp: number;
+}
+
+function groupsOf(incidents: Incident[], keyOf: (incident: Incident) => string): Group[] {
+  return [...d3.group(incidents, keyOf).values()].map(
+      (some) => ({
+        worst: some[0],
+        incidents: some,
+        hosts: new Set(some.map(({host}) => host)).size,
+        heldUp: d3.sum(some, ({heldUp}) => heldUp),
+      }));
+}
+
+export function kindOf({what, owner, otherSide, otherOwner}: Incident): string {
+  return [what, owner, otherSide, otherOwner].join('\n');
+}
+
+// `incidents` are in the order of their severity. The kind that is on the most hosts comes first.
+export function kindsIn(incidents: Incident[]): Group[] {
+  return groupsOf(incidents, kindOf).sort((a, b) => b.hosts - a.hosts);
+}
+
+// The host with the worst incident comes first.
+export function hostsIn(incidents: Incident[]): Group[] {
+  return groupsOf(incidents, ({host}) => host);
+}
