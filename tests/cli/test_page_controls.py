@@ -48,7 +48,7 @@ def test_the_frames_of_replicas_differ_and_show_their_time(page):
 
 
 @pytest.mark.parametrize("typed, name", [
-    ("smaps ", "smaps"), ("rwsem_down_write_slowpath+0x1a4/0x5f0", "rwsem_down_write_slowpath"),
+    ("smaps ", "smaps"), ("ksys_write+0x6f/0xf0", "ksys_write"),
     ("mmap_lock", "mm_struct.mmap_lock")])
 def test_a_search_takes_what_a_reader_pastes(page, typed, name):
     page.open(BUSY_HOST.events())

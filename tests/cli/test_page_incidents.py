@@ -26,7 +26,7 @@ def behind_a_fuse_server(run, begin=0, waiter="web", holder="db", server="s3fs")
 
 def pod(deployment, host):
     return container(f"shop/{deployment}-{host}/app", k8s={
-        "namespace": "shop", "owner": {"kind": "Deployment", "name": deployment}})
+        "namespace": {"name": "shop"}, "owner": {"kind": "Deployment", "name": deployment}})
 
 
 def test_the_waits_of_an_incident_have_the_same_culprit(page):
@@ -179,7 +179,8 @@ def test_a_fleet_opens_on_kinds_of_incident_and_leads_to_one_host(page):
 
 @pytest.mark.parametrize("cause", ["file-lock", "pipe", "program-lock", "cpu", "io-limit"])
 def test_a_wait_outside_locks_is_in_every_panel(page, cause):
-    run = Run(60).waits(0, 60, "web", 0.9, cause=cause).waits(0, 60, "web", 0.01, "db")
+    run = Run(60).waits(0, 60, "web", 0.9, "etl", cause).waits(0, 60, "web", 0.01, "db")
+    run.pressure(0, 60, "web", **{"cpu" if cause == "cpu" else "blocking": 0.9})
     page.open(run.events(), address="split=on")
     for panel in "#timeline", "#legend", "#incidents", "#rows", "#causes", "#waiter-flames", "#on":
         assert cause in page.texts(panel)[0], panel

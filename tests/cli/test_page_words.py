@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import pytest
 
 from views.made_up import night, timestamp
+from views.runs import Run
 from views.samples import BUSY_HOST, INCIDENT, report, report_rows
 
 # Every text that has a full stop, but for the instructions in headings and under the pictures. It
@@ -78,8 +79,9 @@ def test_under_random_narrowings(page, some, times, options):
 
 
 def test_a_culprits_own_waiting_is_an_incident_only_without_its_victim(page):
-    page.open(BUSY_HOST.events())
-    assert "ci-runner" not in {row["Waiter"] for row in page.table("incidents")}
+    run = Run(60).held_up(0, 60, "web", 0.9, "ci-runner").held_up(0, 60, "ci-runner", 0.2, "web")
+    page.open(run.events())
+    assert [row["Waiter"] for row in page.table("incidents")] == ["web"]
     of_all_events = printed_for(page.options())
     page.visit("waiter=ci-runner")
     assert {row["Waiter"] for row in page.table("incidents")} == {"ci-runner"}

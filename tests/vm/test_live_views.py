@@ -64,6 +64,8 @@ def test_report_and_doctor_with_a_real_journald(guest, cgroups):
         assert expected > 0
         wait_for(lambda: total("lockblame report --journal --since 1h") == expected, "the total")
         assert total("journalctl -o json --all | lockblame report") == expected
+        page = guest.run("lockblame report --journal --since 1h --format html")
+        assert '"input":["--journal"]' in page, "the page's own command must read the journal too"
     finally:
         journald.signal("KILL")
         journald.wait()

@@ -98,7 +98,8 @@ std::vector<Runs::Watch> Runs::watches() const {
   std::vector<Watch> watches;
   for (const auto& [key, run] : runs_) {
     for (const Unbroken& part : run.parts) {
-      if (const auto period = within(part)) watches.push_back({run.host, *period});
+      if (const auto period = within(part))
+        watches.push_back({run.host, *period, run.overhang, run.cut_off});
     }
   }
   return watches;

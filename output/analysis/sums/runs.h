@@ -18,6 +18,10 @@ class Runs {
   struct Watch {
     std::string host;
     Period period;
+    // How far the run's first window reaches back before the period that was asked for.
+    event::Nanos overhang{};
+    // How much of the end of that period lies in a window that ends after it, and so has no rows.
+    event::Nanos cut_off{};
   };
 
   explicit Runs(Period asked = {}) : asked_(asked) {}

@@ -69,9 +69,15 @@ struct Page::Parts {
 
   void write_watches(const Runs& all) {
     std::vector<std::int64_t> flat;
-    for (const auto& [host, period] : all.watches()) {
-      flat.insert(flat.end(), {data.texts.id_of(cell(Key::kHost, {}, {host}).text),
-                               millis(period.from), millis(period.to)});
+    for (const auto& [host, period, overhang, cut_off] : all.watches()) {
+      const auto before = [](event::Time time, event::Nanos by) {
+        return millis(time - std::chrono::ceil<Millis>(by));
+      };
+      flat.insert(
+          flat.end(),
+          {data.texts.id_of(cell(Key::kHost, {}, {host}).text),
+           period.from == all.asked().from ? before(period.from, overhang) : millis(period.from),
+           millis(period.to), cut_off > event::Nanos{} ? before(all.asked().to, cut_off) : 0});
     }
     data.fields["watches"] = flat;
   }
@@ -149,7 +155,7 @@ void Page::add(const analysis::WholeWait& wait) {
 std::string Page::html(const Summary& summary, const analysis::IncidentList& incidents,
                        const Presentation& presentation) {
   PageData& data = parts_->data;
-  const Runs runs = summary.runs().with_whole_windows();
+  const Runs& runs = summary.runs();
   const Period period = runs.period().value_or(Period{{}, {}});
   data.step = parts_->shortest_step(period);
   data.first_step = step_number(period.from + Millis(period.from < period.to ? 1 : 0), data.step);
@@ -169,9 +175,9 @@ std::string Page::html(const Summary& summary, const analysis::IncidentList& inc
   caveats.push_back(event::as_text(closing_line(summary)));
   std::vector<std::int64_t> lengths;
   std::ranges::transform(step_lengths(), std::back_inserter(lengths), &Millis::count);
-  data.fields.update({{"scope", scope_sentence(runs)},
-                      {"origin", origin_on_page(presentation.origin, summary.runs().asked())},
-                      {"warnings", warnings(summary.runs())},
+  data.fields.update({{"scope", scope_sentence(runs.with_whole_windows())},
+                      {"origin", origin_on_page(presentation.origin, runs.asked())},
+                      {"warnings", warnings(runs)},
                       {"placeholders", data.placeholders},
                       {"caveats", caveats},
                       {"merged", data.merged},

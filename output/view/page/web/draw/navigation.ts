@@ -14,14 +14,17 @@ export function stepsTaken(): number {
   return history.state?.steps ?? 0;
 }
 
-// The section that the reader is working in, or else the one in the middle of the window.
+// The section that the reader is working in, or else the one that they are likely to be looking at.
+// That is near the top of the window at the start of the page, and near its bottom at the end.
 function sectionInView(focused: HTMLElement|null): HTMLElement|undefined {
   const own = focused?.closest<HTMLElement>('section');
   const isVisible = ({top, bottom}: DOMRect) => bottom > 0 && top < innerHeight;
   if (own && isVisible(own.getBoundingClientRect())) return own;
   if (scrollY === 0) return undefined;
-  return [...document.querySelectorAll<HTMLElement>('section:not([hidden])')].find(
-      (section) => section.getBoundingClientRect().bottom > innerHeight / 2);
+  const line = innerHeight * scrollY / (document.documentElement.scrollHeight - innerHeight);
+  return [...document.querySelectorAll<HTMLElement>('section:not([hidden])')]
+      .filter((section) => section.getBoundingClientRect().top < line)
+      .pop();
 }
 
 // The lists change their height, so the window is scrolled to keep one section where it was. If the

@@ -114,8 +114,9 @@ interface Written {
   holderCells: number[];
   instanceCells: number[];  // row, step, name, total
   runHosts: number[];
-  spans: number[];     // run, step, start, end
-  watches: number[];   // host, start, end
+  spans: number[];  // run, step, start, end
+  // Host, start, end, and the start of a window that `--until` has cut off, or else 0.
+  watches: number[];
   pressure: number[];  // host, waiter, step, then each of PRESSURES
   stalls: WrittenStall[];
   stallCount: number;
@@ -201,7 +202,7 @@ export const stalls: Stall[] = report.stalls.map(readStall);
 export const incidents: Incident[] = report.incidents.map(readIncident);
 
 export const hosts: string[] =
-    [...new Set(texts(report.watches.filter((_, at) => at % 3 === 0)))].sort();
+    [...new Set(texts(report.watches.filter((_, at) => at % 4 === 0)))].sort();
 
 export const ITSELF = '(itself)';
 

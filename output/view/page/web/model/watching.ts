@@ -12,7 +12,7 @@ function indexByHost(
 
 const {spans, watches} = report;
 const spansOf = indexByHost(spans, 4, (at) => text(report.runHosts[spans[at]]));
-const watchesOf = indexByHost(watches, 3, (at) => text(watches[at]));
+const watchesOf = indexByHost(watches, 4, (at) => text(watches[at]));
 
 // In order and apart.
 function watchesWithin({host}: Filters, from: number, to: number): Period[] {
@@ -63,7 +63,7 @@ export const STEPS = stepOf(END) + 1;
 // it ends, so that step reaches back to it.
 export function stepEdges(host: string): Float64Array {
   const edges = Float64Array.from({length: STEPS + 1}, (_, step) => stepStart(step));
-  edges[STEPS] = END;
+  edges[STEPS] = Math.min(END, ...watchesOf(host).map((at) => watches[at + 3] || END));
   for (const at of spansOf(host)) {
     const [step, start] = [spans[at + 1], spans[at + 2]];
     edges[step] = Math.min(edges[step], start);
