@@ -180,8 +180,9 @@ def test_a_fleet_opens_on_kinds_of_incident_and_leads_to_one_host(page):
 @pytest.mark.parametrize("cause", ["file-lock", "pipe", "program-lock", "cpu", "io-limit"])
 def test_a_wait_outside_locks_is_in_every_panel(page, cause):
     run = Run(60).waits(0, 60, "web", 0.9, "etl", cause).waits(0, 60, "web", 0.01, "db")
-    run.pressure(0, 60, "web", **{"cpu" if cause == "cpu" else "blocking": 0.9})
-    page.open(run.events(), address="split=on")
+    facts = {"cpu": {"lost_ns": 9 * SECOND, "waiter_cpus": 0.1, "holder_cpus": 0.9}}
+    page.open([each | facts if each.get("cause") == {"kind": "cpu"} else each
+               for each in run.events()], address="split=on")
     for panel in "#timeline", "#legend", "#incidents", "#rows", "#causes", "#waiter-flames", "#on":
         assert cause in page.texts(panel)[0], panel
     assert page.table("workloads")[0]["By cause"] == f"{cause} 54.0 s(lock) 600 ms"

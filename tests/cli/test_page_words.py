@@ -79,7 +79,8 @@ def test_under_random_narrowings(page, some, times, options):
 
 
 def test_a_culprits_own_waiting_is_an_incident_only_without_its_victim(page):
-    run = Run(60).held_up(0, 60, "web", 0.9, "ci-runner").held_up(0, 60, "ci-runner", 0.2, "web")
+    run = Run(60).held_up(0, 60, "web", 0.9, "ci-runner")
+    run.held_up(0, 60, "ci-runner", 0.2, "ci-runner")
     page.open(run.events())
     assert [row["Waiter"] for row in page.table("incidents")] == ["web"]
     of_all_events = printed_for(page.options())
