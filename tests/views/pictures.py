@@ -1,4 +1,7 @@
-"""Takes the pictures in docs/images again: PYTHONPATH=tests python3 -m views.pictures"""
+"""Takes the pictures in docs/images again: PYTHONPATH=tests python3 -m views.pictures
+
+Wait two minutes after recording, or `top` takes the sample for an agent's history and adds its age.
+"""
 import html
 import re
 import tempfile

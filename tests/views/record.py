@@ -58,7 +58,7 @@ def record(guest: Guest) -> None:
 
 
 def record_shop(guest: Guest) -> None:
-    """A backup keeps the database locked while its FUSE server is slow, and two lesser incidents."""
+    """A backup locks the database while its FUSE server is slow. There are two more incidents."""
     web, api, indexer = (container(guest, name) for name in ("web", "api", "indexer"))
     backup, s3fs, shipper = (unit(guest, f"{name}.service")
                              for name in ("backup", "s3fs", "fluent-bit"))
@@ -82,7 +82,7 @@ while time.time() < end: pass"""}
                                 f"exec python3 -ISc {shlex.quote(PRELUDE + code)}")
             for cgroup, code in programs.items()}
     time.sleep(15)  # so that loading Python is over before the agent starts
-    with Trace(guest, *OPTIONS) as trace:
+    with Trace(guest, "--interval", "1s", "--host-name", "node-7") as trace:
         guest.run("touch /srv/shop/go.done")
         for cgroup in (indexer, api, web):
             jobs[cgroup].result()
