@@ -17,7 +17,7 @@ const blocks = [...document.querySelectorAll('body :is(h1, p, li, td, dd, title)
             !each.querySelector('p, td'));
 const written = each => [...each.childNodes].map(
     node => node.nodeName == 'CODE' ? '`' + node.textContent + '`' : node.textContent).join('');
-return blocks.flatMap(each => each.matches('.scope') ? [each.querySelector('#scope')] : [each])
+return blocks.flatMap(each => each.matches(':has(#scope)') ? [each.querySelector('#scope')] : [each])
     .filter(each => each.matches('.stall-message, .stall title') || /[.]( |$)/.test(written(each)))
     .map(each => [written(each), Boolean(each.closest('.of-all-events'))]);
 """
