@@ -9,6 +9,7 @@
 #include "agent/options/help.h"
 #include "agent/options/manual.h"
 #include "agent/options/nearest.h"
+#include "agent/programs/name_server.h"
 #include "bpf/tracer/host_check.h"
 #include "output/event/text.h"
 
@@ -55,8 +56,9 @@ std::string help_on(const std::vector<Command>& commands, const std::string& top
 }
 
 int dispatch(const std::vector<std::string>& arguments) {
-  const auto commands = all_commands();
   const auto first = arguments.empty() ? "help" : arguments[0];
+  if (first == kNameServerArgument) return serve_function_names();
+  const auto commands = all_commands();
   if (first == "--version") return print("lockblame " LOCKBLAME_VERSION "\n");
   if (first == "help" || first == "--help" || first == "-h") {
     return print(arguments.size() > 1 ? help_on(commands, arguments[1]) : program_help(commands));

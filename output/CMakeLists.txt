@@ -11,12 +11,13 @@ file(READ analysis/advice/advice.toml advice)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS analysis/advice/advice.toml)
 configure_file(analysis/advice/text.cpp.in advice_text.cpp @ONLY)
 
+include(libraries/curl.cmake)
 lockblame_library(lockblame_output analysis otlp sink view view/page)
 # These bring in a library's own source, or macros with everyday names.
-file(GLOB apart libraries/*.cpp view/top/curses_screen.cpp)
+file(GLOB apart libraries/*.cpp http/client.cpp view/top/curses_screen.cpp)
 set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(lockblame_output PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp ${CMAKE_CURRENT_BINARY_DIR}/advice_text.cpp)
-target_link_libraries(lockblame_output PUBLIC lockblame_event)
+target_link_libraries(lockblame_output PUBLIC lockblame_event PRIVATE curl)
 link_system_libraries(lockblame_output ncursesw tinfo sqlite3 ssl crypto z)
 target_compile_definitions(lockblame_output PUBLIC LOCKBLAME_VERSION="${PROJECT_VERSION}")

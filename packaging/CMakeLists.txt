@@ -1,11 +1,13 @@
 include(GNUInstallDirs)
 
 install(TARGETS lockblame)
+install(PROGRAMS kubectl/kubectl-lockblame TYPE BIN)
+install(FILES systemd/lockblame.preset DESTINATION lib/systemd/system-preset RENAME 90-lockblame.preset)
 install(FILES systemd/lockblame.catalog DESTINATION lib/systemd/catalog)
 install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME lockblame.conf)
 install(FILES container/compose.yaml container/seccomp.json
         DESTINATION ${CMAKE_INSTALL_DATADIR}/lockblame/container)
-install(DIRECTORY grafana helm kubernetes opensearch prometheus shippers
+install(DIRECTORY elasticsearch grafana helm kubernetes loki opensearch prometheus shippers
         DESTINATION ${CMAKE_INSTALL_DATADIR}/lockblame)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
@@ -20,6 +22,8 @@ foreach(package libarchive-dev libboost1.81-dev libbpf-dev libbz2-dev libc6 libc
   file(REAL_PATH /usr/share/doc/${package}/copyright licence)
   install(FILES ${licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third_party/${package} OPTIONAL)
 endforeach()
+install(FILES ${PROJECT_BINARY_DIR}/curl/source/COPYING
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/third_party/curl)
 
 configure_file(install.cmake.in install.cmake @ONLY)
 set(LOCKBLAME_NATIVE_PROGRAM $<TARGET_FILE:lockblame> CACHE STRING
@@ -52,7 +56,7 @@ set(CPACK_RPM_COMPRESSION_TYPE gzip)
 set(CPACK_PACKAGE_RELOCATABLE OFF)
 set(CPACK_RPM_USER_FILELIST "%config(noreplace) /etc/lockblame/lockblame.toml")
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/lib/systemd /usr/lib/systemd/catalog
-    /usr/lib/systemd/system /usr/lib/sysusers.d /usr/share/bash-completion
+    /usr/lib/systemd/system /usr/lib/systemd/system-preset /usr/lib/sysusers.d /usr/share/bash-completion
     /usr/share/bash-completion/completions /usr/share/man /usr/share/man/man8)
 set(CPACK_RPM_POST_INSTALL_SCRIPT_FILE ${CMAKE_CURRENT_SOURCE_DIR}/rpm/after_install.sh)
 set(CPACK_RPM_PRE_UNINSTALL_SCRIPT_FILE ${CMAKE_CURRENT_SOURCE_DIR}/rpm/before_removal.sh)

@@ -77,8 +77,7 @@ std::string metric_label(std::string_view name, std::string_view value) {
   return label + '"';
 }
 
-std::string metric_labels(
-    std::initializer_list<std::pair<std::string_view, std::string_view>> labels) {
+std::string metric_labels(const NamedLabels& labels) {
   std::vector<std::string> written;
   for (const auto& [name, value] : labels) {
     if (!value.empty()) written.push_back(metric_label(name, value.substr(0, kLongestLabel)));

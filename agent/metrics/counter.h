@@ -55,8 +55,8 @@ class Counter {
 };
 
 // {name="value",...} for those that have a value. Each is cut to kLongestLabel.
-std::string metric_labels(
-    std::initializer_list<std::pair<std::string_view, std::string_view>> labels);
+using NamedLabels = std::vector<std::pair<std::string_view, std::string>>;
+std::string metric_labels(const NamedLabels& labels);
 
 // name="value", safe whatever bytes the value holds.
 std::string metric_label(std::string_view name, std::string_view value);

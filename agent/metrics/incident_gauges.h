@@ -7,7 +7,8 @@
 
 namespace lockblame::agent {
 
-// The age and the share of each ongoing incident. They have no cap, so none is crowded out.
+// The age, the share and the further facts of each ongoing incident. They have no cap, so none is
+// crowded out.
 std::string incident_gauges(const std::vector<event::Incident>& ongoing);
 
 }  // namespace lockblame::agent

@@ -17,7 +17,7 @@ Counter waiter_counter(std::string name, std::string help, double unit, std::siz
           max_series};
 }
 
-Counter::Labels waiter_labels(const event::Workload& waiter, const std::string& kind,
+Counter::Labels waiter_labels(const ShortLived::Counted& waiter, const std::string& kind,
                               event::Relation relation) {
   return {waiter.name, waiter.k8s_namespace, waiter.pod_name, kind, std::string(word(relation))};
 }
@@ -70,31 +70,34 @@ std::array<Counter*, 7> Registry::counters() {
 void Registry::count(const event::Row& row, std::uint64_t workload, Time now) {
   static const event::Workload kNobody;
   expire(now);
-  const auto& waiter = row.waiter ? row.waiter->workload : kNobody;
+  const auto waiter =
+      short_lived_.counted_as(row.waiter ? row.waiter->workload : kNobody, workload, now);
   const auto nanos = row.wait.total.count();
   if (!row.is_for_a_lock()) {
     blocking_seconds_.add(
-        {waiter.name, waiter.k8s_namespace, waiter.pod_name, what_of(row.awaited)}, {workload},
+        {waiter.name, waiter.k8s_namespace, waiter.pod_name, what_of(row.awaited)}, {waiter.cgroup},
         nanos, now);
     return;
   }
   const auto& lock = std::get<event::Lock>(row.awaited);
   const auto labels = waiter_labels(waiter, lock.kind, row.relation);
-  wait_seconds_.add(labels, {workload}, nanos, now);
-  waits_.add(labels, {workload}, row.wait.count, now);
+  wait_seconds_.add(labels, {waiter.cgroup}, nanos, now);
+  waits_.add(labels, {waiter.cgroup}, row.wait.count, now);
   if (row.holder) {
-    const auto& holder = row.holder->workload;
-    blame_seconds_.add({holder.name, waiter.name, lock.name}, {cgroup_of(holder), workload}, nanos,
+    const auto holder =
+        short_lived_.counted_as(row.holder->workload, cgroup_of(row.holder->workload), now);
+    blame_seconds_.add({holder.name, waiter.name, lock.name}, {holder.cgroup, waiter.cgroup}, nanos,
                        now);
   }
 }
 
 void Registry::count(const event::Pressure& pressure, Time now) {
-  const event::Workload& waiter = pressure.waiter.workload;
+  const event::Workload& workload = pressure.waiter.workload;
+  const auto waiter = short_lived_.counted_as(workload, cgroup_of(workload), now);
   const bool has_waited = pressure.lock + pressure.blocking > event::Nanos{};
   const auto add = [&](const char* resource, event::Nanos time) {
     pressure_seconds_.add({waiter.name, waiter.k8s_namespace, waiter.pod_name, resource},
-                          {cgroup_of(waiter)}, time.count(), now);
+                          {waiter.cgroup}, time.count(), now);
   };
   if (has_waited) {
     add("lock", pressure.lock);
@@ -120,9 +123,10 @@ void Registry::count(const event::Event& event, Time now) {
 // A stall has several events, and counts at its first.
 void Registry::count_stall(const event::LongWait& stall, Time now) {
   if (stuck_.note(stall) && !stall.is_hang()) {
-    const auto& waiter = stall.waiter->workload;
+    const event::Workload& workload = stall.waiter->workload;
+    const auto waiter = short_lived_.counted_as(workload, cgroup_of(workload), now);
     stalls_.add(waiter_labels(waiter, std::get<event::Lock>(stall.awaited).kind, stall.relation),
-                {cgroup_of(waiter)}, 1, now);
+                {waiter.cgroup}, 1, now);
   }
 }
 
@@ -136,6 +140,7 @@ void Registry::expire(Time now) {
   if (now < next_expiry_) return;
   next_expiry_ = now + std::chrono::minutes(1);
   for (auto* counter : counters()) counter->expire(is_alive_, now);
+  short_lived_.expire(now);
 }
 
 std::string Registry::render(const Present& present, Time now) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "agent/metrics/counter.h"
+#include "agent/metrics/short_lived.h"
 #include "agent/metrics/stuck.h"
 
 namespace lockblame::agent {
@@ -41,6 +42,7 @@ class Registry {
   std::array<Counter*, 7> counters();
 
   Counter::IsAlive is_alive_;
+  ShortLived short_lived_{is_alive_};
   Time next_expiry_;
   Counter wait_seconds_;
   Counter waits_;

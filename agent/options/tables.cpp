@@ -67,8 +67,8 @@ OptionTable agent_options(RunOptions& run) {
   };
   return with_variables({
       {"output", "SINK",
-       "Where events go: stdout, file:PATH, journald, unix-listen[:PATH], unix-connect:PATH "
-       "or otlp[:URL], then any ,KEY=VALUE",
+       "Where events go: stdout, file:PATH, journald, unix-listen[:PATH], unix-connect:PATH, "
+       "otlp[:URL] or kubernetes, then any ,KEY=VALUE",
        add_outputs, Form::kRepeats, "stdout"},
       {"duration", "DURATION", "Stop after this long",
        [&](const std::string& text) { run.duration = parse_duration(text); }},

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "agent/options/run_options.h"
-#include "agent/trace/errands.h"
+#include "agent/programs/name_server.h"
 #include "bpf/tracer/tracer.h"
 #include "output/event/event.h"
 
@@ -22,20 +23,28 @@ class UserSides {
   std::vector<event::LongWait> take(bool all);
 
  private:
-  using Names = std::vector<std::future<std::string>>;  // for each frame
-
   struct Held {
     event::LongWait stall;
     std::chrono::steady_clock::time_point send_by;
-    std::vector<Names> names;  // for each of its parties
+    std::size_t unanswered_frames = 0;
   };
 
-  Names look_into(event::Party& party);
+  // The pointers lead into held_, whose elements never move.
+  struct Question {
+    Held* held;
+    event::Party* party;
+    std::vector<bpf::UserFrame> frames;
+  };
+
+  void look_into(Held& held, event::Party& party);
+  void take_answers();
 
   bool wants_command_lines_;
   const bpf::Tracer& tracer_;
-  std::optional<Errands> errands_;  // if user stacks are wanted
+  std::optional<NameServer> names_;  // if user stacks are wanted
   std::deque<Held> held_;
+  std::map<std::uint64_t, Question> questions_;  // by their numbers
+  std::uint64_t asked_ = 0;
 };
 
 }  // namespace lockblame::agent

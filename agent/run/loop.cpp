@@ -78,6 +78,7 @@ class Agent {
       listener.on_pressure = [this](const auto& each) { registry_->count(each, Clock::now()); };
     }
     listener.lost_events = [this] { return sinks_.tally().dropped; };
+    listener.failing_sinks = [this] { return sinks_.failing(); };
     return listener;
   }
 

@@ -80,7 +80,7 @@ class Session::Parts {
     if (pressure_due_ && !closed_ && (pressures_.is_complete() || now >= pressure_due_->send_by))
       send_pressure();
     judge_.advance(envelope_.now().uptime);
-    if (now >= status_due_ || absent_paths() != reported_absent_)
+    if (now >= status_due_ || absent_paths() != reported_absent_ || has_a_newly_failing_sink())
       send_status(event::Phase::kRunning);
     return std::min(now + (eventful || closed_ || pressure_due_ ? kTick : kIdleTick), window_due_);
   }
@@ -275,6 +275,18 @@ class Session::Parts {
     return absent;
   }
 
+  [[nodiscard]] std::vector<std::string> failing_sinks() const {
+    return listener_.failing_sinks ? listener_.failing_sinks() : std::vector<std::string>();
+  }
+
+  // A sink's recovery waits for the next regular status. Otherwise a sink that fails at every other
+  // write would cause a status, and so another write, at every tick.
+  [[nodiscard]] bool has_a_newly_failing_sink() const {
+    return std::ranges::any_of(failing_sinks(), [this](const std::string& name) {
+      return std::ranges::count(reported_failing_, name) == 0;
+    });
+  }
+
   void send_status(event::Phase phase) {
     const event::Losses lost = losses();
     cgroup::Directory::Census census = directory_.census(presenter_.selector());
@@ -285,7 +297,9 @@ class Session::Parts {
     status.blind_spots.insert(status.blind_spots.end(),
                               {memory_blind_spot_, pressures_.blind_spot()});
     std::erase(status.blind_spots, "");
-    send(envelope_.wrap(std::move(status), envelope_.now(), lost != reported_losses_));
+    status.failing_sinks = reported_failing_ = failing_sinks();
+    const bool is_a_warning = lost != reported_losses_ || !reported_failing_.empty();
+    send(envelope_.wrap(std::move(status), envelope_.now(), is_a_warning));
     reported_losses_ = lost;
     status_due_ = Clock::now() + event::kHeartbeat;
   }
@@ -314,6 +328,7 @@ class Session::Parts {
   std::optional<ClosedWindow> pressure_due_;  // it has no rows, and awaits the kernel's figures
   event::Losses reported_losses_;
   std::vector<std::string> reported_absent_;
+  std::vector<std::string> reported_failing_;
   std::string memory_blind_spot_;
 };
 

@@ -22,6 +22,8 @@ class Session {
     std::function<void(const event::Pressure&)> on_pressure;
     // Optional: how many events the sinks have dropped, for `status`.
     std::function<std::uint64_t()> lost_events;
+    // Optional: the sinks that take no events just now, for `status` too.
+    std::function<std::vector<std::string>()> failing_sinks;
   };
 
   // Attaches the probes and sends the `started` status. Throws std::invalid_argument for a bad

@@ -157,6 +157,7 @@ struct Status {
   Losses lost;
   std::vector<std::string> nearest;  // for each of `unmatched`, a selector that would match
   ProbeCost probes;
+  std::vector<std::string> failing_sinks;
 
   bool operator==(const Status&) const = default;
 };
@@ -183,6 +184,8 @@ struct Event {
 
   // Only differences between the events of one run mean anything.
   [[nodiscard]] Nanos steady_time() const { return uptime.value_or(timestamp.time_since_epoch()); }
+
+  [[nodiscard]] bool is_incident() const { return std::holds_alternative<Incident>(body); }
 
   bool operator==(const Event&) const = default;
 };

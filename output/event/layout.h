@@ -209,6 +209,7 @@ void layout(auto& io, Is<Status> auto& status) {
   io.always("lockblame.features", status.features);
   io.always("lockblame.missing", status.missing);
   io.always("lockblame.blind_spots", status.blind_spots);
+  io.optional("lockblame.failing_sinks", status.failing_sinks);
   io.always("lockblame.cpu_ns", status.cpu);
   io.always("lockblame.memory_bytes", status.memory_bytes);
   io.optional("lockblame.probes.cpu_ns", status.probes.cpu);

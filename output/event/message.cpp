@@ -172,6 +172,7 @@ std::string sentence(const Status& status) {
     text += fmt::format("; {} {}", intro, brief(fmt::to_string(fmt::join(list, ", "))));
   };
   if (status.lost != Losses{}) text += "; lost " + describe(status.lost);
+  add("cannot write to", status.failing_sinks);
   add("nothing matches", status.unmatched);
   add("did you mean", status.nearest);
   add("missing:", status.missing);

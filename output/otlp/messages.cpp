@@ -15,7 +15,14 @@ namespace {
 using Writer = protozero::pbf_writer;
 
 // The fields' numbers, message by message.
-enum AnyValueField { kStringValue = 1, kBoolValue = 2, kIntValue = 3, kDoubleValue = 4 };
+enum AnyValueField {
+  kStringValue = 1,
+  kBoolValue = 2,
+  kIntValue = 3,
+  kDoubleValue = 4,
+  kArrayValue = 5
+};
+enum ArrayValueField { kValues = 1 };
 enum KeyValueField { kKey = 1, kValue = 2 };
 enum ResourceField { kResourceAttributes = 1 };
 enum RecordField {
@@ -33,6 +40,7 @@ enum ResourceLogsField { kResource = 1, kScopeLogs = 2 };
 enum RequestField { kResourceLogs = 1 };
 enum ReplyField { kPartialSuccess = 1 };
 enum PartialSuccessField { kRejected = 1, kErrorMessage = 2 };
+enum StatusField { kStatusMessage = 2 };
 
 enum Severity { kInfo = 9, kWarn = 13 };
 
@@ -45,6 +53,14 @@ class Attributes {
     if (value.empty()) return;
     Writer pair = named(key);
     Writer(pair, kValue).add_string(kStringValue, event::as_text(value));
+  }
+
+  void list_of_one(const std::string& key, std::string_view value) {
+    if (value.empty()) return;
+    Writer pair = named(key);
+    Writer any(pair, kValue);
+    Writer list(any, kArrayValue);
+    Writer(list, kValues).add_string(kStringValue, event::as_text(value));
   }
 
   void number(const std::string& key, std::uint64_t value) {
@@ -74,6 +90,22 @@ class Attributes {
   int field_;
 };
 
+// The conventions keep an image's tag apart from its name. A colon before the last slash is that of
+// a registry's port, and what follows an @ is a digest.
+void add_image(Attributes& to, const std::string& prefix, std::string_view image) {
+  image = image.substr(0, image.find('@'));
+  const std::size_t colon = image.find(':', image.rfind('/') + 1);
+  const bool has_tag = colon != image.npos && !image.starts_with("sha256:");
+  to.text(prefix + "container.image.name", has_tag ? image.substr(0, colon) : image);
+  if (has_tag) to.list_of_one(prefix + "container.image.tags", image.substr(colon + 1));
+}
+
+void add_pod(Attributes& to, const std::string& prefix, const event::Workload& workload) {
+  to.text(prefix + "k8s.namespace.name", workload.k8s_namespace);
+  to.text(prefix + "k8s.pod.name", workload.pod_name);
+  to.text(prefix + "k8s.container.name", workload.k8s_container);
+}
+
 // The waiter has the conventional names, and each other party the same behind its prefix.
 void add_party(Attributes& to, const std::string& role, const event::Party& party) {
   const event::Workload& workload = party.workload;
@@ -85,12 +117,13 @@ void add_party(Attributes& to, const std::string& role, const event::Party& part
   to.text(own + ".caller", party.caller);
   to.text(prefix + "container.id", workload.container_id);
   to.text(prefix + "container.name", workload.container_name);
-  to.text(prefix + "container.image.name", workload.image);
+  add_image(to, prefix, workload.image);
   to.text(prefix + "container.runtime.name", workload.runtime);
-  to.text(prefix + "k8s.namespace.name", workload.k8s_namespace);
-  to.text(prefix + "k8s.pod.name", workload.pod_name);
+  add_pod(to, prefix, workload);
+  // A cluster's collector gives the conventional names to the pod that sent the record, which is
+  // the agent's. So the waiter's pod is named behind its own prefix too.
+  if (prefix.empty()) add_pod(to, own + '.', workload);
   to.text(prefix + "k8s.pod.uid", workload.pod_uid);
-  to.text(prefix + "k8s.container.name", workload.k8s_container);
   to.text(prefix + "k8s." + boost::to_lower_copy(workload.owner_kind) + ".name",
           workload.owner_name);
   to.text(prefix + "process.linux.cgroup", workload.cgroup_path);
@@ -168,10 +201,14 @@ void add_details(Attributes& to, const event::Status& status) {
 
 }  // namespace
 
-// Workloads are not here but on each record, since Loki would make a stream of each pod.
+// Workloads are not here but on each record, since Loki would make a stream of each pod. It makes
+// one of each service.instance.id, and that is wanted: a stream refuses entries that are an hour
+// older than its newest, so in a shared one a node that had been cut off would lose what it had
+// kept.
 std::string encode_resource(const event::Event& any, Pairs given) {
   given.insert({{"service.name", "lockblame"},
                 {"service.version", LOCKBLAME_VERSION},
+                {"service.instance.id", any.host_name},
                 {"host.name", any.host_name},
                 {"os.type", "linux"},
                 {"os.version", any.kernel}});
@@ -243,6 +280,18 @@ PartialSuccess decode_reply(std::string_view body) {
     return found;
   } catch (const protozero::exception&) {
     return {};
+  }
+}
+
+std::string decode_refusal(std::string_view body, std::string_view content_type) {
+  if (content_type.find("protobuf") == content_type.npos) return std::string(body);
+  try {
+    protozero::pbf_reader status(body.data(), body.size());
+    return status.next(kStatusMessage, protozero::pbf_wire_type::length_delimited)
+               ? status.get_string()
+               : "";
+  } catch (const protozero::exception&) {
+    return "";
   }
 }
 

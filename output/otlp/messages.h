@@ -26,4 +26,8 @@ struct PartialSuccess {
 // Of a reply that reports success. One that cannot be read rejects nothing.
 PartialSuccess decode_reply(std::string_view body);
 
+// The reason in a reply that reports an error. OTLP puts it into a Status message, but Loki and
+// most proxies send plain text.
+std::string decode_refusal(std::string_view body, std::string_view content_type);
+
 }  // namespace lockblame::otlp

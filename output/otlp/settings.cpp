@@ -84,7 +84,7 @@ std::string readable_file(const std::string& suffix) {
 
 std::chrono::milliseconds read_timeout() {
   const Variable given = exporter_variable("TIMEOUT");
-  if (given.value.empty()) return Settings().timeout;
+  if (given.value.empty()) return http::Options().timeout;
   int millis = -1;
   const auto [end, error] =
       std::from_chars(given.value.data(), given.value.data() + given.value.size(), millis);
@@ -94,9 +94,13 @@ std::chrono::milliseconds read_timeout() {
 
 }  // namespace
 
+std::string Endpoint::url() const {
+  return fmt::format("{}://{}{}", is_secure ? "https" : "http", authority, target);
+}
+
 std::string Endpoint::shown() const {
-  return fmt::format("{}://{}{}", is_secure ? "https" : "http", authority,
-                     target.substr(0, target.find('?')));
+  const std::string whole = url();
+  return whole.substr(0, whole.find('?'));
 }
 
 Endpoint endpoint_at(const std::string& url, bool is_base) {
@@ -111,11 +115,7 @@ Endpoint endpoint_at(const std::string& url, bool is_base) {
   if (is_base && !target.ends_with(kLogsPath)) target += kLogsPath;
   if (target.empty()) target = "/";
   if (parsed->has_query()) target += '?' + std::string(parsed->encoded_query());
-  return {is_secure,
-          parsed->host_address(),
-          parsed->has_port() ? std::string(parsed->port()) : (is_secure ? "443" : "80"),
-          std::string(parsed->encoded_host_and_port()),
-          target,
+  return {is_secure, std::string(parsed->encoded_host_and_port()), target,
           parsed->has_userinfo() ? parsed->user() + ':' + parsed->password() : ""};
 }
 
@@ -149,12 +149,10 @@ Settings read_settings(const std::string& url) {
                     read_headers(endpoint),
                     parse_pairs(attributes.value, attributes.name),
                     gzip,
-                    read_timeout(),
-                    readable_file("CERTIFICATE"),
-                    readable_file("CLIENT_CERTIFICATE"),
-                    readable_file("CLIENT_KEY")};
+                    {read_timeout(), readable_file("CERTIFICATE"),
+                     readable_file("CLIENT_CERTIFICATE"), readable_file("CLIENT_KEY")}};
   exporter_variable("CLIENT_KEY")
-      .require(settings.client_key.empty() == settings.client_certificate.empty(),
+      .require(settings.http.client_key.empty() == settings.http.client_certificate.empty(),
                "give a client's certificate and its key together");
   if (const Variable service = variable("OTEL_SERVICE_NAME"); !service.value.empty())
     settings.resource["service.name"] = service.value;

@@ -2,9 +2,10 @@
 // std::invalid_argument, and never quote what may be a secret.
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <string>
+
+#include "output/http/client.h"
 
 namespace lockblame::otlp {
 
@@ -12,12 +13,12 @@ using Pairs = std::map<std::string, std::string>;
 
 struct Endpoint {
   bool is_secure = false;
-  std::string host;
-  std::string port;
-  std::string authority;    // the two as they were written
+  std::string authority;    // the host and any port
   std::string target;       // the path, and any query
   std::string credentials;  // "user:password"
 
+  // Without the credentials, which go into a header.
+  [[nodiscard]] std::string url() const;
   // Without the credentials and the query.
   [[nodiscard]] std::string shown() const;
 };
@@ -33,10 +34,7 @@ struct Settings {
   Pairs headers;
   Pairs resource;
   bool gzip = true;
-  std::chrono::milliseconds timeout{10'000};
-  std::string certificate;  // these three are files
-  std::string client_certificate;
-  std::string client_key;
+  http::Options http;
 };
 
 // An empty URL leaves the choice to the variables.

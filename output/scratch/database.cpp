@@ -5,6 +5,8 @@
 
 #include <stdexcept>
 
+#include "output/scratch/temporary_folder.h"
+
 namespace lockblame::scratch {
 namespace {
 
@@ -51,10 +53,12 @@ std::string_view Statement::text(int column) const {
 // Nothing is ever rolled back or committed, so one endless transaction needs no journal.
 Database::Database(const char* tables) : database_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
-  const int result =
-      sqlite3_open_v2("", &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const bool stays_in_memory = temporary_folder_hangs();
+  const int result = sqlite3_open_v2(stays_in_memory ? ":memory:" : "", &opened,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   database_.reset(opened);
   checked(result);
+  if (stays_in_memory) execute("PRAGMA temp_store = MEMORY");
   execute("PRAGMA journal_mode = OFF; PRAGMA cache_size = -1024; BEGIN");
   execute(tables);
 }

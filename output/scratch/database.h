@@ -44,7 +44,7 @@ class Statement {
 };
 
 // Room for what grows with the number of events. Past a megabyte it moves to a temporary file,
-// which has no name and goes with the process.
+// which has no name and goes with the process. If the temporary folder hangs, it stays in memory.
 class Database {
  public:
   explicit Database(const char* tables);

@@ -15,9 +15,9 @@ class BackgroundWriter::Worker {
   Worker(std::unique_ptr<Destination> destination, std::size_t limit, Notify notify)
       : destination_(std::move(destination)), notify_(std::move(notify)), backlog_(limit) {}
 
-  void offer(Record record) {
+  void offer(Record record, bool is_incident) {
     const std::scoped_lock lock(mutex_);
-    if (closed_ || !backlog_.push(std::move(record))) ++dropped_;
+    if (closed_ || !backlog_.push(std::move(record), is_incident)) ++dropped_;
     changed_.notify_one();
   }
 
@@ -29,7 +29,8 @@ class BackgroundWriter::Worker {
 
   Tally tally() {
     const std::scoped_lock lock(mutex_);
-    return {backlog_.size(), dropped_, closed_};
+    const bool is_stuck = in_destination_ && Clock::now() - attempt_began_ > kLongestAttempt;
+    return {backlog_.size(), dropped_, closed_, last_attempt_failed_ || is_stuck};
   }
 
   // Returns whether the thread is sure to end promptly.
@@ -55,6 +56,11 @@ class BackgroundWriter::Worker {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  static constexpr std::chrono::seconds kLongestAttempt{5};
+  static constexpr std::chrono::minutes kGapBetweenComplaints{10};
+
   struct Outcome {
     std::size_t refused = 0;
     std::optional<std::chrono::milliseconds> pause;  // before it is tried again
@@ -74,21 +80,33 @@ class BackgroundWriter::Worker {
       }
     }
     in_destination_ = true;
+    attempt_began_ = Clock::now();
     lock.unlock();
     const Outcome outcome = attempt(count == 0);
     lock.lock();
     in_destination_ = false;
     closed_ = outcome.closed;
+    last_attempt_failed_ = outcome.pause || outcome.refused == Destination::Refusal::kAll;
     if (outcome.pause || closed_) return outcome.pause;
     dropped_ += std::min(outcome.refused, count);
     while (count-- > 0) backlog_.pop();
     return std::nullopt;
   }
 
+  // Gives how many records were refused.
+  std::size_t write_batch() {
+    const auto [count, reason] = destination_->write(batch_);
+    if (count > 0 && !reason.empty() && Clock::now() >= quiet_until_) {
+      quiet_until_ = Clock::now() + kGapBetweenComplaints;
+      notify_(reason);
+    }
+    return count;
+  }
+
   Outcome attempt(bool reopens) {
     Outcome outcome;
     try {
-      reopens ? destination_->reopen() : void(outcome.refused = destination_->write(batch_));
+      reopens ? destination_->reopen() : void(outcome.refused = write_batch());
     } catch (const Destination::Closed& error) {
       notify_(error.what());
       return {.closed = true};
@@ -97,7 +115,8 @@ class BackgroundWriter::Worker {
       const auto* busy = dynamic_cast<const Destination::Busy*>(&error);
       return {.pause = busy != nullptr ? busy->pause : backoff_.next()};
     }
-    if (!reopens && std::exchange(failing_, false)) notify_("writing again");
+    if (!reopens && outcome.refused == 0 && std::exchange(failing_, false))
+      notify_("writing again");
     backoff_.reset();
     return outcome;
   }
@@ -108,11 +127,14 @@ class BackgroundWriter::Worker {
   Backoff backoff_;
   std::string batch_;
   bool failing_ = false;
+  Clock::time_point quiet_until_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   Backlog backlog_;
   std::uint64_t dropped_ = 0;
+  Clock::time_point attempt_began_;
+  bool last_attempt_failed_ = false;
   bool must_reopen_ = false;
   bool in_destination_ = false;
   bool stopping_ = false;
@@ -128,9 +150,9 @@ BackgroundWriter::~BackgroundWriter() {
   worker_->stop() ? thread_.join() : thread_.detach();
 }
 
-void BackgroundWriter::offer(std::string record) {
+void BackgroundWriter::offer(std::string record, bool is_incident) {
   record.shrink_to_fit();
-  worker_->offer(std::make_shared<const std::string>(std::move(record)));
+  worker_->offer(std::make_shared<const std::string>(std::move(record)), is_incident);
 }
 
 void BackgroundWriter::reopen() {
@@ -149,7 +171,10 @@ std::unique_ptr<Sink> background_sink(std::unique_ptr<Destination> destination, 
    public:
     BackgroundSink(std::unique_ptr<Destination> to, std::size_t limit, Notify tell, Encode as)
         : writer_(std::move(to), limit, std::move(tell)), encode_(std::move(as)) {}
-    void write(const event::Event& event) override { writer_.offer(encode_(event)); }
+    void write(const event::Event& event) override {
+      std::string record = encode_(event);
+      if (!record.empty()) writer_.offer(std::move(record), event.is_incident());
+    }
     void reopen() override { writer_.reopen(); }
     [[nodiscard]] Tally tally() const override { return writer_.tally(); }
 

@@ -32,13 +32,17 @@ class Destination {
     std::chrono::milliseconds patience{};
   };
 
-  static constexpr std::size_t kAllRefused = SIZE_MAX;
+  // How many of the records were refused for good, and what to tell the operator if any were.
+  struct Refusal {
+    static constexpr std::size_t kAll = SIZE_MAX;
+    std::size_t count = 0;
+    std::string reason;
+  };
 
   virtual ~Destination() = default;
   [[nodiscard]] virtual Batching batching() const { return {}; }
-  // Returns how many of the records were refused for good. May block for ever. After a
-  // std::runtime_error they are all tried again.
-  virtual std::size_t write(const std::string& records) = 0;
+  // May block for ever. After a std::runtime_error the records are all tried again.
+  virtual Refusal write(const std::string& records) = 0;
   virtual void reopen() {}
 };
 
@@ -51,7 +55,7 @@ class BackgroundWriter {
   // Discards the backlog, and leaves a thread that is stuck behind.
   ~BackgroundWriter();
 
-  void offer(std::string record);
+  void offer(std::string record, bool is_incident = false);
   void reopen();
   [[nodiscard]] Tally tally() const;
 
@@ -61,7 +65,8 @@ class BackgroundWriter {
   std::thread thread_;
 };
 
-// A sink that writes each event to the destination, as `encode` turns it into a record.
+// A sink that writes each event to the destination, as `encode` turns it into a record. An event
+// whose record is empty is left out.
 std::unique_ptr<Sink> background_sink(std::unique_ptr<Destination> destination, const Spec& spec,
                                       Notify notify,
                                       std::function<std::string(const event::Event&)> encode);

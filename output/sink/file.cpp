@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "output/sink/lines.h"
+#include "output/sink/places.h"
 
 namespace lockblame::sink {
 namespace {
@@ -22,25 +23,18 @@ bool ends_within_a_line(const std::filesystem::path& path) {
 
 class File : public Destination {
  public:
-  explicit File(std::filesystem::path path) : path_(std::move(path)) {
-    try {
-      open();
-    } catch (const std::system_error& error) {
-      const bool awaits_reader = error.code().value() == ENXIO && std::filesystem::is_fifo(path_);
-      if (!awaits_reader) throw;
-    }
-  }
+  explicit File(std::filesystem::path path) : path_(std::move(path)) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File() override { close(); }
 
   // Closing after a failure lets go of a full file that was deleted to make room.
-  std::size_t write(const std::string& line) override {
+  Refusal write(const std::string& line) override {
     if (descriptor_ < 0) open();
     try {
       write_line(descriptor_, needs_newline_ ? '\n' + line : line);
       needs_newline_ = false;
-      return 0;
+      return {};
     } catch (const std::system_error&) {
       close();
       throw;
@@ -72,6 +66,11 @@ class File : public Destination {
 }  // namespace
 
 std::unique_ptr<Sink> open_file(const Spec& spec, Notify notify) {
+  // This is a trial, so that a file which cannot be written stops the start. A named pipe is left
+  // out: it may have no reader yet, and one that it has would take the closing for the end.
+  wait_briefly_for([path = spec.path] {
+    if (!std::filesystem::is_fifo(path)) File(path).reopen();
+  });
   return background_sink(std::make_unique<File>(spec.path), spec, std::move(notify), json_line);
 }
 

@@ -33,12 +33,12 @@ class Journal : public Destination {
   Journal(const Journal&) = delete;
   ~Journal() override { close(socket_); }
 
-  std::size_t write(const std::string& record) override {
+  Refusal write(const std::string& record) override {
     if (sendto(socket_, record.data(), record.size(), MSG_NOSIGNAL,
                reinterpret_cast<const sockaddr*>(&kJournal), sizeof kJournal) >= 0) {
-      return 0;
+      return {};
     }
-    if (errno == EMSGSIZE) return 1;
+    if (errno == EMSGSIZE) return {1, "an event is too large for the journal, and was dropped"};
     throw std::system_error(errno, std::generic_category(),
                             std::string("cannot send to ") + kJournal.sun_path);
   }

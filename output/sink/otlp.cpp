@@ -1,97 +1,91 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <charconv>
-#include <ctime>
-#include <random>
+#include <boost/algorithm/string.hpp>
 #include <utility>
 
+#include "output/event/gzip.h"
 #include "output/event/text.h"
-#include "output/otlp/http_client.h"
+#include "output/http/client.h"
 #include "output/otlp/messages.h"
 #include "output/sink/background_writer.h"
+#include "output/sink/retry_pauses.h"
 
 namespace lockblame::sink {
 namespace {
 
-using namespace std::chrono_literals;
-using Millis = std::chrono::milliseconds;
-
-constexpr Millis kFirstPause = 500ms;
-constexpr Millis kLongestPause = 30s;
-constexpr std::chrono::seconds kLongestAskedPause = 1h;
-
-// Seconds, or a date. Zero if it is neither.
-Millis asked_pause(const std::string& retry_after) {
-  std::int64_t seconds = 0;
-  std::from_chars(retry_after.data(), retry_after.data() + retry_after.size(), seconds);
-  std::tm date{};
-  if (strptime(retry_after.c_str(), "%a, %d %b %Y %T GMT", &date) != nullptr)
-    seconds = timegm(&date) - std::time(nullptr);
-  return std::clamp(std::chrono::seconds(seconds), 0s, kLongestAskedPause);
+// A proxy that wants a login answers 200 too, with a page for a browser.
+bool is_a_web_page(const http::Reply& reply) {
+  return !reply.body.empty() && (boost::icontains(reply.content_type, "html") ||
+                                 boost::trim_left_copy(reply.body).starts_with('<'));
 }
 
 class OtlpReceiver : public Destination {
  public:
-  OtlpReceiver(const otlp::Settings& settings, std::shared_ptr<const std::string> resource,
-               Notify notify)
-      : client_(settings),
-        headers_(settings.headers),
-        resource_(std::move(resource)),
-        notify_(std::move(notify)) {}
+  OtlpReceiver(otlp::Settings settings, std::shared_ptr<const std::string> resource)
+      : settings_(std::move(settings)), resource_(std::move(resource)) {}
 
-  [[nodiscard]] Batching batching() const override { return {512UL * 1024, 200ms}; }
+  [[nodiscard]] Batching batching() const override {
+    return {512UL * 1024, std::chrono::milliseconds(200)};
+  }
 
-  std::size_t write(const std::string& records) override {
-    otlp::HttpReply reply;
+  Refusal write(const std::string& records) override {
+    http::Reply reply;
     try {
-      reply = client_.post(otlp::encode_request(*resource_, records));
+      reply = client_.send(request_for(records));
     } catch (const std::runtime_error& error) {
-      throw Busy(error.what(), next_pause());
+      throw Busy(without_secrets(error.what()), pauses_.next());
     }
-    const std::string answer = fmt::format("it answers with the status {}", reply.status);
-    if (reply.status == 429 || (reply.status >= 502 && reply.status <= 504))
-      throw Busy(answer, std::max(next_pause(), asked_pause(reply.retry_after)));
-    pause_ = kFirstPause;
-    if (reply.status / 100 != 2) {
-      complain(answer + ", so events are being dropped");
-      return kAllRefused;
+    const bool is_success = reply.status / 100 == 2;
+    if (is_success && is_a_web_page(reply)) {
+      throw Busy("it answers with a web page, such as a login form, so nothing is delivered",
+                 pauses_.next());
     }
+    if (reply.is_busy()) throw Busy(answer_in(reply), pauses_.next(reply.retry_after));
+    pauses_.reset();
+    if (!is_success) return {Refusal::kAll, answer_in(reply) + "; events are being dropped"};
     const otlp::PartialSuccess partial = otlp::decode_reply(reply.body);
-    if (partial.rejected > 0)
-      complain("it rejects some events: " + without_secrets(partial.message));
-    return partial.rejected;
+    return {partial.rejected, "it rejects some events: " + without_secrets(partial.message)};
   }
 
  private:
-  // Chance keeps a fleet of agents from all coming back at once.
-  Millis next_pause() {
-    const Millis most = std::exchange(pause_, std::min(2 * pause_, kLongestPause));
-    return Millis(std::uniform_int_distribution(most.count() / 2, most.count())(dice_));
+  [[nodiscard]] http::Request request_for(const std::string& records) const {
+    http::Request request{"POST",
+                          settings_.endpoint.url(),
+                          {{"content-type", "application/x-protobuf"}},
+                          settings_.headers,
+                          otlp::encode_request(*resource_, records)};
+    if (!settings_.gzip) return request;
+    request.headers["content-encoding"] = "gzip";
+    request.body = event::gzipped(request.body);
+    return request;
+  }
+
+  // A redirect's query is left out, since that of a login page often holds the whole request.
+  [[nodiscard]] std::string answer_in(const http::Reply& reply) const {
+    const std::string reason =
+        reply.location.empty()
+            ? boost::trim_copy(otlp::decode_refusal(reply.body, reply.content_type))
+            : "a redirect to " + reply.location.substr(0, reply.location.find('?'));
+    return fmt::format("it answers with the status {}{}", reply.status,
+                       reason.empty() ? "" : ": " + without_secrets(reason));
   }
 
   // A receiver may quote the request. A value such as "Bearer TOKEN" ends in its secret.
   [[nodiscard]] std::string without_secrets(std::string text) const {
-    for (const auto& [name, value] : headers_)
+    const otlp::Endpoint& endpoint = settings_.endpoint;
+    if (const std::size_t query = endpoint.target.find('?'); query != std::string::npos)
+      boost::replace_all(text, endpoint.target.substr(query + 1), "***");
+    boost::replace_all(text, endpoint.credentials.substr(endpoint.credentials.find(':') + 1),
+                       "***");
+    for (const auto& [name, value] : settings_.headers)
       boost::replace_all(text, value.substr(value.rfind(' ') + 1), "***");
     return event::shorten(event::as_text(text), 300);
   }
 
-  void complain(const std::string& trouble) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now < quiet_until_) return;
-    quiet_until_ = now + 10min;
-    notify_(trouble);
-  }
-
-  otlp::HttpClient client_;
-  otlp::Pairs headers_;
+  otlp::Settings settings_;
+  http::Client client_{settings_.http};
   std::shared_ptr<const std::string> resource_;
-  Notify notify_;
-  Millis pause_ = kFirstPause;
-  std::minstd_rand dice_{std::random_device()()};
-  std::chrono::steady_clock::time_point quiet_until_;
+  RetryPauses pauses_;
 };
 
 }  // namespace
@@ -105,8 +99,7 @@ std::unique_ptr<Sink> open_otlp(const Spec& spec, const Notify& notify) {
     if (resource->empty()) *resource = otlp::encode_resource(event, given);
     return otlp::encode_record(event, json);
   };
-  return background_sink(std::make_unique<OtlpReceiver>(settings, resource, notify), spec, notify,
-                         encode);
+  return background_sink(std::make_unique<OtlpReceiver>(settings, resource), spec, notify, encode);
 }
 
 }  // namespace lockblame::sink

@@ -1,9 +1,13 @@
 #include "output/sink/places.h"
 
+#include <fmt/format.h>
 #include <grp.h>
 
 #include <charconv>
+#include <cstdlib>
+#include <future>
 #include <stdexcept>
+#include <thread>
 
 #include "output/otlp/settings.h"
 
@@ -24,8 +28,10 @@ void require_socket_or_nothing(fs::file_status status) {
 
 void check_place(const Spec& spec) {
   if (spec.kind == Spec::Kind::kFile) {
-    require_folder_of(spec.path);
-    if (fs::is_directory(spec.path)) throw std::runtime_error("that is a folder");
+    wait_briefly_for([path = spec.path] {
+      require_folder_of(path);
+      if (fs::is_directory(path)) throw std::runtime_error("that is a folder");
+    });
   } else if (spec.kind == Spec::Kind::kUnixListen) {
     if (spec.path != kDefaultSocket) require_folder_of(spec.path);
     if (!spec.group.empty()) group_id(spec.group);
@@ -36,6 +42,8 @@ void check_place(const Spec& spec) {
     require_socket_or_nothing(fs::status(spec.path, unreadable));
   } else if (spec.kind == Spec::Kind::kOtlp) {
     otlp::read_settings(spec.url);
+  } else if (spec.kind == Spec::Kind::kKubernetes) {
+    api_server_url();
   }
 }
 
@@ -58,6 +66,28 @@ void check_places(const std::vector<Spec>& specs) {
       throw std::invalid_argument(name_of(spec) + ": " + error.what());
     }
   }
+}
+
+void wait_briefly_for(std::function<void()> job) {
+  std::packaged_task<void()> task(std::move(job));
+  std::future<void> result = task.get_future();
+  std::thread thread(std::move(task));
+  if (result.wait_for(std::chrono::seconds(2)) != std::future_status::ready) return thread.detach();
+  thread.join();
+  result.get();
+}
+
+std::string api_server_url() {
+  const char* host = std::getenv("KUBERNETES_SERVICE_HOST");
+  const char* port = std::getenv("KUBERNETES_SERVICE_PORT");
+  if (host == nullptr || port == nullptr) {
+    throw std::runtime_error(
+        "this sink works only in a pod, which has the variables KUBERNETES_SERVICE_HOST and "
+        "KUBERNETES_SERVICE_PORT");
+  }
+  const bool is_ipv6 = std::string_view(host).find(':') != std::string_view::npos;
+  return is_ipv6 ? fmt::format("https://[{}]:{}", host, port)
+                 : fmt::format("https://{}:{}", host, port);
 }
 
 gid_t group_id(const std::string& group) {

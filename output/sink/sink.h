@@ -22,7 +22,8 @@ using Notify = std::function<void(const std::string&)>;
 struct Tally {
   std::uint64_t queued = 0;
   std::uint64_t dropped = 0;
-  bool closed = false;  // nothing will ever be delivered again
+  bool closed = false;      // nothing will ever be delivered again
+  bool is_failing = false;  // its latest attempt failed, or has not returned for seconds
 };
 
 // Somewhere that events go. No call blocks.
@@ -40,6 +41,7 @@ std::unique_ptr<Sink> open_stdout(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_file(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_journald(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_otlp(const Spec& spec, const Notify& notify);
+std::unique_ptr<Sink> open_kubernetes(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_unix_listen(boost::asio::io_context& loop, const Spec& spec,
                                        Notify notify);
 std::unique_ptr<Sink> open_unix_connect(boost::asio::io_context& loop, const Spec& spec,

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "output/event/json.h"
+#include "output/event/text.h"
 #include "output/sink/places.h"
 
 namespace lockblame::sink {
@@ -24,6 +25,8 @@ std::unique_ptr<Sink> open(boost::asio::io_context& loop, const Spec& spec, cons
         return open_unix_connect(loop, spec, notify);
       case Spec::Kind::kOtlp:
         return open_otlp(spec, notify);
+      case Spec::Kind::kKubernetes:
+        return open_kubernetes(spec, notify);
       case Spec::Kind::kStdout:
         break;
     }
@@ -78,6 +81,14 @@ Tally Sinks::tally() const {
     sum = {sum.queued + tally.queued, sum.dropped + tally.dropped, sum.closed && tally.closed};
   }
   return sum;
+}
+
+std::vector<std::string> Sinks::failing() const {
+  std::vector<std::string> names;
+  for (const auto& outlet : outlets_) {
+    if (outlet.sink->tally().is_failing) names.push_back(event::as_text(name_of(outlet.spec)));
+  }
+  return names;
 }
 
 void Sinks::report_losses() const {

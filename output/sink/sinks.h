@@ -20,6 +20,9 @@ class Sinks {
   // The sums, and whether all are closed.
   [[nodiscard]] Tally tally() const;
 
+  // The names of those that take no events just now.
+  [[nodiscard]] std::vector<std::string> failing() const;
+
   // Tells the operator what each sink has dropped or still holds.
   void report_losses() const;
 

@@ -31,6 +31,7 @@ constexpr Syntax kSinks[] = {
     {Kind::kUnixListen, "unix-listen", "types, buffer, mode, group and readers"},
     {Kind::kUnixConnect, "unix-connect", "types and buffer"},
     {Kind::kOtlp, "otlp", "types, buffer and message"},
+    {Kind::kKubernetes, "kubernetes", "buffer and names"},
 };
 
 const Syntax& syntax_of(Kind kind) {
@@ -75,7 +76,8 @@ void set_key(Spec& spec, std::string_view pair) {
   const auto key = pair.substr(0, pair.find('='));
   const auto value = pair.substr(std::min(key.size() + 1, pair.size()));
   const bool listens = spec.kind == Kind::kUnixListen;
-  if (key == "types") {
+  const bool is_kubernetes = spec.kind == Kind::kKubernetes;
+  if (key == "types" && !is_kubernetes) {
     set_types(spec, pair, value);
   } else if (key == "buffer") {
     spec.buffer_bytes = size_in_bytes(value);
@@ -92,6 +94,9 @@ void set_key(Spec& spec, std::string_view pair) {
   } else if (key == "message" && (spec.kind == Kind::kJournald || spec.kind == Kind::kOtlp)) {
     spec.json_message = value == "json";
     require(value == "json" || value == "text", pair, "give json or text");
+  } else if (key == "names" && is_kubernetes) {
+    spec.names_other_namespaces = value == "all";
+    require(value == "all" || value == "namespace", pair, "give namespace or all");
   } else {
     const auto& syntax = syntax_of(spec.kind);
     require(false, pair, fmt::format("the keys of {} are {}", syntax.name, syntax.keys));
@@ -107,7 +112,7 @@ Spec new_spec(Kind kind, std::string_view text) {
   }
   Spec spec{.kind = kind, .path = colon == text.npos ? "" : text.substr(colon + 1)};
   if (kind == Kind::kUnixListen && colon == text.npos) spec.path = kDefaultSocket;
-  if (kind == Kind::kStdout || kind == Kind::kJournald) {
+  if (kind == Kind::kStdout || kind == Kind::kJournald || kind == Kind::kKubernetes) {
     require(colon == text.npos, text, "this sink takes no path");
     return spec;
   }
@@ -130,8 +135,8 @@ std::vector<Spec> parse_specs(std::string_view text) {
       continue;
     }
     require(!specs.empty(), part,
-            "the sinks are stdout, file:PATH, journald, unix-listen[:PATH], unix-connect:PATH and "
-            "otlp[:URL]");
+            "the sinks are stdout, file:PATH, journald, unix-listen[:PATH], unix-connect:PATH, "
+            "otlp[:URL] and kubernetes");
     set_key(specs.back(), part);
   }
   return specs;

@@ -13,17 +13,18 @@ inline constexpr std::string_view kDefaultSocket = "/run/lockblame/events.sock";
 
 // One sink, as --output describes it.
 struct Spec {
-  enum class Kind { kStdout, kFile, kJournald, kUnixListen, kUnixConnect, kOtlp };
+  enum class Kind { kStdout, kFile, kJournald, kUnixListen, kUnixConnect, kOtlp, kKubernetes };
 
   Kind kind = Kind::kStdout;
   std::filesystem::path path;
-  std::set<std::string, std::less<>> types;  // empty is all
-  std::size_t buffer_bytes = 1024UL * 1024;
+  std::set<std::string, std::less<>> types;      // empty is all
+  std::size_t buffer_bytes = 4UL * 1024 * 1024;  // which holds the rows of the fullest window
   unsigned mode = 0660;
   std::string group;
   std::size_t readers = 16;
   bool json_message = false;
   std::string url;  // empty is what the variables say. It can hold secrets
+  bool names_other_namespaces = false;
 
   bool operator==(const Spec&) const = default;
 };

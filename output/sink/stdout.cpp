@@ -11,10 +11,10 @@ class InheritedStream : public Destination {
  public:
   explicit InheritedStream(int descriptor) : descriptor_(descriptor) {}
 
-  std::size_t write(const std::string& line) override {
+  Refusal write(const std::string& line) override {
     try {
       write_line(descriptor_, line);
-      return 0;
+      return {};
     } catch (const std::system_error& error) {
       const int code = error.code().value();
       if (code == EPIPE || code == ECONNRESET || code == EBADF) throw Closed("the reader has gone");

@@ -21,11 +21,14 @@ class UnixConnect : public Sink {
   }
 
   void write(const event::Event& event) override {
-    if (!backlog_->push(std::make_shared<const std::string>(json_line(event)))) ++dropped_;
+    if (!backlog_->push(std::make_shared<const std::string>(json_line(event)), event.is_incident()))
+      ++dropped_;
     if (connection_) connection_->flush();
   }
 
-  [[nodiscard]] Tally tally() const override { return {backlog_->size(), dropped_}; }
+  [[nodiscard]] Tally tally() const override {
+    return {backlog_->size(), dropped_, false, failing_};
+  }
 
  private:
   void connect_after(Clock::duration pause) {

@@ -85,7 +85,7 @@ class UnixListen : public Sink {
     const auto line = std::make_shared<const std::string>(json_line(event));
     history_.add(line, std::chrono::steady_clock::now());
     for (const auto& reader : readers_) {
-      if (!reader->backlog().push(line)) ++dropped_;
+      if (!reader->backlog().push(line, event.is_incident())) ++dropped_;
       reader->flush();
     }
   }

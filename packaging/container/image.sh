@@ -21,14 +21,16 @@ blob() {
   mv "$work/blob" "$work/image/blobs/sha256/$digest"
 }
 
-# The program, the terminals that `top` knows, and the roots of trust for `otlp`.
+# The program, the terminals and the locale that `top` needs, and the roots of trust for `otlp`.
+# The builder's locale serves both processors, since both are little-endian.
 layer_of() {
   local root
   root=$(mktemp -dp "$work")
   chmod 755 "$root"
   dpkg-deb --fsys-tarfile "$1" |
     tar -C "$root" -x ./usr/bin/lockblame ./usr/share/doc/lockblame/{copyright,third_party}
-  cp --recursive --dereference --parents /lib/terminfo /usr/share/doc/ca-certificates/copyright "$root"
+  cp --recursive --dereference --parents /lib/terminfo /usr/lib/locale/C.utf8 \
+    /usr/share/doc/ca-certificates/copyright "$root"
   mkdir -p "$root/etc/ssl/certs"
   cat /usr/share/ca-certificates/mozilla/*.crt > "$root/etc/ssl/certs/ca-certificates.crt"
   install -dm 1777 "$root/tmp"

@@ -29,5 +29,5 @@ pipeline:
       suppress_type_name: on
       logstash_format: on
       logstash_prefix: lockblame
-      retry_limit: no_limits
+      retry_limit: 1000  # days of retries, but not for ever for a document that can never be stored
       generate_id: on

@@ -1,10 +1,9 @@
-# From the journal to Elasticsearch or OpenSearch, and to Loki. Keep the output that you need.
+# From the journal to Elasticsearch or OpenSearch. Set its address below.
 parsers:
   - name: lockblame
     format: json
     time_key: "@timestamp"
     time_format: "%Y-%m-%dT%H:%M:%S.%L%z"
-    time_keep: on  # or `lockblame report` could not read the lines that Loki gives back
 
 pipeline:
   inputs:
@@ -32,16 +31,8 @@ pipeline:
       suppress_type_name: on
       logstash_format: on
       logstash_prefix: lockblame
-      time_key: shipped_timestamp  # the event has its own @timestamp
       # tls: on
       # http_user: lockblame
       # http_passwd: PASSWORD
-      retry_limit: no_limits  # the default drops events after one retry
+      retry_limit: 1000  # days of retries, but not for ever for a document that can never be stored
       generate_id: on  # so that a retry stores nothing twice
-    - name: loki
-      match: lockblame
-      host: 127.0.0.1
-      port: 3100
-      line_format: json
-      retry_limit: no_limits
-      labels: service_name=lockblame, node=$host['name'], type=$type

@@ -1,4 +1,4 @@
-# From the journal to Elasticsearch or OpenSearch, and to Loki. Keep the sink that you need.
+# From the journal to Elasticsearch or OpenSearch. Set its address below.
 sources:
   lockblame_journal:
     type: journald
@@ -15,6 +15,7 @@ transforms:
       text = .LOCKBLAME_JSON || .message
       . = object!(parse_json!(text))
       .timestamp = parse_timestamp!(."@timestamp", "%+")
+      .document_id = string!(.run_id) + "-" + to_string!(.seq)
 
 sinks:
   lockblame_search:
@@ -23,14 +24,8 @@ sinks:
     endpoints: ["http://127.0.0.1:9200"]
     # auth: {strategy: basic, user: lockblame, password: PASSWORD}
     api_version: v8
+    # A busy store can refuse part of a request. With an id, sending it again stores nothing twice.
+    request_retry_partial: true
+    id_key: document_id
     bulk:
       index: "lockblame-%Y.%m.%d"
-  lockblame_loki:
-    type: loki
-    inputs: [lockblame_events]
-    endpoint: http://127.0.0.1:3100
-    encoding:
-      codec: json
-    # From 0.57 on, Vector refuses a label that is only a template.
-    labels:
-      service_name: lockblame

@@ -8,13 +8,16 @@ cd "$(dirname "$0")"
 
 mkdir -p "$prefix/bin" /etc/lockblame /etc/sysusers.d /etc/systemd/system
 cp -R share "$prefix"
-install bin/lockblame "$prefix/bin"
-[ -e /etc/lockblame/lockblame.toml ] || cp lockblame.toml /etc/lockblame
+install bin/lockblame bin/kubectl-lockblame "$prefix/bin"
 cp lib/sysusers.d/lockblame.conf /etc/sysusers.d
 sed "s|=/usr/bin/|=$prefix/bin/|" lib/systemd/system/lockblame.service \
   > /etc/systemd/system/lockblame.service
 
 systemd-sysusers lockblame.conf
+# The program finds groups only in /etc/group, and Flatcar keeps adm elsewhere. So the configuration
+# gets that group's number.
+[ -e /etc/lockblame/lockblame.toml ] ||
+  sed "s|group=adm|group=$(getent group adm | cut -d: -f3)|" lockblame.toml > /etc/lockblame/lockblame.toml
 systemctl daemon-reload
 systemctl enable --quiet lockblame.service
 systemctl restart lockblame.service

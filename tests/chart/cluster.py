@@ -11,19 +11,25 @@ from typing import Any, Iterator
 from delivery.programs import free_port, from_conda_forge
 from lab.guest import wait_for
 
+# The address at which a guest that is to be a node reaches the API server.
+API_IN_GUEST = "10.0.2.101"
+
 
 class Cluster:
     def __init__(self, folder: Path):
         self.port, self.token = free_port(), secrets.token_hex()
         self.certificate, self.config = folder / "certificate.pem", folder / "kubeconfig"
-        self.config.write_text(json.dumps({
+        self.config.write_text(
+            self.kubeconfig(f"https://127.0.0.1:{self.port}", str(self.certificate)))
+        self.config.chmod(0o600)
+
+    def kubeconfig(self, server: str, certificate: str) -> str:
+        return json.dumps({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": {
-                "server": f"https://127.0.0.1:{self.port}",
-                "certificate-authority": str(self.certificate)}}],
+                "server": server, "certificate-authority": certificate}}],
             "users": [{"name": "test", "user": {"token": self.token}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
-        self.config.chmod(0o600)
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]})
 
     def call(self, path: str, body: Any = None) -> Any:
         request = urllib.request.Request(
@@ -44,7 +50,7 @@ class Cluster:
 def control_plane(folder: Path) -> Iterator[Cluster]:
     cluster, key, tokens = Cluster(folder), folder / "key.pem", folder / "tokens"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
-                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key,
+                    "-addext", f"subjectAltName=IP:127.0.0.1,IP:{API_IN_GUEST}", "-keyout", key,
                     "-out", cluster.certificate], check=True, capture_output=True)
     tokens.write_text(f"{cluster.token},admin,1,system:masters\n")
     store, peers = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
@@ -63,9 +69,11 @@ def control_plane(folder: Path) -> Iterator[Cluster]:
               f"--secure-port={cluster.port}", f"--token-auth-file={tokens}",
               f"--tls-cert-file={cluster.certificate}", f"--tls-private-key-file={key}",
               f"--service-account-key-file={key}", f"--service-account-signing-key-file={key}",
+              "--authorization-mode=RBAC", "--kubelet-preferred-address-types=ExternalIP",
               "--service-account-issuer=test", "--service-cluster-ip-range=10.96.0.0/24")
         wait_for(cluster.is_up, "the API server")
         start(programs / "kube-controller-manager", f"--kubeconfig={cluster.config}",
-              "--secure-port=0", "--leader-elect=false",
-              "--controllers=daemonset,deployment,replicaset,statefulset,job,serviceaccount")
+              "--secure-port=0", "--leader-elect=false", f"--root-ca-file={cluster.certificate}",
+              "--controllers=daemonset,deployment,replicaset,statefulset,job,serviceaccount,"
+              "root-ca-cert-publisher")
         yield cluster

@@ -16,7 +16,9 @@ EVERYTHING = {
     "podMonitor": {"enabled": True}, "prometheusRule": {"enabled": True},
     "dashboard": {"enabled": True}, "openShift": True, "priorityQuota": False, "hostPID": True,
     "appArmorProfile": {"type": "Unconfined"}, "extraCapabilities": ["SYS_PTRACE"],
-    "otlp": {"endpoint": "http://collector:4318", "variablesSecret": "otlp"},
+    "otlp": {"endpoint": "http://collector:4318", "variablesSecret": "otlp",
+             "resourceAttributes": {"team": "a,b c"}},
+    "clusterName": "eu-1", "kubernetesEvents": {"enabled": True, "nameOtherNamespaces": True},
     "filters": {"exclude-namespace": ["kube-*", "ci"], "owner": ["web"]},
     "options": {"interval": "30s", "max-rows": 1000000, "label": ["app"]},
 }
@@ -52,6 +54,13 @@ def pods(cluster, namespace, count):
     return wait_for(made, f"{count} pods in {namespace}")
 
 
+def may(cluster, verb, resource):
+    return cluster.call("/apis/authorization.k8s.io/v1/subjectaccessreviews", {"spec": {
+        "user": "system:serviceaccount:watch:lockblame",
+        "resourceAttributes": {"namespace": "shop", "verb": verb, "resource": resource},
+    }})["status"]["allowed"]
+
+
 def pod_spec(values):
     (daemonset,) = (each for each in yaml.safe_load_all(template(values))
                     if each["kind"] == "DaemonSet")
@@ -81,16 +90,20 @@ def test_it_installs_with_everything_on_and_upgrades(cluster):
         (CHART / "files/alerts.yaml").read_text())
     stored = cluster.call("/api/v1/namespaces/watch/configmaps/lockblame")["data"]
     assert json.loads(stored["lockblame.json"])["panels"]
+    rights = {(verb, resource) for verb in ("create", "patch", "get", "list", "delete")
+              for resource in ("events", "pods", "secrets") if may(cluster, verb, resource)}
+    assert rights == {("create", "events"), ("patch", "events")}
     helm("upgrade", "lockblame", CHART, *where, values={"runtime": "k3s", "priorityQuota": True})
     assert not cluster.call(f"{monitoring}/podmonitors")["items"]
     helm("uninstall", "lockblame", *where)
 
 
 def test_the_api_server_takes_the_plain_manifests_and_the_sidecar(cluster):
-    namespace, account, daemonset = yaml.safe_load_all(MANIFESTS.read_text())
+    namespace, policy, account, daemonset = yaml.safe_load_all(MANIFESTS.read_text())
     strict = "?fieldValidation=Strict"
     cluster.call(f"/api/v1/namespaces{strict}", namespace)
     cluster.call(f"/api/v1/namespaces/lockblame/serviceaccounts{strict}", account)
+    cluster.call(f"/apis/networking.k8s.io/v1/namespaces/lockblame/networkpolicies{strict}", policy)
     cluster.call(f"/apis/apps/v1/namespaces/lockblame/daemonsets{strict}", daemonset)
     assert len(pods(cluster, "lockblame", 2)) == 2
     sidecar = yaml.safe_load(MANIFESTS.with_name("sidecar.yaml").read_text())
@@ -103,7 +116,27 @@ def test_the_agent_takes_the_options_that_the_chart_writes():
     arguments = pod_spec(EVERYTHING)["containers"][0]["args"]
     assert {"--exclude-namespace=kube-*", "--max-rows=1000000"} <= set(arguments)
     without_paths = [each for each in arguments if "host-root" not in each and "unix" not in each]
-    subprocess.run([LOCKBLAME, *without_paths, "--check-config"], check=True)
+    subprocess.run([LOCKBLAME, *without_paths, "--check-config"], check=True, env={
+        "KUBERNETES_SERVICE_HOST": "10.96.0.1", "KUBERNETES_SERVICE_PORT": "443"})
+
+
+def test_the_cluster_can_be_named():
+    variables = {each["name"]: each.get("value")
+                 for each in pod_spec(EVERYTHING)["containers"][0]["env"]}
+    assert variables["OTEL_RESOURCE_ATTRIBUTES"] == (
+        "k8s.node.name=$(NODE_NAME),k8s.cluster.name=eu-1,team=a%2Cb%20c")
+
+
+def test_by_default_only_the_scraper_is_let_in_and_the_agent_has_no_rights():
+    made = {each["kind"]: each for each in yaml.safe_load_all(template())}
+    assert made.keys() == {"NetworkPolicy", "ServiceAccount", "DaemonSet"}
+    policy, pod = made["NetworkPolicy"]["spec"], made["DaemonSet"]["spec"]["template"]
+    assert policy["podSelector"]["matchLabels"].items() <= pod["metadata"]["labels"].items()
+    assert policy["ingress"] == [{
+        "from": [{"namespaceSelector": {
+            "matchLabels": {"kubernetes.io/metadata.name": "monitoring"}}}],
+        "ports": [{"port": 9464, "protocol": "TCP"}]}]
+    assert pod["spec"]["automountServiceAccountToken"] is False
 
 
 @pytest.mark.parametrize("values, named", [

@@ -3,7 +3,7 @@ import json
 import shlex
 import shutil
 import time
-from typing import Any, Callable
+from typing import Any, Callable, Iterable
 
 from delivery.programs import free_port
 from lab import events
@@ -15,7 +15,7 @@ from lab.systemd_guest import SLOW_S, SystemdGuest
 
 PACKAGING = ROOT / "packaging"
 CONFIG = "/etc/lockblame/lockblame.toml"
-# On a network of QEMU's that leads nowhere but to the two forwarded ports.
+# On a network of QEMU's that leads nowhere but to the forwarded ports.
 METRICS_ADDRESS = "10.0.2.15:9464"
 STORE_HOST = "10.0.2.100"
 
@@ -33,12 +33,13 @@ class Node(SystemdGuest):
     """This machine's `metrics_port` leads to METRICS_ADDRESS, and STORE_HOST:9200 to its
     `store_port`. /lab has lockblame.deb, .rpm and .tar.gz, and lockblame-image.tar."""
 
-    def __init__(self, kernel: Kernel):
+    def __init__(self, kernel: Kernel, more_forwards: Iterable[str] = ()):
         self.metrics_port, self.store_port = free_port(), free_port()
         network = ",".join([
             "user,model=virtio-net-pci,restrict=on",
             f"hostfwd=tcp:127.0.0.1:{self.metrics_port}-{METRICS_ADDRESS}",
-            f"guestfwd=tcp:{STORE_HOST}:9200-cmd:socat - TCP:127.0.0.1:{self.store_port}"])
+            f"guestfwd=tcp:{STORE_HOST}:9200-cmd:socat - TCP:127.0.0.1:{self.store_port}",
+            *more_forwards])
         super().__init__(kernel, cpus=2, memory_mb=3072, qemu=["-nic", network],
                          append="net.ifnames=0")
 

@@ -1,18 +1,16 @@
 """The service's events in OpenSearch, by way of rsyslog, and its metrics in Prometheus."""
 import json
-import os
 import re
 import shutil
 import subprocess
-import tempfile
-import urllib.parse
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from delivery.node import METRICS_ADDRESS, PACKAGING, STORE_HOST, until
-from delivery.programs import fetch, free_port, from_conda_forge, rsyslog_packages, serving
+from delivery.programs import fetch, rsyslog_packages
+from delivery.stores import opensearch_on, prometheus_scraping
 from lab import events
 
 EVENTS_FILE = "/var/log/lockblame/stored.jsonl"
@@ -29,39 +27,16 @@ def make_hostile_waits(node, holder):
 
 @pytest.fixture
 def opensearch(node):
-    """It refuses to run as root, and writes into its own folder, so it runs from a copy."""
-    prefix = from_conda_forge("opensearch", "3")
-    with tempfile.TemporaryDirectory() as folder:
-        home, java = Path(folder, "home"), Path(folder, "lib/jvm")
-        shutil.copytree(prefix / "libexec/opensearch", home)
-        shutil.copytree(prefix / "lib", java.parent, symlinks=True)
-        user = "nobody" if os.geteuid() == 0 else None
-        if user:
-            subprocess.run(["chown", "-R", user, folder], check=True)
-        settings = ["discovery.type=single-node", "network.host=127.0.0.1",
-                    f"http.port={node.store_port}", f"transport.port={free_port()}",
-                    "cluster.routing.allocation.disk.threshold_enabled=false"]
-        with serving([home / "bin/opensearch", *(f"-E{setting}" for setting in settings)],
-                     node.store_port, "/_cluster/health", user=user, cwd=home,
-                     env={"PATH": "/usr/bin:/bin", "OPENSEARCH_JAVA_HOME": str(java),
-                          "OPENSEARCH_JAVA_OPTS": "-XX:TieredStopAtLevel=1"},
-                     stdout=subprocess.DEVNULL):
-            yield lambda *request: json.loads(fetch(node.store_port, *request))
+    with opensearch_on(node.store_port) as store:
+        yield store
 
 
-def shipped(name):
-    return json.loads((PACKAGING / "opensearch" / name).read_text().replace('"web"', '"web-guest"'))
-
-
-def sums(opensearch, query, aggregation):
-    result = opensearch("/lockblame-*/_search", shipped(query))
-    assert result["_shards"]["failed"] == 0
+def sums(opensearch, query):
     return {bucket["key"]: bucket["wait_ns"]["value"]
-            for bucket in result["aggregations"][aggregation]["buckets"]}
+            for bucket in opensearch.buckets(query, "web-guest")}
 
 
 def test_rsyslog_delivers_every_event_and_the_queries_add_up(service, backup, web_pod, opensearch):
-    opensearch("/_index_template/lockblame", shipped("index-template.json"), "PUT")
     shutil.copytree(rsyslog_packages(), service.shared / "rsyslog")
     config = (PACKAGING / "shippers/rsyslog.conf").read_text()
     service.write("/etc/rsyslog.d/lockblame.conf", config.replace("127.0.0.1", STORE_HOST))
@@ -85,11 +60,11 @@ def test_rsyslog_delivers_every_event_and_the_queries_add_up(service, backup, we
         assert opensearch("/lockblame-*/_count", {"query": {"term": {field: value}}})["count"]
 
     rows = events.select(sent, {"type": "contention"})
-    holders = sums(opensearch, "who-hurts-this-pod.json", "holders")
+    holders = sums(opensearch, "who-hurts-this-pod.json")
     of_pod = events.select(rows, {"waiter.k8s.pod.name": "web-guest"})
     assert holders["backup"] == events.time_by(of_pod, "holder.name")["backup"]
     assert holders["backup"] == pytest.approx(waited, rel=0.1)
-    locks = sums(opensearch, "worst-locks.json", "locks")
+    locks = sums(opensearch, "worst-locks.json")
     expected = Counter()
     for row in rows:
         name = events.field(row, "lock.name") or ("(folded)" if "folded" in row else "(unnamed)")
@@ -104,31 +79,29 @@ def test_prometheus_scrapes_the_agent(service, backup, tmp_path):
     waiter = service.cgroup("waiter")
     waited = service.known_wait(backup, waiter) / 1e9
 
-    port = free_port()
-    (tmp_path / "prometheus.yml").write_text(json.dumps({
-        "global": {"scrape_interval": "2s"},
-        "rule_files": [str(PACKAGING / "prometheus/alerts.yaml")],
-        "scrape_configs": [{"job_name": "lockblame", "static_configs": [
-            {"targets": [f"127.0.0.1:{service.metrics_port}"]}]}]}))
-
-    def query(expression):
-        answer = json.loads(fetch(port, f"/api/v1/query?query={urllib.parse.quote(expression)}"))
-        return [float(series["value"][1]) for series in answer["data"]["result"]]
-
-    with serving(["prometheus", f"--web.listen-address=127.0.0.1:{port}", "--log.level=warn",
-                  "--config.file=prometheus.yml", "--storage.tsdb.path=data"], port, "/-/ready",
-                 cwd=tmp_path):
+    with prometheus_scraping(service.metrics_port, tmp_path) as prometheus:
+        query = prometheus.query
         blame = f'sum(lockblame_blame_seconds_total{{holder="backup",waiter="{waiter.path}"}})'
         until(lambda: query(blame) == [pytest.approx(waited, rel=0.1)], "the known wait")
         until(lambda: query(f'sum(lockblame_stalls_total{{waiter="{waiter.path}"}})'), "a stall")
         assert query('count(lockblame_waits_total{waiter=~"/bad.*"})')
         dashboard = json.loads((PACKAGING / "grafana/dashboard.json").read_text())
+        # The panels of incidents need one that is going on.
+        service.start(f"lockload hold file 60000 {backup} {waiter}")
         for panel in dashboard["panels"]:
             expression = re.sub(r"\$__\w+", "5m", panel["targets"][0]["expr"])
             expression = re.sub(r"\$\w+", ".*", expression)
             until(lambda: query(expression), f"data in the panel {panel['title']}", 60)
     subprocess.run(["promtool", "check", "metrics"], check=True, text=True,
                    input=fetch(service.metrics_port, "/metrics"))
+
+
+def test_each_alert_links_to_a_section_of_the_runbook():
+    rules = (PACKAGING / "prometheus/alerts.yaml").read_text()
+    links = re.findall(r"runbook_url: .*runbook.md#(.*)", rules)
+    headings = re.findall(r"(?m)^#+ (.*)", (PACKAGING.parent / "docs/runbook.md").read_text())
+    assert len(links) == rules.count("- alert:")
+    assert set(links) <= {heading.lower().replace(" ", "-") for heading in headings}
 
 
 def test_the_alert_rules():

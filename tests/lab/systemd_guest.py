@@ -85,16 +85,16 @@ class SystemdGuest(Guest):
             cp $archive /tmp/alice.tar
             {AS_ALICE} podman load -i /tmp/alice.tar""")
 
-    def use_kubelet(self) -> None:
-        """A kubelet with no API server, for `add_static_pod`. Needs `micromamba`."""
+    def use_kubelet(self, options: str = "", **config: Any) -> None:
+        """By default it has no API server, and is for `add_static_pod`. Needs `micromamba`."""
         self.use_containerd()
         shutil.copy(systemd_image.kubelet(), self.shared)
-        self.write("/etc/kubernetes/kubelet.json", json.dumps(KUBELET_CONFIG))
-        self._once("kubelet", """
+        self.write("/etc/kubernetes/kubelet.json", json.dumps(KUBELET_CONFIG | config))
+        self._once("kubelet", f"""
             ctr --namespace k8s.io images import $archive
             install /lab/kubelet /usr/bin
             mkdir -p /etc/kubernetes/manifests
-            systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json""")
+            systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json {options}""")
 
     def add_static_pod(self, pod: dict[str, Any]) -> None:
         """The pod needs `hostNetwork`, and the kubelet puts "-guest" after its name."""

@@ -96,6 +96,39 @@ def test_a_stall_has_the_functions_of_a_program_that_only_its_container_sees(gue
                                         "shop::check_out(char const*) (cart)", "main (cart)"]
 
 
+@pytest.mark.kernels("6.12")
+def test_a_program_on_a_mount_that_hangs_costs_only_its_own_names(guest):
+    parent = guest.cgroup("tenants")
+    hostile, shop = parent.child("hostile"), parent.child("shop")
+    folder = guest.run("modprobe fuse; mktemp -d").strip()
+    serve = (f"import fuse_server; fuse_server.serve('{folder}', 600, "
+             "lambda: print('mounted', flush=True))")
+    readers = "pgrep -cx lockblame-elf || true"
+
+    def has_names():
+        return any("main (cart)" in stall["waiter"].get("user_stack", [])
+                   for stall in trace.stalls(of(shop)))
+
+    with mounted(guest, "ext4") as data:
+        # The server never answers for the name `slow`.
+        jobs = [guest.start(f"cp $(command -v cart) {folder}/slow; exec > {data}/orders; "
+                            f"fsfreeze -f {data}; " + inside(hostile, f"{folder}/slow 7"))]
+        wait_for(lambda: guest.run("pgrep -x slow || true"), "the program")
+        server = guest.start(f'cd /run/lab/hangs; exec python3 -Sc "{serve}"')
+        try:
+            wait_for(lambda: server.stdout, "the mount")
+            others = int(guest.run(readers))
+            with Trace(guest, "--cgroup", parent, "--user-stacks") as trace:
+                trace.wait_for(of(hostile, {"hang.state": "ongoing"}))
+                jobs.append(guest.start(inside(shop, f"cart 7 1<> {data}/orders")))
+                wait_for(has_names, "the names of the other tenant")
+            assert int(guest.run(readers)) > others, "the agent has exited while a reader hangs"
+        finally:
+            guest.run(f"fsfreeze -u {data}; kill -KILL {server.pid}; umount -l {folder}")
+        for job in jobs:
+            job.wait()
+
+
 def test_a_stuck_memory_map_does_not_hide_its_process(guest, parent, agent):
     culprit, victim = parent.child("heap"), parent.child("ps")
     guest.run(f"/run/lab/hangs/ps_hangs.sh {culprit} {victim} 9")

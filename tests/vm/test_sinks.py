@@ -6,6 +6,7 @@ import pytest
 from lab import events
 from lab.guest import wait_for
 from lab.paths import ROOT
+from lab.scenes import mounted
 from lab.trace import Trace
 from views.samples import BUSY_HOST, lines, report_rows
 
@@ -210,6 +211,23 @@ def test_it_stops_with_every_receiver_stuck(guest, place, background, journald):
     agent.signal("INT")
     assert agent.wait() == 0
     assert place.events("file")[-1]["lockblame"]["phase"] == "stopped"
+
+
+def test_a_frozen_file_system_stops_only_its_own_sink_and_not_a_report(guest, place):
+    # So many events that a report needs its temporary file.
+    rows = [row | {"run_id": f"{number:016x}"} for number in range(200) for row in BUSY_HOST.rows()]
+    (place.here / "many").write_bytes(lines(rows[:5000]))
+    with mounted(guest, "ext4") as folder:
+        guest.run(f"fsfreeze -f {folder}")
+        with Trace(guest, "--output", f"file:{folder}/events,stdout") as trace:
+            try:
+                status = trace.wait_for({"lockblame.failing_sinks": [f"file:{folder}/events"]})
+                reported = guest.run(f"TMPDIR={folder} lockblame report --format json {place}/many")
+            finally:
+                guest.run(f"fsfreeze -u {folder}")
+        assert events.parse(guest.run(f"cat {folder}/events")) == trace.events
+    assert status["level"] == "warning" and f"cannot write to file:{folder}" in status["message"]
+    assert events.total_ns(map(json.loads, reported.splitlines())) == events.total_ns(rows[:5000])
 
 
 def test_sighup_follows_a_rotation_and_a_killed_agents_socket_is_replaced(guest, place, background):

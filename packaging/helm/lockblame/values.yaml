@@ -12,16 +12,27 @@ runtime: containerd
 owners: true
 # k3d and hosts without systemd need None. The agent then keeps dead containers' mounts.
 mountPropagation: HostToContainer
-# Adds tasks that were stuck before the agent started, and FUSE servers that have stopped.
+# Only the names of functions in --user-stacks need this. The agent sees every task without it.
 hostPID: false
 
-# The sinks, as for --output. Standard output goes wherever the cluster's logs go, and the socket
-# is for `kubectl exec -it POD -- lockblame top`.
+# The sinks, as for --output. Standard output goes wherever the cluster's logs go. `kubectl lockblame`
+# reads it too, and needs the socket for --top.
 outputs: [stdout, unix-listen]
 otlp:
   endpoint: ""  # such as http://collector.monitoring:4318
   # A Secret whose keys are variables, such as OTEL_EXPORTER_OTLP_HEADERS.
   variablesSecret: ""
+  resourceAttributes: {}  # such as {deployment.environment.name: production}
+# It becomes k8s.cluster.name in OpenTelemetry, and the label `cluster` of the PodMonitor's metrics.
+clusterName: ""
+
+# Puts each incident on the pod that is held up, for `kubectl describe pod` and `kubectl get events`.
+# The agents then have the right to create and patch Events in every namespace, and no other.
+kubernetesEvents:
+  enabled: false
+  # Tenants read their own Events. Unless this is true, a workload outside the pod's namespace is
+  # not named in them.
+  nameOtherNamespaces: false
 
 # Which waiters to report. Each is a list of globs, such as `exclude-namespace: [kube-system]`.
 filters: {}
@@ -34,6 +45,10 @@ extraVolumeMounts: []
 metrics:
   address: ""  # "[::]" in an IPv6-only cluster
   port: 9464
+# The metrics name every tenant's pods, so only pods in this namespace may read them.
+networkPolicy:
+  enabled: true
+  scraperNamespace: monitoring
 # These two need the Prometheus Operator, which often chooses them by a label, such as `release`.
 podMonitor:
   enabled: false
@@ -42,6 +57,7 @@ podMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+  runbookUrl: ""  # where you have put runbook.md; by default, alerts link to the package's file
 # A ConfigMap for the sidecar that loads Grafana's dashboards.
 dashboard:
   enabled: false
@@ -63,7 +79,9 @@ priorityQuota: false
 seLinuxOptions: {type: spc_t}
 seccompProfile: {type: RuntimeDefault}
 appArmorProfile: {}  # the runtime's default; from Kubernetes 1.30, such as {type: Unconfined}
-extraCapabilities: []  # SYS_PTRACE, with hostPID, names the functions of --user-stacks
+# SYS_PTRACE, with hostPID, names the functions of --user-stacks. On a node with AppArmor, such as
+# Ubuntu, the host's services and privileged pods also need the appArmorProfile Unconfined.
+extraCapabilities: []
 # Lets the pods use OpenShift's privileged security context constraints.
 openShift: false
 

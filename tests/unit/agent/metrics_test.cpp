@@ -139,6 +139,36 @@ TEST_F(Metrics, AnIncidentHasGaugesAndCountsOnce) {
                     HasSubstr(R"(lockblame_blind_spots{name="spinlocks"} 1)")));
 }
 
+TEST_F(Metrics, OnlyAnotherWorkloadIsACulpritsOwner) {
+  const event::Party web{{.name = "web", .cgroup_path = "/web"}};
+  const event::Party scan{{.name = "ops/scan-1/app",
+                           .cgroup_path = "/scan",
+                           .k8s_namespace = "ops",
+                           .owner_name = "scan"}};
+  present_.incidents = {{.deadlock = true, .waiter = web, .culprit = web},
+                        {.waiter = web, .culprit = scan}};
+  EXPECT_THAT(page(), AllOf(HasSubstr(R"(_info{waiter="web",culprit="web",deadlock="true"} 1)"),
+                            HasSubstr(R"(culprit="ops/scan-1/app",culprit_owner="ops/scan"} 1)")));
+}
+
+TEST_F(Metrics, ContainersThatDoNotLastShareOneSeries) {
+  const auto count_container = [&](const std::string& name, std::uint64_t cgroup) {
+    event::Row row = measured_row(name, 1s);
+    row.waiter->workload.container_id = std::string(64, 'a');
+    registry_.count(row, cgroup, now_);
+  };
+  const std::string id(12, 'a');
+  count_container(id, 1);
+  count_container("gone-already", 9);
+  EXPECT_THAT(page(), AllOf(HasSubstr(R"x(waiter="(short-lived)",lock="zone.lock"} 2)x"),
+                            Not(HasSubstr(id)), Not(HasSubstr("gone-already"))));
+  now_ += 1min;
+  count_container(id, 1);
+  alive_.erase(1);
+  count_container(id, 1);
+  EXPECT_THAT(page(), HasSubstr(sample("lockblame_wait_seconds_total", id, "2")));
+}
+
 TEST_F(Metrics, NamesStayText) {
   count({measured_row("a\"} 1\n\xff", 1s), measured_row("a\"} 1\\x0a\\xff", 1s)});
   EXPECT_THAT(page(), HasSubstr(sample("lockblame_waits_total", R"(a\"} 1\\x0a\\xff)", "4")));

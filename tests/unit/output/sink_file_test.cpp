@@ -105,6 +105,32 @@ TEST_F(FileSink, DropsWholeEventsBehindAFullPipeAndSparesTheOthers) {
   EXPECT_TRUE(is_told("file:pipe: the buffer is full"));
 }
 
+TEST_F(FileSink, HasRoomForAnIncidentWhenOtherEventsAreBeingDropped) {
+  mkfifo("pipe", 0600);
+  open("file:pipe,buffer=8K");
+  publish(500);
+  const auto dropped = sinks_->tally().dropped;
+  EXPECT_GT(dropped, 0);
+  sinks_->publish({.message = std::string(2000, 'm'), .body = event::Incident{.id = "last"}});
+  EXPECT_EQ(sinks_->tally().dropped, dropped);
+  EXPECT_TRUE(
+      eventually([&] { return sinks_->failing() == std::vector<std::string>{"file:pipe"}; }));
+  Peer reader(::open("pipe", O_RDONLY | O_NONBLOCK));
+  ASSERT_TRUE(drains_into(reader));
+  EXPECT_THAT(reader.text(), HasSubstr(R"("id":"last")"));
+}
+
+TEST_F(FileSink, HoldsTheFullestWindowByDefault) {
+  constexpr int kMostRows = 202;
+  mkfifo("pipe", 0600);
+  open("file:pipe");
+  event::Event largest = status_event();
+  largest.message.append(event::kMaxEventBytes - event::to_json(largest).size() - 10, 'm');
+  ASSERT_GT(event::to_json(largest).size() * kMostRows, 1'600'000);
+  for (int row = 0; row < kMostRows; ++row) sinks_->publish(largest);
+  EXPECT_EQ(sinks_->tally().dropped, 0);
+}
+
 TEST_F(FileSink, WaitsForANamedPipesReader) {
   mkfifo("pipe", 0600);
   open("file:pipe");

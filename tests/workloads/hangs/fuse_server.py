@@ -31,7 +31,7 @@ def reply_to(request: bytes, seconds: float) -> bytes | int:
 def serve(folder: str, seconds: float, when_mounted: Callable[[], None]) -> None:
     device = os.open("/dev/fuse", os.O_RDWR)
     options = b"fd=%d,rootmode=40000,user_id=0,group_id=0" % device
-    os.mkdir(folder)
+    os.makedirs(folder, exist_ok=True)
     assert ctypes.CDLL(None).mount(b"slow", folder.encode(), b"fuse", 0, options) == 0
     when_mounted()
     while request := os.read(device, 1 << 17):

@@ -42,3 +42,10 @@ crio-containers: /run/containers/storage/overlay-containers
 requests: {cpu: 20m, memory: {{ $mebibytes }}Mi}
 limits: {memory: {{ add $mebibytes 448 }}Mi}
 {{- end }}
+
+{{/* The value of OTEL_RESOURCE_ATTRIBUTES, in which each value is percent-encoded. */}}
+{{- define "lockblame.resourceAttributes" -}}
+{{- $given := merge (dict "k8s.cluster.name" .Values.clusterName) .Values.otlp.resourceAttributes -}}
+k8s.node.name=$(NODE_NAME)
+{{- range $name, $value := $given }}{{ with $value }},{{ $name }}={{ urlquery . | replace "+" "%20" }}{{ end }}{{ end }}
+{{- end }}

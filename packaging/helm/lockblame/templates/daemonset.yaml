@@ -13,14 +13,16 @@ spec:
     metadata:
       labels:
         {{- include "lockblame.selector" . | nindent 8 }}
+        app.kubernetes.io/component: lockblame-agent  # by which `kubectl lockblame` finds it
         {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
       annotations:
-        prometheus.io/scrape: "true"
+        # A Prometheus that follows both this and a PodMonitor would count everything twice.
+        prometheus.io/scrape: {{ not .Values.podMonitor.enabled | quote }}
         prometheus.io/port: {{ .Values.metrics.port | quote }}
         {{- with .Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
     spec:
       serviceAccountName: {{ include "lockblame.name" . }}
-      automountServiceAccountToken: false
+      automountServiceAccountToken: {{ .Values.kubernetesEvents.enabled }}
       enableServiceLinks: false
       terminationGracePeriodSeconds: 10
       hostPID: {{ .Values.hostPID }}
@@ -52,6 +54,9 @@ spec:
             {{- with .Values.otlp.endpoint }}
             - {{ printf "--output=otlp:%s" . | quote }}
             {{- end }}
+            {{- if .Values.kubernetesEvents.enabled }}
+            - --output=kubernetes,names={{ ternary "all" "namespace" .Values.kubernetesEvents.nameOtherNamespaces }}
+            {{- end }}
             {{- range $name, $value := merge (dict) .Values.filters .Values.options }}
             {{- range ternary $value (list $value) (kindIs "slice" $value) }}
             - {{ printf "--%s=%s" $name (ternary (toString .) (toJson .) (kindIs "string" .)) | quote }}
@@ -63,7 +68,7 @@ spec:
                 fieldRef:
                   fieldPath: spec.nodeName
             - name: OTEL_RESOURCE_ATTRIBUTES
-              value: k8s.node.name=$(NODE_NAME)
+              value: {{ include "lockblame.resourceAttributes" . | quote }}
             {{- with .Values.extraEnv }}{{ toYaml . | nindent 12 }}{{ end }}
           {{- with .Values.otlp.variablesSecret }}
           envFrom:
@@ -95,6 +100,7 @@ spec:
               add: [{{ concat (list "BPF" "PERFMON" "SYSLOG" "IPC_LOCK") .Values.extraCapabilities | join ", " }}]
           volumeMounts:
             - {name: socket, mountPath: /run/lockblame}
+            - {name: scratch, mountPath: /tmp}  # for the reports that `kubectl lockblame` makes here
             - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}
             - {name: container-names, mountPath: /host/var/log/containers, readOnly: true}
             {{- range $name, $folder := $folders }}
@@ -109,6 +115,8 @@ spec:
       volumes:
         - name: socket
           emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 256Mi}
         - name: cgroups
           hostPath: {path: /sys/fs/cgroup, type: Directory}
         - name: container-names

@@ -14,6 +14,9 @@ spec:
       # So that alerts and panels name the node, and not the pod's address.
       relabelings:
         - {action: replace, sourceLabels: [__meta_kubernetes_pod_node_name], targetLabel: instance}
+        {{- with .Values.clusterName }}
+        - {action: replace, replacement: {{ quote . }}, targetLabel: cluster}
+        {{- end }}
 {{- end }}
 {{- if .Values.prometheusRule.enabled }}
 ---
@@ -22,7 +25,8 @@ kind: PrometheusRule
 metadata:
   {{- include "lockblame.metadata" (list . .Values.prometheusRule.labels) | nindent 2 }}
 spec:
-  {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+  {{- $packaged := "file:///usr/share/doc/lockblame/runbook.md" }}
+  {{- .Files.Get "files/alerts.yaml" | replace $packaged (.Values.prometheusRule.runbookUrl | default $packaged) | nindent 2 }}
 {{- end }}
 {{- if .Values.dashboard.enabled }}
 ---

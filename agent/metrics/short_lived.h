@@ -1,0 +1,38 @@
+#pragma once
+
+#include "agent/metrics/counter.h"
+#include "output/event/workload.h"
+
+namespace lockblame::agent {
+
+// Decides which containers get series of their own. A host that runs thousands of brief containers
+// a day would otherwise leave a set of series for each in Prometheus, none of any use.
+class ShortLived {
+ public:
+  explicit ShortLived(Counter::IsAlive is_alive) : is_alive_(std::move(is_alive)) {}
+
+  // The names and the cgroup under which a workload is counted.
+  struct Counted {
+    std::string name;
+    std::string k8s_namespace;
+    std::string pod_name;
+    std::uint64_t cgroup = 0;  // its series are forgotten some time after this has gone
+  };
+
+  // A container counts as "(short-lived)" if it is gone before it is first counted. So does one
+  // that is known only by its id, until it has been seen for a minute.
+  Counted counted_as(const event::Workload& workload, std::uint64_t cgroup, Counter::Time now);
+  void expire(Counter::Time now);
+
+ private:
+  struct Seen {
+    Counter::Time first;
+    Counter::Time last;
+    bool has_own_series = false;
+  };
+
+  Counter::IsAlive is_alive_;
+  std::map<std::uint64_t, Seen> containers_;  // by cgroup
+};
+
+}  // namespace lockblame::agent
