@@ -10,7 +10,28 @@ metadata:
     pod-security.kubernetes.io/warn: privileged
     pod-security.kubernetes.io/audit: privileged
 ---
-# The agent never calls the API. Its account is only there for a policy to name.
+# The metrics name every tenant's pods, and their port has no authentication. The kubelet's probes
+# come from the node, which no policy keeps out.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: lockblame
+  namespace: lockblame
+  labels:
+    app.kubernetes.io/name: lockblame
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: lockblame
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: "monitoring"}
+      ports:
+        - {port: 9464, protocol: TCP}
+---
+# Unless it is to write Events, the agent never calls the API and gets no token for this account.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -38,7 +59,9 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: lockblame
+        app.kubernetes.io/component: lockblame-agent  # by which `kubectl lockblame` finds it
       annotations:
+        # A Prometheus that follows both this and a PodMonitor would count everything twice.
         prometheus.io/scrape: "true"
         prometheus.io/port: "9464"
     spec:
@@ -77,7 +100,7 @@ spec:
                 fieldRef:
                   fieldPath: spec.nodeName
             - name: OTEL_RESOURCE_ATTRIBUTES
-              value: k8s.node.name=$(NODE_NAME)
+              value: "k8s.node.name=$(NODE_NAME)"
           ports:
             - name: metrics
               containerPort: 9464
@@ -105,6 +128,7 @@ spec:
               add: [BPF, PERFMON, SYSLOG, IPC_LOCK]
           volumeMounts:
             - {name: socket, mountPath: /run/lockblame}
+            - {name: scratch, mountPath: /tmp}  # for the reports that `kubectl lockblame` makes here
             - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}
             - {name: container-names, mountPath: /host/var/log/containers, readOnly: true}
             - name: containerd-labels
@@ -117,6 +141,8 @@ spec:
       volumes:
         - name: socket
           emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        - name: scratch
+          emptyDir: {medium: Memory, sizeLimit: 256Mi}
         - name: cgroups
           hostPath: {path: /sys/fs/cgroup, type: Directory}
         - name: container-names
