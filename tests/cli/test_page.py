@@ -138,7 +138,8 @@ def test_a_cells_filter_is_named_and_each_step_can_be_undone(page):
     page.click("#undo")
     wait_for(lambda: len(chips(page)) == 2, "the step to be undone")
     page.click("#undo")
-    wait_for(lambda: page.content() == whole and page.find("#undo[aria-disabled=true]"), "the first view")
+    wait_for(lambda: page.content() == whole, "the first view")
+    assert page.find("#undo[aria-disabled=true]")
 
 
 def test_a_gap_is_marked_as_not_watched(page):

@@ -133,7 +133,7 @@ def test_two_hangs_hours_apart_make_two_chains(page):
 @pytest.mark.parametrize("cause, evidence, root", [
     ("fuse", "server", "the FUSE server of s3fs"),
     ("memory-limit", "limit", "the memory limit of s3fs")])
-def test_a_chain_names_the_fellow_victim_and_paints_only_the_root_cause(page, cause, evidence, root):
+def test_a_chain_names_the_fellow_victim_and_paints_only_the_culprit(page, cause, evidence, root):
     run = chain_in(Run(60), 0, container("db", evidence="owner", cause={"kind": cause}),
                    container("s3fs", evidence=evidence))
     for number in range(12):

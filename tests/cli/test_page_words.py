@@ -17,7 +17,7 @@ const blocks = [...document.querySelectorAll('body :is(h1, p, li, td, dd, title)
             !each.querySelector('p, td'));
 const written = each => [...each.childNodes].map(
     node => node.nodeName == 'CODE' ? '`' + node.textContent + '`' : node.textContent).join('');
-return blocks.flatMap(each => each.matches(':has(#scope)') ? [each.querySelector('#scope')] : [each])
+return blocks.map(each => each.querySelector('#scope') ?? each)
     .filter(each => each.matches('.stall-message, .stall title') || /[.]( |$)/.test(written(each)))
     .map(each => [written(each), Boolean(each.closest('.of-all-events'))]);
 """
@@ -44,7 +44,8 @@ def check_words(page, of_all_events):
 
 
 def any_narrowing(page, dice, times):
-    names = {field: page.texts(f"#{field} option")[1:] for field in ("host", "waiter", "holder", "on")}
+    names = {field: page.texts(f"#{field} option")[1:]
+             for field in ("host", "waiter", "holder", "on")}
     filters = [dict(zip(("from", "to"), times(dice))),
                *({field: dice.choice(some)} for field, some in names.items()),
                {"notWaiter": dice.choice(names["waiter"])},

@@ -1,4 +1,4 @@
-"""OpenSearch and Prometheus on this machine's loopback, with the files that are shipped for them."""
+"""OpenSearch and Prometheus on this machine's loopback, with the files shipped for them."""
 import contextlib
 import json
 import os

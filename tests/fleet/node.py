@@ -3,15 +3,17 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 from typing import Any
 
 from chart.cluster import API_IN_GUEST, Cluster
 from delivery.node import PACKAGING, Node, until
 from delivery.programs import free_port, from_conda_forge
 from lab.kernels import Kernel
-from lab.systemd_guest import IMAGE, SLOW_S
+from lab.systemd_guest import SLOW_S
 
 NODE_NAME = "guest"
+IMAGE = "localhost/flock:1"
 
 
 class ClusterNode(Node):
@@ -32,7 +34,9 @@ class ClusterNode(Node):
                          enableServer=True, port=self._kubelet_port,
                          authentication={"webhook": {"enabled": False},
                                          "anonymous": {"enabled": True}})
-        self.run("ctr --namespace k8s.io images import /lab/lockblame-image.tar", SLOW_S)
+        for archive in ("/lab/lockblame-image.tar",
+                        self.image_archive(IMAGE, Path("/usr/bin/flock"))):
+            self.run(f"ctr --namespace k8s.io images import {archive}", SLOW_S)
         until(lambda: self.cluster.call("/api/v1/nodes")["items"], "the node")
         addresses = [{"type": "InternalIP", "address": "10.0.2.15"},
                      {"type": "ExternalIP", "address": "127.0.0.1"}]
@@ -73,7 +77,7 @@ class ClusterNode(Node):
         return name
 
     def run_pod(self, namespace: str, name: str, script: str) -> None:
-        """All such pods share the folder /data."""
+        """All such pods have a shell and flock, and share the folder /data."""
         self.cluster.call(f"/api/v1/namespaces/{namespace}/pods", {
             "metadata": {"name": name}, "spec": {
                 "nodeName": NODE_NAME, "hostNetwork": True, "automountServiceAccountToken": False,

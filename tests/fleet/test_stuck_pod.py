@@ -24,11 +24,11 @@ def stuck_pod(node, prometheus):
     node.run("mkdir -p /srv/data")
     for namespace in "shop", "ops":
         node.cluster.call("/api/v1/namespaces", {"metadata": {"name": namespace}})
-        wait_for(lambda: node.cluster.call(f"/api/v1/namespaces/{namespace}/serviceaccounts")["items"],
-                 "the namespace's account")
-    node.run_pod("ops", "backup", "exec 9> /data/orders.lock; flock 9; touch /data/held; sleep 9999")
+        accounts = f"/api/v1/namespaces/{namespace}/serviceaccounts"
+        wait_for(lambda: node.cluster.call(accounts)["items"], "the namespace's account")
+    node.run_pod("ops", "backup", "flock /data/orders.lock sh -c 'true > /data/held; sleep 9999'")
     node.run_pod("shop", "api-0", "until [ -e /data/held ]; do sleep 1; done; "
-                                  "exec 9> /data/orders.lock; flock 9; sleep 9999")
+                                  "exec flock /data/orders.lock sleep 9999")
 
 
 def agents_events(node):
@@ -69,6 +69,7 @@ def test_the_plugin_gives_the_verdict_the_list_and_the_page(node):
     print(verdict, listed)
     assert verdict.startswith(f"{VICTIM} has been stuck") and f"{CULPRIT} holds it" in verdict
     assert re.search(rf"{VICTIM} +\[file-lock\] +{CULPRIT} +not over", listed)
+    assert "lacks" not in listed
     assert VICTIM not in node.kubectl("lockblame", "--namespace=ops")
     page = node.kubectl("lockblame", "--page", "--namespace", "shop", "pod/api-0")
     assert page.startswith("<!DOCTYPE html>") and f"{CULPRIT} holds it" in page
@@ -87,8 +88,8 @@ def test_top_in_the_image_draws_its_own_characters(node, tmp_path):
     variables = shlex.join(f"{name}={value}" for name, value in node.user_variables.items())
     with Terminal(tmp_path, 120, 30) as terminal:
         terminal.type(f"env {variables} kubectl lockblame --top -n shop api-0")
-        until(lambda: "●" in terminal.screen() and CULPRIT in terminal.screen(), "top's bullet", 120)
-        assert "~V" not in terminal.screen()
+        screen = terminal.shows("STUCK NOW", CULPRIT)
+    assert f"● {VICTIM} has been stuck" in screen and "~" not in screen
 
 
 def test_the_dashboard_opens_on_the_incident(prometheus):
@@ -96,6 +97,17 @@ def test_the_dashboard_opens_on_the_incident(prometheus):
     for panel in sorted(panels, key=lambda each: each["gridPos"]["y"])[:3]:
         expression = re.sub(r"\$\w+", ".*", re.sub(r"\$__\w+", "5m", panel["targets"][0]["expr"]))
         assert "lockblame_incident" in expression and prometheus.query(expression), panel["title"]
+
+
+def test_how_much_the_node_has_written(node, record_property):
+    """This is the busy node of docs/shipping.md."""
+    sent = agents_events(node)
+    seconds = (sent[-1]["uptime_ns"] - sent[0]["uptime_ns"]) / 1e9
+    sizes = [sum(len(json.dumps(event, separators=",:")) + 1 for event in some) / seconds * 86400
+             for some in (sent, [each for each in sent if each["type"] in ("incident", "status")])]
+    record_property("figure", f"over {seconds:.0f} s: {sizes[0] / 1e6:.0f} MB a day in all, and "
+                              f"{sizes[1] / 1e6:.1f} MB with only incidents")
+    assert 0 < sizes[1] < sizes[0] / 2
 
 
 def test_an_upgrade_in_the_middle_of_the_hang_does_not_clear_the_alert(node, prometheus):

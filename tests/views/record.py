@@ -1,6 +1,6 @@
 """Records samples again, in a guest: PYTHONPATH=tests python3 -m views.record [shop]
 
-With `shop` it records only the sample for the pictures. Many tests expect the figures of the others.
+With `shop` it records only the sample for the pictures. Tests expect the figures of the others.
 """
 import hashlib
 import json
@@ -63,12 +63,13 @@ def record_shop(guest: Guest) -> None:
     backup, s3fs, shipper = (unit(guest, f"{name}.service")
                              for name in ("backup", "s3fs", "fluent-bit"))
     guest.run(f"""modprobe fuse; mount -t tmpfs none /srv; mount -t tmpfs none /mnt
-                  mkdir /srv/shop; mkfifo /srv/shop/access.log; python3 -ISc 'import sqlite3, ctypes'
+                  mkdir /srv/shop; mkfifo /srv/shop/access.log
                   echo +cpu | tee {CGROUPS}/{{,system.slice/}}cgroup.subtree_control""")
     connect = 'import sqlite3; db = sqlite3.connect("orders.db", timeout=60, isolation_level=None)'
     programs = {
         s3fs: 'import fuse_server; fuse_server.serve("/mnt/archive", 18, lambda: announce("up"))',
-        backup: f"""{connect}; db.execute("create table orders (id)"); wait_for("go"); time.sleep(14)
+        backup: f"""{connect}; db.execute("create table orders (id)"); wait_for("go")
+time.sleep(14)
 db.execute("begin immediate"); announce("locked"); os.path.exists("/mnt/archive/slow")
 db.execute("commit")""",
         api: f'{connect}; wait_for("locked"); db.execute("insert into orders values (1)")',
