@@ -32,7 +32,7 @@ bool making_a_file_hangs() {
   }
   close(ends[1]);
   pollfd exit_of_child{.fd = ends[0], .events = POLLIN};
-  const bool hangs = poll(&exit_of_child, 1, kPatienceMs) == 0;
+  const bool hangs = poll(&exit_of_child, 1, kPatienceMs) != 1;
   close(ends[0]);
   if (child > 0) waitpid(child, nullptr, hangs ? WNOHANG : 0);
   return hangs;

@@ -122,10 +122,10 @@ TEST(JournalFields, AChosenIdCannotPassForAContainerOfTheHost) {
 
 // Its write blocks until the test lets it go.
 struct Stuck : Destination {
-  std::size_t write(const std::string& /*record*/) override {
+  Refusal write(const std::string& /*record*/) override {
     entered.set_value();
     released.wait();
-    return 0;
+    return {};
   }
   ~Stuck() override { destroyed.set_value(); }
 
