@@ -37,7 +37,7 @@ class ClusterNode(Node):
         for archive in ("/lab/lockblame-image.tar",
                         self.image_archive(IMAGE, Path("/usr/bin/flock"))):
             self.run(f"ctr --namespace k8s.io images import {archive}", SLOW_S)
-        until(lambda: self.cluster.call("/api/v1/nodes")["items"], "the node")
+        until(lambda: bool(self.cluster.call("/api/v1/nodes")["items"]), "the node")
         addresses = [{"type": "InternalIP", "address": "10.0.2.15"},
                      {"type": "ExternalIP", "address": "127.0.0.1"}]
         self.kubectl("patch", "node", NODE_NAME, "--subresource=status", "--type=merge",
