@@ -11,7 +11,7 @@ target_link_libraries(lockblame PRIVATE lockblame_agent)
 if(NOT LOCKBLAME_SANITIZE)
   # The linker warns of each use of a name service, which main.cpp has made safe.
   target_link_options(lockblame PRIVATE -static-pie LINKER:--gc-sections,--no-warnings
-    LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/trace/footing.ld)
+    LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/trace/reserves.ld)
   # Unpacked, the relocations keep 0.7 MiB resident. A linker that cannot pack them ignores this.
   target_link_options(lockblame PRIVATE LINKER:-z,pack-relative-relocs)
 endif()

@@ -33,7 +33,7 @@ std::string_view key_of(const Identity& identity) {
 
 // Those still pending count too, so that a hung thread shows in the status. A pause container has
 // no name but its pod's.
-bool lacks_name(const Table::Row& row) {
+bool lacks_name(const Table::KnownCgroup& row) {
   const Identity& identity = *row.identity;
   return (row.unnamed && identity.pod_name.empty()) || identity.cgroup_path.empty() ||
          (identity.pending && !identity.container_id.empty());
@@ -90,7 +90,7 @@ Directory::Census Directory::census(const Selector& selector) const {
   std::unordered_set<std::string_view> known;
   std::unordered_set<std::string_view> matched;
   std::unordered_set<std::string_view> unnamed;
-  for (const Table::Row& row : rows) {
+  for (const Table::KnownCgroup& row : rows) {
     const Identity& identity = *all.emplace_back(row.identity);
     if (row.dead || identity.role == Role::kGroup) continue;
     known.insert(key_of(identity));

@@ -27,8 +27,8 @@ bool has_runtime_file(const Placement& placement) {
          (!placement.delegate || is_split(placement));
 }
 
-std::optional<Names> ask_runtimes(Stores& stores, const Identity& container) {
-  using Reader = std::optional<Names> (Stores::*)(const std::string&);
+std::optional<RuntimeNames> ask_runtimes(Stores& stores, const Identity& container) {
+  using Reader = std::optional<RuntimeNames> (Stores::*)(const std::string&);
   const std::pair<std::string_view, Reader> readers[] = {{"docker", &Stores::docker},
                                                          {"containerd", &Stores::containerd},
                                                          {"cri-o", &Stores::crio},
@@ -42,7 +42,7 @@ std::optional<Names> ask_runtimes(Stores& stores, const Identity& container) {
   return {};
 }
 
-void add_pod_names(Identity& workload, const Names& names) {
+void add_pod_names(Identity& workload, const RuntimeNames& names) {
   workload.k8s_namespace = names.k8s_namespace;
   workload.pod_name = names.pod;
   workload.k8s_container = names.k8s_container;
@@ -54,7 +54,7 @@ void add_pod_names(Identity& workload, const Names& names) {
   }
 }
 
-void add_runtime_names(Identity& workload, const Names& names) {
+void add_runtime_names(Identity& workload, const RuntimeNames& names) {
   if (workload.runtime != "kata") workload.runtime = names.runtime;
   // No runtime allows a slash, with which a user's own file could spell a pod's name.
   if (names.container.find('/') == std::string::npos) workload.container_name = names.container;
@@ -64,7 +64,7 @@ void add_runtime_names(Identity& workload, const Names& names) {
   if (names.runtime != "docker" || !workload.pod_uid.empty()) add_pod_names(workload, names);
 }
 
-void add_sandbox_names(Stores& stores, Identity& workload, const Names& container) {
+void add_sandbox_names(Stores& stores, Identity& workload, const RuntimeNames& container) {
   const auto sandbox = workload.pod_name.empty() ? std::nullopt : stores.sandbox_of(container);
   if (!sandbox) return;
   workload.labels.insert(sandbox->labels.begin(), sandbox->labels.end());
@@ -116,7 +116,7 @@ Stores& Namer::stores_of(std::optional<std::uint32_t> user) {
   return stores_.try_emplace(user, sources_, user).first->second;
 }
 
-std::optional<Names> Namer::plain_task(std::string_view task_path) {
+std::optional<RuntimeNames> Namer::plain_task(std::string_view task_path) {
   if (task_path.empty()) return {};
   const auto parts = split(task_path, '/');
   auto task = stores_of({}).containerd_task(std::string(parts[1]), std::string(parts[2]));
@@ -124,7 +124,7 @@ std::optional<Names> Namer::plain_task(std::string_view task_path) {
   return task;
 }
 
-const std::optional<Names>& Namer::runtime_names(const Placement& placement) {
+const std::optional<RuntimeNames>& Namer::runtime_names(const Placement& placement) {
   if (placement.container_path != last_container_) {
     last_container_ = placement.container_path;
     last_names_ = ask_runtimes(stores_of(placement.user), placement.workload);

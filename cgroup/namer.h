@@ -34,15 +34,15 @@ class Namer {
 
  private:
   Stores& stores_of(std::optional<std::uint32_t> user);
-  std::optional<Names> plain_task(std::string_view task_path);
-  const std::optional<Names>& runtime_names(const Placement& placement);
+  std::optional<RuntimeNames> plain_task(std::string_view task_path);
+  const std::optional<RuntimeNames>& runtime_names(const Placement& placement);
   Source add_names(Placement& placement);
 
   const Sources& sources_;
   std::map<std::optional<std::uint32_t>, Stores> stores_;
   // The cgroups below a container come one after another.
   std::string last_container_;
-  std::optional<Names> last_names_;
+  std::optional<RuntimeNames> last_names_;
 };
 
 }  // namespace lockblame::cgroup

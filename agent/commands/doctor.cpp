@@ -18,7 +18,7 @@ struct DoctorOptions {
 int doctor(const DoctorOptions& options) {
   const Examination examination = examine(options.trace);
   write_output(options.json ? to_json(examination) : to_text(examination, output_terminal()));
-  if (const bpf::Finding* fatal = examination.first_fatal()) {
+  if (const bpf::CheckResult* fatal = examination.first_fatal()) {
     throw bpf::CannotTrace(fatal->detail + "; " + fatal->fix);
   }
   return 0;

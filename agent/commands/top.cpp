@@ -44,8 +44,8 @@ struct TopOptions {
 
 // An agent tells its blind spots only once a minute, and a quiet screen should not wait for that.
 std::vector<std::string> evident_blind_spots() {
-  for (const bpf::Finding& finding : bpf::check_host()) {
-    if (finding.check == "spinlocks" && finding.verdict != bpf::Finding::Verdict::kOk) {
+  for (const bpf::CheckResult& finding : bpf::check_host()) {
+    if (finding.check == "spinlocks" && finding.verdict != bpf::CheckResult::Verdict::kOk) {
       return {finding.detail};
     }
   }

@@ -7,9 +7,9 @@
 namespace lockblame::agent {
 namespace {
 
-using Verdict = bpf::Finding::Verdict;
+using Verdict = bpf::CheckResult::Verdict;
 
-bpf::Finding try_probes(const TraceOptions& options, std::optional<event::Status>& started) {
+bpf::CheckResult try_probes(const TraceOptions& options, std::optional<event::Status>& started) {
   const auto keep_status = [&started](const event::Event& event) {
     if (const auto* status = std::get_if<event::Status>(&event.body)) started = *status;
   };
@@ -25,8 +25,8 @@ bpf::Finding try_probes(const TraceOptions& options, std::optional<event::Status
 
 }  // namespace
 
-const bpf::Finding* Examination::first_fatal() const {
-  const auto found = std::ranges::find(findings, Verdict::kFatal, &bpf::Finding::verdict);
+const bpf::CheckResult* Examination::first_fatal() const {
+  const auto found = std::ranges::find(findings, Verdict::kFatal, &bpf::CheckResult::verdict);
   return found == findings.end() ? nullptr : &*found;
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 using view::Lines;
 using view::Style;
-using Verdict = bpf::Finding::Verdict;
+using Verdict = bpf::CheckResult::Verdict;
 
 view::Span word_for(Verdict verdict) {
   if (verdict == Verdict::kOk) return {"ok", Style::kGood};
@@ -45,7 +45,7 @@ std::string conclusion(const Examination& examination) {
   if (examination.first_fatal() != nullptr)
     return "lockblame cannot trace here until what is fatal is fixed.";
   const auto limits =
-      std::ranges::count(examination.findings, Verdict::kLimited, &bpf::Finding::verdict);
+      std::ranges::count(examination.findings, Verdict::kLimited, &bpf::CheckResult::verdict);
   if (limits == 0) return "lockblame can trace this host.";
   return fmt::format("lockblame can trace this host, with {}.",
                      event::format_count(limits, "limit"));
@@ -53,7 +53,7 @@ std::string conclusion(const Examination& examination) {
 
 using Json = event::JsonWriter::Json;
 
-Json finding_json(const bpf::Finding& finding) {
+Json finding_json(const bpf::CheckResult& finding) {
   Json object;
   event::JsonWriter writer(object, {});
   writer.always("check", finding.check);
@@ -68,7 +68,7 @@ Json finding_json(const bpf::Finding& finding) {
 std::string to_text(const Examination& examination, const view::Terminal& terminal) {
   const std::size_t width = terminal.width;
   Lines lines;
-  for (const bpf::Finding& finding : examination.findings) {
+  for (const bpf::CheckResult& finding : examination.findings) {
     view::append(lines, entry(word_for(finding.verdict), finding.check, {finding.detail}, width));
     if (finding.fix.empty()) continue;
     view::append(lines, entry({}, "", {"fix: " + finding.fix, Style::kWaiter}, width));
@@ -82,7 +82,7 @@ std::string to_text(const Examination& examination, const view::Terminal& termin
 
 std::string to_json(const Examination& examination) {
   Json object{{"can_trace", examination.first_fatal() == nullptr}};
-  for (const bpf::Finding& finding : examination.findings)
+  for (const bpf::CheckResult& finding : examination.findings)
     object["findings"].push_back(finding_json(finding));
   if (const auto& status = examination.started) {
     event::JsonWriter writer(object, {});

@@ -12,7 +12,7 @@
 namespace lockblame::agent {
 namespace {
 
-using Verdict = bpf::Finding::Verdict;
+using Verdict = bpf::CheckResult::Verdict;
 
 constexpr std::string_view kJournalSocket = "/run/systemd/journal/socket";
 
@@ -38,50 +38,50 @@ std::vector<Runtime> all_runtimes() {
           {"kubelet", {"pods", "containers"}}};
 }
 
-struct Survey {
+struct RuntimeFolders {
   std::vector<std::string> readable;
   std::vector<std::string> unreadable;
   std::vector<std::string> absent;  // though --runtime-root names them
 };
 
 // False if nothing is there.
-bool look_in(const fs::path& place, const Runtime& runtime, Survey& survey) {
+bool look_in(const fs::path& place, const Runtime& runtime, RuntimeFolders& folders) {
   for (const fs::path& sign : runtime.signs) {
     const bool is_readable = faccessat(AT_FDCWD, (place / sign).c_str(), R_OK, AT_EACCESS) == 0;
     if (!is_readable && errno != EACCES) continue;
     // Kubernetes makes this folder for a mount even where containerd keeps its own elsewhere.
     std::error_code unreadable;
     if (sign.extension() == ".task" && fs::is_empty(place / sign, unreadable)) continue;
-    (is_readable ? survey.readable : survey.unreadable)
+    (is_readable ? folders.readable : folders.unreadable)
         .push_back(fmt::format("{} ({})", runtime.name, place.string()));
     return true;
   }
   return false;
 }
 
-void look_for(const Runtime& runtime, const cgroup::Sources& sources, Survey& survey) {
+void look_for(const Runtime& runtime, const cgroup::Sources& sources, RuntimeFolders& folders) {
   const bool moved = sources.runtime_roots.contains(runtime.name);
   for (const auto& root : cgroup::roots_of(sources, runtime.name)) {
     auto place = sources.host_root / root.relative_path();
     if (moved && access(place.c_str(), F_OK) != 0) place = root;
-    bool found = look_in(place, runtime, survey);
+    bool found = look_in(place, runtime, folders);
     std::error_code absent;
     for (const auto& inner : fs::directory_iterator(place, absent)) {
       if (runtime.name == std::string_view("docker") &&
           cgroup::is_remapped_root(inner.path().filename()))
-        found |= look_in(inner, runtime, survey);
+        found |= look_in(inner, runtime, folders);
     }
     if (!found && moved)
-      survey.absent.push_back(fmt::format("{} ({})", runtime.name, place.string()));
+      folders.absent.push_back(fmt::format("{} ({})", runtime.name, place.string()));
   }
 }
 
 // A home that cannot be entered says nothing of whether a runtime is there.
-void look_for_rootless(const cgroup::Sources& sources, Survey& survey) {
+void look_for_rootless(const cgroup::Sources& sources, RuntimeFolders& folders) {
   for (const std::uint32_t user : cgroup::listed_users(sources)) {
     for (const char* runtime : {"docker", "podman"}) {
       if (!cgroup::open_user_roots(sources, runtime, user).empty())
-        survey.readable.push_back(fmt::format("rootless {} (user {})", runtime, user));
+        folders.readable.push_back(fmt::format("rootless {} (user {})", runtime, user));
     }
   }
 }
@@ -98,7 +98,7 @@ bool journald_listens() {
 
 }  // namespace
 
-bpf::Finding check_cgroups(const std::filesystem::path& host_root) {
+bpf::CheckResult check_cgroups(const std::filesystem::path& host_root) {
   const auto mount = cgroup::find_mount(host_root);
   const std::string trouble = cgroup::blind_spot(mount);
   if (trouble.empty()) return {"cgroups", Verdict::kOk, "cgroup v2 at " + mount.string()};
@@ -106,27 +106,28 @@ bpf::Finding check_cgroups(const std::filesystem::path& host_root) {
   return {"cgroups", Verdict::kLimited, trouble.substr(0, end), trouble.substr(end + 2)};
 }
 
-bpf::Finding check_runtimes(const cgroup::Sources& sources) {
-  Survey survey;
-  for (const Runtime& runtime : all_runtimes()) look_for(runtime, sources, survey);
-  look_for_rootless(sources, survey);
+bpf::CheckResult check_runtimes(const cgroup::Sources& sources) {
+  RuntimeFolders folders;
+  for (const Runtime& runtime : all_runtimes()) look_for(runtime, sources, folders);
+  look_for_rootless(sources, folders);
   const auto list = [](const auto& names) { return fmt::to_string(fmt::join(names, ", ")); };
-  if (!survey.absent.empty()) {
-    return {"runtimes", Verdict::kLimited, "no containers are listed by " + list(survey.absent),
+  if (!folders.absent.empty()) {
+    return {"runtimes", Verdict::kLimited, "no containers are listed by " + list(folders.absent),
             "give --runtime-root the runtime's data root"};
   }
-  if (!survey.unreadable.empty()) {
+  if (!folders.unreadable.empty()) {
     return {"runtimes", Verdict::kLimited,
-            "may not read " + list(survey.unreadable) + ", so containers show by id",
+            "may not read " + list(folders.unreadable) + ", so containers show by id",
             "run with sudo, or grant CAP_DAC_READ_SEARCH"};
   }
-  if (!survey.readable.empty()) return {"runtimes", Verdict::kOk, "found " + list(survey.readable)};
+  if (!folders.readable.empty())
+    return {"runtimes", Verdict::kOk, "found " + list(folders.readable)};
   return {"runtimes", Verdict::kLimited,
           "no container runtime found; units and cgroups are still named",
           "if this host runs containers, give --host-root or --runtime-root"};
 }
 
-bpf::Finding check_journald() {
+bpf::CheckResult check_journald() {
   if (journald_listens()) {
     return {"journald", Verdict::kOk, fmt::format("{} takes events", kJournalSocket)};
   }

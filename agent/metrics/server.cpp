@@ -47,9 +47,9 @@ Response route(const Pages& pages, http::verb method, std::string_view target) {
 }  // namespace
 
 // One request and its answer. It lives as long as it reads or writes.
-class Client : public std::enable_shared_from_this<Client> {
+class ScrapeConnection : public std::enable_shared_from_this<ScrapeConnection> {
  public:
-  Client(Tcp::socket socket, std::weak_ptr<const Pages> pages)
+  ScrapeConnection(Tcp::socket socket, std::weak_ptr<const Pages> pages)
       : socket_(std::move(socket)),
         deadline_(socket_.get_executor(), MetricsServer::kTimeLimit),
         pages_(std::move(pages)) {}
@@ -113,7 +113,7 @@ class MetricsServer::Listener : public std::enable_shared_from_this<Listener> {
       clients_.front().lock()->close();
       clients_.pop_front();
     }
-    const auto client = std::make_shared<Client>(std::move(socket), pages_);
+    const auto client = std::make_shared<ScrapeConnection>(std::move(socket), pages_);
     clients_.push_back(client);
     client->start();
   }
@@ -129,10 +129,10 @@ class MetricsServer::Listener : public std::enable_shared_from_this<Listener> {
   Tcp::acceptor acceptor_;
   asio::steady_timer pause_;
   std::shared_ptr<const Pages> pages_;
-  std::deque<std::weak_ptr<Client>> clients_;
+  std::deque<std::weak_ptr<ScrapeConnection>> clients_;
 };
 
-MetricsServer::MetricsServer(asio::io_context& loop, const Endpoint& endpoint, Pages pages) {
+MetricsServer::MetricsServer(asio::io_context& loop, const ListenAddress& endpoint, Pages pages) {
   try {
     const Tcp::endpoint where(asio::ip::make_address(endpoint.address), endpoint.port);
     listener_ = std::make_shared<Listener>(loop, where, std::move(pages));

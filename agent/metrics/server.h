@@ -25,7 +25,7 @@ class MetricsServer {
   static constexpr std::chrono::seconds kTimeLimit{10};  // for a request and its answer
 
   // Throws std::invalid_argument if it cannot listen.
-  MetricsServer(boost::asio::io_context& loop, const Endpoint& endpoint, Pages pages);
+  MetricsServer(boost::asio::io_context& loop, const ListenAddress& endpoint, Pages pages);
   MetricsServer(const MetricsServer&) = delete;
   MetricsServer& operator=(const MetricsServer&) = delete;
   ~MetricsServer();

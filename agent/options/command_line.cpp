@@ -24,8 +24,8 @@ void declare(CLI::App& parser, const OptionTable& table) {
   }
 }
 
-Settings flags_given(const CLI::App& parser, const OptionTable& table) {
-  Settings flags;
+OptionValues flags_given(const CLI::App& parser, const OptionTable& table) {
+  OptionValues flags;
   for (const auto& option : table) {
     auto values = parser.get_option("--" + option.name)->results();
     if (values.empty()) continue;
@@ -94,9 +94,9 @@ CommandLine parse_command_line(const Command& command, std::vector<std::string> 
   return {.flags = flags_given(parser, table), .operands = {parser.remaining(), after_dashes}};
 }
 
-void configure(const Command& command, Settings flags) {
+void configure(const Command& command, OptionValues flags) {
   const auto table = options_of(command);
-  Settings settings = std::move(flags);
+  OptionValues settings = std::move(flags);
   settings.merge(read_variables(table));
   if (command.takes_config && settings.contains("config")) {
     settings.merge(read_config(table, settings["config"].values.back()));

@@ -10,7 +10,7 @@ namespace lockblame::agent {
 
 struct CommandLine {
   bool wants_help = false;
-  Settings flags;
+  OptionValues flags;
   Operands operands;
 };
 
@@ -21,6 +21,6 @@ OptionTable options_of(const Command& command);
 CommandLine parse_command_line(const Command& command, std::vector<std::string> arguments);
 
 // Sets the command's options. A flag beats a variable, which beats the config file.
-void configure(const Command& command, Settings flags);
+void configure(const Command& command, OptionValues flags);
 
 }  // namespace lockblame::agent

@@ -59,8 +59,9 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
 
 }  // namespace
 
-Settings parse_config(const OptionTable& table, std::string_view toml, const std::string& file) {
-  Settings settings;
+OptionValues parse_config(const OptionTable& table, std::string_view toml,
+                          const std::string& file) {
+  OptionValues settings;
   for (const auto& [key, node] : parse_toml(toml, file)) {
     const auto place = fmt::format("{}:{}", file, key.source().begin.line);
     if (node.is_table()) {
@@ -73,7 +74,7 @@ Settings parse_config(const OptionTable& table, std::string_view toml, const std
   return settings;
 }
 
-Settings read_config(const OptionTable& table, const std::filesystem::path& file) {
+OptionValues read_config(const OptionTable& table, const std::filesystem::path& file) {
   std::ifstream in(file, std::ios::binary);
   std::string text(kMostBytes + 1, '\0');
   in.read(text.data(), static_cast<std::streamsize>(text.size()));

@@ -10,14 +10,14 @@
 namespace lockblame::agent {
 namespace {
 
-struct Unit {
+struct DurationSuffix {
   std::string_view name;
   long double nanos;
 };
 
-constexpr Unit kUnits[] = {{"ns", 1},     {"us", 1e3},   {"µs", 1e3},   {"μs", 1e3},
-                           {"ms", 1e6},   {"s", 1e9},    {"sec", 1e9},  {"m", 60e9},
-                           {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}};
+constexpr DurationSuffix kUnits[] = {{"ns", 1},     {"us", 1e3},   {"µs", 1e3},   {"μs", 1e3},
+                                     {"ms", 1e6},   {"s", 1e9},    {"sec", 1e9},  {"m", 60e9},
+                                     {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}};
 constexpr long double kTenYears = 3650 * 86400e9L;
 constexpr std::string_view kDigits = "0123456789.";
 
@@ -32,7 +32,7 @@ std::string_view take(std::string_view& text, std::size_t length) {
 std::optional<long double> take_term(std::string_view& text) {
   const auto digits = take(text, text.find_first_not_of(kDigits));
   const auto name = take(text, text.find_first_of("0123456789. "));
-  const auto* unit = std::ranges::find(kUnits, name, &Unit::name);
+  const auto* unit = std::ranges::find(kUnits, name, &DurationSuffix::name);
   double number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
   if (error != std::errc() || end != digits.end() || unit == std::end(kUnits)) return std::nullopt;

@@ -89,7 +89,7 @@ OptionTable wait_options(Filters& filters) {
 }  // namespace
 
 OptionTable filter_options(Filters& filters) {
-  return with_variables(join({
+  const OptionTable by_workload = join({
       cgroup_options("", "Only", filters.cgroups.include, filters.cgroup_ids.include),
       cgroup_options("exclude-", "No", filters.cgroups.exclude, filters.cgroup_ids.exclude),
       name_options("container", "a container with this name or id prefix", filters.containers),
@@ -99,8 +99,9 @@ OptionTable filter_options(Filters& filters) {
       name_options("unit", "this systemd unit", filters.units),
       name_options("owner", "the pods of this Deployment, StatefulSet, DaemonSet or Job",
                    filters.owners),
-      wait_options(filters),
-  }));
+  });
+  return with_variables(join({under_heading("Choosing workloads", by_workload),
+                              under_heading("Choosing waits", wait_options(filters))}));
 }
 
 }  // namespace lockblame::agent

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <sstream>
+#include <utility>
 
 #include "agent/options/command_line.h"
 
@@ -43,8 +45,10 @@ std::string command_help(const Command& command) {
                           command.operands.empty() ? "" : " ", command.operands, command.summary);
   for (const Example& example : command.examples)
     text += fmt::format("  {}\n    {}\n", example.purpose, example.command_line);
-  if (!options_of(command).empty()) text += '\n';
+  std::optional<std::string> heading;
   for (const auto& option : options_of(command)) {
+    if (std::exchange(heading, option.heading) != option.heading)
+      text += fmt::format("\n{}:\n", option.heading.empty() ? "Options" : option.heading);
     text += entry(fmt::format("--{} {}", option.name, option.value), full_help(option));
   }
   if (!command.takes_config) return text;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "agent/options/command_line.h"
 #include "agent/options/manual.h"
 
@@ -10,13 +12,13 @@ constexpr auto kOpening = R"(.TH LOCKBLAME 8 "" "lockblame )" LOCKBLAME_VERSION 
 .nh
 .ad l
 .SH NAME
-lockblame \- kernel lock contention by container, with the holder named
+lockblame \- say which container is stuck, why, and who is behind it
 .SH SYNOPSIS
 .B lockblame
 .IR COMMAND " [" OPTION ...]
 .SH DESCRIPTION
-lockblame traces kernel lock contention with eBPF. Each event says which workload waited, how long,
-on which lock, and which workload held it. Start with
+lockblame traces kernel lock contention and other waits with eBPF. Each incident says which workload
+is stuck, what it waits for, which workload holds it up, and what to do. Start with
 .BR "sudo lockblame top" .
 .PP
 Durations are typed as 250us, 10ms, 1.5s, 2m or 0. Filters repeat and take comma lists: values of
@@ -84,7 +86,10 @@ std::string man_page(const std::vector<Command>& commands) {
     for (const Example& example : command.examples)
       page +=
           fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(example.command_line), roff(example.purpose));
+    std::string heading;
     for (const auto& option : options_of(command)) {
+      if (std::exchange(heading, option.heading) != option.heading)
+        page += fmt::format(".PP\n{}:\n", roff(option.heading));
       page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}.\n", roff("--" + option.name),
                           roff(option.value), roff(full_help(option)));
     }

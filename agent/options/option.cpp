@@ -26,6 +26,11 @@ OptionTable with_variables(OptionTable table) {
   return table;
 }
 
+OptionTable under_heading(const std::string& heading, OptionTable table) {
+  for (auto& option : table) option.heading = heading;
+  return table;
+}
+
 std::string variable_name(const Option& option) {
   std::string name = "LOCKBLAME_";
   for (const char c : option.name) name += c == '-' ? '_' : static_cast<char>(std::toupper(c));

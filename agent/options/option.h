@@ -26,6 +26,7 @@ struct Option {
   std::vector<std::string> choices;  // if there are any, other values are refused
   bool has_variable = false;         // LOCKBLAME_NAME sets it too
   std::string choice_with_value;     // the one that may be followed by =VALUE
+  std::string heading;               // what --help lists it under; empty for the first group
 };
 
 using OptionTable = std::vector<Option>;
@@ -37,6 +38,9 @@ OptionTable join(std::initializer_list<OptionTable> tables);
 
 // The same options, each with its variable.
 OptionTable with_variables(OptionTable table);
+
+// The same options, which --help and the man page list under this heading.
+OptionTable under_heading(const std::string& heading, OptionTable table);
 
 // LOCKBLAME_MIN_WAIT for min-wait.
 std::string variable_name(const Option& option);

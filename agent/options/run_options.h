@@ -85,18 +85,18 @@ struct TraceOptions {
   bool is_unattended = false;  // it waits for its cgroups, and keeps its memory resident
 };
 
-struct Endpoint {
+struct ListenAddress {
   std::string address;  // numeric
   std::uint16_t port = 0;
 
-  bool operator==(const Endpoint&) const = default;
+  bool operator==(const ListenAddress&) const = default;
 };
 
 struct RunOptions {
   TraceOptions trace;
   std::optional<std::chrono::nanoseconds> duration;
   std::vector<sink::Spec> outputs;  // empty is stdout
-  std::optional<Endpoint> metrics;
+  std::optional<ListenAddress> metrics;
   std::size_t metrics_max_series = 2000;
   bool check_config = false;
 };

@@ -36,8 +36,8 @@ void set_all(const Option& option, const std::vector<std::string>& values) {
 
 }  // namespace
 
-Settings read_variables(const OptionTable& table) {
-  Settings settings;
+OptionValues read_variables(const OptionTable& table) {
+  OptionValues settings;
   for (const auto& option : table) {
     const auto name = variable_name(option);
     const char* value = option.has_variable ? std::getenv(name.c_str()) : nullptr;
@@ -64,7 +64,7 @@ std::vector<std::string> misspelt_variables(const OptionTable& table) {
   return warnings;
 }
 
-void apply_settings(const OptionTable& table, const Settings& settings) {
+void apply_settings(const OptionTable& table, const OptionValues& settings) {
   for (const auto& option : table) {
     const auto setting = settings.find(option.name);
     if (setting == settings.end()) continue;

@@ -17,19 +17,19 @@ struct Setting {
 };
 
 // By the option's name.
-using Settings = std::map<std::string, Setting>;
+using OptionValues = std::map<std::string, Setting>;
 
 // An empty variable counts as unset.
-Settings read_variables(const OptionTable& table);
+OptionValues read_variables(const OptionTable& table);
 
 // A warning for each variable that is a slip of the finger away from an option's.
 std::vector<std::string> misspelt_variables(const OptionTable& table);
 
 // The keys are the options that have a variable. Throws std::invalid_argument, with the line.
-Settings parse_config(const OptionTable& table, std::string_view toml, const std::string& file);
-Settings read_config(const OptionTable& table, const std::filesystem::path& file);
+OptionValues parse_config(const OptionTable& table, std::string_view toml, const std::string& file);
+OptionValues read_config(const OptionTable& table, const std::filesystem::path& file);
 
 // Hands each value to its option. Throws std::invalid_argument, with the origin.
-void apply_settings(const OptionTable& table, const Settings& settings);
+void apply_settings(const OptionTable& table, const OptionValues& settings);
 
 }  // namespace lockblame::agent

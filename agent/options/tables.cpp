@@ -82,62 +82,69 @@ OptionTable agent_options(RunOptions& run) {
 }  // namespace
 
 OptionTable host_options(TraceOptions& trace) {
-  return with_variables({
-      {"host-root", "DIR", "Where the host's /sys/fs/cgroup, /run and /var are mounted",
-       [&](const std::string& text) { trace.host_root = existing_folder(text); }, Form::kSingle,
-       trace.host_root},
-      {"runtime-root", "RUNTIME=DIR", "A runtime's data root, if it was moved",
-       [&](const std::string& text) { add_runtime_root(trace, text); }, Form::kList},
-      {"label", "KEY", "A container label to copy into events",
-       [&](const std::string& text) { trace.labels.push_back(text); }, Form::kList},
-  });
+  return under_heading(
+      "Finding the names of containers",
+      with_variables({
+          {"host-root", "DIR", "Where the host's /sys/fs/cgroup, /run and /var are mounted",
+           [&](const std::string& text) { trace.host_root = existing_folder(text); }, Form::kSingle,
+           trace.host_root},
+          {"runtime-root", "RUNTIME=DIR", "A runtime's data root, if it was moved",
+           [&](const std::string& text) { add_runtime_root(trace, text); }, Form::kList},
+          {"label", "KEY", "A container label to copy into events",
+           [&](const std::string& text) { trace.labels.push_back(text); }, Form::kList},
+      }));
 }
 
 OptionTable trace_options(TraceOptions& trace) {
-  return with_variables({
-      duration_option("interval", "How often the waits are summed and sent; at least 100ms",
-                      trace.interval, 100ms, Zero::kRefused),
-      duration_option(
-          "stall",
-          "Report one wait for a lock at once if it lasts this long; at least 1ms, 0 is off",
-          trace.stall, 1ms, Zero::kAllowed),
-      duration_option("hang", "The same for a wait for anything else; at least 1ms, 0 is off",
-                      trace.hang, 1ms, Zero::kAllowed),
-      duration_option("min-wait",
-                      "Waits that add up to less in one interval are merged, without their details",
-                      trace.min_wait, 0s, Zero::kAllowed),
-      count_option("max-rows", "Most rows with details in one interval; 0 is no limit",
-                   trace.max_rows, 0, 1'000'000),
-      count_option("max-stack", "Most functions in a kernel stack, 0 to 48", trace.max_stack, 0,
-                   48),
-      words_option("split", "Keep these apart too, so that totals by them are exact",
-                   {{"thread", &trace.split.thread},
-                    {"instance", &trace.split.instance},
-                    {"caller", &trace.split.caller}}),
-      {"host-name", "NAME", "The host's name in events, where the agent's own is a pod's",
-       [&](const std::string& text) { trace.host_name = text; }},
-      words_option("hide", "Leave out of events",
-                   {{"instance", &trace.hide.instance},
-                    {"stack", &trace.hide.stack},
-                    {"process", &trace.hide.process},
-                    {"holder", &trace.hide.holder}}),
-      switch_option("show-addresses", "Add lock.address; kernel addresses in logs help an attacker",
-                    trace.show_addresses),
-      switch_option("user-stacks", "Add the programs' own functions to stalls and hangs",
-                    trace.user_stacks),
-      switch_option("show-command-lines",
-                    "Add command lines to stalls and hangs; arguments can hold secrets",
-                    trace.show_command_lines),
-  });
+  return under_heading(
+      "How to trace",
+      with_variables({
+          duration_option("interval", "How often the waits are summed and sent; at least 100ms",
+                          trace.interval, 100ms, Zero::kRefused),
+          duration_option(
+              "stall",
+              "Report one wait for a lock at once if it lasts this long; at least 1ms, 0 is off",
+              trace.stall, 1ms, Zero::kAllowed),
+          duration_option(
+              "hang", "Report any other wait at once if it lasts this long; at least 1ms, 0 is off",
+              trace.hang, 1ms, Zero::kAllowed),
+          duration_option(
+              "min-wait",
+              "Waits that add up to less in one interval are merged, without their details",
+              trace.min_wait, 0s, Zero::kAllowed),
+          count_option("max-rows", "Most rows with details in one interval; 0 is no limit",
+                       trace.max_rows, 0, 1'000'000),
+          count_option("max-stack", "Most functions in a kernel stack, 0 to 48", trace.max_stack, 0,
+                       48),
+          words_option("split", "Keep these apart too, so that totals by them are exact",
+                       {{"thread", &trace.split.thread},
+                        {"instance", &trace.split.instance},
+                        {"caller", &trace.split.caller}}),
+          {"host-name", "NAME", "The host's name in events, where the agent's own is a pod's",
+           [&](const std::string& text) { trace.host_name = text; }},
+          words_option("hide", "Leave out of events",
+                       {{"instance", &trace.hide.instance},
+                        {"stack", &trace.hide.stack},
+                        {"process", &trace.hide.process},
+                        {"holder", &trace.hide.holder}}),
+          switch_option("show-addresses",
+                        "Add lock.address; kernel addresses in logs help an attacker",
+                        trace.show_addresses),
+          switch_option("user-stacks", "Add the programs' own functions to stalls and hangs",
+                        trace.user_stacks),
+          switch_option("show-command-lines",
+                        "Add command lines to stalls and hangs; arguments can hold secrets",
+                        trace.show_command_lines),
+      }));
 }
 
 OptionTable run_options(RunOptions& run) {
   return join({agent_options(run),
+               {switch_option("check-config", "Validate the options and exit, loading nothing",
+                              run.check_config)},
                trace_options(run.trace),
                filter_options(run.trace.filters),
-               host_options(run.trace),
-               {switch_option("check-config", "Validate the options and exit, loading nothing",
-                              run.check_config)}});
+               host_options(run.trace)});
 }
 
 }  // namespace lockblame::agent

@@ -12,9 +12,9 @@ const bpf::Pending* listed_wait_of(std::uint32_t tid, bool is_for_a_lock,
                                    std::span<const bpf::Pending> pending) {
   const auto wait = std::ranges::find_if(pending, [&](const bpf::Pending& each) {
     const bool retries =
-        each.source == bpf::Source::kRetry || each.source == bpf::Source::kLockTries;
+        each.source == bpf::WaitSource::kRetry || each.source == bpf::WaitSource::kLockTries;
     return each.tid == tid && each.cpu < 0 &&
-           (is_for_a_lock ? each.source == bpf::Source::kLock : retries);
+           (is_for_a_lock ? each.source == bpf::WaitSource::kLock : retries);
   });
   return wait == pending.end() ? nullptr : &*wait;
 }
@@ -44,7 +44,8 @@ Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> p
       chain.cycle_start = chain.links.empty() ? 0 : chain.links.size() - 1;
       return chain;
     }
-    const bpf::Party& party = link.sample.holder ? *link.sample.holder : *link.sample.suspect;
+    const bpf::SampledParty& party =
+        link.sample.holder ? *link.sample.holder : *link.sample.suspect;
     const std::uint32_t tid = party.task->thread_id;
     const bool on_a_lock = link.holder_state == event::State::kBlocked;
     const bpf::Pending* wait = listed_wait_of(tid, on_a_lock, pending);

@@ -60,7 +60,7 @@ std::optional<event::Cause> Presenter::cause(const std::optional<bpf::Cause>& ca
                       event::as_text(cause->server)};
 }
 
-event::Party Presenter::party(const bpf::Party& party) const {
+event::Party Presenter::party(const bpf::SampledParty& party) const {
   event::Party shown{.workload = to_workload(*lookup_(party.cgroup)),
                      .evidence = party.evidence,
                      .basis = party.basis,
@@ -104,7 +104,7 @@ event::Party Presenter::waiter(const bpf::Sample& sample) const {
   return shown;
 }
 
-std::optional<event::Party> Presenter::other(const std::optional<bpf::Party>& other,
+std::optional<event::Party> Presenter::other(const std::optional<bpf::SampledParty>& other,
                                              event::State state) const {
   if (!other || options_.hide.holder) return std::nullopt;
   event::Party shown = party(*other);
@@ -113,7 +113,7 @@ std::optional<event::Party> Presenter::other(const std::optional<bpf::Party>& ot
   return shown;
 }
 
-event::Lock Presenter::lock(const bpf::Lock& lock) const {
+event::Lock Presenter::lock(const bpf::SampledLock& lock) const {
   event::Lock shown{lock.naming.name, lock.naming.source, std::string(lock.kind),
                     std::string(lock.mode), lock.naming.slab};
   if (!options_.hide.instance) {

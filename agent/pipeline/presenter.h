@@ -30,14 +30,14 @@ class Presenter {
   // The lock or cause, waiter, holder and relation of a stall.
   [[nodiscard]] event::LongWait stall(const bpf::Sample& sample) const;
   // Someone other than the waiter, unless those are hidden.
-  [[nodiscard]] std::optional<event::Party> other(const std::optional<bpf::Party>& party,
+  [[nodiscard]] std::optional<event::Party> other(const std::optional<bpf::SampledParty>& party,
                                                   event::State state = {}) const;
   [[nodiscard]] event::Workload waiting_workload(cgroup::Id id) const;
-  [[nodiscard]] event::Lock lock(const bpf::Lock& lock) const;
+  [[nodiscard]] event::Lock lock(const bpf::SampledLock& lock) const;
   [[nodiscard]] std::optional<event::Cause> cause(const std::optional<bpf::Cause>& cause) const;
 
  private:
-  [[nodiscard]] event::Party party(const bpf::Party& party) const;
+  [[nodiscard]] event::Party party(const bpf::SampledParty& party) const;
   [[nodiscard]] event::Party waiter(const bpf::Sample& sample) const;
   [[nodiscard]] event::Relation relation(const bpf::Sample& sample) const;
   void fill(event::Waiting& waiting, const bpf::Sample& sample) const;

@@ -37,8 +37,8 @@ void WallTime::Account::mark(const Recent& more) {
   counted |= more;
 }
 
-WallTime::Account& WallTime::account_of(std::uint64_t cgroup, bpf::Source source) {
-  return accounts_[{workload_of_(cgroup), source != bpf::Source::kLock}];
+WallTime::Account& WallTime::account_of(std::uint64_t cgroup, bpf::WaitSource source) {
+  return accounts_[{workload_of_(cgroup), source != bpf::WaitSource::kLock}];
 }
 
 void WallTime::add(const Look& look) {

@@ -49,7 +49,7 @@ class WallTime {
     void mark(const Recent& more);
   };
 
-  Account& account_of(std::uint64_t cgroup, bpf::Source source);
+  Account& account_of(std::uint64_t cgroup, bpf::WaitSource source);
   void add_after_a_pause(const Look& look, std::int64_t before);
 
   WorkloadOf workload_of_;

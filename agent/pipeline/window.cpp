@@ -5,8 +5,9 @@ namespace {
 
 // The heaviest wait is the example, unless a lighter one has a stack and it has none. A holder
 // that was seen stuck says most.
-bool is_better(const std::optional<bpf::Party>& offered, const std::optional<bpf::Party>& kept) {
-  const auto merit = [](const bpf::Party& party) {
+bool is_better(const std::optional<bpf::SampledParty>& offered,
+               const std::optional<bpf::SampledParty>& kept) {
+  const auto merit = [](const bpf::SampledParty& party) {
     return std::tuple(party.cause.has_value(), !party.stack.frames.empty(), party.weight);
   };
   return offered && (!kept || merit(*offered) > merit(*kept));

@@ -65,7 +65,25 @@ OptionTable report_filter_options(ReportFilters& only) {
   };
 }
 
-OptionTable output_options(ReportOptions& options) {
+OptionTable question_options(ReportOptions& options) {
+  return {
+      switch_option("verdict", "Say only what matters, who is behind it and what to do",
+                    options.verdict),
+      switch_option("incidents",
+                    "List each incident, worst first; with --by, sum them by those keys",
+                    options.incidents),
+      switch_option("stalls", "List each long wait, with when it began", options.stalls),
+      {"format",
+       "FORMAT",
+       "What to write",
+       [&](Text text) { options.format = text; },
+       Form::kSingle,
+       options.format,
+       {"table", "csv", "json", "folded", "html", "pprof"}},
+  };
+}
+
+OptionTable table_options(ReportOptions& options) {
   view::Presentation& how = options.presentation;
   const auto add_key = [&](Text text) {
     const std::size_t equals = text.find('=');
@@ -77,12 +95,6 @@ OptionTable output_options(ReportOptions& options) {
     options.top = parse_number(text, 0, std::numeric_limits<std::uint32_t>::max());
   };
   return {
-      switch_option("verdict", "Say only what matters, who is behind it and what to do",
-                    options.verdict),
-      switch_option("incidents",
-                    "List each incident, worst first; with --by, sum them by those keys",
-                    options.incidents),
-      switch_option("stalls", "List each long wait, with when it began", options.stalls),
       {"by", "KEY", "What makes a row; time goes by the minute, or as in time=10s", add_key,
        Form::kList, "waiter,lock,holder", analysis::key_names(), false, "time"},
       {"sort", "ORDER", "The largest of this comes first",
@@ -96,13 +108,6 @@ OptionTable output_options(ReportOptions& options) {
        Form::kList,
        "",
        {"waiter", "holder"}},
-      {"format",
-       "FORMAT",
-       "What to write",
-       [&](Text text) { options.format = text; },
-       Form::kSingle,
-       options.format,
-       {"table", "csv", "json", "folded", "html", "pprof"}},
   };
 }
 
@@ -120,11 +125,15 @@ OptionTable report_options(ReportOptions& options) {
     options.tracing_options_given.insert(name);
     if (applies_to_saved_events(name)) note_filter(name, value);
   };
-  return join(
-      {output_options(options), input_options(options),
-       noted(report_filter_options(options.only), note_filter), period_options(options.period),
-       noted(filter_options(options.trace.filters), note_filter),
-       noted(trace_options(options.trace), note_tracing_option), host_options(options.trace)});
+  return join({under_heading("What to show", question_options(options)),
+               under_heading("What to read",
+                             join({input_options(options), period_options(options.period)})),
+               under_heading("Choosing by the names in a report",
+                             noted(report_filter_options(options.only), note_filter)),
+               under_heading("Shaping the table", table_options(options)),
+               noted(filter_options(options.trace.filters), note_filter),
+               noted(trace_options(options.trace), note_tracing_option),
+               host_options(options.trace)});
 }
 
 }  // namespace lockblame::agent

@@ -11,7 +11,7 @@
 #include "agent/metrics/server.h"
 #include "agent/run/log.h"
 #include "agent/run/process.h"
-#include "agent/trace/footing.h"
+#include "agent/trace/reserves.h"
 #include "agent/trace/session.h"
 #include "output/sink/sinks.h"
 
@@ -53,7 +53,7 @@ class Agent {
     session_->finish();
   }
 
-  void serve_metrics(const Endpoint& endpoint, std::size_t max_series) {
+  void serve_metrics(const ListenAddress& endpoint, std::size_t max_series) {
     registry_.emplace(max_series, [this](auto cgroup) { return session_->has_cgroup(cgroup); });
     const auto page = [this] {
       auto lost = session_->losses();

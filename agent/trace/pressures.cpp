@@ -79,12 +79,12 @@ void Pressures::renew_watch_list() {
       living, [this](cgroup::Id id) { return workload_of(id); }, is_wanted, recent_waiters_,
       most_watched_);
   if (list.paths != watched_.paths) {
-    const auto errand =
-        errands_.run([files = files_, paths = list.paths, mount = options_.mount.string()] {
+    const auto job =
+        worker_.run([files = files_, paths = list.paths, mount = options_.mount.string()] {
           std::erase_if(*files, [&](const auto& each) { return !paths.contains(each.first); });
           for (const auto& [id, path] : paths) files->try_emplace(id, mount + path, id);
         });
-    if (!errand.valid()) {
+    if (!job.valid()) {
       renewals_due_ = 1;
       return;
     }
@@ -97,7 +97,7 @@ bool Pressures::may_hang_in_cgroupfs(std::span<const bpf::Pending> pending) cons
   constexpr std::size_t kMostLocksAsked = 16;
   std::set<std::uint64_t> asked;
   return std::ranges::any_of(pending, [&](const bpf::Pending& wait) {
-    if (wait.source != bpf::Source::kLock || wait.cpu >= 0 || !asked.insert(wait.what).second)
+    if (wait.source != bpf::WaitSource::kLock || wait.cpu >= 0 || !asked.insert(wait.what).second)
       return false;
     if (asked.size() > kMostLocksAsked) return true;
     const auto seen = inspector_.inspect(wait);
@@ -120,7 +120,7 @@ void Pressures::close_window(event::Nanos length) {
   }
   readings_ = {};
   if (watched_.paths.empty()) return;
-  readings_ = errands_.run([files = files_] {
+  readings_ = worker_.run([files = files_] {
     std::ifstream meminfo("/proc/meminfo");
     Readings readings{.host_memory = parse_host_memory(meminfo)};
     for (auto& [id, each] : *files) readings.of_workloads[id] = each.take();
@@ -161,7 +161,7 @@ void Pressures::take(const std::function<void(Measured&&)>& receiver) {
     const WallTime::Waited& waited = waited_[id];
     std::optional<event::Party> suspect;
     if (taker && taker->workload != id && (times[kMemory] > 0s || waited.blocked > 0s)) {
-      suspect = presenter_.other(bpf::Party{
+      suspect = presenter_.other(bpf::SampledParty{
           .cgroup = taker->workload, .basis = event::Basis::kMemory, .share = taker->share});
     }
     receiver({{length_,

@@ -6,9 +6,9 @@
 
 #include "agent/pipeline/presenter.h"
 #include "agent/pipeline/wall_time.h"
-#include "agent/trace/errands.h"
 #include "agent/trace/memory_growth.h"
 #include "agent/trace/watch_list.h"
+#include "agent/trace/worker_thread.h"
 #include "cgroup/directory.h"
 #include "cgroup/pressure_files.h"
 
@@ -71,8 +71,8 @@ class Pressures {
   int renewals_due_ = 2;
   bpf::Instant next_renewal_;
   std::set<cgroup::Id> recent_waiters_;
-  std::shared_ptr<Files> files_ = std::make_shared<Files>();  // only for errands
-  Errands errands_{"lockblame-psi"};
+  std::shared_ptr<Files> files_ = std::make_shared<Files>();  // only for jobs of the worker thread
+  WorkerThread worker_{"lockblame-psi"};
   event::Nanos length_{};
   std::map<cgroup::Id, WallTime::Waited> waited_;
   std::future<Readings> readings_;

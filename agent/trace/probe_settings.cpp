@@ -51,10 +51,10 @@ std::vector<bpf::CgroupPath> checked_paths(const TraceOptions& options,
 
 }  // namespace
 
-bpf::Settings to_probe_settings(const TraceOptions& options, cgroup::Directory& directory) {
+bpf::TracerSettings to_probe_settings(const TraceOptions& options, cgroup::Directory& directory) {
   const Filters& filters = options.filters;
   const auto mount = cgroup::find_mount(options.host_root);
-  bpf::Settings settings{
+  bpf::TracerSettings settings{
       .cgroups = checked_ids(filters.cgroup_ids.include, mount, directory),
       .excluded_cgroups = checked_ids(filters.cgroup_ids.exclude, mount, directory),
       .paths = checked_paths(options, mount),
@@ -75,7 +75,7 @@ bpf::Settings to_probe_settings(const TraceOptions& options, cgroup::Directory& 
   return settings;
 }
 
-bool is_traced(const cgroup::Identity& identity, const bpf::Settings& settings) {
+bool is_traced(const cgroup::Identity& identity, const bpf::TracerSettings& settings) {
   const auto is_or_is_above = [&identity](cgroup::Id id) {
     return id == cgroup::kRootId || id == identity.id ||
            std::ranges::count(identity.ancestors, id) > 0;

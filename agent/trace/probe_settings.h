@@ -7,9 +7,9 @@
 namespace lockblame::agent {
 
 // Throws std::invalid_argument for a cgroup that does not exist.
-bpf::Settings to_probe_settings(const TraceOptions& options, cgroup::Directory& directory);
+bpf::TracerSettings to_probe_settings(const TraceOptions& options, cgroup::Directory& directory);
 
 // Whether the probes' filters by cgroup let this one through.
-bool is_traced(const cgroup::Identity& identity, const bpf::Settings& settings);
+bool is_traced(const cgroup::Identity& identity, const bpf::TracerSettings& settings);
 
 }  // namespace lockblame::agent

@@ -7,9 +7,9 @@
 #include "agent/pipeline/workload.h"
 #include "agent/programs/user_sides.h"
 #include "agent/trace/envelope.h"
-#include "agent/trace/footing.h"
 #include "agent/trace/pressures.h"
 #include "agent/trace/probe_settings.h"
+#include "agent/trace/reserves.h"
 #include "agent/trace/status.h"
 #include "output/analysis/judge/judge.h"
 
@@ -99,7 +99,7 @@ class Session::Parts {
   }
 
   [[nodiscard]] event::Losses losses() const {
-    const bpf::Losses lost = tracer_.losses();
+    const bpf::TracerLosses lost = tracer_.losses();
     return {lost.waits,
             lost.rows + window_.overflowed(),
             lost.stacks,
@@ -109,7 +109,7 @@ class Session::Parts {
   }
 
   [[nodiscard]] event::ProbeCost probe_cost() const {
-    const bpf::ProbeCost cost = tracer_.cost();
+    const bpf::ProbeRuns cost = tracer_.cost();
     return {cost.time, cost.runs};
   }
 
@@ -310,8 +310,8 @@ class Session::Parts {
   Envelope envelope_{options_.host_name};
   cgroup::Directory directory_{to_directory_options(options_)};
   Presenter presenter_{options_, [this](cgroup::Id id) { return directory_.find(id); }};
-  bpf::Settings settings_ = to_probe_settings(options_, directory_);
-  Errands surveys_{"lockblame-types"};
+  bpf::TracerSettings settings_ = to_probe_settings(options_, directory_);
+  WorkerThread surveys_{"lockblame-types"};
   bpf::Tracer tracer_{settings_, [this](auto job) { surveys_.run(std::move(job)); },
                       [this](cgroup::Id id) { return presenter_.workload_of(id); }};
   Window window_{options_.split};

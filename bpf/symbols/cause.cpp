@@ -258,13 +258,13 @@ bool is_writing(CauseKind kind, const Stack& stack, std::span<const std::string_
 
 std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms) {
   const auto functions = stack.functions();
-  const bool deep = (symptoms.manner & LB_DEEPLY) != 0;
+  const bool deep = (symptoms.sleep_flags & LB_DEEPLY) != 0;
   const CauseRule* rule = rule_by_frames(telling_part(functions, deep), deep);
   if (!deep && (rule == nullptr || (rule->traits & kEvenLightly) == 0)) return std::nullopt;
   const bool is_timed = is_one_of(stack.caller, kTimers);
   if (rule == nullptr && !symptoms.is_kernel_thread && !is_timed)
     rule = rule_by_module(stack.module);
-  if (rule == nullptr && (symptoms.manner & LB_ON_IO) != 0) rule = rule_for(CauseKind::kDisk);
+  if (rule == nullptr && (symptoms.sleep_flags & LB_ON_IO) != 0) rule = rule_for(CauseKind::kDisk);
   if (rule == rule_for(CauseKind::kFuse) && has_one_of(functions, kAsksServerForALock))
     rule = &kLockOfAServer;
 

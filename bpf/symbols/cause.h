@@ -22,7 +22,7 @@ struct Diagnosis {
 };
 
 struct Symptoms {
-  unsigned manner = 0;  // lb_manner bits
+  unsigned sleep_flags = 0;  // lb_sleep_flags bits
   bool is_kernel_thread = false;
   std::string_view filesystem;
 };

@@ -6,8 +6,8 @@
 
 #include "bpf/symbols/instance.h"
 #include "bpf/symbols/ram.h"
+#include "bpf/symbols/recognition.h"
 #include "bpf/symbols/slab.h"
-#include "bpf/symbols/witness.h"
 
 namespace lockblame::bpf {
 namespace {
@@ -127,7 +127,8 @@ Found in_slab_object(const LockNamer& namer, const LockPlace& place, const SlabC
     return as_member(ram, find_lock_member(*type, place.offset, place.flags), object);
   }
   if (object == 0) return std::nullopt;
-  return as_member(ram, witness_by_pointers(namer.catalog, ram, place, cache.object_size), object);
+  return as_member(ram, recognise_by_pointers(namer.catalog, ram, place, cache.object_size),
+                   object);
 }
 
 Found outside_slabs(const LockNamer& namer, const LockPlace& place) {
@@ -141,7 +142,7 @@ Found outside_slabs(const LockNamer& namer, const LockPlace& place) {
 
 LockName humbly(const LockPlace& place, const std::optional<SlabCache>& cache,
                 std::string_view caller) {
-  if (const auto only = witness_by_caller(caller, place.flags); !only.empty()) {
+  if (const auto only = recognise_by_caller(caller, place.flags); !only.empty()) {
     return {std::string(only), "member"};
   }
   if (cache && place.offset == LB_NO_OFFSET) return {fmt::format("&{}", cache->label()), "slab"};

@@ -27,7 +27,7 @@ std::uint64_t hash_of_path(const std::filesystem::path& path) {
   return hash;
 }
 
-void for_each_path(lb_path_ids& ids, const Settings& settings, auto visit) {
+void for_each_path(lb_path_ids& ids, const TracerSettings& settings, auto visit) {
   __u64* included = ids.included;
   __u64* excluded = ids.excluded;
   for (const CgroupPath& path : settings.paths)
@@ -36,7 +36,7 @@ void for_each_path(lb_path_ids& ids, const Settings& settings, auto visit) {
 
 }  // namespace
 
-void describe_paths(lb_config& config, const Settings& settings) {
+void describe_paths(lb_config& config, const TracerSettings& settings) {
   for (const CgroupPath& path : settings.paths) {
     lb_id_list& list = path.is_excluded ? config.excluded_paths : config.paths;
     if (list.count == LB_FILTER_VALUES) throw std::invalid_argument("too many cgroups are given");
@@ -45,14 +45,14 @@ void describe_paths(lb_config& config, const Settings& settings) {
   if (!settings.paths.empty()) config.top = id_of_cgroup(settings.mount);
 }
 
-void find_cgroups_at_paths(lb_path_ids& ids, const Settings& settings) {
+void find_cgroups_at_paths(lb_path_ids& ids, const TracerSettings& settings) {
   for_each_path(ids, settings, [&](const CgroupPath& path, std::atomic_ref<__u64> id) {
     __u64 none = 0;
     id.compare_exchange_strong(none, id_of_cgroup(settings.mount / path.below_mount));
   });
 }
 
-std::vector<std::uint64_t> cgroups_at_paths(lb_path_ids& ids, const Settings& settings) {
+std::vector<std::uint64_t> cgroups_at_paths(lb_path_ids& ids, const TracerSettings& settings) {
   std::vector<std::uint64_t> found;
   for_each_path(ids, settings,
                 [&](const CgroupPath&, std::atomic_ref<__u64> id) { found.push_back(id); });

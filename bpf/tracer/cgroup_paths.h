@@ -8,12 +8,12 @@
 
 namespace lockblame::bpf {
 
-void describe_paths(lb_config& config, const Settings& settings);
+void describe_paths(lb_config& config, const TracerSettings& settings);
 
 // Notes the cgroups that were there before the probes began to follow new ones. It can block.
-void find_cgroups_at_paths(lb_path_ids& ids, const Settings& settings);
+void find_cgroups_at_paths(lb_path_ids& ids, const TracerSettings& settings);
 
 // The id of the latest cgroup at each path, or 0.
-std::vector<std::uint64_t> cgroups_at_paths(lb_path_ids& ids, const Settings& settings);
+std::vector<std::uint64_t> cgroups_at_paths(lb_path_ids& ids, const TracerSettings& settings);
 
 }  // namespace lockblame::bpf

@@ -27,7 +27,7 @@ lb_id_list to_list(const std::vector<Id>& ids, const char* what) {
   return list;
 }
 
-std::uint64_t kind_bits(const Settings& settings) {
+std::uint64_t kind_bits(const TracerSettings& settings) {
   std::uint64_t bits = 0;
   for (unsigned flags = 0; settings.locks && flags < 64; ++flags) {
     const bool chosen = std::ranges::any_of(settings.kinds, [&](const auto& wanted) {
@@ -64,7 +64,7 @@ void set_budgets(lb_config& config, unsigned cpus) {
 }
 
 // Most tables are sized by the CPUs that are there. More can be plugged in, and then share those.
-lb_config make_config(const Settings& settings, const Types& types, unsigned possible_cpus) {
+lb_config make_config(const TracerSettings& settings, const Types& types, unsigned possible_cpus) {
   constexpr unsigned kMostSharedRows = 24576;
   const unsigned cpus = std::clamp<unsigned>(get_nprocs(), 1, possible_cpus);
   lb_config config{

@@ -12,6 +12,6 @@ void set_budgets(lb_config& config, unsigned cpus);
 
 // The probes' constants for this kernel and this many CPUs, with no optional feature on.
 // Throws std::invalid_argument for a filter that is too long.
-lb_config make_config(const Settings& settings, const Types& types, unsigned possible_cpus);
+lb_config make_config(const TracerSettings& settings, const Types& types, unsigned possible_cpus);
 
 }  // namespace lockblame::bpf

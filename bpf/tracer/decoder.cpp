@@ -33,8 +33,8 @@ bool is_named_after_a_file(const lb_layout& layout, Address cache) {
 
 }  // namespace
 
-Party Decoder::party(std::uint64_t cgroup, bool kernel, const lb_example& example) {
-  Party party{cgroup, kernel, Nanos(example.weight), to_task(example.process)};
+SampledParty Decoder::party(std::uint64_t cgroup, bool kernel, const lb_example& example) {
+  SampledParty party{cgroup, kernel, Nanos(example.weight), to_task(example.process)};
   party.evidence = to_evidence(example.evidence);
   if (example.ticket == 0) return party;
   const auto stack = read_entry(probes_.stacks, example.ticket);
@@ -49,7 +49,7 @@ Party Decoder::party(std::uint64_t cgroup, bool kernel, const lb_example& exampl
   return party;
 }
 
-void Decoder::read_stack_now(Party& party) {
+void Decoder::read_stack_now(SampledParty& party) {
   if (!party.task) return;
   party.stack =
       symbolise(names_.catalog(), saved_task(probes_, names_, party.task->thread_id).frames,
@@ -63,8 +63,8 @@ Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
   sample.waiter = party(key.waiter, key.kernel_waiter != 0, row.waiter);
   if (stack_now) read_stack_now(*sample.waiter);
   if (key.detail == LB_WAITER_ONLY) return sample;
-  sample.lock = Lock{names_.name(place_of(key), sample.waiter->stack.caller), kind_of(key.kind),
-                     mode_of(key.kind), row.address};
+  sample.lock = SampledLock{names_.name(place_of(key), sample.waiter->stack.caller),
+                            kind_of(key.kind), mode_of(key.kind), row.address};
   if (sample.lock->naming.instance.empty() && row.instance[0] != 0) {
     sample.lock->naming.instance = text_of(row.instance);
     sample.lock->is_instance_a_process = !is_named_after_a_file(probes_.layout(), key.family);
@@ -76,7 +76,7 @@ Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
 void Decoder::add_other(Sample& sample, const lb_row_key& key, const lb_example& example) {
   sample.reason = to_reason(key.reason);
   if (key.holder == 0) return;
-  Party other = party(key.holder, key.kernel_holder != 0, example);
+  SampledParty other = party(key.holder, key.kernel_holder != 0, example);
   if (key.reason != LB_NO_REASON) {
     other.evidence = {};
     other.basis = basis_of(sample.reason);
@@ -96,7 +96,7 @@ Inspection Decoder::in_progress(const lb_inspection& answer) {
   Inspection inspection{.sample = with_waiter(row, true)};
   Sample& sample = inspection.sample;
   add_other(sample, row.key, row.holder);
-  std::optional<Party>& other = sample.holder ? sample.holder : sample.suspect;
+  std::optional<SampledParty>& other = sample.holder ? sample.holder : sample.suspect;
   // A freezer has done its part, and what it does now is beside the point.
   if (!other || other->evidence == Evidence::kFreeze) return inspection;
   inspection.holder_state = explainer_.examine(*other, answer.holder_state);
@@ -130,7 +130,7 @@ std::vector<Sample> Decoder::settled(const lb_inspection& answer, bool with_stac
     const bool still_holds =
         answer.row.key.reason == LB_NO_REASON && other.tid == answer.row.holder.process.tid;
     if (with_stacks && still_holds && other.evidence != LB_BY_FREEZE) {
-      Party now = *sample.holder;
+      SampledParty now = *sample.holder;
       explainer_.examine(now, answer.holder_state);
       if (sample.holder->stack.frames.empty() || now.cause) sample.holder = std::move(now);
     }

@@ -22,8 +22,8 @@ class Decoder {
   [[nodiscard]] std::uint64_t lost_stacks() const { return lost_stacks_; }
 
  private:
-  Party party(std::uint64_t cgroup, bool kernel, const lb_example& example);
-  void read_stack_now(Party& party);
+  SampledParty party(std::uint64_t cgroup, bool kernel, const lb_example& example);
+  void read_stack_now(SampledParty& party);
   void add_other(Sample& sample, const lb_row_key& key, const lb_example& example);
   Sample with_waiter(const lb_row& row, bool stack_now);
 

@@ -22,7 +22,7 @@
 namespace lockblame::bpf {
 namespace {
 
-using Verdict = Finding::Verdict;
+using Verdict = CheckResult::Verdict;
 
 std::string first_line(const char* path) {
   std::string line;
@@ -50,7 +50,7 @@ bool in_user_namespace() {
 }
 
 // The version decides nothing: Red Hat's 5.14 has the locking code of a far newer kernel.
-Finding check_kernel() {
+CheckResult check_kernel() {
   utsname system{};
   uname(&system);
   std::pair<int, int> version;
@@ -63,7 +63,7 @@ Finding check_kernel() {
           "none is needed if the other checks pass; otherwise run Linux 6.1 or later"};
 }
 
-Finding check_tracepoints(const Types& types) {
+CheckResult check_tracepoints(const Types& types) {
   if (types.has_tracepoint("contention_begin")) {
     return {"tracepoints", Verdict::kOk, "contention_begin and contention_end exist"};
   }
@@ -72,7 +72,7 @@ Finding check_tracepoints(const Types& types) {
 }
 
 // Gives the kernel's types, if it has them.
-std::shared_ptr<const Types> check_types(std::vector<Finding>& findings) {
+std::shared_ptr<const Types> check_types(std::vector<CheckResult>& findings) {
   try {
     auto types = Types::load(kKernelBtf);
     findings.push_back({"btf", Verdict::kOk, fmt::format("{} describes the kernel", kKernelBtf)});
@@ -86,7 +86,7 @@ std::shared_ptr<const Types> check_types(std::vector<Finding>& findings) {
   }
 }
 
-Finding check_capabilities() {
+CheckResult check_capabilities() {
   if (in_user_namespace()) {
     return {"capabilities", Verdict::kFatal, "no privilege to trace from inside a user namespace",
             "run in the host's user namespace, with CAP_BPF and CAP_PERFMON"};
@@ -99,7 +99,7 @@ Finding check_capabilities() {
 }
 
 // A container seldom has the file, so the kernel is also asked by loading a tiny probe.
-Finding check_lockdown(bool may_load) {
+CheckResult check_lockdown(bool may_load) {
   const std::string modes = first_line("/sys/kernel/security/lockdown");
   if (modes.find("[confidentiality]") != std::string::npos ||
       (may_load && kernel_refuses_reads())) {
@@ -114,7 +114,7 @@ Finding check_lockdown(bool may_load) {
           "run doctor with the privilege to trace"};
 }
 
-Finding check_symbols(const SymbolTable& symbols, bool is_locked_down) {
+CheckResult check_symbols(const SymbolTable& symbols, bool is_locked_down) {
   const bool has_names = symbols.spinning() != SymbolTable::Spinning::kUnknown;
   if (symbols.empty() && has_names && !is_locked_down) {
     return {"symbols", Verdict::kOk,
@@ -135,7 +135,7 @@ Finding check_symbols(const SymbolTable& symbols, bool is_locked_down) {
   return {"symbols", Verdict::kOk, "functions and data are listed, with addresses"};
 }
 
-Finding check_spinlocks(const SymbolTable& symbols) {
+CheckResult check_spinlocks(const SymbolTable& symbols) {
   if (!arch::hypervisor_hides_spinlocks(symbols))
     return {"spinlocks", Verdict::kOk, "spinlock waits are traced"};
   return {"spinlocks", Verdict::kLimited,
@@ -154,13 +154,13 @@ void throw_if_passing(int error, const std::string& what) {
     throw std::system_error(error, std::generic_category(), what);
 }
 
-std::vector<Finding> check_host() {
-  std::vector<Finding> findings{check_kernel()};
+std::vector<CheckResult> check_host() {
+  std::vector<CheckResult> findings{check_kernel()};
   check_types(findings);
   std::ifstream text("/proc/kallsyms");
   const SymbolTable symbols = SymbolTable::parse(text).first;
-  const Finding capabilities = check_capabilities();
-  const Finding lockdown = check_lockdown(capabilities.verdict == Verdict::kOk);
+  const CheckResult capabilities = check_capabilities();
+  const CheckResult lockdown = check_lockdown(capabilities.verdict == Verdict::kOk);
   const bool is_locked_down =
       lockdown.verdict != Verdict::kOk && !lockdown.detail.starts_with("unknown");
   findings.insert(findings.end(), {capabilities, lockdown, check_symbols(symbols, is_locked_down),
@@ -169,9 +169,9 @@ std::vector<Finding> check_host() {
 }
 
 std::shared_ptr<const Types> require_traceable_host() {
-  std::vector<Finding> findings{check_capabilities()};
+  std::vector<CheckResult> findings{check_capabilities()};
   auto types = check_types(findings);
-  for (const Finding& finding : findings) {
+  for (const CheckResult& finding : findings) {
     if (finding.verdict == Verdict::kFatal) throw CannotTrace(finding.detail + "; " + finding.fix);
   }
   return types;

@@ -16,7 +16,7 @@ class CannotTrace : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct Finding {
+struct CheckResult {
   enum class Verdict { kOk, kLimited, kFatal };
 
   std::string check;
@@ -27,7 +27,7 @@ struct Finding {
 
 // Needs no privilege. The checks: kernel, btf, tracepoints, capabilities, lockdown, symbols and
 // spinlocks.
-std::vector<Finding> check_host();
+std::vector<CheckResult> check_host();
 
 // Gives the kernel's types, or throws CannotTrace for the first fatal finding.
 std::shared_ptr<const Types> require_traceable_host();

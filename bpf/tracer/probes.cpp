@@ -55,7 +55,7 @@ std::vector<Address> iterate(const bpf_program* program, std::uint32_t tid = 0) 
 
 }  // namespace
 
-Probes::Probes(const Settings& settings, const Types& types)
+Probes::Probes(const TracerSettings& settings, const Types& types)
     : settings_(settings), config_(make_config(settings, types, possible_cpus())) {
   config_.locked_down = kernel_refuses_reads();
   loaded_ = load_probes(config_, types, possible_cpus());

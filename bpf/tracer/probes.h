@@ -25,7 +25,7 @@ std::atomic_ref<Word> shared(Word& word) {
 
 class Probes : public Memory {
  public:
-  Probes(const Settings& settings, const Types& types);
+  Probes(const TracerSettings& settings, const Types& types);
   Probes(const Probes&) = delete;
   Probes& operator=(const Probes&) = delete;
 
@@ -123,7 +123,7 @@ class Probes : public Memory {
   void run_scan(const std::function<void(const lb_sleeper&)>& visit) const;
   void search_files_of(Address task, const std::function<void(const lb_open_file&)>& visit) const;
 
-  Settings settings_;
+  TracerSettings settings_;
   lb_config config_;
   Loaded loaded_;
   std::vector<std::shared_ptr<void>> mappings_;

@@ -29,7 +29,7 @@ using event::Reason;
 using event::State;
 
 // A cgroup, with one wait or hold of it as an example.
-struct Party {
+struct SampledParty {
   std::uint64_t cgroup = 0;
   bool kernel = false;  // a kernel thread, or a holder that is an interrupt
   Nanos weight{};       // of the example
@@ -43,7 +43,7 @@ struct Party {
   event::Delayed delayed = event::Delayed::kNone;
 };
 
-struct Lock {
+struct SampledLock {
   LockName naming;
   std::string_view kind;
   std::string_view mode;
@@ -67,24 +67,24 @@ struct Totals {
   std::pair<Instant, Instant> unmarked;
 };
 
-enum class Source { kLock, kSleep, kRetry, kLockTries, kCpu };
+enum class WaitSource { kLock, kSleep, kRetry, kLockTries, kCpu };
 
 // Waits of one cgroup on one lock or cause, with one holder. When the row table is full, the lock
 // or cause is dropped first, then the waiter.
 struct Sample {
-  std::optional<Party> waiter;
+  std::optional<SampledParty> waiter;
   Context context = Context::kNone;
-  std::optional<Lock> lock;
-  std::optional<Party> holder;
+  std::optional<SampledLock> lock;
+  std::optional<SampledParty> holder;
   Totals totals;
   event::Hold holds;
   Reason reason = Reason::kNone;  // why there is no holder
-  std::optional<Party> suspect;
-  Source source = Source::kLock;
+  std::optional<SampledParty> suspect;
+  WaitSource source = WaitSource::kLock;
   std::optional<Cause> cause;
   std::optional<event::CpuFacts> cpu;
 
-  [[nodiscard]] bool is_for_a_lock() const { return source == Source::kLock; }
+  [[nodiscard]] bool is_for_a_lock() const { return source == WaitSource::kLock; }
 };
 
 // A drain can give a megabyte of samples. A vector would copy them as it grew, and the heap that
@@ -100,17 +100,17 @@ struct Pending {
   bool watched = false;  // by the probes' filters
   int cpu = -1;          // of a spin
   std::uint32_t slot = 0;
-  Source source = Source::kLock;
+  WaitSource source = WaitSource::kLock;
   std::optional<Nanos> inherited;  // how long it had lasted at `start`, if the probes came later
 
-  [[nodiscard]] bool is_hang() const { return source != Source::kLock || inherited; }
+  [[nodiscard]] bool is_hang() const { return source != WaitSource::kLock || inherited; }
   [[nodiscard]] Nanos age(Instant now) const { return now - start + inherited.value_or(Nanos{}); }
 };
 
 // A wait in progress and whoever has its lock now, with their stacks now.
 struct Inspection {
   struct Link {
-    Party party;
+    SampledParty party;
     State state = State::kNone;
   };
 

@@ -16,7 +16,7 @@ struct SavedTask {
   lb_actor actor{};
   lb_reach reach{};
   lb_call_objects call_objects{};
-  lb_sleeper sleeper{};  // its manner is 0 if the task is certainly not blocked
+  lb_sleeper sleeper{};  // its sleep_flags are 0 if the task is certainly not blocked
   std::vector<__u64> words;
   std::uint64_t limiting_cgroup = 0;
   Address user_registers = 0;

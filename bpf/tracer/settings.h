@@ -17,7 +17,7 @@ struct CgroupPath {
 };
 
 // What the probes watch. An empty list chooses everything.
-struct Settings {
+struct TracerSettings {
   std::vector<std::uint64_t> cgroups;
   std::vector<std::uint64_t> excluded_cgroups;
   std::vector<CgroupPath> paths;

@@ -7,8 +7,8 @@
 
 #include "bpf/symbols/awaited.h"
 #include "bpf/symbols/instance.h"
+#include "bpf/symbols/recognition.h"
 #include "bpf/symbols/slab.h"
-#include "bpf/symbols/witness.h"
 
 namespace lockblame::bpf {
 namespace {
@@ -35,7 +35,7 @@ void add_module_types(Catalog& catalog, std::vector<SlabCache> untyped) {
       const Catalog alone{.types = module};
       const auto typed = std::erase_if(
           untyped, [&](const SlabCache& cache) { return object_type(alone, cache).has_value(); });
-      if (typed > 0 || has_witnessed_type(*module) || has_awaited_type(*module))
+      if (typed > 0 || has_recognisable_type(*module) || has_awaited_type(*module))
         catalog.module_types.push_back(module);
     } catch (const std::system_error&) {
       continue;  // unloaded since it was listed

@@ -61,7 +61,7 @@ std::vector<Pending> scan_waits(Probes& probes) {
 }
 
 // Reading the symbols takes as long as loading the probes, so both happen at once.
-std::pair<std::shared_ptr<Probes>, Catalog> load(const Settings& settings) {
+std::pair<std::shared_ptr<Probes>, Catalog> load(const TracerSettings& settings) {
   Catalog catalog{.types = require_traceable_host()};
   auto symbols = std::async(std::launch::async, read_symbols);
   auto probes = std::make_shared<Probes>(settings, *catalog.types);
@@ -149,7 +149,7 @@ struct Tracer::Parts {
   Abilities abilities = list_abilities(*probes, names);
 };
 
-Tracer::Tracer(const Settings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of)
+Tracer::Tracer(const TracerSettings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of)
     : parts_(std::make_unique<Parts>(load(settings), std::move(run_elsewhere),
                                      std::move(workload_of))) {
   parts_->probes->attach();
@@ -284,7 +284,7 @@ std::vector<Pending> Tracer::pending(bool window_over) {
 void Tracer::settle(const std::vector<Pending>& waits) {
   std::set<std::pair<std::uint64_t, std::uint64_t>> with_stacks;
   for (const Pending& wait : waits) {
-    if (!wait.watched || wait.source != Source::kLock) continue;
+    if (!wait.watched || wait.source != WaitSource::kLock) continue;
     const bool first_of_its_kind = with_stacks.size() < kMostStacksAtWindowEnd &&
                                    with_stacks.emplace(wait.what, wait.cgroup).second;
     parts_->settle(wait, first_of_its_kind || parts_->probes->config().split_caller != 0);
@@ -293,11 +293,11 @@ void Tracer::settle(const std::vector<Pending>& waits) {
 
 std::optional<Inspection> Tracer::inspect(const Pending& wait) {
   std::optional<Inspection> seen;
-  if (wait.source == Source::kSleep) {
+  if (wait.source == WaitSource::kSleep) {
     seen = parts_->open_sleeps.inspect(wait);
-  } else if (wait.source == Source::kRetry) {
+  } else if (wait.source == WaitSource::kRetry) {
     seen = parts_->retries.inspect(wait);
-  } else if (wait.source == Source::kLockTries) {
+  } else if (wait.source == WaitSource::kLockTries) {
     seen = parts_->lock_tries.inspect(wait);
   } else if (const lb_inspection& answer = parts_->inspect(wait, false);
              Instant(Nanos(answer.start)) == wait.start) {
@@ -335,7 +335,7 @@ UserSide Tracer::user_side(std::uint32_t tid, bool with_frames) const {
 std::optional<Inspection> Tracer::inspect_thread(std::uint32_t tid) {
   if (auto hold_up = parts_->cpus.ledger().why_without_a_cpu(tid)) {
     return Inspection{{.holder = std::move(hold_up->holder),
-                       .source = Source::kCpu,
+                       .source = WaitSource::kCpu,
                        .cause = std::move(hold_up->cause)}};
   }
   const SavedTask task = saved_task(*parts_->probes, parts_->names, tid);
@@ -344,10 +344,10 @@ std::optional<Inspection> Tracer::inspect_thread(std::uint32_t tid) {
   return explanation->inspection({task.actor.cgroup}, {});
 }
 
-Losses Tracer::losses() const {
-  Losses lost{.waits = parts_->probes->skipped_begins() + parts_->open_sleeps.lost(),
-              .stacks = parts_->decoder.lost_stacks() + parts_->finished_sleeps.lost_stacks(),
-              .long_waits = parts_->long_waits.lost()};
+TracerLosses Tracer::losses() const {
+  TracerLosses lost{.waits = parts_->probes->skipped_begins() + parts_->open_sleeps.lost(),
+                    .stacks = parts_->decoder.lost_stacks() + parts_->finished_sleeps.lost_stacks(),
+                    .long_waits = parts_->long_waits.lost()};
   for (lb_cpu& cpu : parts_->probes->cpus) {
     lost.waits += shared(cpu.account.lost_waits);
     lost.histories += shared(cpu.account.lost_evidence);
@@ -356,8 +356,8 @@ Losses Tracer::losses() const {
   return lost;
 }
 
-ProbeCost Tracer::cost() const {
-  ProbeCost cost;
+ProbeRuns Tracer::cost() const {
+  ProbeRuns cost;
   for (lb_cpu& cpu : parts_->probes->cpus) {
     for (lb_meter& meter : cpu.meters) {
       cost.runs += shared(meter.runs);

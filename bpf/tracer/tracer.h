@@ -22,7 +22,7 @@ struct CgroupChanges {
 };
 
 // Running counts.
-struct Losses {
+struct TracerLosses {
   std::uint64_t waits = 0;
   std::uint64_t rows = 0;
   std::uint64_t stacks = 0;
@@ -31,7 +31,7 @@ struct Losses {
 };
 
 // Since the start. The time is estimated from a sample of the runs.
-struct ProbeCost {
+struct ProbeRuns {
   std::uint64_t runs = 0;
   Nanos time{};
 };
@@ -52,7 +52,7 @@ struct UserSide {
 class Tracer : public Inspector {
  public:
   // Throws CannotTrace.
-  Tracer(const Settings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of);
+  Tracer(const TracerSettings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of);
   ~Tracer() override;
 
   // What has finished since the last call.
@@ -76,8 +76,8 @@ class Tracer : public Inspector {
   // Empty while the thread is on a CPU.
   [[nodiscard]] UserSide user_side(std::uint32_t tid, bool with_frames) const;
 
-  [[nodiscard]] Losses losses() const;
-  [[nodiscard]] ProbeCost cost() const;
+  [[nodiscard]] TracerLosses losses() const;
+  [[nodiscard]] ProbeRuns cost() const;
   // The id of the latest cgroup at each of the settings' paths, or 0.
   [[nodiscard]] std::vector<std::uint64_t> followed_cgroups() const;
   [[nodiscard]] const Abilities& abilities() const;

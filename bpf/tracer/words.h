@@ -38,7 +38,7 @@ inline std::optional<event::Process> to_task(const lb_process& process) {
                         text_of(process.thread_name)};
 }
 
-inline Party to_party(const lb_task_facts& facts) {
+inline SampledParty to_party(const lb_task_facts& facts) {
   return {facts.actor.cgroup, facts.actor.kernel != 0, {}, to_task(facts.process)};
 }
 

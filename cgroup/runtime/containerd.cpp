@@ -4,7 +4,7 @@
 namespace lockblame::cgroup {
 namespace {
 
-void read_annotation(Names& names, std::string_view key, std::string_view value) {
+void read_annotation(RuntimeNames& names, std::string_view key, std::string_view value) {
   if (key == "nerdctl/name") names.container = value;
   if (key == "io.kubernetes.cri.container-name") names.k8s_container = value;
   if (key == "io.kubernetes.cri.container-type") names.sandbox = value == "sandbox";
@@ -17,8 +17,8 @@ void read_annotation(Names& names, std::string_view key, std::string_view value)
 
 }  // namespace
 
-std::optional<Names> parse_containerd(std::string_view json, Labels labels) {
-  Names names{.runtime = "containerd"};
+std::optional<RuntimeNames> parse_containerd(std::string_view json, Labels labels) {
+  RuntimeNames names{.runtime = "containerd"};
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (is(keys, {"linux", "cgroupsPath"})) names.cgroup = value;
     if (is_in(keys, {"annotations"})) {

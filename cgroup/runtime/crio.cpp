@@ -3,8 +3,8 @@
 
 namespace lockblame::cgroup {
 
-std::optional<Names> parse_crio(std::string_view json, Labels labels) {
-  Names names{.runtime = "cri-o"};
+std::optional<RuntimeNames> parse_crio(std::string_view json, Labels labels) {
+  RuntimeNames names{.runtime = "cri-o"};
   const auto read_label = [&](Keys keys, std::string_view value) {
     if (keys.empty()) return;
     read_kubelet_label(names, keys.back(), value);

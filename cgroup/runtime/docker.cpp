@@ -4,8 +4,8 @@
 
 namespace lockblame::cgroup {
 
-std::optional<Names> parse_docker(std::string_view json, Labels labels) {
-  Names names{.runtime = "docker"};
+std::optional<RuntimeNames> parse_docker(std::string_view json, Labels labels) {
+  RuntimeNames names{.runtime = "docker"};
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (is(keys, {"Name"})) names.container = clipped(between("/", value).value_or(value));
     if (is(keys, {"Config", "Image"})) names.image = clipped(value);

@@ -13,7 +13,7 @@
 
 namespace lockblame::cgroup {
 
-struct Names {
+struct RuntimeNames {
   std::string runtime;
   std::string container;
   std::string image;
@@ -28,21 +28,21 @@ struct Names {
   OwnerMarks owner_marks;
 };
 
-using NamesById = std::map<std::string, Names, std::less<>>;
+using NamesById = std::map<std::string, RuntimeNames, std::less<>>;
 
 // The keys of the labels to keep.
 using Labels = std::span<const std::string>;
 
 // Docker's config.v2.json.
-std::optional<Names> parse_docker(std::string_view json, Labels labels);
+std::optional<RuntimeNames> parse_docker(std::string_view json, Labels labels);
 
 // Podman's containers.json, and the config.json of one container, which has no name.
 NamesById parse_podman_list(std::string_view json);
-std::optional<Names> parse_podman_spec(std::string_view json, Labels labels);
+std::optional<RuntimeNames> parse_podman_spec(std::string_view json, Labels labels);
 
 // The config.json of a container's bundle.
-std::optional<Names> parse_containerd(std::string_view json, Labels labels);
-std::optional<Names> parse_crio(std::string_view json, Labels labels);
+std::optional<RuntimeNames> parse_containerd(std::string_view json, Labels labels);
+std::optional<RuntimeNames> parse_crio(std::string_view json, Labels labels);
 
 // The file names in the kubelet's log folders: by container id, which may be cut, and by pod uid.
 NamesById parse_container_logs(const std::vector<std::string>& files);
@@ -54,12 +54,12 @@ inline std::string_view clipped(std::string_view value) {
   return value.substr(0, kMaxValueBytes);
 }
 
-inline void keep_label(Names& names, Labels labels, const std::string& key,
+inline void keep_label(RuntimeNames& names, Labels labels, const std::string& key,
                        std::string_view value) {
   if (std::ranges::find(labels, key) != labels.end()) names.labels[key] = clipped(value);
 }
 
 // The labels that the kubelet gives each container, as cri-dockerd and CRI-O store them.
-void read_kubelet_label(Names& names, std::string_view key, std::string_view value);
+void read_kubelet_label(RuntimeNames& names, std::string_view key, std::string_view value);
 
 }  // namespace lockblame::cgroup

@@ -3,7 +3,7 @@
 
 namespace lockblame::cgroup {
 
-void read_kubelet_label(Names& names, std::string_view key, std::string_view value) {
+void read_kubelet_label(RuntimeNames& names, std::string_view key, std::string_view value) {
   if (key == "io.kubernetes.pod.namespace") names.k8s_namespace = clipped(value);
   if (key == "io.kubernetes.pod.name") names.pod = clipped(value);
   if (key == "io.kubernetes.pod.uid") names.pod_uid = clipped(value);
@@ -23,9 +23,9 @@ NamesById parse_container_logs(const std::vector<std::string>& files) {
     const std::size_t dash = parts.back().rfind('-');
     if (parts.size() != 3 || dash == std::string_view::npos) continue;
     found.emplace(parts[2].substr(dash + 1),
-                  Names{.k8s_namespace = std::string(parts[1]),
-                        .pod = std::string(parts[0]),
-                        .k8s_container = std::string(parts[2].substr(0, dash))});
+                  RuntimeNames{.k8s_namespace = std::string(parts[1]),
+                               .pod = std::string(parts[0]),
+                               .k8s_container = std::string(parts[2].substr(0, dash))});
   }
   return found;
 }
@@ -36,8 +36,8 @@ NamesById parse_pod_logs(const std::vector<std::string>& files) {
   for (const std::string& file : files) {
     const auto parts = split(file, '_');
     if (parts.size() != 3) continue;
-    found.emplace(parts[2],
-                  Names{.k8s_namespace = std::string(parts[0]), .pod = std::string(parts[1])});
+    found.emplace(parts[2], RuntimeNames{.k8s_namespace = std::string(parts[0]),
+                                         .pod = std::string(parts[1])});
   }
   return found;
 }

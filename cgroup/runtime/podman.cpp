@@ -19,7 +19,7 @@ NamesById parse_podman_list(std::string_view json) {
   NamesById list;
   std::string index;
   std::string id;
-  Names names;
+  RuntimeNames names;
   const auto finish_entry = [&] {
     names.runtime = "podman";
     if (!id.empty() && !names.container.empty()) list.emplace(id, std::move(names));
@@ -39,8 +39,8 @@ NamesById parse_podman_list(std::string_view json) {
   return list;
 }
 
-std::optional<Names> parse_podman_spec(std::string_view json, Labels labels) {
-  Names names{.runtime = "podman"};
+std::optional<RuntimeNames> parse_podman_spec(std::string_view json, Labels labels) {
+  RuntimeNames names{.runtime = "podman"};
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (is(keys, {"linux", "cgroupsPath"})) names.cgroup = value;
     if (is_in(keys, {"annotations"})) keep_label(names, labels, keys.back(), value);

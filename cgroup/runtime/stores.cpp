@@ -13,10 +13,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* kContainerdTasks = "io.containerd.runtime.v2.task";
 
-using Parser = std::optional<Names> (*)(std::string_view, Labels);
+using Parser = std::optional<RuntimeNames> (*)(std::string_view, Labels);
 
-std::optional<Names> read_first(std::span<const Folder> roots, const fs::path& file, Parser parse,
-                                Labels labels) {
+std::optional<RuntimeNames> read_first(std::span<const Folder> roots, const fs::path& file,
+                                       Parser parse, Labels labels) {
   for (const Folder& root : roots) {
     const auto text = root.read(file);
     if (auto names = text ? parse(*text, labels) : std::nullopt) return names;
@@ -24,7 +24,7 @@ std::optional<Names> read_first(std::span<const Folder> roots, const fs::path& f
   return {};
 }
 
-std::optional<Names> entry(const NamesById& list, const std::string& id) {
+std::optional<RuntimeNames> entry(const NamesById& list, const std::string& id) {
   const auto found = list.find(id);
   if (found == list.end()) return {};
   return found->second;
@@ -44,7 +44,7 @@ const std::vector<Folder>& Stores::roots(const std::string& runtime) {
   return found->second;
 }
 
-std::optional<Names> Stores::docker(const std::string& id) {
+std::optional<RuntimeNames> Stores::docker(const std::string& id) {
   return read_first(roots("docker"), fs::path("containers") / id / "config.v2.json", parse_docker,
                     sources_.labels);
 }
@@ -64,7 +64,7 @@ const std::vector<Stores::PodmanStore>& Stores::podman_stores() {
   return *podman_;
 }
 
-std::optional<Names> Stores::podman(const std::string& id) {
+std::optional<RuntimeNames> Stores::podman(const std::string& id) {
   for (const PodmanStore& store : podman_stores()) {
     auto names = entry(store.containers, id);
     if (!names) continue;
@@ -81,12 +81,13 @@ std::optional<Names> Stores::podman(const std::string& id) {
   return {};
 }
 
-std::optional<Names> Stores::containerd_task(const std::string& space, const std::string& id) {
+std::optional<RuntimeNames> Stores::containerd_task(const std::string& space,
+                                                    const std::string& id) {
   return read_first(roots("containerd"), fs::path(kContainerdTasks) / space / id / "config.json",
                     parse_containerd, sources_.labels);
 }
 
-std::optional<Names> Stores::containerd(const std::string& id) {
+std::optional<RuntimeNames> Stores::containerd(const std::string& id) {
   for (const Folder& root : roots("containerd")) {
     for (const std::string& space : root.list(kContainerdTasks)) {
       if (space == "moby") continue;  // Docker's, which has the names itself
@@ -96,7 +97,7 @@ std::optional<Names> Stores::containerd(const std::string& id) {
   return {};
 }
 
-std::optional<Names> Stores::crio(const std::string& id) {
+std::optional<RuntimeNames> Stores::crio(const std::string& id) {
   for (const char* driver : kDriverFolders) {
     const fs::path file = fs::path(driver) / id / "userdata/config.json";
     if (auto names = read_first(roots("cri-o"), file, parse_crio, sources_.labels)) return names;
@@ -104,7 +105,7 @@ std::optional<Names> Stores::crio(const std::string& id) {
   return {};
 }
 
-std::optional<Names> Stores::containerd_sandbox(const std::string& id) {
+std::optional<RuntimeNames> Stores::containerd_sandbox(const std::string& id) {
   for (const Folder& root : roots("containerd-data")) {
     const Descriptor file = root.regular_file("io.containerd.metadata.v1.bolt/meta.db");
     const ReadAt read = [&file](std::uint64_t offset, std::size_t size) {
@@ -114,7 +115,7 @@ std::optional<Names> Stores::containerd_sandbox(const std::string& id) {
     };
     const auto labels = read_bucket(read, {"v1", "k8s.io", "containers", id, "labels"});
     if (!labels) continue;
-    Names names;
+    RuntimeNames names;
     for (const auto& [key, value] : *labels) {
       read_kubelet_label(names, key, value);
       keep_label(names, sources_.labels, key, value);
@@ -124,7 +125,7 @@ std::optional<Names> Stores::containerd_sandbox(const std::string& id) {
   return {};
 }
 
-std::optional<Names> Stores::sandbox_of(const Names& container) {
+std::optional<RuntimeNames> Stores::sandbox_of(const RuntimeNames& container) {
   const std::string& id = container.sandbox_id;
   if (container.sandbox && container.runtime != "containerd") return container;
   if (!is_container_id(id)) return {};
@@ -139,7 +140,7 @@ std::vector<std::string> Stores::kubelet_logs(const char* folder) {
   return logs.empty() ? std::vector<std::string>() : logs.front().list(folder);
 }
 
-std::optional<Names> Stores::kubelet_container(const std::string& id) {
+std::optional<RuntimeNames> Stores::kubelet_container(const std::string& id) {
   if (!container_logs_) container_logs_ = parse_container_logs(kubelet_logs("containers"));
   // The kubelet cuts a link's name to 255 bytes, and the id is at its end.
   constexpr std::size_t kShortestId = 12;
@@ -150,7 +151,7 @@ std::optional<Names> Stores::kubelet_container(const std::string& id) {
 }
 
 // Each container's link leads into its pod's folder, so its name tells even where that is absent.
-std::optional<Names> Stores::kubelet_pod(const std::string& uid) {
+std::optional<RuntimeNames> Stores::kubelet_pod(const std::string& uid) {
   if (!pod_logs_) {
     std::vector<std::string> folders = kubelet_logs("pods");
     for (const std::string& link :

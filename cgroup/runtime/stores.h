@@ -22,15 +22,15 @@ class Stores {
  public:
   Stores(const Sources& sources, std::optional<std::uint32_t> user);
 
-  std::optional<Names> docker(const std::string& id);
-  std::optional<Names> podman(const std::string& id);
-  std::optional<Names> containerd(const std::string& id);
-  std::optional<Names> containerd_task(const std::string& space, const std::string& id);
-  std::optional<Names> crio(const std::string& id);
+  std::optional<RuntimeNames> docker(const std::string& id);
+  std::optional<RuntimeNames> podman(const std::string& id);
+  std::optional<RuntimeNames> containerd(const std::string& id);
+  std::optional<RuntimeNames> containerd_task(const std::string& space, const std::string& id);
+  std::optional<RuntimeNames> crio(const std::string& id);
   // What the sandbox of a container's pod tells: the pod's labels, and the marks of its owner.
-  std::optional<Names> sandbox_of(const Names& container);
-  std::optional<Names> kubelet_container(const std::string& id);
-  std::optional<Names> kubelet_pod(const std::string& uid);
+  std::optional<RuntimeNames> sandbox_of(const RuntimeNames& container);
+  std::optional<RuntimeNames> kubelet_container(const std::string& id);
+  std::optional<RuntimeNames> kubelet_pod(const std::string& uid);
 
  private:
   struct PodmanStore {
@@ -40,7 +40,7 @@ class Stores {
 
   const std::vector<Folder>& roots(const std::string& runtime);
   const std::vector<PodmanStore>& podman_stores();
-  std::optional<Names> containerd_sandbox(const std::string& id);
+  std::optional<RuntimeNames> containerd_sandbox(const std::string& id);
   std::vector<std::string> kubelet_logs(const char* folder);
 
   const Sources& sources_;

@@ -118,10 +118,10 @@ Table::Time Table::next_expiry() const {
   return dead_.empty() ? Time::max() : dead_.front().first;
 }
 
-std::vector<Table::Row> Table::rows() const {
-  std::vector<Row> rows;
+std::vector<Table::KnownCgroup> Table::rows() const {
+  std::vector<KnownCgroup> rows;
   rows.reserve(entries_.size());
-  for (const auto& [id, entry] : entries_) rows.push_back(static_cast<const Row&>(entry));
+  for (const auto& [id, entry] : entries_) rows.push_back(static_cast<const KnownCgroup&>(entry));
   return rows;
 }
 

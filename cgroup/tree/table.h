@@ -26,7 +26,7 @@ class Table {
     std::size_t max_cgroups = 20'000;
   };
 
-  struct Row {
+  struct KnownCgroup {
     std::shared_ptr<const Identity> identity;
     bool dead = false;
     bool unnamed = false;
@@ -55,10 +55,10 @@ class Table {
   // When take_due() or forget_dead() will next have something to do.
   Time next_due() const;
   Time next_expiry() const;
-  std::vector<Row> rows() const;
+  std::vector<KnownCgroup> rows() const;
 
  private:
-  struct Entry : Row {
+  struct Entry : KnownCgroup {
     Time seen;
     Time stale = Time::max();  // from when using the names has them read again
     std::optional<Time> due;

@@ -1,5 +1,5 @@
 # One agent a node. Push the image to your registry, and name that below.
-# `./dev manifests` makes this file from the Helm chart.
+# `./dev generate` makes this file from the Helm chart.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,4 +1,4 @@
-"""./dev bench [PERF]: what tracing costs on this machine's own kernel. Needs root."""
+"""./dev bench probes [PERF]: what tracing costs on this machine's own kernel. Needs root."""
 import argparse
 import functools
 import os
@@ -117,7 +117,7 @@ def print_agent(windows: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench")
+    parser = argparse.ArgumentParser(prog="./dev bench probes")
     parser.add_argument("perf", nargs="?", help="a perf built with BUILD_BPF_SKEL=1")
     parser.add_argument("--rounds", type=int, default=25)
     parser.add_argument("--seconds", type=float, default=0.2)

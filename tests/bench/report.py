@@ -1,4 +1,4 @@
-"""The speed and memory of `lockblame report`: ./dev bench-report"""
+"""The speed and memory of `lockblame report`: ./dev bench report"""
 import json
 import statistics
 import subprocess

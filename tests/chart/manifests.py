@@ -7,7 +7,7 @@ from lab.paths import ROOT
 MANIFESTS = ROOT / "packaging/kubernetes/daemonset.yaml"
 HEAD = """\
 # One agent a node. Push the image to your registry, and name that below.
-# `./dev manifests` makes this file from the Helm chart.
+# `./dev generate` makes this file from the Helm chart.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -69,7 +69,7 @@ def pod_spec(values):
 
 def test_it_lints_and_the_plain_manifests_are_made_from_it():
     helm("lint", "--strict", CHART, values=EVERYTHING)
-    assert MANIFESTS.read_text() == manifests(), "run ./dev manifests"
+    assert MANIFESTS.read_text() == manifests(), "run ./dev generate"
 
 
 def test_it_installs_with_everything_on_and_upgrades(cluster):

@@ -1,4 +1,4 @@
-"""./dev soak [MINUTES]: every incident at once in a guest, watched with the default settings."""
+"""./dev test soak [MINUTES]: every incident at once in a guest, watched with the default settings."""
 import sys
 import time
 

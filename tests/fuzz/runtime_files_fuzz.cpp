@@ -7,7 +7,7 @@
 namespace lockblame::cgroup {
 namespace {
 
-void check(const Names& names) {
+void check(const RuntimeNames& names) {
   if (names.labels.size() != names.labels.count("team")) std::abort();
   for (const std::string& name : {names.container, names.image, names.pod, names.k8s_container}) {
     if (name.size() > kMaxValueBytes) std::abort();

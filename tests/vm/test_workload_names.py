@@ -1,4 +1,4 @@
-"""Real cgroups with made-up runtime files. `./dev runtimes` runs the real runtimes."""
+"""Real cgroups with made-up runtime files. `./dev test runtimes` runs the real runtimes."""
 import secrets
 
 import pytest

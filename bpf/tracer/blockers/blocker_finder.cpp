@@ -56,9 +56,9 @@ std::optional<std::vector<lb_task_facts>> BlockerFinder::processes_with(std::uin
 
 // The process that asked for a lock may have exited and left the file to its children, as flock(1)
 // does in a script. So the recorded pid is believed only for a POSIX lock, which it cannot pass on.
-std::optional<Choice> BlockerFinder::owner_of(const FileLock& lock, const lb_actor& waiter,
-                                              Nanos age, Instant now) {
-  if (lock.is_for_a_remote_client) return Choice{.reason = Reason::kRemote};
+std::optional<HolderChoice> BlockerFinder::owner_of(const FileLock& lock, const lb_actor& waiter,
+                                                    Nanos age, Instant now) {
+  if (lock.is_for_a_remote_client) return HolderChoice{.reason = Reason::kRemote};
   const lb_task_facts asker = probes_.describe_thread(lock.pid);
   const bool is_alive = asker.state != LB_GONE;
   const auto owns_the_lock = [&](Address task) {
@@ -141,7 +141,7 @@ Blocker BlockerFinder::of_output(const FullOutput& output, std::uint32_t writers
   if (!readers) return found;
   if (readers->size() > 1)
     std::erase_if(*readers, [&](auto& each) { return each.process.pid == writers_pid; });
-  static_cast<Choice&>(found) = choose_holder(std::move(*readers), workload_of_);
+  static_cast<HolderChoice&>(found) = choose_holder(std::move(*readers), workload_of_);
   return found;
 }
 

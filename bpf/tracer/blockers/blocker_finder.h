@@ -9,7 +9,7 @@
 namespace lockblame::bpf {
 
 // What a task waits for, and the other task that can end that wait.
-struct Blocker : Choice {
+struct Blocker : HolderChoice {
   std::uint64_t object = 0;  // the same for all waits for one lock, pipe or mutex
   Evidence evidence = Evidence::kNone;
   std::string path;
@@ -47,8 +47,8 @@ class BlockerFinder {
   std::optional<std::vector<lb_task_facts>> processes_with(std::uint64_t key, Instant now,
                                                            const FileTest& fits = {});
   Blocker served_by(std::uint64_t object, std::uint64_t key, Instant now, const FileTest& fits);
-  std::optional<Choice> owner_of(const FileLock& lock, const lb_actor& waiter, Nanos age,
-                                 Instant now);
+  std::optional<HolderChoice> owner_of(const FileLock& lock, const lb_actor& waiter, Nanos age,
+                                       Instant now);
   // This goes by the process that asked for each lock. If that process is gone, its lock is kept.
   void keep_one_lock_of_each_workload(std::vector<FileLock>& locks) const;
   [[nodiscard]] std::uint32_t first_to_look_up(const SavedTask& task) const;

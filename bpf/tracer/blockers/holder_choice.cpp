@@ -23,7 +23,7 @@ bool is_halted(const lb_task_facts& task) {
   return task.state == LB_STOPPED || task.state == LB_FROZEN;
 }
 
-Choice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of) {
+HolderChoice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of) {
   // systemd keeps a copy of its services' sockets, such as the journal's, and never reads them.
   pass_over(processes, [](const lb_task_facts& each) { return each.process.pid == 1; });
   if (processes.empty()) return {.reason = Reason::kUnseen};

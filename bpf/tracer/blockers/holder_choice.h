@@ -16,13 +16,13 @@ struct Holder {
 };
 
 // A holder, or else the reason why there is none.
-struct Choice {
+struct HolderChoice {
   std::optional<Holder> holder;
   Reason reason = Reason::kNone;
 };
 
 // `processes` has one task of each. They must all be of one workload, or nobody is named.
-Choice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of);
+HolderChoice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of);
 
 // Whether the task was stopped by a signal or a debugger, or frozen with its cgroup.
 bool is_halted(const lb_task_facts& task);

@@ -6,7 +6,7 @@
 
 namespace lockblame::bpf {
 
-HolderState HolderWalk::examine(Party& holder, unsigned state) {
+HolderState HolderWalk::examine(SampledParty& holder, unsigned state) {
   constexpr std::size_t kMostHolders = 32;
   constexpr Nanos kLifeOfAnAnswer = std::chrono::milliseconds(50);
   if (!holder.task) return {to_state(state)};

@@ -25,12 +25,12 @@ class HolderWalk {
   void leave() { waiters_.pop_back(); }
 
   // Fills in the holder's stack and its own cause, and gives its state. `state` is an lb_state.
-  HolderState examine(Party& holder, unsigned state);
+  HolderState examine(SampledParty& holder, unsigned state);
 
  private:
   struct Answer {
     std::uint64_t switches = 0;  // the answer is no longer valid once the holder has run
-    Party holder;
+    SampledParty holder;
     HolderState state;
   };
 

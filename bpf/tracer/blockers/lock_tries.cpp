@@ -95,7 +95,7 @@ void LockTries::look(Instant now, std::vector<Pending>& pending, Samples& sample
     // The thread may have given up after its latest try, so only the time until then makes a hang.
     if (trier.why && trier.counted_until - trier.task.start >= Nanos(probes_.config().hang_ns)) {
       pending.push_back(trier.task.pending(trier.why->what()));
-      pending.back().source = Source::kLockTries;
+      pending.back().source = WaitSource::kLockTries;
     }
     each = goes_on ? std::next(each) : triers_.erase(each);
   }

@@ -17,7 +17,7 @@ struct HolderState {
 class TaskWaits {
  public:
   // Fills in a holder's stack and its own cause, from its lb_state.
-  using Examine = std::function<HolderState(Party& holder, unsigned state)>;
+  using Examine = std::function<HolderState(SampledParty& holder, unsigned state)>;
 
   TaskWaits(const Probes& probes, const Names& names, WorkloadOf workload_of, Examine examine)
       : probes_(probes),

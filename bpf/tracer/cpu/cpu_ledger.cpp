@@ -29,12 +29,12 @@ std::uint64_t CpuLedger::workload_of(const lb_runnable& task) const {
   return task.kernel != 0 ? kKernel : sources_.workload_of(task.cgroup);
 }
 
-Party CpuLedger::party_of(const lb_runnable& task, std::uint64_t cgroup) const {
+SampledParty CpuLedger::party_of(const lb_runnable& task, std::uint64_t cgroup) const {
   return {.cgroup = cgroup, .kernel = task.kernel != 0, .task = sources_.process_of(task)};
 }
 
-Party CpuLedger::runner_of(const lb_runnable& task) const {
-  Party runner = party_of(task, sources_.workload_of(task.cgroup));
+SampledParty CpuLedger::runner_of(const lb_runnable& task) const {
+  SampledParty runner = party_of(task, sources_.workload_of(task.cgroup));
   runner.evidence = Evidence::kRan;
   return runner;
 }
@@ -94,7 +94,7 @@ void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* ru
               .context = Context::kTask,
               .holder = std::move(hold_up.holder),
               .reason = why == Why::kStolen ? Reason::kSteal : Reason::kNone,
-              .source = Source::kCpu,
+              .source = WaitSource::kCpu,
               .cause = std::move(hold_up.cause),
               .cpu = event::CpuFacts{}};
     entry.waiters_group = waiter.task_group;

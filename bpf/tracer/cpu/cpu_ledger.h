@@ -13,10 +13,10 @@ namespace lockblame::bpf {
 // it is.
 struct CpuHoldUp {
   Cause cause;
-  std::optional<Party> holder;
+  std::optional<SampledParty> holder;
 
   // Makes it the cause of that party, which holds a lock or is next in line for one.
-  void give_to(Party& party) const {
+  void give_to(SampledParty& party) const {
     party.cause = cause;
     if (holder && holder->evidence == Evidence::kLimit) party.limit_cgroup = holder->cgroup;
   }
@@ -100,8 +100,8 @@ class CpuLedger {
   };
 
   [[nodiscard]] std::uint64_t workload_of(const lb_runnable& task) const;
-  [[nodiscard]] Party party_of(const lb_runnable& task, std::uint64_t cgroup) const;
-  [[nodiscard]] Party runner_of(const lb_runnable& task) const;
+  [[nodiscard]] SampledParty party_of(const lb_runnable& task, std::uint64_t cgroup) const;
+  [[nodiscard]] SampledParty runner_of(const lb_runnable& task) const;
   [[nodiscard]] CpuHoldUp limit_of(Address group) const;
   [[nodiscard]] Use use_of(std::uint64_t workload) const;
   Moment note_use(const CpuSnapshot& snapshot, Nanos time);

@@ -55,13 +55,13 @@ bool DiskLoad::has_much_work() const {
 }
 
 // The disk's own counts also have the reads that no workload was seen to ask for.
-std::optional<Party> DiskLoad::main_reader() const {
+std::optional<SampledParty> DiskLoad::main_reader() const {
   double all_reads = 0;
   for (const auto& [workload, work] : read_work_) all_reads += work;
   const double all = std::max(all_reads, finished_reads_) + finished_writes_;
   for (const auto& [workload, work] : read_work_) {
     if (workload != 0 && work >= kMuchWork && work >= kClearShareOfWork * all)
-      return Party{
+      return SampledParty{
           .cgroup = workload, .basis = Basis::kReads, .share = std::round(100 * work / all) / 100};
   }
   return std::nullopt;

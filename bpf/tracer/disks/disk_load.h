@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bpf/tracer/disks/backlog.h"
+#include "bpf/tracer/disks/dirty_backlog.h"
 
 namespace lockblame::bpf {
 
@@ -17,18 +17,18 @@ class DiskLoad {
   // Whether nothing is left to follow, and whether there is enough that the disk may be busy.
   [[nodiscard]] bool is_empty() const { return backlog_.is_empty() && read_work_.empty(); }
   [[nodiscard]] bool has_much_work() const;
-  [[nodiscard]] const std::optional<Party>& suspect() const { return suspect_; }
+  [[nodiscard]] const std::optional<SampledParty>& suspect() const { return suspect_; }
 
  private:
-  [[nodiscard]] std::optional<Party> main_reader() const;
+  [[nodiscard]] std::optional<SampledParty> main_reader() const;
 
-  Backlog backlog_;
+  DirtyBacklog backlog_;
   // Work is counted in bytes, with an allowance for each request. It fades within about a second.
   std::map<std::uint64_t, double> read_work_;  // by workload
   double finished_reads_ = 0;
   double finished_writes_ = 0;
   Instant busy_until_;
-  std::optional<Party> suspect_;
+  std::optional<SampledParty> suspect_;
 };
 
 }  // namespace lockblame::bpf

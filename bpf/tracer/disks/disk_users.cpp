@@ -73,7 +73,7 @@ void DiskUsers::read_disks(Instant now) {
 void DiskUsers::name_suspect(Disk& disk, Instant now) {
   disk.load.judge(now);
   const auto readers = std::exchange(disk.readers, {});
-  const std::optional<Party> before = std::exchange(disk.suspect, disk.load.suspect());
+  const std::optional<SampledParty> before = std::exchange(disk.suspect, disk.load.suspect());
   if (!disk.suspect || disk.suspect->basis != Basis::kReads) return;
   const auto reader = readers.find(disk.suspect->cgroup);
   if (reader == readers.end()) {
@@ -104,7 +104,7 @@ void DiskUsers::add_suspect(Sample& sample, Address disk) const {
   if (sample.holder || disk == 0 || disks_.empty()) return;
   const auto found = disks_.find(base_of(disk));
   if (found == disks_.end()) return;
-  const std::optional<Party>& suspect = found->second.suspect;
+  const std::optional<SampledParty>& suspect = found->second.suspect;
   if (suspect && suspect->cgroup != workload_of_(sample.waiter->cgroup)) sample.suspect = suspect;
 }
 

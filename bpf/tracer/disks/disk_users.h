@@ -23,7 +23,7 @@ class DiskUsers {
     DiskLoad load;
     // By workload: the cgroup and the id of one thread that has read since the last update.
     std::map<std::uint64_t, std::pair<std::uint64_t, std::uint32_t>> readers;
-    std::optional<Party> suspect;
+    std::optional<SampledParty> suspect;
   };
 
   [[nodiscard]] Address base_of(Address disk) const;

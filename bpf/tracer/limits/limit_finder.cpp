@@ -65,7 +65,7 @@ std::optional<Limit> LimitFinder::memory_limit_of(const Sleep& sleep, const Diag
   const bool reads_a_page = diagnosis.kind == CauseKind::kPage && !diagnosis.is_writing;
   // The kernel marks a read as a stall on memory if the page was in active use before it went.
   if (diagnosis.kind == CauseKind::kMemoryLimit ||
-      (reads_a_page && (sleep.manner & LB_ON_MEMORY) != 0))
+      (reads_a_page && (sleep.sleep_flags & LB_ON_MEMORY) != 0))
     return memory_.reached_lately(sleep.cgroup, sleep.tid, now);
   return reads_a_page ? memory_.thrashing_under(sleep.cgroup, sleep.tid, now) : std::nullopt;
 }

@@ -16,7 +16,7 @@ class LimitFinder {
     std::uint64_t cgroup = 0;
     std::uint32_t tid = 0;
     Address task = 0;                   // 0 if the sleep is over
-    unsigned manner = 0;                // lb_manner bits
+    unsigned sleep_flags = 0;           // lb_sleep_flags bits
     std::uint64_t limiting_cgroup = 0;  // whose memory limit the probes saw it run into
     Address disk = 0;
   };

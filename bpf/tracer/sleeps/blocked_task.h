@@ -19,14 +19,14 @@ struct BlockedTask {
     inherited = true_start < attached ? std::optional(attached - true_start) : std::nullopt;
   }
 
-  [[nodiscard]] Party party(Nanos weight = {}) const {
+  [[nodiscard]] SampledParty party(Nanos weight = {}) const {
     return {actor.cgroup, actor.kernel != 0, weight, to_task(process)};
   }
 
   [[nodiscard]] Nanos age(Instant now) const { return now - start + inherited.value_or(Nanos{}); }
 
   [[nodiscard]] Pending pending(std::uint64_t what) const {
-    return {what, actor.cgroup, actor.tid, start, true, -1, 0, Source::kSleep, inherited};
+    return {what, actor.cgroup, actor.tid, start, true, -1, 0, WaitSource::kSleep, inherited};
   }
 
   [[nodiscard]] FinishedWait finished(const Explanation& why, Instant end) const {

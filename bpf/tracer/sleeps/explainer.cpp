@@ -36,10 +36,12 @@ Explainer::Explainer(const Probes& probes, const Names& names, LimitFinder& limi
       names_(names),
       limits_(limits),
       cpus_(cpus),
-      holders_(probes, [this](Party& holder, unsigned state) { return state_of(holder, state); }),
-      task_waits_(probes, names, std::move(workload_of), [this](Party& holder, unsigned state) {
-        return holders_.examine(holder, state);
-      }) {}
+      holders_(probes,
+               [this](SampledParty& holder, unsigned state) { return state_of(holder, state); }),
+      task_waits_(probes, names, std::move(workload_of),
+                  [this](SampledParty& holder, unsigned state) {
+                    return holders_.examine(holder, state);
+                  }) {}
 
 void Explainer::add_mount(Explanation& explanation, const SavedTask& task, Instant now) {
   const auto mount = mounts_.awaited_by(names_.places(), task, explanation.cause.kind, now);
@@ -79,7 +81,7 @@ void Explainer::remember(Habits::key_type key, const Place& place) {
 std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   const lb_sleep& sleep = task.sleeper.sleep;
   Stack stack = symbolise(names_.catalog(), task.frames, Doing::kSleeping);
-  Symptoms symptoms{sleep.manner, sleep.kernel != 0};
+  Symptoms symptoms{sleep.sleep_flags, sleep.kernel != 0};
   auto diagnosis = diagnose(stack, symptoms);
   if (!diagnosis) return std::nullopt;
   const Places places = names_.places();
@@ -95,7 +97,7 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
 
   Explanation explanation = explanation_of(*diagnosis, std::move(stack), awaited.place);
   add_limit(explanation, *diagnosis,
-            {sleep.cgroup, sleep.tid, sleep.task, sleep.manner, task.limiting_cgroup,
+            {sleep.cgroup, sleep.tid, sleep.task, sleep.sleep_flags, task.limiting_cgroup,
              awaited.place.disk});
   explanation.request_start = awaited.request_start;
   explanation.may_loop = sleep.kernel == 0 && (diagnosis->is_a_pause || awaited.request_start != 0);
@@ -131,7 +133,7 @@ Explanation Explainer::explain(const FileLock& request, const lb_actor& waiter, 
 }
 
 std::optional<Explanation> Explainer::explain(const lb_row& row, Stack stack,
-                                              std::optional<Party> candidate) {
+                                              std::optional<SampledParty> candidate) {
   const lb_row_key& key = row.key;
   Place place = names_.places().of_storage(key.object);
   const auto habit = habits_.find({key.waiter, key.object, stack.caller});
@@ -154,7 +156,7 @@ std::optional<Explanation> Explainer::explain(const lb_row& row, Stack stack,
   return explanation;
 }
 
-HolderState Explainer::state_of(Party& holder, unsigned state) {
+HolderState Explainer::state_of(SampledParty& holder, unsigned state) {
   HolderState seen{to_state(state)};
   if (!holder.task) return seen;
   SavedTask task = saved_task(probes_, names_, holder.task->thread_id);

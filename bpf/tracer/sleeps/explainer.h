@@ -24,12 +24,12 @@ class Explainer {
   std::optional<Explanation> explain(const SavedTask& task);
   // Of finished sleeps, with the holder that the probes offered.
   std::optional<Explanation> explain(const lb_row& row, Stack stack,
-                                     std::optional<Party> candidate);
+                                     std::optional<SampledParty> candidate);
   // Of a thread that has been trying to take a file lock since `start`, without sleeping in it.
   Explanation explain(const FileLock& request, const lb_actor& waiter, Instant start);
 
   // Gives a holder its stack, and its cause if it is stuck itself. Gives its state.
-  State examine(Party& holder, unsigned state) { return state_of(holder, state).state; }
+  State examine(SampledParty& holder, unsigned state) { return state_of(holder, state).state; }
 
  private:
   struct Habit {
@@ -38,7 +38,7 @@ class Explainer {
   };
   using Habits = std::map<std::tuple<std::uint64_t, Address, std::string>, Habit>;
 
-  HolderState state_of(Party& holder, unsigned state);
+  HolderState state_of(SampledParty& holder, unsigned state);
   void add_mount(Explanation& explanation, const SavedTask& task, Instant now);
   void add_limit(Explanation& explanation, const Diagnosis& diagnosis,
                  const LimitFinder::Sleep& sleep);

@@ -15,7 +15,7 @@ std::uint64_t Explanation::what() const {
       std::tuple(cause.kind, detail, cause.server, fuse_connection, is_by_path ? 0 : object));
 }
 
-Sample Explanation::sample(Party waiter, const Totals& totals) const {
+Sample Explanation::sample(SampledParty waiter, const Totals& totals) const {
   waiter.stack = stack;
   return {.waiter = std::move(waiter),
           .context = Context::kTask,
@@ -23,11 +23,11 @@ Sample Explanation::sample(Party waiter, const Totals& totals) const {
           .totals = totals,
           .reason = reason,
           .suspect = suspect,
-          .source = Source::kSleep,
+          .source = WaitSource::kSleep,
           .cause = cause};
 }
 
-Inspection Explanation::inspection(Party waiter, Nanos age) const {
+Inspection Explanation::inspection(SampledParty waiter, Nanos age) const {
   return {sample(std::move(waiter), {.total = age}), holder_state, trail, is_a_deadlock};
 }
 

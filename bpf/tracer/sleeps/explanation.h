@@ -15,8 +15,8 @@ struct Explanation {
   // The kernel can sleep like this again and again within one system call: see looping_calls.h.
   bool may_loop = false;
   std::uint64_t request_start = 0;  // see Awaited
-  std::optional<Party> holder;
-  std::optional<Party> suspect;
+  std::optional<SampledParty> holder;
+  std::optional<SampledParty> suspect;
   State holder_state = State::kNone;
   State own_state = State::kNone;  // see Diagnosis
 
@@ -30,8 +30,8 @@ struct Explanation {
 
   // What the waits of one hang have in common.
   [[nodiscard]] std::uint64_t what() const;
-  [[nodiscard]] Sample sample(Party waiter, const Totals& totals) const;
-  [[nodiscard]] Inspection inspection(Party waiter, Nanos age) const;
+  [[nodiscard]] Sample sample(SampledParty waiter, const Totals& totals) const;
+  [[nodiscard]] Inspection inspection(SampledParty waiter, Nanos age) const;
 };
 
 }  // namespace lockblame::bpf

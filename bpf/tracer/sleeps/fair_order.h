@@ -15,7 +15,7 @@ template <class Entry, class SleepOf = std::identity>
 void put_in_fair_order(std::vector<Entry>& entries, SleepOf sleep_of = {}) {
   std::ranges::sort(entries, {}, [&](const Entry& entry) {
     const lb_sleep& sleep = std::invoke(sleep_of, entry);
-    return std::pair((sleep.manner & LB_DEEPLY) == 0, sleep.start);
+    return std::pair((sleep.sleep_flags & LB_DEEPLY) == 0, sleep.start);
   });
   std::map<std::uint64_t, std::size_t> counts;
   std::vector<std::pair<std::size_t, std::size_t>> order;  // each one's turn, and its place now

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMostStacksKept = 4096;
 constexpr std::size_t kMostAwaitingSymbols = 1024;
 
-Party sleeper_of(const lb_row& row) {
+SampledParty sleeper_of(const lb_row& row) {
   return {row.key.waiter, row.key.kernel_waiter != 0, Nanos(row.waiter.weight),
           to_task(row.waiter.process)};
 }
@@ -42,7 +42,7 @@ Stack FinishedSleeps::stack_of(const lb_row& row) {
 
 std::optional<Explanation> FinishedSleeps::explain(const lb_row& row, Stack stack, Instant now) {
   if (const Explanation* given = explanations_.find(row.key.part, now)) return *given;
-  std::optional<Party> candidate;
+  std::optional<SampledParty> candidate;
   if (row.key.holder != 0) {
     candidate = {.cgroup = row.key.holder,
                  .weight = Nanos(row.holder.weight),
@@ -60,8 +60,8 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
   due.insert(due.end(), rows.begin(), rows.end());
   for (const lb_row& row : due) {
     if (row.key.detail >= LB_WAITER_ONLY) {
-      Sample& sample = samples.emplace_back(
-          Sample{.context = Context::kTask, .totals = totals_of(row), .source = Source::kSleep});
+      Sample& sample = samples.emplace_back(Sample{
+          .context = Context::kTask, .totals = totals_of(row), .source = WaitSource::kSleep});
       if (row.key.detail == LB_WAITER_ONLY) sample.waiter = sleeper_of(row);
       continue;
     }

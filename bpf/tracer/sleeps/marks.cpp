@@ -8,7 +8,7 @@
 namespace lockblame::bpf {
 
 Marks::Owner Marks::owner_of(const lb_sleep& sleep) {
-  return {sleep.cgroup, (sleep.manner & LB_DEEPLY) != 0};
+  return {sleep.cgroup, (sleep.sleep_flags & LB_DEEPLY) != 0};
 }
 
 // A cgroup with up to 3 marks may take a bucket's last slot, and one with 10,000 must leave six.

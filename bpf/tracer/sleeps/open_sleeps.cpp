@@ -37,7 +37,7 @@ Instant next_explanation_after(Instant now, Instant followed_since, bool is_mean
 
 // Sampling shows which disk short sleeps wait for, and who holds a file lock.
 bool is_worth_sampling(const lb_sleep& sleep) {
-  return sleep.kernel == 0 && ((sleep.manner & LB_DEEPLY) != 0 || sleep.syscall == SYS_flock ||
+  return sleep.kernel == 0 && ((sleep.sleep_flags & LB_DEEPLY) != 0 || sleep.syscall == SYS_flock ||
                                sleep.syscall == SYS_fcntl);
 }
 
@@ -121,13 +121,13 @@ void OpenSleeps::scan(Instant now, bool window_over) {
 void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   const SavedTask saved = saved_task(probes_, names_, sleep.tid);
   const lb_task_facts facts = probes_.describe(sleep.task);
-  if (saved.sleeper.sleep.manner == 0 || facts.switches != sleep.switches) return;
+  if (saved.sleeper.sleep.sleep_flags == 0 || facts.switches != sleep.switches) return;
   // Without a stack now, the one that is taken at its wake-up will say more.
   const bool has_stack = !saved.frames.empty();
   auto why = explainer_.explain(saved);
   Followed followed{{facts.actor, facts.process, LB_NOT_BLOCKED}, sleep.switches, slot};
   BlockedTask& task = followed.task;
-  followed.is_untimed = (sleep.manner & LB_UNTIMED) != 0;
+  followed.is_untimed = (sleep.sleep_flags & LB_UNTIMED) != 0;
   followed.asleep_since = start_of(sleep);
   followed.followed_since = followed.last_seen = now;
   followed.next_explanation = next_explanation_after(now, now, false);
@@ -166,7 +166,7 @@ void OpenSleeps::follow_new_sleeps(Instant now, bool window_over) {
     const Nanos age = now - start_of(sleep);
     if (explained == kMostExplainedInALook || (!names_.is_current() && age < kPatienceForModules))
       return false;
-    const bool is_untimed = (sleep.manner & LB_UNTIMED) != 0;
+    const bool is_untimed = (sleep.sleep_flags & LB_UNTIMED) != 0;
     const bool is_due = age >= (is_untimed ? kUntimedWorthExplaining : old_enough) ||
                         calls_.find(sleep.tid) != nullptr;
     if (!is_due && (!is_worth_sampling(sleep) || sampled++ >= kMostSampledInALook)) return false;

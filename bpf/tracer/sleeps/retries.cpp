@@ -81,7 +81,7 @@ void Retries::look(Instant now, std::vector<Pending>& pending, Samples& samples)
     if (holder == 0 || retrier.seen != last_sample_) end_run(retrier, samples);
     if (retrier.is_stuck) {
       pending.push_back({lock_ + 1, retrier.facts.actor.cgroup, tid, *retrier.start, true, -1, 0,
-                         Source::kRetry});
+                         WaitSource::kRetry});
     }
   }
   std::erase_if(retriers_,

@@ -5,7 +5,7 @@ namespace {
 
 constexpr Nanos kLifeOfASample = std::chrono::seconds(5);
 
-std::uint64_t cgroup_of(const std::optional<Party>& holder) {
+std::uint64_t cgroup_of(const std::optional<SampledParty>& holder) {
   return holder ? holder->cgroup : 0;
 }
 

@@ -19,7 +19,7 @@ class SampledHolders {
  private:
   struct Entry {
     Cause cause;
-    std::optional<Party> holder;
+    std::optional<SampledParty> holder;
     Instant counted_at;
     Instant differed_at;  // when a wait was last seen with another file or holder, or to be meant
   };

@@ -8,7 +8,7 @@
 #include <random>
 #include <sstream>
 
-#include "agent/trace/errands.h"
+#include "agent/trace/worker_thread.h"
 #include "cgroup/descriptor.h"
 
 namespace lockblame::agent {
@@ -59,17 +59,17 @@ TEST(ElfSymbols, ADamagedFileGivesLittleOrNothing) {
   EXPECT_GE(nameless, 100);
 }
 
-TEST(Errands, AJobThatHangsHoldsUpNobodyAndFewQueueBehindIt) {
+TEST(WorkerThread, AJobThatHangsHoldsUpNobodyAndFewQueueBehindIt) {
   std::promise<void> release;
   std::future<int> stuck;
   {
-    Errands errands("test");
-    stuck = errands.run([hang = release.get_future()] {
+    WorkerThread worker("test");
+    stuck = worker.run([hang = release.get_future()] {
       hang.wait();
       return 1;
     });
     int taken = 0;
-    while (taken < 1000 && errands.run([] {}).valid()) ++taken;
+    while (taken < 1000 && worker.run([] {}).valid()) ++taken;
     EXPECT_LE(taken, 128);
     EXPECT_FALSE(is_ready(stuck));
   }

@@ -53,19 +53,19 @@ lb_task_facts process_in(std::uint64_t cgroup, std::uint32_t pid,
           .state = LB_SLEEPING};
 }
 
-Choice choice_among(std::vector<lb_task_facts> processes) {
+HolderChoice choice_among(std::vector<lb_task_facts> processes) {
   return choose_holder(std::move(processes), [](std::uint64_t cgroup) { return cgroup / 10; });
 }
 
 TEST(HolderChoice, SeveralWorkloadsLeaveNobodyNamed) {
-  const Choice choice = choice_among({process_in(10, 5), process_in(20, 6)});
+  const HolderChoice choice = choice_among({process_in(10, 5), process_in(20, 6)});
   EXPECT_FALSE(choice.holder);
   EXPECT_EQ(choice.reason, Reason::kShared);
   EXPECT_EQ(choice_among({}).reason, Reason::kUnseen);
 }
 
 TEST(HolderChoice, SystemdAndAWaitingShellArePassedOver) {
-  const Choice choice =
+  const HolderChoice choice =
       choice_among({process_in(90, 1), process_in(10, 5, SYS_wait4), process_in(11, 6)});
   ASSERT_TRUE(choice.holder);
   EXPECT_EQ(choice.holder->facts.process.pid, 6);

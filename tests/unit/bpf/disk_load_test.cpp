@@ -14,7 +14,7 @@ std::uint64_t suspect_after(DiskLoad load, const DiskCounts& done) {
   const Instant now(1h);
   load.add_progress(done, 1s, now);
   load.judge(now);
-  return load.suspect().value_or(Party{}).cgroup;
+  return load.suspect().value_or(SampledParty{}).cgroup;
 }
 
 DiskLoad read_by(std::uint64_t first, std::uint64_t second) {

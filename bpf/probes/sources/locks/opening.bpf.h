@@ -6,7 +6,7 @@
 #include "bpf/probes/sources/filter.bpf.h"
 #include "bpf/probes/sources/locks/classify.bpf.h"
 #include "bpf/probes/sources/locks/slots.bpf.h"
-#include "bpf/probes/sources/sleeps/manner.bpf.h"
+#include "bpf/probes/sources/sleeps/sleep_filter.bpf.h"
 
 // Enough frames to get past the tracing and locking code to the lock's caller.
 #define CALLER_DEPTH 12

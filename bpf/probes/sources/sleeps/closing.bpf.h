@@ -5,7 +5,7 @@
 #include "bpf/probes/kernel/memory_limits.bpf.h"
 #include "bpf/probes/ledger/booking.bpf.h"
 #include "bpf/probes/sources/buckets.bpf.h"
-#include "bpf/probes/sources/sleeps/manner.bpf.h"
+#include "bpf/probes/sources/sleeps/sleep_filter.bpf.h"
 
 TABLE(marks, struct lb_mark, +LB_MARK_BUCKETS* LB_BUCKET_SLOTS);
 
@@ -20,7 +20,7 @@ TABLE(marks, struct lb_mark, +LB_MARK_BUCKETS* LB_BUCKET_SLOTS);
 static __always_inline __u64 likeness_of(const struct lb_sleep* sleep, bool is_long) {
   __u64 thread = sleep->kernel || config.split_thread ? sleep->tid : 0;
   return mix(mix(mix(0, sleep->cgroup), sleep->storage),
-             thread << 32 | (__u64)sleep->syscall << 16 | (__u64)sleep->manner << 8 | is_long);
+             thread << 32 | (__u64)sleep->syscall << 16 | (__u64)sleep->sleep_flags << 8 | is_long);
 }
 
 // The hash of the sleeper's stack or of a like one's, or 0. A new stack's ticket goes to the actor.
@@ -51,7 +51,7 @@ static __always_inline __u64 sample_stack(struct lb_cpu* cpu, struct task_struct
 VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep* sleep,
                                  bool by_a_task) {
   if (!holder || !sleep) return 0;
-  if (sleep->manner & LB_ON_MEMORY) {
+  if (sleep->sleep_flags & LB_ON_MEMORY) {
     holder->cgroup = limiting_cgroup(sleep->task);
     holder->evidence = LB_BY_LIMIT;
     return 0;
@@ -118,7 +118,7 @@ static __noinline int end_sleep(struct lb_cpu* cpu, struct task_struct* task, bo
   if (sleep->start >= now) return 0;
   *key = (struct lb_row_key){.waiter = sleep->cgroup,
                              .split = config.split_thread ? sleep->tid : 0,
-                             .kind = sleep->manner,
+                             .kind = sleep->sleep_flags,
                              .kernel_waiter = sleep->kernel,
                              .lane = LB_LANE_OF_SLEEPS};
   __u64 charged = now - sleep->start < LB_SHORTEST_MARKED_NS ? 0 : close_mark(sleep, key);
@@ -130,7 +130,7 @@ static __noinline int end_sleep(struct lb_cpu* cpu, struct task_struct* task, bo
   if (!key->part) {
     key->family = sample_stack(cpu, task, sleep, now);
     key->object = sleep->storage;
-    key->may_be_idle = sleep->kernel || (sleep->manner & LB_LIGHTLY);
+    key->may_be_idle = sleep->kernel || (sleep->sleep_flags & LB_LIGHTLY);
     find_candidate(&cpu->sleeps.share.holder, sleep, by_a_task);
   }
   open_lane_with_fence(lane);

@@ -12,7 +12,7 @@ enum {
 };
 
 // How a task sleeps. 0 is a sleep that is certainly no blocked wait.
-enum lb_manner {
+enum lb_sleep_flags {
   LB_DEEPLY = 1,   // no ordinary signal ends it
   LB_LIGHTLY = 2,  // only its stack can tell whether it is blocked
   LB_ON_IO = 4,
@@ -30,7 +30,7 @@ struct lb_sleep {
   __u64 seen_at;
   __u32 tid;
   __u16 syscall;
-  __u8 manner;
+  __u8 sleep_flags;
   __u8 kernel;
 };
 

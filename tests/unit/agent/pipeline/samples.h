@@ -8,7 +8,7 @@ namespace lockblame::agent {
 
 using namespace std::chrono_literals;
 
-inline bpf::Party party(std::uint64_t cgroup, std::uint32_t tid = 1) {
+inline bpf::SampledParty party(std::uint64_t cgroup, std::uint32_t tid = 1) {
   return {.cgroup = cgroup, .task = event::Process{tid, "process", tid, "thread"}};
 }
 
@@ -16,7 +16,7 @@ inline bpf::Party party(std::uint64_t cgroup, std::uint32_t tid = 1) {
 inline bpf::Sample sample(std::uint64_t waiter, std::uint64_t lock, std::uint64_t holder,
                           bpf::Nanos time) {
   bpf::Sample made{party(waiter), event::Context::kTask,
-                   bpf::Lock{{"lock" + std::to_string(lock)}, "mutex", "", lock}};
+                   bpf::SampledLock{{"lock" + std::to_string(lock)}, "mutex", "", lock}};
   made.waiter->weight = time;
   if (holder != 0) made.holder = party(holder);
   made.totals = {1, time, time, time};

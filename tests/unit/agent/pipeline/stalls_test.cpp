@@ -159,7 +159,7 @@ TEST_F(StallsTest, AChainLeadsToItsRootCause) {
 TEST_F(StallsTest, AChainGoesOnThroughASleepThatHasAHolder) {
   holders = {{1, 5}};
   sleepers[5] = {.holder = party(6, 6),
-                 .source = bpf::Source::kSleep,
+                 .source = bpf::WaitSource::kSleep,
                  .cause = bpf::Cause{event::CauseKind::kFuse}};
   block(4, 1);
   const event::LongWait stall = pass(100ms).at(0);
@@ -169,7 +169,7 @@ TEST_F(StallsTest, AChainGoesOnThroughASleepThatHasAHolder) {
 
 TEST_F(StallsTest, WhoeverIsStuckOnADiskIsNoCulprit) {
   holders = {{1, 5}, {2, 6}};
-  sleepers[6] = {.source = bpf::Source::kSleep, .cause = bpf::Cause{event::CauseKind::kDisk}};
+  sleepers[6] = {.source = bpf::WaitSource::kSleep, .cause = bpf::Cause{event::CauseKind::kDisk}};
   block(4, 1);
   block(5, 2);
   const auto events = pass(100ms);

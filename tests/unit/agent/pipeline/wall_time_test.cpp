@@ -11,7 +11,7 @@ class WallTimes : public testing::Test {
   static bpf::Instant moment(int instant) { return bpf::Instant(instant * bpf::kInstantGap); }
 
   static bpf::Sample finished(int after, int until) {
-    bpf::Sample sample{.waiter = bpf::Party{7}, .context = event::Context::kTask};
+    bpf::Sample sample{.waiter = bpf::SampledParty{7}, .context = event::Context::kTask};
     sample.totals.total = (until - after) * bpf::kInstantGap;
     for (int i = std::max(after, until - 256) + 1; i <= until; ++i)
       sample.totals.instants.set(i % 512);

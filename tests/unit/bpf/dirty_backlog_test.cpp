@@ -1,4 +1,4 @@
-#include "bpf/tracer/disks/backlog.h"
+#include "bpf/tracer/disks/dirty_backlog.h"
 
 #include <gtest/gtest.h>
 
@@ -17,10 +17,10 @@ class Backlogs : public testing::Test {
   std::uint64_t after(const DiskCounts& done, Nanos time = 200ms) {
     backlog.work_off(done, time, now += time);
     backlog.judge(now);
-    return backlog.suspect().value_or(Party{}).cgroup;
+    return backlog.suspect().value_or(SampledParty{}).cgroup;
   }
 
-  Backlog backlog;
+  DirtyBacklog backlog;
   Instant now{1h};
 };
 

@@ -9,7 +9,7 @@
 namespace lockblame::bpf {
 
 // What each cgroup has written that one disk has not stored yet. The oldest is taken to go first.
-class Backlog {
+class DirtyBacklog {
  public:
   // A cgroup of 0 is the kernel.
   void add(std::uint64_t cgroup, std::uint64_t bytes, Instant now);
@@ -20,7 +20,7 @@ class Backlog {
   [[nodiscard]] bool is_empty() const { return batches_.empty(); }
   [[nodiscard]] bool is_large() const;
   // Whoever has written most. A disk that finishes nothing, or mostly reads, has nobody.
-  [[nodiscard]] const std::optional<Party>& suspect() const { return suspect_; }
+  [[nodiscard]] const std::optional<SampledParty>& suspect() const { return suspect_; }
 
  private:
   using BytesByCgroup = std::map<std::uint64_t, double>;
@@ -32,7 +32,7 @@ class Backlog {
   };
 
   std::deque<Batch> batches_;
-  std::optional<Party> suspect_;
+  std::optional<SampledParty> suspect_;
   Instant busy_until_;
 };
 

@@ -1,4 +1,4 @@
-#include "agent/trace/footing.h"
+#include "agent/trace/reserves.h"
 
 #include <fmt/format.h>
 #include <link.h>
@@ -16,7 +16,7 @@
 #include <stdexcept>
 #include <vector>
 
-// From footing.ld. A build with sanitizers has none of these.
+// From reserves.ld. A build with sanitizers has none of these.
 extern "C" char lockblame_spared_code[] __attribute__((weak));
 extern "C" char lockblame_spared_code_end[] __attribute__((weak));
 extern "C" char lockblame_spared_data[] __attribute__((weak));

@@ -14,13 +14,13 @@ namespace lockblame::bpf {
 
 // Tries each type that has such a lock at that offset, and accepts one only if the object's own
 // pointers bear it out: a super_block's root dentry points back at it.
-std::optional<LockMember> witness_by_pointers(const Catalog& catalog, const Memory& memory,
-                                              const LockPlace& place, std::uint64_t object_size);
+std::optional<LockMember> recognise_by_pointers(const Catalog& catalog, const Memory& memory,
+                                                const LockPlace& place, std::uint64_t object_size);
 
 // The name of the only lock of this kind that `caller` takes, or empty.
-std::string_view witness_by_caller(std::string_view caller, unsigned flags);
+std::string_view recognise_by_caller(std::string_view caller, unsigned flags);
 
-// Whether a module's types are worth keeping for witness_by_pointers.
-bool has_witnessed_type(const Types& module);
+// Whether a module's types are worth keeping for recognise_by_pointers.
+bool has_recognisable_type(const Types& module);
 
 }  // namespace lockblame::bpf

@@ -1,4 +1,4 @@
-/* Sets apart the code and constants that the tracing loop never uses, so that footing.cpp need not
+/* Sets apart the code and constants that the tracing loop never uses, so that reserves.cpp need not
    keep them in memory. */
 SECTIONS {
   .text.spared : {

@@ -1,4 +1,4 @@
-#include "bpf/tracer/disks/backlog.h"
+#include "bpf/tracer/disks/dirty_backlog.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ double sum_of(const std::map<std::uint64_t, double>& bytes) {
 
 }  // namespace
 
-void Backlog::add(std::uint64_t cgroup, std::uint64_t bytes, Instant now) {
+void DirtyBacklog::add(std::uint64_t cgroup, std::uint64_t bytes, Instant now) {
   if (batches_.empty() || batches_.back().written != now) batches_.push_back({now});
   batches_.back().bytes[cgroup] += static_cast<double>(bytes);
   if (batches_.size() <= kMostBatches) return;
@@ -38,13 +38,13 @@ void Backlog::add(std::uint64_t cgroup, std::uint64_t bytes, Instant now) {
   batches_.front() = std::move(merged);
 }
 
-bool Backlog::is_large() const {
+bool DirtyBacklog::is_large() const {
   double sum = 0;
   for (const Batch& batch : batches_) sum += sum_of(batch.bytes) * batch.share_left;
   return suspect_ || sum >= kLargeBacklog;
 }
 
-void Backlog::work_off(const DiskCounts& done, Nanos elapsed, Instant now) {
+void DirtyBacklog::work_off(const DiskCounts& done, Nanos elapsed, Instant now) {
   auto stored = static_cast<double>(done.bytes_written);
   if (stored > 0) busy_until_ = done.ms_writing >= done.ms_reading ? now + kProgressLife : now;
   for (Batch& batch : batches_) {
@@ -59,8 +59,8 @@ void Backlog::work_off(const DiskCounts& done, Nanos elapsed, Instant now) {
   });
 }
 
-void Backlog::judge(Instant now) {
-  const std::optional<Party> before = std::exchange(suspect_, std::nullopt);
+void DirtyBacklog::judge(Instant now) {
+  const std::optional<SampledParty> before = std::exchange(suspect_, std::nullopt);
   BytesByCgroup all;
   for (const Batch& batch : batches_) {
     const double weight = now - batch.written <= kLately ? 1 : batch.share_left;

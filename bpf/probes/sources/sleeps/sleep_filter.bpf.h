@@ -61,7 +61,7 @@ VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task, bool with_u
   sleep->seen_at = now;
   sleep->tid = LOAD(struct task_struct, task, pid);
   sleep->syscall = syscall;
-  sleep->manner = (deep ? LB_DEEPLY : LB_LIGHTLY) | (untimed ? LB_UNTIMED : 0) | shortage;
+  sleep->sleep_flags = (deep ? LB_DEEPLY : LB_LIGHTLY) | (untimed ? LB_UNTIMED : 0) | shortage;
   sleep->kernel = kernel;
   return true;
 }

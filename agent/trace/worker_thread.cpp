@@ -1,4 +1,4 @@
-#include "agent/trace/errands.h"
+#include "agent/trace/worker_thread.h"
 
 #include <thread>
 
@@ -6,17 +6,17 @@
 
 namespace lockblame::agent {
 
-Errands::Errands(const char* thread_name) {
+WorkerThread::WorkerThread(const char* thread_name) {
   std::thread(serve, queue_, thread_name).detach();
 }
 
-Errands::~Errands() {
+WorkerThread::~WorkerThread() {
   const std::lock_guard lock(queue_->mutex);
   queue_->closed = true;
   queue_->changed.notify_one();
 }
 
-void Errands::serve(const std::shared_ptr<Queue>& queue, const char* thread_name) {
+void WorkerThread::serve(const std::shared_ptr<Queue>& queue, const char* thread_name) {
   cgroup::prepare_thread_that_may_hang(thread_name);
   for (;;) {
     std::unique_lock lock(queue->mutex);
@@ -29,7 +29,7 @@ void Errands::serve(const std::shared_ptr<Queue>& queue, const char* thread_name
   }
 }
 
-bool Errands::post(std::function<void()> job) {
+bool WorkerThread::post(std::function<void()> job) {
   constexpr std::size_t kMostWaiting = 128;
   const std::lock_guard lock(queue_->mutex);
   if (queue_->jobs.size() == kMostWaiting) return false;

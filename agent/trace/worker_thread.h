@@ -11,12 +11,12 @@ namespace lockblame::agent {
 
 // A thread for work that can hang for ever. Nothing waits for it, not even the destructor, so each
 // job must own all that it uses.
-class Errands {
+class WorkerThread {
  public:
-  explicit Errands(const char* thread_name);
-  Errands(const Errands&) = delete;
-  Errands& operator=(const Errands&) = delete;
-  ~Errands();
+  explicit WorkerThread(const char* thread_name);
+  WorkerThread(const WorkerThread&) = delete;
+  WorkerThread& operator=(const WorkerThread&) = delete;
+  ~WorkerThread();
 
   // The future is not valid if too many jobs are waiting already.
   template <class Job>

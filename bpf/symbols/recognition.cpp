@@ -1,4 +1,4 @@
-#include "bpf/symbols/witness.h"
+#include "bpf/symbols/recognition.h"
 
 #include <algorithm>
 
@@ -9,17 +9,17 @@ namespace {
 
 // Two paths that give the same value, not zero. "&" is the object's address, "&x" its member's,
 // and "=name" a function's.
-struct Identity {
+struct PointerCheck {
   std::string_view left;
   std::string_view right;
 };
 
-struct Witness {
+struct RecognisableType {
   std::string_view type;
-  std::vector<Identity> identities;  // all must hold; a type listed twice has two proofs
+  std::vector<PointerCheck> checks;  // all must hold; a type listed twice has two proofs
 };
 
-const std::vector<Witness> kWitnesses{
+const std::vector<RecognisableType> kRecognisableTypes{
     {"kernfs_root", {{"kn.dir.root", "&"}}},
     {"super_block", {{"s_root.d_sb", "&"}}},
     {"super_block", {{"s_shrink.count_objects", "=super_cache_count"}}},
@@ -74,25 +74,24 @@ std::uint64_t value_of(const Object& object, std::string_view path) {
   return path.starts_with('&') ? object.at(path.substr(1)).address() : object.at(path).number();
 }
 
-bool holds(const Catalog& catalog, const Object& object, const Identity& identity) {
-  const std::uint64_t left = value_of(object, identity.left);
-  if (!identity.right.starts_with('='))
-    return left != 0 && left == value_of(object, identity.right);
+bool holds(const Catalog& catalog, const Object& object, const PointerCheck& check) {
+  const std::uint64_t left = value_of(object, check.left);
+  if (!check.right.starts_with('=')) return left != 0 && left == value_of(object, check.right);
   const auto function = catalog.function_at(left);
-  return function && function->start == left && function->base_name() == identity.right.substr(1);
+  return function && function->start == left && function->base_name() == check.right.substr(1);
 }
 
 }  // namespace
 
-std::optional<LockMember> witness_by_pointers(const Catalog& catalog, const Memory& memory,
-                                              const LockPlace& place, std::uint64_t object_size) {
-  for (const Witness& witness : kWitnesses) {
-    const auto type = catalog.find_struct(witness.type);
+std::optional<LockMember> recognise_by_pointers(const Catalog& catalog, const Memory& memory,
+                                                const LockPlace& place, std::uint64_t object_size) {
+  for (const RecognisableType& candidate : kRecognisableTypes) {
+    const auto type = catalog.find_struct(candidate.type);
     if (!type || least_size(*type) > object_size || place.offset >= type->size()) continue;
     auto member = find_lock_member(*type, place.offset, place.flags);
     const Object object(memory, type, place.address - place.offset);
-    if (member && std::ranges::all_of(witness.identities, [&](const Identity& identity) {
-          return holds(catalog, object, identity);
+    if (member && std::ranges::all_of(candidate.checks, [&](const PointerCheck& check) {
+          return holds(catalog, object, check);
         })) {
       return member;
     }
@@ -100,16 +99,16 @@ std::optional<LockMember> witness_by_pointers(const Catalog& catalog, const Memo
   return std::nullopt;
 }
 
-std::string_view witness_by_caller(std::string_view caller, unsigned flags) {
+std::string_view recognise_by_caller(std::string_view caller, unsigned flags) {
   const auto rule = std::ranges::find_if(kCallerRules, [&](const CallerRule& each) {
     return each.kind == kind_of(flags) && std::ranges::count(each.callers, caller) > 0;
   });
   return rule == kCallerRules.end() ? "" : rule->name;
 }
 
-bool has_witnessed_type(const Types& module) {
-  return std::ranges::any_of(kWitnesses, [&](const Witness& witness) {
-    return module.find_struct(witness.type).has_value();
+bool has_recognisable_type(const Types& module) {
+  return std::ranges::any_of(kRecognisableTypes, [&](const RecognisableType& candidate) {
+    return module.find_struct(candidate.type).has_value();
   });
 }
 
