@@ -5,7 +5,7 @@ from lab import events
 from schema import fields, promises, reference
 from views.samples import INCIDENT
 
-UPDATE = "run: PYTHONPATH=tests python3 -m schema"
+UPDATE = "run ./dev generate"
 
 
 def test_the_schema_is_a_valid_one():

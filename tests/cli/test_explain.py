@@ -38,7 +38,8 @@ def test_each_topic_prints_all_its_advice_and_ends_in_a_general_case():
 
 
 def test_the_manual_and_explain_have_the_same_list_of_what_is_never_seen():
-    section = (ROOT / "docs" / "hangs.md").read_text().split("## Never seen")[1].split("\n## ")[0]
+    page = (ROOT / "docs" / "what-it-sees.md").read_text()
+    section = page.split("## Never seen")[1].split("\n## ")[0]
     in_the_manual = re.findall(r"^\| (.*\.) \| (.*) \|$", section, re.M)
     printed = lockblame("explain", "never-seen").stdout
     assert len(in_the_manual) >= 3

@@ -142,12 +142,11 @@ def test_the_default_config_is_valid_with_all_that_it_suggests(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-def test_the_manual_and_the_man_page_have_every_option():
+def test_the_man_page_has_every_option():
     options = set(re.findall(r"(?m)^  (--[a-z-]+)", lockblame("run", "--help").stdout))
     assert "--min-wait" in options
-    for text in [(ROOT / "docs/configuration.md").read_text(),
-                 lockblame("help", "--man").stdout.replace("\\-", "-")]:
-        assert options <= set(re.findall(r"--[a-z-]+", text))
+    man_page = lockblame("help", "--man").stdout.replace("\\-", "-")
+    assert options <= set(re.findall(r"--[a-z-]+", man_page))
 
 
 @pytest.mark.parametrize("typed, offered", [

@@ -14,7 +14,7 @@ from lab import events
 from lab.paths import BUILD, ROOT
 from lab.systemd_guest import SLOW_S
 
-MANUAL = ROOT / "docs/deployment.md"
+MANUAL = ROOT / "docs/install.md"
 
 
 def await_start(read_events):

@@ -1,12 +1,11 @@
-"""Writes the table of docs/locks.md from advice.toml: PYTHONPATH=tests python3 -m views.advice"""
+"""Writes the table of docs/reference/locks.md from advice.toml. ./dev generate runs this."""
 import tomllib
 from typing import Any
 
 from lab.paths import ROOT
 
-PAGE = ROOT / "docs" / "locks.md"
-START = "<!-- Written from advice.toml: PYTHONPATH=tests python3 -m views.advice -->\n"
-END = "\n## How a lock gets its name"
+PAGE = ROOT / "docs" / "reference" / "locks.md"
+START = "<!-- The rest is written from advice.toml by ./dev generate. -->\n"
 TOPICS: list[dict[str, Any]] = tomllib.loads(
     (ROOT / "output/analysis/advice/advice.toml").read_text())["topic"]
 
@@ -19,10 +18,10 @@ def _row(topic: dict[str, Any]) -> str:
 
 
 def page() -> str:
-    before, _, rest = PAGE.read_text().partition(START)
+    before = PAGE.read_text().partition(START)[0]
     rows = "".join(_row(topic) for topic in TOPICS if topic["type"] == "lock")
     titles = "| `lock.name` | What it is | Usual cause | What to do |\n|---|---|---|---|\n"
-    return f"{before}{START}\n{titles}{rows}{END}{rest.partition(END)[2]}"
+    return f"{before}{START}\n{titles}{rows}"
 
 
 if __name__ == "__main__":

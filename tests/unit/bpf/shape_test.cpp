@@ -58,7 +58,7 @@ TEST(Shape, EachOfTheKernelsFlagsHasItsKind) {
 }
 
 TEST(Shape, TheManualListsEachFeatureAsTheTableHasIt) {
-  std::string page = contents_of(kProject / "docs" / "status.md");
+  std::string page = contents_of(kProject / "docs" / "reference" / "status.md");
   std::erase(page, '`');
   std::string rows = "|---|---|---|\n";
   for (const Feature& feature : all_features()) {

@@ -36,7 +36,7 @@ crio-containers: /run/containers/storage/overlay-containers
 {{- end }}
 {{- end }}
 
-{{/* The program, its buffers and the tables: docs/performance.md has their sizes. */}}
+{{/* The program, its buffers and the tables: docs/dev/performance.md has their sizes. */}}
 {{- define "lockblame.resources" -}}
 {{- $mebibytes := add 96 (div (int .Values.cpusOfLargestNode) 50) -}}
 requests: {cpu: 20m, memory: {{ $mebibytes }}Mi}

@@ -1,4 +1,4 @@
-// Each rule of docs/holders.md, played by hand against the probes' own code.
+// Each rule of docs/dev/lock-holders.md, played by hand against the probes' own code.
 #include <gtest/gtest.h>
 
 #include <array>
