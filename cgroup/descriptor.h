@@ -8,7 +8,7 @@
 
 namespace lockblame::cgroup {
 
-// Owns an open file, or a failure to open one.
+// Owns a file descriptor and closes it. A negative number means that the file could not be opened.
 class Descriptor {
  public:
   explicit Descriptor(long number = -1) : number_(static_cast<int>(number)) {}

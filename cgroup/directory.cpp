@@ -31,8 +31,9 @@ std::string_view key_of(const Identity& identity) {
   return identity.name;
 }
 
-// Those still pending count too, so that a hung thread shows in the status. A pause container has
-// no name but its pod's.
+// Whether a cgroup counts as unnamed in the census. One whose names are still being read counts
+// too, so that a hung naming thread shows in the status. One that has a pod's name does not count
+// just for lacking a container's name, since a pause container has none.
 bool lacks_name(const Table::KnownCgroup& row) {
   const Identity& identity = *row.identity;
   return (row.unnamed && identity.pod_name.empty()) || identity.cgroup_path.empty() ||
@@ -51,7 +52,8 @@ void prepare_thread_that_may_hang(const char* name) {
 Directory::Directory(const Options& options)
     : labels_(options.labels), surveyor_(make_surveyor(options)), thread_(survey, surveyor_) {}
 
-// A thread that is stuck in a file is left behind, with its own share of the Surveyor.
+// If the thread is stuck reading a file, it is detached and not waited for. It has its own
+// shared_ptr to the Surveyor, which therefore stays valid.
 Directory::~Directory() {
   surveyor_->stop(kTimeToStop) ? thread_.join() : thread_.detach();
 }

@@ -16,22 +16,24 @@ using Id = std::uint64_t;
 
 inline constexpr Id kRootId = 1;
 
-// The workload behind a cgroup. Its names are still bytes, and may not be text.
+// The workload behind a cgroup. Its names are raw bytes, and may not be valid UTF-8.
 struct Identity : event::Workload {
   Id id = 0;
 
-  // Equal for the cgroups of one workload, and of one pod. Unlike ids and names, a tenant cannot
-  // forge them. The first is empty where unrelated tenants may share the cgroup.
+  // All cgroups of one workload have the same workload_key, and all cgroups of one pod have the
+  // same pod_key. Unlike ids and names, a tenant cannot forge these keys. workload_key is empty if
+  // unrelated tenants may share the cgroup.
   std::string workload_key;
   std::string pod_key;
 
-  // The host's workload that made this one below itself, and so could have made its ids up.
+  // If this workload is nested in another, as with Docker inside a container, this is the outermost
+  // workload. That one chose the nested cgroup's path, and so could have made up the ids in it.
   std::shared_ptr<const Identity> maker;
 
-  // Its path or its runtime's files have yet to be read, so names may follow in a moment.
+  // The cgroup's path or its runtime's files have not been read yet, so better names may follow.
   bool pending = false;
 
-  // The cgroups above it, without the root.
+  // The ids of the cgroups above this one, outermost first and without the root.
   std::vector<Id> ancestors;
 };
 

@@ -8,8 +8,8 @@
 
 namespace lockblame::cgroup {
 
-// The host's cgroup2 mount, else any that this process sees. Empty on a host with only cgroup v1,
-// where every task is in kRootId.
+// Finds the cgroup v2 mount below `host_root`, or failing that any that this process can see. The
+// result is empty on a host with only cgroup v1, where every task is in kRootId.
 std::filesystem::path find_mount(const std::filesystem::path& host_root);
 
 // Whether the mount is only a branch of the host's tree, as in a private cgroup namespace.
@@ -21,16 +21,19 @@ bool root_is_shared(const std::filesystem::path& mount);
 // Why some workloads cannot be named through this mount, with the remedy. Empty if all can.
 std::string blind_spot(const std::filesystem::path& mount);
 
-// A cgroup's path as the kernel writes it, given from the tree's root or in full under the mount.
+// Gives a cgroup's path as the kernel writes it, such as "/system.slice/backup.service". `path` may
+// be given from the tree's root, or in full, as in "/sys/fs/cgroup/system.slice/backup.service".
 std::string tree_path(const std::filesystem::path& mount, std::string_view path);
 
-// Whether such a path was read in a private cgroup namespace, and leads out of it.
+// Whether a path from tree_path() leads above the tree's root. A process in a private cgroup
+// namespace sees such paths for cgroups outside that namespace.
 inline bool leaves_tree(std::string_view path) {
   return path == "/.." || path.starts_with("/../");
 }
 
-// The id of the cgroup at a path given either way. Throws std::invalid_argument if there is none,
-// unless `may_come_later` and the path could be a cgroup's: then it gives 0.
+// The id of the cgroup at a path, in either form that tree_path() accepts. Throws
+// std::invalid_argument if there is no such cgroup. With `may_come_later`, a valid path that does
+// not exist yet gives 0 instead.
 Id resolve(const std::filesystem::path& mount, std::string_view path, bool may_come_later = false);
 
 }  // namespace lockblame::cgroup

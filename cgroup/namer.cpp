@@ -5,7 +5,9 @@
 namespace lockblame::cgroup {
 namespace {
 
-// containerd puts a task at /NAMESPACE/ID, both of which can be any word.
+// containerd puts a task's cgroup at /NAMESPACE/ID, and both parts can be any word. This gives the
+// first two parts of the path if they could be such a task, which only containerd's files can
+// confirm. It gives nothing for an id of 64 hex digits, which place() recognises by itself.
 std::string_view possible_task(std::string_view path) {
   const std::size_t second = path.find('/', 1);
   if (!path.starts_with('/') || second >= path.size() - 1) return {};
@@ -17,7 +19,8 @@ std::string_view possible_task(std::string_view path) {
   return impossible || is_container_id(id) ? std::string_view() : task;
 }
 
-// Podman's split mode, as in a quadlet, is the one runtime that works below any unit.
+// Whether Podman ran the container with --cgroups=split, as it does for a quadlet. That is the only
+// case in which one of the host's runtimes puts a container below an arbitrary unit.
 bool is_split(const Placement& placement) {
   return placement.container_path.ends_with("/libpod-payload-" + placement.workload.container_id);
 }
@@ -33,7 +36,9 @@ std::optional<RuntimeNames> ask_runtimes(Stores& stores, const Identity& contain
                                                          {"containerd", &Stores::containerd},
                                                          {"cri-o", &Stores::crio},
                                                          {"podman", &Stores::podman}};
-  // A bare id's runtime is at best a guess from its parent, and Kata runs under others.
+  // Only for Podman and CRI-O is the path trusted to name the runtime. Otherwise each runtime is
+  // asked: the runtime of a bare id is a guess from its parent directory, and Kata's containers are
+  // recorded by another runtime.
   const bool certain = container.runtime == "podman" || container.runtime == "cri-o";
   for (const auto& [runtime, read] : readers) {
     if (certain && runtime != container.runtime) continue;
@@ -56,11 +61,13 @@ void add_pod_names(Identity& workload, const RuntimeNames& names) {
 
 void add_runtime_names(Identity& workload, const RuntimeNames& names) {
   if (workload.runtime != "kata") workload.runtime = names.runtime;
-  // No runtime allows a slash, with which a user's own file could spell a pod's name.
+  // No runtime allows a slash in a container's name. Such a name is ignored, since a user could
+  // write "namespace/pod" into their own runtime's file to pose as a pod.
   if (names.container.find('/') == std::string::npos) workload.container_name = names.container;
   workload.image = names.image;
   workload.labels = names.labels;
-  // Any image can bring the kubelet's labels to a Docker container, but not a pod's cgroup.
+  // A Docker container inherits its image's labels, so any image can fake the kubelet's. They are
+  // believed only if the container is also in a pod's cgroup.
   if (names.runtime != "docker" || !workload.pod_uid.empty()) add_pod_names(workload, names);
 }
 
@@ -74,7 +81,9 @@ void add_sandbox_names(Stores& stores, Identity& workload, const RuntimeNames& c
   }
 }
 
-// The kubelet's log folders stand in for a runtime's file. A pod's own has no container's name.
+// Takes names from the kubelet's log folders, for when no runtime's file named the pod. A
+// container's log gives the namespace, the pod and the container. A pod's log folder gives only the
+// first two.
 Source add_kubelet_names(Stores& stores, Identity& workload) {
   const auto container = stores.kubelet_container(workload.container_id);
   const auto names = container ? container : stores.kubelet_pod(workload.pod_uid);

@@ -11,21 +11,22 @@
 
 namespace lockblame::cgroup {
 
-// Where names came from, the least telling first.
+// Where a cgroup's names came from, in order from the least informative source to the most.
 enum class Source { kPath, kPodLogs, kContainerLogs, kRuntime };
 
 struct Naming {
   Identity identity;
   Source source = Source::kPath;
-  // A runtime's file should name this container, and none did.
+  // True if a runtime's file should have named this container, but none did.
   bool unnamed = false;
 };
 
-// What the path alone tells, with `pending` set where files could tell more.
+// Identifies a cgroup from its path alone, without reading any file. It sets `pending` if a
+// runtime's files could tell more.
 Identity identify_path(std::string_view path);
 
-// Names cgroups from their paths and the runtimes' files, so it can block. It remembers what it
-// has read: use one for a batch of paths, then let it go.
+// Names cgroups from their paths and the runtimes' files, so it can block. It caches what it has
+// read and never refreshes that, so make a new Namer for each batch of paths.
 class Namer {
  public:
   explicit Namer(const Sources& sources) : sources_(sources) {}
@@ -40,7 +41,8 @@ class Namer {
 
   const Sources& sources_;
   std::map<std::optional<std::uint32_t>, Stores> stores_;
-  // The cgroups below a container come one after another.
+  // The last container that was looked up, and its names. The cgroups below a container are named
+  // one after another, so remembering one container saves reading its file for each of them.
   std::string last_container_;
   std::optional<RuntimeNames> last_names_;
 };

@@ -67,8 +67,8 @@ PressureFiles::Times PressureFiles::totals(bool has_limit) const {
   times[kCpuFull] = time_after(cpu.substr(std::min(cpu.find("full"), cpu.size())), "total=");
   times[kIo] = time_after(text_of(io_), "total=");
   times[kMemory] = time_after(text_of(memory_), "total=");
-  // Reading cpu.stat takes a lock of the whole host's. Before Linux 6.6 there is no other file, so
-  // it is then read only for a cgroup with a quota.
+  // Reading cpu.stat takes a lock that the whole host shares, so cpu.stat.local is preferred. That
+  // file is missing before Linux 6.6, and cpu.stat is then read only for a cgroup with a quota.
   const bool is_local = local_throttling_.get() >= 0;
   if (is_local || has_limit) {
     times[kThrottled] =

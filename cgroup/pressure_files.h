@@ -10,26 +10,27 @@
 
 namespace lockblame::cgroup {
 
-// The kernel's own count of how long one cgroup was held up. Anything here can hang. The files stay
-// open, because finding one takes a lock that all of cgroupfs shares, and reading one does not.
+// Reads the kernel's own counts of how long one cgroup was held up: its pressure and its CPU
+// throttling. Any call here can hang. The files stay open, because looking one up takes a lock that
+// all of cgroupfs shares, and reading an open one does not.
 class PressureFiles {
  public:
   static constexpr std::size_t kDescriptors = 6;
 
-  // What could not be read is empty.
+  // The indexes of Times. A figure that could not be read is empty there.
   enum Figure : std::size_t { kCpu, kCpuFull, kIo, kMemory, kThrottled, kFigures };
   using Times = std::array<std::optional<std::chrono::nanoseconds>, kFigures>;
 
   struct Reading {
     Times times;
-    bool has_cpu_limit = false;                 // of its own, now or at the last reading
+    bool has_cpu_limit = false;                 // it has its own quota, or had at the last reading
     std::optional<std::uint64_t> memory_bytes;  // in use now
   };
 
-  // It reads nothing if the directory is not that cgroup's.
+  // Opens the files. If the directory is no longer that of cgroup `id`, every reading is empty.
   PressureFiles(const std::filesystem::path& directory, Id id);
 
-  // Since the last call, or since the files were opened.
+  // Gives the times that have built up since the last call, or since the files were opened.
   Reading take();
 
  private:

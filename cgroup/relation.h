@@ -4,7 +4,8 @@
 
 namespace lockblame::cgroup {
 
-// It is unknown where the cgroups cannot tell tenants apart.
+// Whether the holder is the waiter's own workload, another in its pod, or a neighbour. The result
+// is kUnknown if a cgroup's path is not known, or if unrelated tenants may share the cgroups.
 event::Relation relation(const Identity& waiter, const Identity& holder);
 
 }  // namespace lockblame::cgroup

@@ -8,7 +8,8 @@
 namespace lockblame::cgroup {
 namespace {
 
-// Any shorter, and a name such as "db" would choose one container in 256 by its id.
+// The fewest digits of an id that choose a container. Without this limit, a name such as "db" would
+// also choose the one container in 256 whose id starts with those digits.
 constexpr std::size_t kShortestIdPrefix = 4;
 
 const Identity& vouched(const Identity& identity) {
@@ -26,7 +27,8 @@ bool fits_container(const std::string& glob, const Identity& identity) {
   const bool qualified = identity.maker || !identity.k8s_container.empty();
   if (qualified && glob.find('/') != std::string::npos && fits(glob, identity.name)) return true;
   const Identity& host = vouched(identity);
-  // containerd takes any word for an id, and "web" must not choose "web-2".
+  // containerd accepts any word as an id, which then serves as the name too. Such an id is not
+  // matched by prefix, because "shop" must not choose "shop-2".
   const bool id_is_name = host.container_id == host.container_name;
   return fits(glob, host.container_name) || fits(glob, host.k8s_container) ||
          (!id_is_name && fits_id(glob, host.container_id));
@@ -46,7 +48,8 @@ bool fits_namespace(const std::string& glob, const Identity& identity) {
   return fits(glob, vouched(identity).k8s_namespace);
 }
 
-// As "web", "shop/web" or, as for kubectl, "deployment/web".
+// An owner can be given as "web", with its namespace as "shop/web", or with its kind as
+// "deployment/web", which is kubectl's form.
 bool fits_owner(const std::string& glob, const Identity& identity) {
   const Identity& host = vouched(identity);
   const auto fits_behind = [&](const std::string& first) {

@@ -9,11 +9,13 @@
 
 namespace lockblame::cgroup {
 
-// How every typed name matches. A backslash is itself, since unit names are full of them.
+// Matches a name against a glob that the user typed. A backslash is an ordinary character and not
+// an escape, since systemd's unit names are full of them.
 bool fits(const std::string& glob, const std::string& text);
 
-// Chooses workloads by name. Globs of one field are alternatives, all fields must hold, and an
-// exclusion wins. A workload that another made below itself is chosen along with its maker.
+// Chooses workloads by name. For each field that has globs to include, a workload must match at
+// least one of them, and it must match no glob to exclude. A workload that is nested in another, as
+// with Docker inside a container, is chosen whenever the outer one is.
 class Selector {
  public:
   struct Globs {

@@ -14,8 +14,10 @@ std::uint64_t page_size() {
   return getpagesize();
 }
 
-// KASLR moves neither the linear map nor the array of pages, but both depend on how many address
-// bits the kernel was built for. One built for 52 ends its linear map where one for 47 or 48 does.
+// KASLR moves neither the linear map nor the array of struct page, but both depend on how many
+// address bits the kernel was built for. In each pair below, `bits` decides where the linear map
+// starts and `least_bits` where it ends. They differ only in a kernel built for 52 bits, whose
+// linear map ends where that of a kernel built for 47 or 48 bits does.
 std::vector<PageMap> page_map_guesses(std::uint64_t any_task, std::uint64_t /*any_page*/,
                                       std::uint64_t page_struct_size, std::uint64_t /*ram_bytes*/) {
   constexpr std::uint64_t kGiB = 1UL << 30;
@@ -25,7 +27,8 @@ std::vector<PageMap> page_map_guesses(std::uint64_t any_task, std::uint64_t /*an
     const Address start = -(1ULL << bits);
     const std::uint64_t size = -(1ULL << (least_bits - 1)) - start;
     if (any_task - start >= size) continue;
-    // The array ends 1 GiB below the top. Before Linux 6.9 it began where one for all bits would.
+    // The array ends 1 GiB below the top of the address space. Before Linux 6.9 it began far enough
+    // below the top to have a struct page for every page that `bits` can address.
     for (const Address array : {-kGiB - size / page_size() * page_struct_size,
                                 -((1UL << bits) / page_size() * std::bit_ceil(page_struct_size))}) {
       guesses.push_back({array - start / page_size() * page_struct_size, start, size});
@@ -34,7 +37,8 @@ std::vector<PageMap> page_map_guesses(std::uint64_t any_task, std::uint64_t /*an
   return guesses;
 }
 
-// The image lies among the devices' mappings, so only its symbols can bound it.
+// On arm64 the kernel's image lies in the same region as the mappings of devices, so only its
+// symbols can tell where it starts and ends.
 bool is_in_kernel_image(std::uint64_t address, const SymbolTable& symbols) {
   return symbols.is_in_image(address);
 }
@@ -85,7 +89,7 @@ std::uint64_t plain_code_address(std::uint64_t address) {
   return address & ((1ULL << 48) - 1);
 }
 
-// BL or BLR.
+// The last four bytes must be one of the two call instructions, BL or BLR.
 bool ends_in_call(std::uint64_t bytes) {
   const auto last = static_cast<std::uint32_t>(bytes >> 32);
   return (last & 0xfc00'0000) == 0x9400'0000 || (last & 0xffff'fc1f) == 0xd63f'0000;
@@ -118,7 +122,7 @@ std::int64_t preempt_count_from_run_queue(const Types& types) {
   return running ? static_cast<std::int64_t>(running->offset) : 0;
 }
 
-// Guests spin as bare machines do.
+// On arm64 a virtual machine spins in the same way as a physical one, so its waits are traced.
 bool hypervisor_hides_spinlocks(const SymbolTable& /*symbols*/) {
   return false;
 }

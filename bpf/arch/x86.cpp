@@ -19,7 +19,8 @@ std::uint64_t physical_base_alignment() {
   return 1ULL << 30;
 }
 
-// KASLR moves the linear map and the array of pages apart, each by a multiple of 1 GiB.
+// KASLR moves the linear map and the array of struct page independently, each by a multiple of 1
+// GiB. So the guesses go outwards from the known task and page, 1 GiB of RAM at a time.
 std::vector<PageMap> page_map_guesses(std::uint64_t any_task, std::uint64_t any_page,
                                       std::uint64_t page_struct_size, std::uint64_t ram_bytes) {
   // Physical memory has holes: some machines start half of theirs at 1 TiB.
@@ -74,13 +75,14 @@ std::uint64_t plain_code_address(std::uint64_t address) {
   return address;
 }
 
-// A direct call has five bytes, and one through a table of imports six.
+// A direct call is five bytes long and starts with e8. A call through a program's table of imported
+// functions is six bytes long and starts with ff 15.
 bool ends_in_call(std::uint64_t bytes) {
   return (bytes >> 24 & 0xff) == 0xe8 || (bytes >> 16 & 0xffff) == 0x15ff;
 }
 
-// The switch pushes six registers, of which the frame pointer is the first, below its return
-// address.
+// A context switch leaves six registers on the task's stack, just below its return address. The
+// frame pointer is pushed first, so it lies next to the return address.
 KernelRegisters switched_out_registers(const Memory& memory, const Object& task) {
   constexpr Address kWord = sizeof(Address);
   const Address top = task.at("thread.sp").number();
@@ -91,7 +93,7 @@ std::uint64_t plain_kernel_address(std::uint64_t address) {
   return address;
 }
 
-// Modules lie in the same region.
+// This range of addresses also covers modules.
 bool is_in_kernel_image(std::uint64_t address, const SymbolTable& /*symbols*/) {
   return address >= 0xffffffff80000000 && address < 0xfffffffffe000000;
 }
@@ -140,7 +142,9 @@ bool kernel_hides_spinlocks(const Memory& memory, const SymbolTable& symbols) {
   const Address key = symbols.address_of("virt_spin_lock_key");
   std::byte any{};
   if (key == 0 || !memory.read(key, {&any, 1})) return hypervisor_hides_spinlocks(symbols);
-  // Hyper-V leaves the key on, though the paravirtual path never looks at it.
+  // The key turns on the untraced way of spinning. On Hyper-V it stays on even with paravirtual
+  // spinlocks, which ignore it. So the key counts only if the paravirtual code has not allocated
+  // its hash table.
   const Address table = symbols.address_of("pv_lock_hash");
   const bool paravirtual = table != 0 && memory.number(table) != 0;
   return !paravirtual && memory.number(key, sizeof(int)) != 0;

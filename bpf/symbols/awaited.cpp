@@ -5,7 +5,9 @@
 namespace lockblame::bpf {
 namespace {
 
-// The entry of a wait for a page or for a bit has its key this many words before itself.
+// A task that waits for a page or for a bit has a key on its stack, which starts with the address
+// of that page or of the word that has the bit. The key begins this many words before the task's
+// wait queue entry.
 constexpr std::size_t kPageKeyWords = 2;
 constexpr std::size_t kBitKeyWords = kWordsBeforeAnEntry;
 constexpr std::size_t kMostPointersTried = 48;
@@ -15,7 +17,10 @@ Address first_of(std::initializer_list<Object> pointers) {
   return found == pointers.end() ? 0 : found->number();
 }
 
-// The entry must be the only one in the queue of a request. Linux 7.3 has channels in between.
+// Finds the connection of the FUSE request that a task waits for. `node` is the task's wait queue
+// entry and `next` is what that entry points at. Only one task waits for a request, so `next` must
+// be the head of the request's queue and must point back at `node`. On Linux 7.3 a request points
+// at a channel, which is then used in place of the connection.
 Awaited fuse_request_with(const Places& places, Address node, Address next) {
   const Object request = places.containing("fuse_req", "waitq.head", next);
   if (request.at("waitq.head.next").number() != node) return {};
@@ -111,7 +116,8 @@ Address awaited_scanner(const Places& places, const StackWords& stack) {
     const Object group = places.as("fsnotify_group", word);
     const Object mark =
         places.containing("fsnotify_mark", "g_list", group.at("marks_list.next").number());
-    // A group of inotify has other data in place of this list of the events being answered.
+    // An inotify group has other data where a fanotify group has this list of the events that are
+    // being answered. So checking that the list is well formed rules inotify out.
     const Object events = group.at("fanotify_data.access_list");
     const Object waiters = group.at("fanotify_data.access_waitq.head");
     return mark.at("group").number() != word ||

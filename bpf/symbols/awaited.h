@@ -9,11 +9,12 @@ namespace lockblame::bpf {
 struct Awaited {
   Place place;
   Address fuse_connection = 0;
-  std::uint64_t request_start = 0;  // of a remote procedure call, by the monotonic clock
-  std::string server;               // the address that this call is sent to
+  std::uint64_t request_start = 0;  // when an NFS request began, by the monotonic clock
+  std::string server;               // the address that the NFS request is sent to
 };
 
-// Empty where the wait is of a kind that has no such object.
+// Finds the object that the task waits for. The result is empty if waits of this kind have no such
+// object, or if the stack does not show it.
 Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind);
 
 // The fanotify group whose permission the task is waiting for, or 0 if its stack does not tell.
@@ -25,7 +26,7 @@ Address fuse_connection_of(const Places& places, Address superblock);
 // The connection that an open /dev/fuse serves, or 0.
 Address fuse_connection_served_by(const Places& places, const lb_open_file& file);
 
-// Whether a module's types are worth keeping for these.
+// Whether a module defines a struct that these functions read, so that its types must be kept.
 bool has_awaited_type(const Types& module);
 
 }  // namespace lockblame::bpf

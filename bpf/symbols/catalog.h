@@ -1,4 +1,4 @@
-// All that is known of the running kernel's names. A copy is cheap.
+// The types and symbols of the running kernel and its modules. A copy is cheap.
 #pragma once
 
 #include <memory>
@@ -15,7 +15,8 @@ struct Catalog {
   std::vector<std::shared_ptr<const Types>> module_types;
   std::shared_ptr<const SymbolTable> symbols = std::make_shared<SymbolTable>();
   std::shared_ptr<const SymbolTable> module_symbols = std::make_shared<SymbolTable>();
-  std::shared_ptr<AskedSymbols> asked_symbols;  // in place of those, where addresses are hidden
+  // Used in place of `module_symbols` when /proc/kallsyms hides addresses. Otherwise it is null.
+  std::shared_ptr<AskedSymbols> asked_symbols;
 
   [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
   [[nodiscard]] std::optional<Symbol> function_at(std::uint64_t address) const;

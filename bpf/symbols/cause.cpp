@@ -13,9 +13,11 @@ using event::State;
 using Prefixes = std::vector<std::string_view>;
 
 enum : unsigned {
-  kAtAnyDepth = 1,  // it is the cause of whatever else is waited for beneath it
-  kEvenLightly = 2,
-  kPauses = 4,  // see Diagnosis::is_a_pause
+  // The rule wins wherever its function is in the stack. For example, a wait for a disk inside
+  // memory reclaim counts as reclaim.
+  kAtAnyDepth = 1,
+  kEvenLightly = 2,  // the rule applies to interruptible sleeps too
+  kPauses = 4,       // see Diagnosis::is_a_pause
   kKeptByAServer = 8,
 };
 
@@ -34,9 +36,11 @@ const CauseRule kLockOfAServer{CauseKind::kFileLock,
                                {"nfs4_proc_lock", "nfs4_retry_setlk", "nlmclnt_block",
                                 "nlmclnt_wait", "ceph_lock_wait_for_completion"}};
 
-// The first rule with kAtAnyDepth that has a frame wins. Otherwise the innermost frame decides.
+// How a rule is chosen: the first rule with kAtAnyDepth that matches any frame of the stack wins.
+// If there is none, the innermost frame that matches any rule decides.
 const std::vector<CauseRule> kCauseRules{
-    // Whoever lowers a limit, or asks for memory to be freed, frees it for that other cgroup.
+    // A task that lowers a cgroup's memory limit, or writes to its memory.reclaim, frees memory on
+    // that cgroup's behalf. This rule comes first so that the task's own limit is not blamed.
     {CauseKind::kOther,
      State::kReclaim,
      kAtAnyDepth,
@@ -166,14 +170,15 @@ const std::vector<CauseRule> kCauseRules{
 const Prefixes kAwaitsWork{"fuse_dev_", "fuse_get_dev"};
 const Prefixes kOverMemoryHigh{"mem_cgroup_handle_over_high", "__mem_cgroup_handle_over_high",
                                "reclaim_high"};
-// A request for a lock looks like any other to these file systems, but it is answered only when
-// another client unlocks. The server is then not at fault.
+// FUSE waits for a file lock in the same function as for any other request, but the answer comes
+// only when another client unlocks. The server is then not at fault. These callers tell such a wait
+// from the others.
 const Prefixes kAsksServerForALock{"fuse_setlk", "fuse_file_lock", "fuse_file_flock"};
 const Prefixes kWaitsForAChild{"do_wait", "kernel_wait4"};
 const Prefixes kTimers{"msleep"};
 const Prefixes kWorkItems{"process_one_work", "process_scheduled_works"};
 
-// Where no function is known, the module that the task sleeps in decides.
+// If no rule matches the stack's functions, the module that the task sleeps in decides the cause.
 const std::map<CauseKind, Prefixes> kModules{
     {CauseKind::kNfs, {"nfs", "sunrpc", "lockd"}},
     {CauseKind::kFileServer, {"ceph", "libceph", "cifs", "9p", "netfs"}},
@@ -229,8 +234,9 @@ std::span<const std::string_view> telling_part(std::span<const std::string_view>
   return rest.first(std::min<std::size_t>(rest.size(), 1));
 }
 
-// A page or a name comes from whatever is behind its file system, and dirty pages go there. Gives
-// the cause that is that file system's server, or kNone if it is local.
+// A wait for a page, a name lookup or the dirty limit is really a wait for the server if the file
+// system has one, as NFS and FUSE do. Gives the cause that stands for that server. It gives kNone
+// for a local file system, and for any other kind of wait.
 CauseKind server_behind(CauseKind kind, std::span<const std::string_view> functions,
                         const Symptoms& symptoms) {
   if (kind != CauseKind::kPage && kind != CauseKind::kLookup && kind != CauseKind::kDirtyLimit)
@@ -283,7 +289,9 @@ std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms) 
       found.state = State::kSleeping;
     }
   } else if (symptoms.is_kernel_thread && (found.is_timed || !has_one_of(functions, kWorkItems))) {
-    // Many drivers' threads idle like this, and nothing tells that from being stuck.
+    // Many drivers' threads sleep uninterruptibly when they are idle, and that cannot be told from
+    // being stuck. So a kernel thread's unexplained sleep counts only if it is inside a work item
+    // and is not a timed sleep.
     return std::nullopt;
   }
   return found;

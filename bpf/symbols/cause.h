@@ -12,11 +12,13 @@ namespace lockblame::bpf {
 
 struct Diagnosis {
   event::CauseKind kind;
-  event::State state;  // of a holder that sleeps there; none if the scheduler's is right
+  // The state to report if the task holds a lock during this sleep. kNone means that the state that
+  // the scheduler gives is right.
+  event::State state;
   std::string function;
-  bool is_timed = false;    // it ends by itself, and so is no hang
-  bool is_a_pause = false;  // the kernel slows the task down by such sleeps, one after another
-  bool is_writing = false;  // if it waits for a disk, that is for a write rather than for a read
+  bool is_timed = false;    // the sleep ends on a timer, so it is never a hang
+  bool is_a_pause = false;  // the kernel slows the task with many such sleeps in a row
+  bool is_writing = false;  // a wait for a disk is for a write rather than for a read
   bool is_over_memory_high = false;
   bool is_kept_by_a_server = false;  // it waits for a file lock that a file server grants
 };

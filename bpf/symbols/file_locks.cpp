@@ -99,7 +99,8 @@ std::optional<FileLock> awaited_file_lock(const Places& places, const StackWords
     if (memory.number(entry.next) != entry.node) continue;
     FileLock request = locks.read(locks.lock_with("wait.head", entry.next));
     if (request.blocker == 0 || (request.flags & (kPosixLock | kFlock | kAnyLease)) == 0) continue;
-    // A task that breaks a lease has not opened the file yet, so the lease has to tell which it is.
+    // A task that breaks a lease has not opened the file yet, so its request names no file. The
+    // file is taken from the lease that blocks the request.
     if ((request.flags & kAnyLease) != 0)
       request.file = locks.lock_above(request).value_or(FileLock{}).file;
     if (request.file != 0) return request;
@@ -120,7 +121,8 @@ std::vector<FileLock> locks_in_the_way(const Places& places, const FileLock& req
   } else if (const auto lock = locks.lock_above(request)) {
     found.push_back(*lock);
   }
-  // A lock that was freed while it was read can have become one on another file.
+  // A lock can be freed while it is being read, and its memory reused for a lock on another file.
+  // So each lock's inode is checked too.
   const Address inode = places.as("file", request.file).at("f_inode").number();
   std::erase_if(found, [&](const FileLock& lock) {
     return !conflicts_with(lock, request) ||

@@ -7,9 +7,9 @@
 namespace lockblame::bpf {
 
 struct FileLock : lb_file_lock {
-  std::uint32_t pid = 0;  // on the host, of the process that asked for it
+  std::uint32_t pid = 0;  // the host's id of the process that asked for the lock
   Address blocker = 0;    // the lock or the earlier request that a waiting request is queued under
-  bool is_for_a_remote_client = false;  // this host's NFS server took it
+  bool is_for_a_remote_client = false;  // this host's NFS server took the lock for a client
 
   // True for flock and OFD locks and for leases. They belong to an open file, so every process that
   // shares that open file holds them. A POSIX lock belongs to the process that took it instead.

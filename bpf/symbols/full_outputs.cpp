@@ -90,7 +90,8 @@ std::optional<FullOutput> full_terminal(const Places& places, const Object& file
   const Object opened = places.as("tty_file_private", file.at("private_data").number());
   const Object other_side = opened.at("tty.link");
   if (opened.at("file").number() != file.address() || other_side.number() == 0) return std::nullopt;
-  // Somebody has pressed Ctrl-S, so the wait is meant and the reader is not at fault.
+  // The terminal's output is stopped, as by Ctrl-S. The wait is then deliberate, and the reader is
+  // not at fault.
   if (opened.at("tty.flow.stopped").number() != 0) return std::nullopt;
   const Object reader =
       places.containing("tty_file_private", "list", other_side.at("tty_files.next").number());
@@ -127,7 +128,7 @@ std::optional<FullOutput> awaited_unix_socket(const Places& places, const StackW
            socket.at("sk.sk_socket.sk").number() != word ||
            waiters.at("next").number() == waiters.address() || !has_a_full_queue(socket);
   });
-  // A stack can have words from earlier calls, so two candidates leave the question open.
+  // A stack keeps stale pointers from earlier calls, so if two sockets pass, neither is chosen.
   if (full.size() != 1) return std::nullopt;
   return received_by(places, places.as("unix_sock", full.front()));
 }

@@ -20,7 +20,8 @@ std::uint64_t hex_after(std::string_view text, std::size_t mark) {
   return number;
 }
 
-// Where the kernel knows no symbol, its words are only the number.
+// Asks the kernel which symbol covers an address. If it knows none, it replies with the bare
+// address, and the result is empty.
 std::optional<Answer> answer_for(std::uint64_t address, const AskKernel& ask) {
   const std::string words = ask(address);
   const std::size_t offset = words.find("+0x");
@@ -35,7 +36,8 @@ std::optional<Answer> answer_for(std::uint64_t address, const AskKernel& ask) {
   return answer;
 }
 
-// Long strides get near the image's start, and single symbols then reach it.
+// Finds the first symbol of the kernel's image by walking backwards from any function. Steps of 64
+// KiB get near the start quickly, and steps of one symbol then reach it.
 std::optional<Answer> first_symbol(std::uint64_t any_function, const AskKernel& ask) {
   std::optional<Answer> first = answer_for(any_function, ask);
   for (const std::uint64_t stride : {1U << 16, 1U}) {
@@ -50,7 +52,9 @@ std::optional<Answer> first_symbol(std::uint64_t any_function, const AskKernel& 
 
 }  // namespace
 
-// The listing is in the order of addresses. Of several names for one, the kernel tells the first.
+// Goes through the listing, which is in the order of addresses, and asks the kernel for one symbol
+// after another in step with it. When several names share an address, the kernel replies with the
+// first, so the names that follow it in the listing get the same address.
 std::string with_addresses(std::istream& listing, std::uint64_t any_function,
                            const AskKernel& ask) {
   std::string text;
@@ -67,14 +71,16 @@ std::string with_addresses(std::istream& listing, std::uint64_t any_function,
       next = answer_for(end, ask);
       if (next && !next->module.empty()) next.reset();
     } else if (!next) {
-      // Past the last symbol, only the marks of a section's end are known: they lie just there.
+      // After the last symbol that the kernel can name, only the markers _etext and _end can be
+      // given an address: they lie where that symbol ends.
       if (end != 0 && (name == "_etext" || name == "_end"))
         text += fmt::format("{:x}{}\n", end, line.substr(type));
       continue;
     }
     if (address != 0) text += fmt::format("{:x}{}\n", address, line.substr(type));
   }
-  // If the two fell out of step, the last addresses were given to the wrong names.
+  // If the kernel named a symbol that the rest of the listing did not have, the two fell out of
+  // step and some addresses are wrong. The whole result is then dropped.
   return next ? "" : text;
 }
 

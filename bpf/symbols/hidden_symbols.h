@@ -1,5 +1,5 @@
-// Symbols for a kernel that hides their addresses in /proc/kallsyms. It still tells a probe the
-// name at any address, and how far that symbol reaches.
+// Recovers symbols when /proc/kallsyms hides their addresses. A probe can still ask the kernel for
+// the name, offset and size of the symbol at any address.
 #pragma once
 
 #include <functional>
@@ -12,19 +12,23 @@
 
 namespace lockblame::bpf {
 
-// The kernel's words for an address: "name+0x10/0x80", then " [module]" where that applies.
+// Gives the kernel's description of an address, such as "name+0x10/0x80". If the address is in a
+// module, " [module]" follows.
 using AskKernel = std::function<std::string(std::uint64_t address)>;
 
-// The kernel's own lines of `listing`, with their addresses put back. It starts from the address
-// of any of the kernel's functions.
+// Takes the text of /proc/kallsyms with hidden addresses, and returns its lines with the addresses
+// filled in. Modules' lines are left out. `any_function` is the address of any function of the
+// kernel itself, from which the search starts.
 std::string with_addresses(std::istream& listing, std::uint64_t any_function, const AskKernel& ask);
 
-// Modules lie apart, so each of their symbols is asked for when it is first met. For one thread.
+// A cache of modules' symbols. Modules are scattered in memory and cannot be walked like the
+// kernel's image, so the kernel is asked for each symbol when it is first needed. It is not
+// thread-safe.
 class AskedSymbols {
  public:
   explicit AskedSymbols(AskKernel ask) : ask_(std::move(ask)) {}
 
-  // Its name is valid until forget().
+  // The strings in the result are valid until forget() is called.
   std::optional<Symbol> in_module_at(std::uint64_t address);
   void forget() { known_.clear(); }
 
@@ -36,7 +40,7 @@ class AskedSymbols {
   };
 
   AskKernel ask_;
-  std::map<std::uint64_t, Known> known_;  // by the address after each
+  std::map<std::uint64_t, Known> known_;  // keyed by the address just past each symbol's end
 };
 
 }  // namespace lockblame::bpf

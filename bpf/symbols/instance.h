@@ -1,5 +1,6 @@
-// Which node or device an object is, for objects that outlive any wait. The probes read the names
-// of files and processes.
+// Names the NUMA node or the device that a kernel object stands for, such as "node 0" or "eth0".
+// The agent reads these names after the wait, so this is only for objects that outlive any wait.
+// The names of files and processes are read by the probes instead.
 #pragma once
 
 #include <string>
@@ -12,7 +13,8 @@ namespace lockblame::bpf {
 // Empty for a type that has no such name.
 std::string instance_of(const Object& object, std::string_view type);
 
-// Whether the type or one of its members has such a name. Reading it takes the object's address.
+// Whether instance_of() has a name for this type or for one of its members. Reading that name needs
+// the object's address, so locks in such objects must be keyed by address.
 bool has_instance(const Type& type);
 
 }  // namespace lockblame::bpf

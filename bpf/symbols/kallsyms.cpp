@@ -22,7 +22,8 @@ constexpr std::array<std::string_view, 12> kMarkers{"_stext",
                                                     "__stop_orc_unwind_ip",
                                                     "__start_orc_unwind"};
 
-// Half of the kernel's symbols: padding before functions, and tables that hold no lock.
+// Whether a symbol is of no use here. About half of the kernel's symbols are padding before
+// functions, or tables that hold no lock.
 bool is_clutter(std::string_view name) {
   constexpr std::array<std::string_view, 9> kPrefixes{"__pfx_",    "__cfi_",   "__ksymtab",
                                                       "__kstrtab", "__crc_",   "__key.",
@@ -32,7 +33,8 @@ bool is_clutter(std::string_view name) {
          std::ranges::count(kMarkers, name) == 0;
 }
 
-// Half of all data's names are made by macros for tracing and start-up, and hold no lock.
+// About half of the kernel's data symbols are made by macros for tracing and start-up. They hold no
+// lock, so their names need not be kept.
 bool is_lockless_data(std::string_view name) {
   constexpr std::array<std::string_view, 18> kPrefixes{"__SCK__",
                                                        "security_hook_active_",
@@ -55,7 +57,8 @@ bool is_lockless_data(std::string_view name) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-// Section marks and lockdep's keys take no room, so they share an address with a real symbol.
+// Section markers and lockdep's keys take no room, so they share an address with a real symbol, as
+// aliases of system calls do. Where several names have one address, these are chosen last.
 bool may_be_sizeless(std::string_view name) {
   const auto base = name.substr(0, name.find('.'));
   return base.ends_with("_key") || base.ends_with("_class") || base.ends_with("_start") ||
@@ -95,7 +98,9 @@ std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text, Wante
   return {std::move(kernel), std::move(modules)};
 }
 
-// The first comes with the way of spinning that has no queue, and the second with the way out.
+// Learns from a symbol's name how the kernel was built to spin. A kernel that has
+// native_pv_lock_init can fall back, in a virtual machine, to spinning without a queue, which is
+// not traced. A kernel that also has the paravirtual slow path avoids that if the hypervisor helps.
 void SymbolTable::note_spinning(std::string_view name) {
   const Spinning shown = name == "native_pv_lock_init" ? Spinning::kUnqueuedInGuests
                          : name == "__pv_queued_spin_lock_slowpath"
@@ -118,7 +123,8 @@ void SymbolTable::add(std::uint64_t address, char type, std::string_view name,
   names_.append(name).push_back('\0');
 }
 
-// The type letters are no guide here: some kernels mark their data as text.
+// Tells functions from data by the section that each symbol lies in. The type letters in kallsyms
+// cannot be trusted for this, because some kernels mark their data as text.
 void SymbolTable::sort_out_kernel_sections() {
   for (Entry& entry : entries_) {
     entry.kind = between(entry.start, "_stext", "_etext") ? Kind::kFunction
@@ -141,7 +147,8 @@ void SymbolTable::keep_one_per_address() {
   });
   const auto same_start = [](const Entry& a, const Entry& b) { return a.start == b.start; };
   entries_.erase(std::unique(entries_.begin(), entries_.end(), same_start), entries_.end());
-  // The first of a run of lockless data stays, without its name, to end the symbol before it.
+  // A run of data symbols that hold no lock shrinks to its first entry, without a name. That entry
+  // is needed to mark where the symbol before the run ends.
   const auto lockless = [&](const Entry& entry) {
     return entry.kind == Kind::kData && is_lockless_data(name_of(entry));
   };
@@ -158,7 +165,8 @@ void SymbolTable::keep_one_per_address() {
   entries_.shrink_to_fit();
 }
 
-// A module's last symbol has no successor to bound it, so it gets the rest of its page.
+// A symbol's size is the distance to the next symbol. The last symbol of a module's section has no
+// next one, so it is taken to reach at most to the end of its page.
 Symbol SymbolTable::symbol(std::size_t index) const {
   const Entry& entry = entries_[index];
   std::uint64_t size = arch::page_size() - entry.start % arch::page_size();

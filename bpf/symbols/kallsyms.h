@@ -17,14 +17,15 @@ struct Symbol {
   std::uint64_t size = 0;   // as far as the next symbol
   std::string_view module;  // empty for the kernel's own
 
-  // Without what the compiler adds, as in rwsem_wake.isra.0.
+  // The name without the compiler's suffix: "rwsem_wake" for "rwsem_wake.isra.0".
   [[nodiscard]] std::string_view base_name() const { return name.substr(0, name.find('.')); }
 };
 
 class SymbolTable {
  public:
   enum class Wanted : std::uint8_t { kAll, kModules };
-  // The kernel's table and the modules', from /proc/kallsyms. Hidden addresses leave both empty.
+  // Parses /proc/kallsyms into two tables: the kernel's own symbols, and those of all modules. Both
+  // are empty if the addresses are hidden.
   static std::pair<SymbolTable, SymbolTable> parse(std::istream& text,
                                                    Wanted wanted = Wanted::kAll);
 
@@ -37,17 +38,20 @@ class SymbolTable {
   [[nodiscard]] std::uint64_t address_of(std::string_view name) const;
   [[nodiscard]] std::vector<Symbol> functions_named(std::string_view base_name) const;
 
-  // Where the symbols of per-CPU variables count from: 0 on older kernels.
+  // The address that kallsyms counts per-CPU variables from. It is 0 on older kernels.
   [[nodiscard]] std::uint64_t per_cpu_start() const { return marker("__per_cpu_start"); }
-  // The address of one of the few marks of a section's start or end that are kept, or 0.
+  // The address of a symbol that marks a section's start or end, such as "_etext", or 0. Only those
+  // in kMarkers, in kallsyms.cpp, are kept.
   [[nodiscard]] std::uint64_t marker(std::string_view name) const;
 
-  // In the sections that hold the scheduler with the sleeping locks, or the spinlocks.
+  // Whether the address is in the scheduler's section of code, which also has the sleeping locks,
+  // or in the spinlocks' section.
   [[nodiscard]] bool is_scheduler_or_lock_code(std::uint64_t address) const;
 
   [[nodiscard]] bool is_in_image(std::uint64_t address) const;
 
-  // How an x86 kernel can spin under a hypervisor. Names tell that, even with hidden addresses.
+  // How an x86 kernel was built to spin in a virtual machine. Only queued spinning is traced. This
+  // is learnt from the names of symbols, so it is known even when their addresses are hidden.
   enum class Spinning { kUnknown, kAlwaysQueued, kUnqueuedInGuests, kAsTheHypervisorAllows };
   [[nodiscard]] Spinning spinning() const { return spinning_; }
   void take_spinning_from(const SymbolTable& fuller) { spinning_ = fuller.spinning_; }

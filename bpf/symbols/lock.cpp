@@ -18,7 +18,7 @@ struct KindRow {
 constexpr KindRow kKinds[]{LB_KINDS(AS_ROW)};
 #undef AS_ROW
 
-// The last row has no flags, so one always fits.
+// The last row has no flags, so some row always matches.
 const KindRow& row_for(unsigned flags) {
   return *std::ranges::find_if(
       kKinds, [&](const KindRow& row) { return (flags & row.flags) == row.flags; });

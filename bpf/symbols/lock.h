@@ -6,15 +6,16 @@
 
 namespace lockblame::bpf {
 
-// What the flags of contention_begin stand for. The mode is empty for a kind without modes.
+// These decode the flags of the contention_begin tracepoint into a kind of lock, such as "rwsem",
+// and a mode, such as "read". The mode is empty for a kind that has no modes.
 std::string_view kind_of(unsigned flags);
 std::string_view mode_of(unsigned flags);
-// The struct that the tracepoint points at.
+// The name of the kernel's struct that the tracepoint's lock address points at.
 std::string_view struct_of(unsigned flags);
 
 // Where a lock lies, as the probes found it.
 struct LockPlace {
-  std::uint64_t address = 0;  // 0 for several locks that share the rest
+  std::uint64_t address = 0;  // 0 stands for all locks with this cache, offset and flags
   std::uint64_t cache = 0;
   std::uint32_t offset = 0;
   unsigned flags = 0;
@@ -22,7 +23,7 @@ struct LockPlace {
   auto operator<=>(const LockPlace&) const = default;
 };
 
-// What is unknown is empty.
+// A lock's name and how it was found. Any field that is unknown is empty.
 struct LockName {
   std::string name;
   std::string source;

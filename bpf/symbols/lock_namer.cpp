@@ -14,10 +14,12 @@ namespace {
 
 using Found = std::optional<LockName>;
 
-// Modules' per-CPU variables come after the kernel's, within this much of a CPU's area.
+// Per-CPU variables are assumed to lie within this many bytes of the start of a CPU's area. That
+// leaves room for those of modules, which come after the kernel's.
 constexpr std::uint64_t kPerCpuReach = 1 << 20;
 
-// BTF has no types for globals. One that is named after its struct needs no entry.
+// BTF does not give the types of global variables, so this table does. A variable that has the same
+// name as its struct needs no entry.
 const std::map<std::string_view, std::string_view> kTypeOfGlobal{
     {"init_mm", "mm_struct"},
     {"init_task", "task_struct"},
@@ -71,7 +73,8 @@ Found in_per_cpu_variable(const LockNamer& namer, std::uint64_t offset, unsigned
   return std::nullopt;
 }
 
-// kallsyms lists a module's per-CPU variable at its place in a CPU area that does not exist.
+// kallsyms lists a module's per-CPU variable at per_cpu_start() plus its offset in a CPU's area,
+// and not at the address of any CPU's copy. So the offset is turned into that listed address.
 Found in_module_per_cpu_variable(const LockNamer& namer, std::uint64_t offset) {
   const Address listed = namer.catalog.symbols->per_cpu_start() + offset;
   const auto symbol = namer.catalog.module_symbols->data_at(listed);
@@ -105,7 +108,8 @@ Found in_global(const LockNamer& namer, const LockPlace& place) {
       return LockName{with_path(name, *member), "symbol"};
     }
   }
-  // The offset is not in the name, so that a table of a thousand locks makes one row.
+  // The offset goes in the instance and not in the name, so that an array of a thousand locks makes
+  // one row.
   return LockName{std::string(name), "symbol", "",
                   offset == 0 ? "" : fmt::format("+{:#x}", offset)};
 }
@@ -114,14 +118,16 @@ Found in_page(const LockNamer& namer, const LockPlace& place) {
   const auto page = namer.catalog.find_struct("ptdesc") ? namer.catalog.find_struct("ptdesc")
                                                         : namer.catalog.find_struct("page");
   const auto member = page ? find_lock_member(*page, place.offset, place.flags) : std::nullopt;
-  // One name on every kernel, though newer ones describe a page table's page by its own struct.
+  // Newer kernels describe a page table's page with struct ptdesc. The name starts with "page."
+  // either way, so that it is the same on every kernel.
   return member ? Found({"page." + member->path, "member"}) : std::nullopt;
 }
 
 Found in_slab_object(const LockNamer& namer, const LockPlace& place, const SlabCache& cache) {
   if (place.offset == LB_NO_OFFSET) return std::nullopt;
   const Address object = place.address == 0 ? 0 : place.address - place.offset;
-  // The object may be of another type than we think, or have been freed since.
+  // The object may be of another type than we think, or may have been freed since the wait. Its
+  // pointers are therefore followed only into RAM.
   const Ram ram(namer.memory, namer.catalog, namer.pages);
   if (const auto type = object_type(namer.catalog, cache)) {
     return as_member(ram, find_lock_member(*type, place.offset, place.flags), object);
@@ -157,7 +163,8 @@ LockName LockNamer::name(const LockPlace& place, std::string_view caller) const 
                          ? read_slab_cache(*catalog.types, memory, place.cache)
                          : std::nullopt;
   const Found found = cache ? in_slab_object(*this, place, *cache) : outside_slabs(*this, place);
-  // One wait's caller says nothing of the other locks in a row that has several.
+  // An address of 0 stands for several locks. One wait's caller says nothing about the others, so
+  // it is not used to name them.
   LockName result = found ? *found : humbly(place, cache, place.address != 0 ? caller : "");
   if (cache) result.slab = cache->label();
   return result;

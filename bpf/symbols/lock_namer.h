@@ -12,7 +12,9 @@
 
 namespace lockblame::bpf {
 
-// Gives a lock the best name that can be proved: symbol, member, slab, then caller.
+// Gives a lock the best name that can be proved. From best to worst, that is a global symbol
+// ("namespace_sem"), a struct's member ("inode.i_rwsem"), a slab cache and offset
+// ("&kmalloc-64+8"), or the function that waited ("@pipe_read").
 struct LockNamer {
   const Memory& memory;
   Catalog catalog;
@@ -20,7 +22,7 @@ struct LockNamer {
   std::vector<Address> nodes;
   std::vector<Address> run_queues;  // by CPU, 0 where unknown
 
-  // `caller` may be empty.
+  // `caller` is the function that waited for the lock, or empty if that is unknown.
   [[nodiscard]] LockName name(const LockPlace& place, std::string_view caller) const;
 };
 

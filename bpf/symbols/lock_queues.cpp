@@ -8,7 +8,7 @@ struct LockQueues::Shape {
   std::string_view slow_path;
   unsigned flags;
   std::string_view lock;
-  std::string_view first_link;  // Linux 7.3 has `first_waiter` in place of a list's head
+  std::string_view first_link;  // leads to the first waiter; Linux 7.3 has `first_waiter` instead
   std::string_view waiter;
   std::string_view link;
   std::string_view task;
@@ -34,7 +34,9 @@ const std::set<Address>& LockQueues::waiters_of(Address lock, const Shape& shape
   const bool has_head = !object.at("first_waiter");
   const Object first = object.at(has_head ? shape.first_link : "first_waiter");
   Address link = first.number();
-  // A pointer into a lock or a stack can lead to a waiter too. Only the first one links back here.
+  // `lock` is only a guess, and a pointer into the middle of a lock or into a stack can also lead
+  // to a waiter. So the lock must not be in a sleeper's stack, and its first waiter must be. If the
+  // queue has a list head, that waiter must also link back to the head.
   if (sleeper_with(lock) != nullptr || sleeper_with(link) == nullptr ||
       (has_head && all_.number(link + sizeof link) != first.address()))
     return tasks;
@@ -56,7 +58,8 @@ AwaitedLock LockQueues::lock_of(const StackWords& stack) {
       {"__percpu_down_read", LB_PERCPU | LB_READ, "percpu_rw_semaphore", "waiters.head.next", "wait_queue_entry", "entry", "private"},
       {"percpu_down_write", LB_PERCPU | LB_WRITE, "percpu_rw_semaphore", "waiters.head.next", "wait_queue_entry", "entry", "private"}}};
   // clang-format on
-  // An unwinder leaves these functions out, but their return addresses are among the words.
+  // An unwound stack omits the locks' slow paths, so their return addresses are looked for among
+  // the stack's raw words. Each word that may be a kernel address is then tried as the lock.
   for (const Address code : stack.words) {
     const auto function = places_.catalog().function_at(code);
     for (const Shape& shape : kShapes) {

@@ -9,17 +9,18 @@
 namespace lockblame::bpf {
 
 struct AwaitedLock {
-  Address address = 0;  // 0 is none
+  Address address = 0;  // 0 if no lock was found
   unsigned flags = 0;
 };
 
-// A lock's queue runs through its waiters' stacks. Those lie among devices' registers, so a link is
-// followed only into a stack that is known.
+// A lock's queue is a list whose entries are on its waiters' stacks. Kernel stacks are mapped in
+// the same region as devices' registers, which are unsafe to read. So a link is followed only if it
+// points into the stack of one of the given sleepers.
 class LockQueues {
  public:
   LockQueues(const Places& places, const Memory& all, std::span<const lb_sleeper> sleepers);
 
-  // A lock that the stack points at, and whose queue has the task.
+  // Finds a lock whose address is on the task's stack, and whose queue contains the task.
   AwaitedLock lock_of(const StackWords& stack);
 
  private:

@@ -12,7 +12,8 @@ namespace {
 const std::set<std::string_view> kSleepingLocks{"mutex",     "rw_semaphore", "percpu_rw_semaphore",
                                                 "semaphore", "rt_mutex",     "rt_mutex_base"};
 
-// Structs that say nothing of what the lock guards: the member that holds one names the lock.
+// Generic structs whose names say nothing about what the lock guards. A lock inside one is named
+// after the member that holds the wrapper: "address_space.i_pages", and not "xarray.xa_lock".
 const std::set<std::string_view> kWrappers{"qspinlock",
                                            "qrwlock",
                                            "rwbase_rt",
@@ -39,11 +40,12 @@ const std::set<std::string_view> kWrappers{"qspinlock",
                                            "mrlock_t",
                                            "blocking_notifier_head"};
 
-// The kernel's source calls these by another name than BTF has.
+// Locks that the kernel's source knows by another name than their member's name in BTF.
 const std::map<std::string, std::string, std::less<>> kUsualNames{
     {"dentry.d_lockref", "dentry.d_lock"}};
 
-// The members that lead from `type` down to a `wanted` at `offset`. Unions offer several ways.
+// Looks for a struct named `wanted` at `offset` in `type`, and appends the members that lead to it
+// to `steps`. It backtracks, because several members of a union can cover the same offset.
 bool descend(const Type& type, std::uint64_t offset, std::string_view wanted,
              std::vector<Member>& steps) {
   if (offset == 0 && type.name() == wanted) return true;
@@ -68,7 +70,8 @@ void append(std::string& path, std::string_view member) {
 }  // namespace
 
 std::optional<LockMember> find_lock_member(const Type& type, std::uint64_t offset, unsigned flags) {
-  // The first step is the whole, so that it can be an array too.
+  // The first step stands for the outermost type. If that is an array, the step becomes the element
+  // that contains the offset.
   std::vector<Member> steps{{"", 0, type}};
   while (const auto element = steps[0].type.element()) {
     if (element->size() == 0) return std::nullopt;

@@ -8,8 +8,8 @@
 namespace lockblame::bpf {
 
 struct LockMember {
-  std::string path;           // from the outermost type; empty if that is the lock itself
-  std::string name;           // from the owner, as in inode.i_rwsem; empty if there is none
+  std::string path;  // members from the outermost type to the lock; empty if that is the lock
+  std::string name;  // the owner's type and member, as in inode.i_rwsem; empty with no owner
   std::optional<Type> owner;  // the innermost struct that is more than a wrapper of the lock
   std::uint64_t owner_offset = 0;
   std::optional<Type> whole;

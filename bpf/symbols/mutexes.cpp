@@ -7,11 +7,12 @@
 namespace lockblame::bpf {
 namespace {
 
-// The locks inside stdio have a pointer where a mutex has its owner and its number of users. The
-// upper half of such a pointer is either 0 or more than this.
+// glibc's locks inside stdio look like mutexes, but have a pointer where a mutex has its owner and
+// its number of users. The pointer's upper half is either 0 or more than this limit, so a number of
+// users from 1 to this limit rules those locks out.
 constexpr std::uint32_t kMostUsers = 0x5000;
 
-// The fields of glibc's pthread_mutex_t that follow its word.
+// The fields of glibc's pthread_mutex_t that follow its futex word.
 struct GlibcMutex {
   std::uint32_t owner;
   std::uint32_t users;
@@ -33,8 +34,8 @@ struct GlibcMutex {
   }
 };
 
-// musl keeps a mutex's type in the word before, and its number of waiters in the word after. Its
-// plain mutexes have the type 0, and record no owner.
+// musl keeps a mutex's type in the word before the futex word, and its number of waiters in the
+// word after. Its plain mutexes have the type 0, and record no owner.
 bool is_typed_musl_mutex(std::uint64_t address, const ReadUserWord& read) {
   constexpr std::uint32_t kTypeBits = 7;
   constexpr std::uint32_t kShared = 128;

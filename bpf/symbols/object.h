@@ -21,7 +21,8 @@ class Memory {
   // False where the memory is not mapped. Never blocks.
   virtual bool read(Address address, std::span<std::byte> into) const = 0;
 
-  // The same without any limit that this puts on addresses, for a pointer that is no guess.
+  // The same memory without this reader's limits on which addresses may be read. Use it only for a
+  // pointer that is known to be valid, never for a guess.
   [[nodiscard]] virtual const Memory& unguarded() const { return *this; }
 
   // An unsigned number of up to 8 bytes, or 0 where it cannot be read.
@@ -38,13 +39,15 @@ class Object {
   explicit operator bool() const { return type_.has_value(); }
   [[nodiscard]] Address address() const { return type_ ? address_ : 0; }
 
-  // A path such as "s_root.d_sb", where a dot also follows a pointer or takes a first element.
+  // The member at a path such as "s_root.d_sb". A dot also follows a pointer, or takes the first
+  // element of an array.
   [[nodiscard]] Object at(std::string_view path) const;
   // An element of an array, or of the array that this points to.
   [[nodiscard]] Object operator[](std::size_t index) const;
 
   [[nodiscard]] std::uint64_t number() const;
-  // Of a character array, or of a pointer to one. At most 256 bytes are read.
+  // The string in this character array, or the string that this points to. At most 256 bytes are
+  // read.
   [[nodiscard]] std::string text() const;
 
  private:

@@ -27,7 +27,8 @@ bool PagesInUse::is_in_use(Address address) const {
   const Object head(ram_, page_type_, head_page);
   const auto type = static_cast<std::uint32_t>(head.at("page_type").number());
   if (table_type_ ? type >> 24 == table_type_ : type == kOldTableType) return true;
-  // A page without a type keeps its number of mappings there, less 1.
+  // A page without a type keeps its number of mappings, less 1, in the same word as page_type. So a
+  // value of -1 or more means an ordinary page.
   const bool is_ordinary = static_cast<std::int32_t>(type) >= -1 || type >> 24 == huge_type_;
   return is_ordinary && head.at("_refcount.counter").number() != 0;
 }

@@ -5,7 +5,7 @@ namespace {
 
 constexpr int kMostPathSteps = 32;
 
-// A mount and a name in it.
+// A position in the tree of files: the addresses of a vfsmount and of a dentry in it.
 struct Spot {
   Address mount = 0;
   Address entry = 0;
@@ -36,7 +36,8 @@ std::string walk_up(const Places& places, Spot at, const Spot& root) {
   return "";
 }
 
-// A rename may be going on.
+// A rename during the walk could give a mixture of two paths. So the path is read twice, and is
+// used only if both readings agree.
 std::string steady_path(const Places& places, const Spot& from, const Spot& root) {
   const std::string path = walk_up(places, from, root);
   return path == walk_up(places, from, root) ? path : "";
@@ -53,7 +54,8 @@ std::string path_of_inode_lock(const Places& places, Address lock) {
   return steady_path(places, {0, entry.address()}, {0, inode.at("i_sb.s_root").number()});
 }
 
-// A mapping on an overlay is of the file beneath, which remembers the path that was opened.
+// When a program maps a file on overlayfs, the mapping refers to the underlying file, which the
+// task's root may not lead to. That file's user_path has the path that the program opened.
 std::string path_of_file(const Places& places, Address file, const Object& root) {
   const std::string path =
       steady_path(places, spot_of(places.as("file", file).at("f_path")), spot_of(root));

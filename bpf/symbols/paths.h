@@ -1,4 +1,5 @@
-// Paths from the kernel's cache of names, read without a lock. Each is empty when in doubt.
+// Builds paths from the kernel's dentry cache, without taking a lock. Each function gives an empty
+// path when in doubt, for example if the file was deleted or is being renamed.
 #pragma once
 
 #include <string>
@@ -7,13 +8,13 @@
 
 namespace lockblame::bpf {
 
-// Of the inode that has this i_rwsem, from the root of its file system.
+// The path of the inode whose i_rwsem is at `lock`, from the root of its file system.
 std::string path_of_inode_lock(const Places& places, Address lock);
 
-// Of an open file, as a task whose root is the struct path `root` would give it.
+// The path of an open file, as a task with this root would see it. `root` comes from root_of().
 std::string path_of_file(const Places& places, Address file, const Object& root);
 
-// The same for the mount point of a vfsmount.
+// The path at which a vfsmount is mounted, as a task with this root would see it.
 std::string path_of_mount(const Places& places, Address mount, const Object& root);
 
 // The struct path that is a task's root.

@@ -22,14 +22,16 @@ Place Places::of_superblock(Address superblock) const {
   const Object mounted = as("super_block", superblock);
   if (!mounted || mounted.at("s_root.d_sb").number() != superblock) return {};
   Place place = of_disk(mounted.at("s_bdi").number());
-  // The name can be in a module, which on arm64 lies among the devices.
+  // The name's text can be in a module. On arm64 modules lie in the same region as devices, which
+  // the guarded reader refuses. The superblock was checked above, so its pointers can be trusted.
   const Object type(ram_.unguarded(), catalog_.find_struct("file_system_type"),
                     mounted.at("s_type").number());
   place.filesystem = type.at("name").text();
   return place;
 }
 
-// A block device's inode belongs to a file system that only the kernel sees.
+// A block device's inode belongs to the kernel's internal file system "bdev", which says nothing
+// about the disk. For such an inode the disk is found through the block device itself.
 Place Places::of_inode(Address inode) const {
   Place place = of_superblock(as("inode", inode).at("i_sb").number());
   if (place.filesystem != "bdev") return place;

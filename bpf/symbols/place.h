@@ -1,4 +1,5 @@
-// File systems and disks. Each address is only a guess, so each object must bear out its type.
+// Finds which file system and disk a kernel object belongs to. The addresses given are only
+// guesses, so an object is believed only if its own pointers confirm its type.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@
 
 namespace lockblame::bpf {
 
-// What is unknown is empty.
+// A disk and a file system. Any field that is unknown is empty.
 struct Place {
   Address disk = 0;  // its backing_dev_info
   std::string device;
@@ -32,9 +33,9 @@ class Places {
   [[nodiscard]] Place of_disk(Address backing_dev_info) const;
   [[nodiscard]] Place of_superblock(Address superblock) const;
   [[nodiscard]] Place of_inode(Address inode) const;
-  // From lb_sleep.storage.
+  // Decodes lb_sleep.storage, which is a superblock's address, or an inode's address plus 1.
   [[nodiscard]] Place of_storage(Address storage) const;
-  // The file system that this lock keeps frozen, if it is such a lock.
+  // If this is one of the locks with which a file system is frozen, gives that file system.
   [[nodiscard]] std::optional<Place> frozen_by(Address percpu_rwsem) const;
 
  private:

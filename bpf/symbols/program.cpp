@@ -11,10 +11,10 @@ namespace lockblame::bpf {
 Program::Program(const Places& places, const Memory& pages, const Paging& paging, Address task)
     : places_(places), pages_(pages), paging_(paging), task_(places.as("task_struct", task)) {}
 
-// It stops at the first page that is not in RAM.
+// Reads the program's memory. The result is cut short at the first page that is not in RAM.
 std::string Program::bytes_at(Address address, std::size_t size) const {
   const Address table = task_.at("mm.pgd").number();
-  constexpr std::size_t kPiece = 128;  // as much as one read takes, and within a page
+  constexpr std::size_t kPiece = 128;  // the most that one read can take; never crosses a page
   std::string bytes;
   while (bytes.size() < size && table != 0 && paging_.physical_base != 0) {
     const Address next = address + bytes.size();
@@ -53,9 +53,9 @@ std::string Program::command_line() const {
   return line;
 }
 
-// The mappings are in a maple tree. A pointer to a node has that node's kind in its low byte, and
-// each pivot is the last address under its slot. The tree may change meanwhile, so the end is
-// checked.
+// Finds the vm_area_struct that covers an address. The mappings are in a maple tree. A pointer to a
+// node has that node's kind in its low byte, and each pivot is the last address under its slot. The
+// tree may change during the walk, so the mapping that is found is checked at the end.
 Object Program::mapping_at(Address address) const {
   enum : Address { kLeaf = 1, kBranchWithGaps = 3, kLowByte = 0xff };
   constexpr int kMostLevels = 8;
@@ -93,7 +93,8 @@ std::optional<UserFrame> Program::frame_at(Address code) const {
       code - mapping.at("vm_start").number() + mapping.at("vm_pgoff").number() * arch::page_size()};
 }
 
-// The byte before an address to return to is always in the function that made the call.
+// Each return address is looked up less 1. A call can be a function's last instruction, and only
+// the byte before the return address is sure to be in the calling function.
 std::vector<UserFrame> Program::frames(const Object& saved_registers) const {
   constexpr Address kWord = sizeof(Address);
   const arch::UserRegisters registers = arch::user_registers(saved_registers);
@@ -104,7 +105,8 @@ std::vector<UserFrame> Program::frames(const Object& saved_registers) const {
     return frame.has_value();
   };
   if (!add(registers.code)) return found;
-  // A system call's wrapper has no frame, and its caller would be missed.
+  // The C library's wrapper of a system call sets up no frame, so following frame pointers would
+  // miss its caller. That caller is taken from the link register or from the top of the stack.
   const auto return_address_in = [this](Address frame) {
     return arch::plain_code_address(word_at(frame + kWord));
   };
@@ -124,7 +126,7 @@ Paging find_paging(const Places& places, const Memory& pages, Address own_task) 
   constexpr std::uint64_t kMark = 0x6c6f'636b'626c'616d;
   constexpr std::uint64_t kFarthest = 8ULL << 40;
   const volatile std::uint64_t mark = kMark;
-  // The task lies above the base, by its own place in physical memory.
+  // The task's address is the base plus its physical address, so the base is at or below the task.
   const Address nearest = own_task - own_task % arch::physical_base_alignment();
   for (Address below = 0; below < kFarthest; below += arch::physical_base_alignment()) {
     for (const int depth : arch::page_table_depths()) {

@@ -1,5 +1,6 @@
-// A sleeping task's own memory. The kernel's ways to read it wait for the task's mmap_lock, which
-// may be the very lock that is stuck. So this follows the page tables itself, and takes no lock.
+// Reads a sleeping task's user-space memory. The kernel's ways to read it wait for the task's
+// mmap_lock, which may be the very lock that is stuck. So this follows the page tables itself, and
+// takes no lock.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace lockblame::bpf {
 
 // A place in a program's code.
 struct UserFrame {
-  std::string file;  // its last name
+  std::string file;  // the file's name, without its directory
   std::string path;  // as the task sees it; empty if it was deleted or is out of reach
   std::uint64_t file_size = 0;
   std::uint64_t offset = 0;
@@ -30,7 +31,8 @@ class Program {
   [[nodiscard]] std::uint64_t word_at(Address address) const;
   [[nodiscard]] std::uint32_t half_word_at(Address address) const;
   [[nodiscard]] std::string command_line() const;
-  // By frame pointers, innermost first, as far as each is a place in a file's code.
+  // Unwinds the program's stack by frame pointers, innermost first. It stops at the first address
+  // that is not in an executable mapping of a file.
   [[nodiscard]] std::vector<UserFrame> frames(const Object& saved_registers) const;
 
  private:
@@ -46,7 +48,9 @@ class Program {
   Object task_;
 };
 
-// It tries each way until the calling process, whose task this is, can read a word of its own.
+// Finds where the kernel maps physical memory, and how deep its page tables are. It tries each
+// possibility until it can read back a known word of the calling process through the page tables.
+// `own_task` is the caller's own task_struct.
 Paging find_paging(const Places& places, const Memory& pages, Address own_task);
 
 }  // namespace lockblame::bpf

@@ -14,7 +14,8 @@ Address Ram::page_of(Address address) const {
   return pages_.page_origin + address / arch::page_size() * page_struct_size_;
 }
 
-// The linear map's bounds are generous, but only RAM has a struct page.
+// The known bounds of the linear map are wider than the RAM in it. So an address within them is
+// accepted only if it has a readable struct page, which only RAM has.
 bool Ram::contains(Address address) const {
   if (arch::is_in_kernel_image(address, *symbols_)) return true;
   const Address first_page = page_of(pages_.linear_start);

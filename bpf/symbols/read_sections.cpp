@@ -16,7 +16,8 @@ bool has_any(const Calls& calls, const Calls& known) {
   return std::ranges::find_first_of(calls, known) != calls.end();
 }
 
-// iterate_dir() holds the lock while it calls the file system, but not for its permission checks.
+// iterate_dir() holds the directory's lock while it calls the file system, but not during its
+// permission checks. So the function that it has called must be a file system's directory reader.
 bool lists_directory(const Calls& calls) {
   const auto outermost = std::find(calls.rbegin(), calls.rend(), "iterate_dir");
   if (outermost == calls.rend() || outermost == calls.rbegin() || outermost + 1 == calls.rend()) {
@@ -28,7 +29,8 @@ bool lists_directory(const Calls& calls) {
           callee.find("iterate") != std::string_view::npos);
 }
 
-// Stacked file systems look names up too, in other directories than the walk's own.
+// __lookup_slow() runs with the searched directory locked. It counts only if the path walk itself
+// called it: stacked file systems such as overlayfs call it too, but for other directories.
 bool searches_directory(const Calls& calls) {
   auto call = std::find(calls.rbegin(), calls.rend(), "__lookup_slow").base();
   if (call == calls.begin()) return false;
@@ -37,7 +39,8 @@ bool searches_directory(const Calls& calls) {
          is_among(*call, {"walk_component", "link_path_walk", "path_lookupat", "path_parentat"});
 }
 
-// A fault gives the lock up while it waits for a file, for swap or for user space. It keeps it
+// Whether the task holds its mmap_lock in a page fault. A fault can release that lock while it
+// waits for a file, for swap or for userfaultfd, so those stacks prove nothing. It keeps the lock
 // while a new anonymous page is charged to a cgroup.
 bool charges_a_page(const Calls& calls, bool faults_lock_all_memory) {
   const auto may_unlock = [](std::string_view function) {

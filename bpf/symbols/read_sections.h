@@ -7,11 +7,12 @@
 
 namespace lockblame::bpf {
 
-// The address of the rwsem that the stack proves it to hold, or 0. `faults_lock_all_memory` is for
-// kernels before 6.4, where every page fault takes mmap_lock.
+// The address of the rwsem that the stack proves the task to hold, or 0. Set
+// `faults_lock_all_memory` for kernels before 6.4, where every page fault takes mmap_lock.
 std::uint64_t rwsem_held(const Stack& stack, const lb_reach& reach, bool faults_lock_all_memory);
 
-// Whether it is inside a read section of some lock of this name, which cannot be told from others.
+// Whether the stack is in code that holds a lock of this name for reading. That is no proof: the
+// stack does not show which of the locks with that name the task holds.
 bool may_be_reading(const Stack& stack, std::string_view lock);
 
 }  // namespace lockblame::bpf

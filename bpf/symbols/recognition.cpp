@@ -7,8 +7,9 @@
 namespace lockblame::bpf {
 namespace {
 
-// Two paths that give the same value, not zero. "&" is the object's address, "&x" its member's,
-// and "=name" a function's.
+// A test of an object's type: both paths must give the same value, and it must not be 0. A plain
+// path is a member's value, "&" is the object's address, "&x" is the address of its member x, and
+// "=name" is the address of the function of that name.
 struct PointerCheck {
   std::string_view left;
   std::string_view right;
@@ -16,7 +17,7 @@ struct PointerCheck {
 
 struct RecognisableType {
   std::string_view type;
-  std::vector<PointerCheck> checks;  // all must hold; a type listed twice has two proofs
+  std::vector<PointerCheck> checks;  // all must hold; either entry of a type listed twice will do
 };
 
 const std::vector<RecognisableType> kRecognisableTypes{

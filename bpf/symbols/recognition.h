@@ -1,4 +1,5 @@
-// Names for locks in memory that does not say what it holds: kmalloc, merged caches, hash tables.
+// Names locks in memory whose type is not recorded: kmalloc's objects, merged slab caches and hash
+// tables.
 #pragma once
 
 #include <optional>
@@ -12,8 +13,9 @@
 
 namespace lockblame::bpf {
 
-// Tries each type that has such a lock at that offset, and accepts one only if the object's own
-// pointers bear it out: a super_block's root dentry points back at it.
+// Tries each known type that has a lock of this kind at this offset. A type is accepted only if the
+// object's own pointers confirm it. For example, a super_block's root dentry must point back at the
+// super_block.
 std::optional<LockMember> recognise_by_pointers(const Catalog& catalog, const Memory& memory,
                                                 const LockPlace& place, std::uint64_t object_size);
 

@@ -10,7 +10,7 @@ namespace {
 
 using event::CauseKind;
 
-// 0 unless the address is that of a vfsmount.
+// The superblock of a mount, or 0 if the address is not that of a vfsmount.
 Address superblock_of_mount(const Places& places, Address address) {
   const Object mount = places.as("vfsmount", address);
   const Address superblock = mount.at("mnt_sb").number();
@@ -49,8 +49,8 @@ CauseKind server_cause_of(std::string_view filesystem) {
   return has_a_server ? CauseKind::kFileServer : CauseKind::kNone;
 }
 
-// Ceph's sources are "MONITORS:/PATH" and "USER@CLUSTER.FILESYSTEM=/PATH". That of 9p is only a
-// name.
+// Ceph's sources are "MONITORS:/PATH" or "USER@CLUSTER.FILESYSTEM=/PATH". A 9p source is only a
+// name, which is returned whole.
 std::string server_in_source(std::string_view source) {
   if (source.starts_with("//")) return std::string(source.substr(2, source.find('/', 2) - 2));
   return std::string(source.substr(0, std::min(source.find(":/"), source.find("=/"))));

@@ -22,7 +22,8 @@ event::CauseKind server_cause_of(std::string_view filesystem);
 std::string server_in_source(std::string_view source);
 
 // `certain` has the vfsmounts that the task's system call is known to use, or zeros. If none of
-// those is served in the way that `kind` says, the stack is searched. It has to show only one.
+// those has the kind of server that `kind` names, the stack is searched for a mount that does. The
+// result is empty if the stack points at no such file system, or at more than one.
 std::optional<ServedMount> awaited_mount(const Places& places, const StackWords& stack,
                                          std::span<const Address> certain, event::CauseKind kind);
 

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t kMostCaches = 4096;
 
-// BTF does not link caches to types. These are the ones whose names follow no rule.
+// BTF does not say which type a slab cache holds. These are the caches whose type cannot be guessed
+// from their name by type_names().
 const std::map<std::string_view, std::string_view> kTypeOfCache{
     {"filp", "file"},
     {"sock_inode_cache", "socket_alloc"},
@@ -29,7 +30,8 @@ const std::map<std::string_view, std::string_view> kTypeOfCache{
     {"jbd2_transaction_s", "transaction_s"},
     {"xfs_ili", "xfs_inode_log_item"}};
 
-// dentry holds dentry, sighand_cache sighand_struct, and ext4_inode_cache ext4_inode_info.
+// The names that the struct in a cache may have. For example, the cache "dentry" holds dentry,
+// "sighand_cache" holds sighand_struct, and "ext4_inode_cache" holds ext4_inode_info.
 std::vector<std::string> type_names(std::string_view cache) {
   if (const auto known = kTypeOfCache.find(cache); known != kTypeOfCache.end()) {
     return {std::string(known->second)};
@@ -38,7 +40,9 @@ std::vector<std::string> type_names(std::string_view cache) {
   return {std::string(cache), stem + "_info", stem + "_struct", stem};
 }
 
-// An mm_struct is followed by masks that grow with the CPUs, and others by at most padding.
+// Whether the cache's objects have the right size for this type. Most have at most some padding
+// after the struct. An mm_struct is followed by masks that grow with the number of CPUs, and a
+// task_struct by saved registers, so those two may have any amount after them.
 bool fills(const Type& type, const SlabCache& cache) {
   const std::uint64_t slack =
       type.name() == "mm_struct" || type.name() == "task_struct" ? cache.object_size : 64;
@@ -60,7 +64,8 @@ std::optional<SlabCache> read_slab_cache(const Types& types, const Memory& memor
                                          Address address) {
   const Object cache(memory, types.find_struct("kmem_cache"), address);
   const std::uint64_t object_size = cache.at("object_size").number();
-  // The list's head, or a cache destroyed since, is not one, and its name could point anywhere.
+  // The address may be that of the list's head, or of a cache that has been destroyed. Its name
+  // could then point anywhere, so the sizes are checked before the name is read.
   if (object_size == 0 || object_size > cache.at("size").number()) return std::nullopt;
   SlabCache found{address, cache.at("name").text(), object_size,
                   static_cast<std::int32_t>(cache.at("refcount").number()) > 1};

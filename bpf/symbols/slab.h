@@ -17,7 +17,8 @@ struct SlabCache {
   std::uint64_t object_size = 0;
   bool merged = false;  // shared with other caches, under the name of the first
 
-  // A merged cache's own name may be an unrelated type's, so it goes by its size.
+  // The name to show. A merged cache may be named after an unrelated type, so it is shown by its
+  // object size instead, as in "merged-192". kmalloc's caches keep their names.
   [[nodiscard]] std::string label() const;
 };
 
@@ -29,10 +30,13 @@ std::vector<Address> walk_slab_caches(const Types& types, const Memory& memory, 
 // The type of every object in the cache, where there is just one and it is known.
 std::optional<Type> object_type(const Catalog& catalog, const SlabCache& cache);
 
-// What the probes need to key a cache's locks by class, and to read their instances.
+// Tells the probes that this cache holds one known type, so that they key its locks by cache and
+// offset. The recipe in it says how to read which file or process an object belongs to.
 lb_typed_cache describe_for_probes(const SlabCache& cache, const Type& type);
 
-// A task_struct can end in room for the largest set of registers, which is allocated only in part.
+// The fewest bytes that an object of this type can have. That is the type's size, except for
+// task_struct: it can end in room for the largest set of registers, which the kernel allocates only
+// in part.
 std::uint64_t least_size(const Type& type);
 
 }  // namespace lockblame::bpf

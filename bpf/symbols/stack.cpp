@@ -18,8 +18,9 @@ struct Unlocker {
   bool refutes = false;
 };
 
-// A reader that fails to get a percpu-rwsem wakes its writer just as one that leaves does. And
-// whoever thaws a file system releases a lock that someone else may have taken.
+// The functions that show whether a wake-up is a lock's release. Those marked `true` show that it
+// is not. A reader that fails to get a percpu-rwsem wakes the writer just as a reader that unlocks
+// does. And a task that thaws a file system releases a lock that another task may have taken.
 constexpr std::array kUnlockers{Unlocker{"__percpu_down_read", LB_PERCPU, true},
                                 Unlocker{"__percpu_down_read_trylock", LB_PERCPU, true},
                                 Unlocker{"thaw_super_locked", LB_PERCPU, true},
@@ -66,7 +67,9 @@ bool is_plumbing(const Catalog& catalog, const Frame& frame) {
          catalog.symbols->is_scheduler_or_lock_code(frame.address);
 }
 
-// A release's stack has the wake-up above the unlock, and a percpu-rwsem's wait can have RCU's.
+// Skips the innermost frames that are the lock's own work, so that they are not taken for its
+// caller. In a release, those are the wake-up and the unlock function that made it. In a wait for a
+// percpu-rwsem, they can be rcu_sync_enter() and the RCU functions that it called.
 Frames::const_iterator skip_inner_work(const Frames& frames, Doing doing) {
   const auto top = frames.begin() + std::min<std::ptrdiff_t>(std::ssize(frames), LB_UNLOCK_DEPTH);
   const auto found = std::find_if(frames.begin(), top, [&](const Frame& frame) {
@@ -79,7 +82,8 @@ Frames::const_iterator skip_inner_work(const Frames& frames, Doing doing) {
   return found == top ? frames.begin() : found + 1;
 }
 
-// The entry function is missing where it ends in a jump, and the name then comes from its helper.
+// Names the system call that the stack is in. An entry function that ends in a tail call leaves no
+// frame, and the name is then taken from its helper, such as ksys_write().
 std::string syscall_in(const Frames& frames) {
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
     if (const auto call = arch::syscall_entered_by(frame->name()); !call.empty())

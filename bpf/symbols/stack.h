@@ -1,4 +1,4 @@
-// Return addresses made readable.
+// Turns a kernel stack's return addresses into the names of functions.
 #pragma once
 
 #include <cstdint>
@@ -12,17 +12,18 @@
 namespace lockblame::bpf {
 
 struct Stack {
-  std::vector<std::string> frames;  // from the caller outwards; never an address
+  std::vector<std::string> frames;  // from `caller` outwards; "?" for an unknown function
   std::string caller;
   std::string syscall;
   bool is_whole = true;  // each address had a symbol
-  std::string module;    // that the caller is in, or empty for the kernel itself
+  std::string module;    // the module that `caller` is in, or empty for the kernel itself
 
-  // The frames without their offsets, or what the compiler adds to a name.
+  // The frames' function names, without offsets or compiler suffixes such as ".isra.0".
   [[nodiscard]] std::vector<std::string_view> functions() const;
 };
 
-// What the task was doing, which decides what counts as plumbing above its caller.
+// What the task was doing. It decides which of the innermost frames are skipped as the lock's own
+// work. The first frame that is not skipped becomes Stack::caller.
 enum class Doing { kLocking, kUnlocking, kSleeping, kAnything };
 
 Stack symbolise(const Catalog& catalog, std::span<const __u64> addresses, Doing doing);

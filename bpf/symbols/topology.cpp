@@ -15,7 +15,8 @@ bool is_node(const Object& node, std::size_t number) {
          node.at("node_zones.zone_pgdat").number() == node.address();
 }
 
-// It has a pointer to each node, for kernels that list no data symbols.
+// The root memory cgroup leads to each NUMA node. That is the way to find the nodes when kallsyms
+// lists no data symbols, and so no node_data.
 Object root_memory_cgroup(const Catalog& catalog, const Memory& memory, Address task) {
   constexpr std::size_t kMostControllers = 16;
   const Object states =
@@ -28,7 +29,8 @@ Object root_memory_cgroup(const Catalog& catalog, const Memory& memory, Address 
   return {memory, catalog.find_struct("mem_cgroup"), root};
 }
 
-// The same steps as the probes take, on one guess at the origin.
+// Tests one guess at PageMap::page_origin. It goes from an object's address to its struct page and
+// then to its slab cache, by the same steps as the probes take.
 class PageWalk {
  public:
   PageWalk(const Types& types, const Memory& memory, const Type& page, Address origin)

@@ -1,4 +1,4 @@
-// Where the kernel keeps its pages, its nodes and its CPUs' variables.
+// Finds where the kernel keeps its NUMA nodes and its array of struct page.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,8 @@ namespace lockblame::bpf {
 // The addresses of the pglist_data structs, one for each NUMA node that exists.
 std::vector<Address> find_nodes(const Catalog& catalog, const Memory& memory, Address any_task);
 
-// The struct page of a linear address is at page_origin, plus one struct for each page below it.
+// Where the kernel's linear map of RAM and its array of struct page are. The struct page for an
+// address in the linear map is at page_origin + address / page size * sizeof(struct page).
 struct PageMap {
   Address page_origin = 0;
   Address linear_start = 0;
@@ -25,8 +26,9 @@ struct Paging {
   int depth = 0;
 };
 
-// Needs no symbol: it tries origins until the task, its mm_struct and its sighand_struct all lie
-// in slabs of objects of their sizes.
+// Finds the PageMap without using any symbol. It tries guesses until the task, its mm_struct and
+// its sighand_struct each lie at the start of an object in a slab cache that has the expected name
+// or is merged.
 std::optional<PageMap> find_page_map(const Types& types, const Memory& memory, Address any_task,
                                      std::uint64_t ram_bytes);
 

@@ -18,7 +18,8 @@ inline constexpr const char* kKernelBtf = "/sys/kernel/btf/vmlinux";
 
 struct Member;
 
-// A type with its typedefs and qualifiers seen through. Valid while its Types lives.
+// A type with its typedefs and qualifiers removed. It is valid while the Types that it came from
+// lives.
 class Type {
  public:
   Type(const btf* source, std::uint32_t id);
@@ -29,7 +30,8 @@ class Type {
   [[nodiscard]] std::optional<Type> pointee() const;
   [[nodiscard]] std::optional<Type> element() const;
 
-  // Those of anonymous structs and unions are listed in their place. Bit fields are left out.
+  // The members of an anonymous struct or union are listed as if they were this type's own. Bit
+  // fields are left out.
   [[nodiscard]] std::vector<Member> members() const;
   [[nodiscard]] std::optional<Member> member(std::string_view name) const;
 
@@ -55,7 +57,7 @@ class Types {
   static std::shared_ptr<const Types> load(const std::string& path,
                                            std::shared_ptr<const Types> base = nullptr);
 
-  // Only among this one's own types, not its base's.
+  // For a module, this searches only the module's own structs and not the kernel's.
   [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
   // The value that an enum gives to this name.
   [[nodiscard]] std::optional<std::uint32_t> enumerator(const char* type,

@@ -33,7 +33,8 @@ Unwinder::Unwinder(const Memory& memory, const Catalog& catalog)
   }
 }
 
-// Each place is kept as its distance from where it is kept.
+// The code address from which rule `index` applies. The table stores it as a signed 32-bit distance
+// from the table entry's own address.
 Address Unwinder::place_in(const OrcTable& table, std::size_t index) const {
   const Address entry = table.places + index * sizeof(std::int32_t);
   return entry + static_cast<std::int32_t>(memory_.number(entry, sizeof(std::int32_t)));
@@ -43,7 +44,8 @@ Unwinder::OrcRule Unwinder::rule_at(Address code) {
   static_assert(sizeof(OrcRule) == 6);
   const auto [known, is_new] = rules_.try_emplace(code);
   if (!is_new) return known->second;
-  // A module's table can span other modules' code, so the rule that begins nearest is the one.
+  // One module's table can span another module's code, so several tables may cover the address. The
+  // right rule is the one that begins closest before it.
   Address nearest = 0;
   for (const OrcTable& table : tables_) {
     if (table.count == 0 || code < place_in(table, 0) || code >= place_in(table, table.count - 1))
@@ -61,13 +63,15 @@ Unwinder::OrcRule Unwinder::rule_at(Address code) {
   return known->second;
 }
 
-// Stacks lie among devices' registers, so nothing outside this one is read.
+// Unwinds one frame. Kernel stacks are mapped in the same region as devices' registers, which are
+// unsafe to read, so a pointer that leads outside this stack is not followed.
 std::optional<arch::KernelRegisters> Unwinder::caller_of(const arch::KernelRegisters& callee,
                                                          Address stack_end) {
   const auto word_at = [&](Address place) {
     return place >= callee.stack && place < stack_end ? memory_.number(place) : 0;
   };
-  // A frame record is the caller's frame pointer, then the address to return to.
+  // Without ORC tables, this rule follows the frame pointer. That points at the caller's saved
+  // frame pointer, which is followed by the return address.
   OrcRule rule{2 * kWord, -2 * static_cast<int>(kWord), kFromFrame, kFromCallersStack};
   if (!tables_.empty()) rule = rule_at(callee.code - 1);
   const bool is_known = rule.stack_base == kFromStack || rule.stack_base == kFromFrame;

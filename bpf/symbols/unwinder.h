@@ -35,7 +35,8 @@ class Unwinder {
     std::uint8_t kind : 2 = 0;
   };
 
-  // Two arrays: the first has, in order, the place in the code from which each rule holds.
+  // The addresses of two parallel arrays of `count` entries. `places` is sorted, and has the code
+  // address from which each entry of `rules` applies.
   struct OrcTable {
     Address places = 0;
     Address rules = 0;

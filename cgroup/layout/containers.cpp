@@ -25,7 +25,7 @@ constexpr auto kPrefixes = std::to_array<Prefix>({
     {"kata_", Role::kSandbox, "kata"},
 });
 
-// PREFIX-ID, with ".scope" under systemd's driver.
+// Matches PREFIX-ID, as in "docker-ID". With systemd's cgroup driver the name ends in ".scope".
 std::optional<ContainerMark> prefixed(const Step& step) {
   const auto scope = between("", step.name, ".scope");
   for (const Prefix& prefix : kPrefixes) {
@@ -38,7 +38,8 @@ std::optional<ContainerMark> prefixed(const Step& step) {
   return {};
 }
 
-// SLICE:PREFIX:ID, a request for systemd's driver that the cgroupfs driver took literally.
+// Matches SLICE:PREFIX:ID. That form is meant for systemd's cgroup driver, which expands it into a
+// path. If the runtime uses the cgroupfs driver instead, it becomes a directory's name as it is.
 std::optional<ContainerMark> unexpanded(const Step& step) {
   if (step.name.find(".slice:") == std::string_view::npos) return {};
   const auto parts = split(step.name, ':');
@@ -52,7 +53,8 @@ std::optional<ContainerMark> unexpanded(const Step& step) {
   return {};
 }
 
-// The id alone, where only the parent can tell the runtime.
+// Matches a name that is only a container's id. The directories above it are then the only hint of
+// which runtime made it.
 std::optional<ContainerMark> bare(const Step& step) {
   if (!is_container_id(step.name) || step.parent == "libpod_parent") return {};
   if (step.parent == "kata_overhead") return ContainerMark{Role::kMonitor, "kata", step.name};
@@ -62,7 +64,7 @@ std::optional<ContainerMark> bare(const Step& step) {
   return mark;
 }
 
-// ecs/TASK/TASK-NUMBER
+// Matches a container of AWS Fargate, whose path is ecs/TASK/TASK-NUMBER.
 bool is_fargate(const Step& step) {
   return step.grandparent == "ecs" && is_hex(step.parent, 32) &&
          step.name.starts_with(step.parent) &&

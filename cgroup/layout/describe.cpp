@@ -13,7 +13,8 @@ std::string own_name(const Identity& workload, const std::string& otherwise) {
     if (!workload.k8s_container.empty()) return pod + '/' + workload.k8s_container;
     if (workload.role == Role::kPod || workload.role == Role::kSandbox) return pod;
   }
-  // Nomad's task names repeat across jobs and allocations. Its own tools show eight digits.
+  // Nomad's task names repeat across jobs and allocations, so the allocation's id is added. It is
+  // cut to eight digits, as in Nomad's own tools.
   if (workload.runtime == "nomad")
     return workload.container_name + '-' + workload.container_id.substr(0, 8);
   if (!workload.container_name.empty()) return workload.container_name;
@@ -30,7 +31,10 @@ std::string told_from_host_units(std::string name, std::optional<std::uint32_t> 
   return name == manager ? name : manager + '/' + name;
 }
 
-// Its ids stay, for whoever looks inside the maker, but it takes no name of its own choosing.
+// Describes a workload, `made`, that `maker` created inside its own cgroup. It keeps its ids, which
+// help whoever looks inside the maker. But the maker chose its names and could imitate another
+// workload with them. So its name gets the maker's as a prefix, its container name is dropped, and
+// its unit and labels are the maker's.
 Identity made_by(Identity maker, Identity made) {
   made.unit.clear();
   made.name = maker.name + '/' + own_name(made, std::string(word(made.role)));

@@ -10,12 +10,12 @@ ContainerMark machine(Role role, std::string_view runtime, std::string_view name
   return {.role = role, .runtime = runtime, .name = std::string(name)};
 }
 
-// Of a machine's name, systemd escapes only the dashes.
+// systemd writes each dash in a machine's name as \x2d, and escapes nothing else in it.
 std::string unescaped(std::string_view name) {
   return boost::replace_all_copy(std::string(name), "\\x2d", "-");
 }
 
-// libvirt puts a serial number or a pid first: "7-heron".
+// libvirt puts a serial number or a pid before a machine's name. This turns "7-heron" into "heron".
 std::string_view without_number(std::string_view name) {
   const std::size_t dash = name.find('-');
   const bool numbered = dash < name.size() - 1 && is_number(name.substr(0, dash));
@@ -73,7 +73,7 @@ std::optional<ContainerMark> machine_scope(const Step& step) {
   return machine(Role::kContainer, "", name);
 }
 
-// ALLOCATION.TASK.scope
+// Matches a Nomad task, whose cgroup is named ALLOCATION.TASK.scope.
 std::optional<ContainerMark> nomad(const Step& step) {
   if (step.parent != "nomad.slice" && step.grandparent != "nomad.slice") return {};
   const std::string_view allocation = step.name.substr(0, step.name.find('.'));

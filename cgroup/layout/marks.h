@@ -1,4 +1,5 @@
-// What one directory's name says, given the two above it. Each rule matches a whole name.
+// Rules that recognise a container, pod or unit from the name of one cgroup directory. A rule also
+// sees the names of the two directories above, and must match the whole name and not a part.
 #pragma once
 
 #include <cstdint>
@@ -24,17 +25,20 @@ struct ContainerMark {
   std::string name;
 };
 
-// A pod, or with neither uid nor podman_id the group of a Kubernetes QoS class.
+// A Kubernetes or Podman pod. If both `uid` and `podman_id` are empty, it is instead the directory
+// that holds all Kubernetes pods of one QoS class.
 struct PodMark {
   std::string uid;
   std::string_view qos;
   std::string_view podman_id;
 };
 
-// Those that runtimes know by an id.
+// Recognises containers that have an id in the path, such as those of Docker, Podman, containerd
+// and CRI-O.
 std::optional<ContainerMark> container_mark(const Step& step);
 
-// Those whose name is in the path: LXC, systemd's machines, libvirt, Proxmox and Nomad.
+// Recognises containers and virtual machines that have their name in the path: those of LXC,
+// systemd, libvirt, Proxmox and Nomad.
 std::optional<ContainerMark> machine_mark(const Step& step);
 
 std::optional<PodMark> pod_mark(const Step& step);
@@ -42,10 +46,11 @@ std::optional<PodMark> pod_mark(const Step& step);
 // The systemd unit of this name, unless it is a slice.
 std::optional<std::string_view> unit_mark(std::string_view name);
 
-// The user whose own systemd this unit is.
+// If the unit is a user's own systemd manager, gives that user: 1000 for "user@1000.service".
 std::optional<std::uint32_t> manager_of(std::string_view unit);
 
-// Whether the unit is a runtime's daemon, below which containers land when drivers are mixed.
+// Whether the unit is a container runtime's daemon, such as containerd.service. Containers can end
+// up below that unit's cgroup when systemd's cgroup driver and the cgroupfs driver are mixed.
 bool is_runtime_daemon(std::string_view unit);
 
 // Whether the directory only holds other cgroups.

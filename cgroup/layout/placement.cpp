@@ -6,8 +6,9 @@
 namespace lockblame::cgroup {
 namespace {
 
-// Reads a path from the root down. Past a user's manager, a unit or a container, the names are
-// that tenant's own choice: they can add a container, but never replace what was read above.
+// Reads a cgroup's path from the root down. Below a user's systemd manager, a unit or a container,
+// that tenant chooses the directories' names. So such names can add a nested container to the
+// result, but can never replace what was read above them.
 class Walk {
  public:
   explicit Walk(std::string_view known_container) : known_container_(known_container) {}
@@ -33,7 +34,8 @@ class Walk {
  private:
   bool in_container() const { return !found_.container_path.empty(); }
 
-  // No cgroup's name has a newline, so no other tenant's path gives the same key.
+  // Joins an id to the path of the tenant that chose it. A cgroup's name cannot contain a newline,
+  // so no other tenant can get the same key by copying the id.
   std::string key(std::string_view id) const { return tenant_ + '\n' + std::string(id); }
 
   std::optional<ContainerMark> mark() const {
@@ -51,7 +53,8 @@ class Walk {
              .pod_qos = std::string(mark.qos)}};
     pod_.workload_key = walked_;
     pod_.pod_key = id.empty() ? "" : key(id);
-    // The host's kubelet puts no pod below a user's manager.
+    // The host's kubelet never puts a pod below a user's systemd manager. A Kubernetes pod there is
+    // the user's own making, so it is treated like a pod inside a unit.
     if (found_.user && mark.podman_id.empty()) in_unit_ = true;
     if (!in_container() && !in_unit_) found_.workload = pod_;
   }
@@ -86,7 +89,8 @@ class Walk {
     found_.container_path = walked_;
   }
 
-  // systemd-nspawn keeps itself beside the machine's payload.
+  // systemd-nspawn runs its own process in a cgroup named "supervisor", beside the cgroup of the
+  // machine's processes. That cgroup is the machine's monitor and not the machine itself.
   void note_supervisor() {
     Identity& machine = found_.workload;
     if (step_.name == "supervisor" && machine.unit == step_.parent && !found_.inner &&
@@ -124,7 +128,7 @@ class Walk {
   std::string walked_;
   std::string tenant_;  // the path of whoever chooses the next name; empty for the host
   Identity pod_;
-  bool in_unit_ = false;    // whatever container follows is that unit's making
+  bool in_unit_ = false;    // inside a unit, so any container below was made by that unit
   bool in_daemon_ = false;  // in a runtime's own unit, whose containers are the host's
 };
 

@@ -9,25 +9,30 @@
 
 namespace lockblame::cgroup {
 
-// What a cgroup's path says, kept apart by who could have written each part of it.
+// What a cgroup's path says about its workload. The parts are kept apart by who could have chosen
+// them, because a tenant can give any name to the cgroups below its own.
 struct Placement {
   std::string path;
   // The outermost container, or else the pod, unit or plain cgroup.
   Identity workload;
   // The deepest container that `workload` made below itself.
   std::optional<Identity> inner;
-  // The unit that made `workload` below itself, when no runtime is known to have.
+  // The systemd unit that has the container `workload` inside its own cgroup, and so is taken to
+  // have made it. The Namer clears this if a runtime's files confirm the container.
   std::optional<Identity> delegate;
-  // Whose rootless runtime has the names.
+  // The user whose systemd manager the cgroup is below. The container's names are then in the files
+  // of that user's rootless runtime.
   std::optional<std::uint32_t> user;
   // The path of the outermost container's own cgroup.
   std::string container_path;
 };
 
-// `known_container` is a leading part of the path that is a container whatever it looks like.
+// Works out what a cgroup's path says. `known_container` is a leading part of the path that the
+// caller knows to be a containerd container, even if its name does not look like one.
 Placement place(std::string_view path, std::string_view known_container = {});
 
-// Gives the workload its name. One that a tenant made is named after the tenant: "ci/3f9a0c2d71b4".
+// Gives the workload its name. A workload that a tenant made inside its own cgroup is named after
+// that tenant, as in "ci/3f9a0c2d71b4".
 Identity describe(Placement placement);
 
 }  // namespace lockblame::cgroup

@@ -8,7 +8,8 @@ bool is_qos(std::string_view word) {
   return word == "burstable" || word == "besteffort";
 }
 
-// "pod" and a UUID, or the hash of a static pod's manifest. In a slice, dashes are underscores.
+// Reads a pod's uid from "podUID". The uid is a UUID, or for a static pod the hash of its manifest.
+// In a slice's name, the UUID has underscores in place of dashes.
 std::optional<std::string> pod_uid(std::string_view word) {
   std::string uid(between("pod", word).value_or(""));
   std::ranges::replace(uid, '_', '-');
@@ -16,7 +17,8 @@ std::optional<std::string> pod_uid(std::string_view word) {
   return uid;
 }
 
-// Both drivers spell the same chain: kubepods, a QoS class unless it is guaranteed, then the pod.
+// Both cgroup drivers nest a pod in the same way: "kubepods", then the QoS class, then the pod. A
+// pod of the class "guaranteed" comes directly below "kubepods".
 std::optional<PodMark> kubernetes(std::string_view parent, std::string_view word) {
   if (parent == "kubepods" && is_qos(word)) return PodMark{.qos = word};
   auto uid = pod_uid(word);
@@ -25,7 +27,8 @@ std::optional<PodMark> kubernetes(std::string_view parent, std::string_view word
   return PodMark{std::move(*uid), is_qos(parent) ? parent : ""};
 }
 
-// A slice's name repeats the chain of its parents, joined by dashes.
+// A slice's name repeats those of its parents, joined by dashes, as in
+// "kubepods-burstable-podUID.slice". `slice` is that name without ".slice".
 std::optional<PodMark> in_slice(std::string_view slice) {
   const auto words = split(slice, '-');
   const auto podman_id = between("libpod_pod_", words.back());

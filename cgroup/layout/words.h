@@ -1,4 +1,4 @@
-// The few tests on text that cgroup names are made of.
+// Small helpers for taking cgroup names apart.
 #pragma once
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-// The file is a tree of pages that are never changed in place. One of its first two pages names the
-// latest root. A page is reused only after a later commit, so what was read is whole if no commit
-// came meanwhile.
+// A bbolt file is a tree of pages that are never changed in place. Its first two pages each record
+// a commit, and the later commit names the current root. A page is reused only after a further
+// commit, so what was read is consistent if no commit happened during the reading.
 #include "cgroup/runtime/bolt.h"
 
 #include <stdexcept>
@@ -21,7 +21,8 @@ struct PageHead {
 };
 enum PageKind { kBranchPage = 1, kLeafPage = 2 };
 
-// Without a page of its own, a bucket has its one node right behind this.
+// The start of a bucket's value. If `page` is 0, the bucket has no page of its own, and its only
+// node follows directly after this struct.
 struct BucketHead {
   std::uint64_t page;
   std::uint64_t sequence;
@@ -39,7 +40,8 @@ struct Commit {
   std::uint64_t checksum;
 };
 
-// A key lies that far behind its own entry, and a value behind its key.
+// In both kinds of entry, the key starts `distance` bytes after the start of the entry. In a leaf,
+// the value follows directly after the key.
 struct BranchEntry {
   std::uint32_t distance;
   std::uint32_t key_size;
@@ -64,7 +66,8 @@ Struct struct_at(std::string_view bytes, std::size_t offset) {
   return found;
 }
 
-// Its number is 0 if it is half written. The checksum is FNV-1a.
+// Reads the commit that is recorded in a page. If it is invalid, for example half written, its
+// number is set to 0. The checksum is FNV-1a.
 Commit commit_at(const ReadAt& read, std::uint64_t page_start) {
   const std::string bytes = read(page_start + sizeof(PageHead), sizeof(Commit));
   auto commit = struct_at<Commit>(bytes, 0);
@@ -114,7 +117,8 @@ class BoltTree {
     return read_(start, size);
   }
 
-  // Gathers the one bucket of this name, or with no name all the plain values.
+  // Searches the tree below `node`. If `bucket` is given, it adds only the nested bucket of that
+  // name to `found`. If `bucket` is null, it adds every value that is not a bucket.
   void collect(std::string_view node, const std::string* bucket, Entries& found) {
     const auto head = struct_at<PageHead>(node, 0);
     std::optional<std::uint64_t> way_down;

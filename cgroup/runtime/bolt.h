@@ -1,4 +1,5 @@
-// Reads one bucket of a bbolt database, in which containerd keeps its labels, while that is in use.
+// Reads one bucket of a bbolt database while another process is using that database. containerd
+// keeps its containers' labels in such a file.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +11,12 @@
 
 namespace lockblame::cgroup {
 
-// Gives that many bytes of the file from an offset, or fewer.
+// Reads `size` bytes of the file at `offset`. It may return fewer.
 using ReadAt = std::function<std::string(std::uint64_t offset, std::size_t size)>;
 
-// The plain values of the bucket at the end of this path of buckets. Empty if there is none, if the
-// file is damaged, or if it changes at each try. It takes no lock.
+// Follows a path of nested buckets, and gives the keys and values of the last, without the buckets
+// nested in it. The result is empty if there is no such bucket, if the file is damaged, or if the
+// file changed during every attempt. No lock is taken.
 std::optional<std::map<std::string, std::string>> read_bucket(const ReadAt& read,
                                                               const std::vector<std::string>& path);
 

@@ -21,7 +21,8 @@ std::optional<RuntimeNames> parse_crio(std::string_view json, Labels labels) {
     read_label(keys, value);
   });
   if (names.image.empty()) names.image = asked_image;
-  // A pod's own annotations stand among the others, so the kubelet's have the last word.
+  // A pod's author can add annotations with the same keys as the kubelet's labels. The kubelet's
+  // real labels are read last, so that they override those.
   visit_strings(kubelet_labels, read_label);
   if (!whole || names.pod.empty()) return {};
   return names;

@@ -12,8 +12,9 @@
 
 namespace lockblame::cgroup {
 
-// An open directory whose contents are not trusted. Links resolve as they do on the host, never
-// out of its root. Nothing here throws or waits on a FIFO: what cannot be read is absent.
+// An open directory whose contents are not trusted. Symbolic links resolve as if the directory
+// given to root() were "/", so they work as they do on the host and never lead outside. Nothing
+// here throws or waits on a FIFO: whatever cannot be read gives an empty result.
 class Folder {
  public:
   static constexpr std::size_t kMaxFileBytes = 8 << 20;
@@ -23,8 +24,8 @@ class Folder {
 
   std::optional<Folder> below(const std::filesystem::path& path) const;
 
-  // A folder that its owner can change at will: no link is followed below it, and only that
-  // owner's files are read.
+  // Opens a user's home folder, whose contents that user can change at will. No link is followed
+  // below it, and read() accepts only files that belong to the folder's owner.
   std::optional<Folder> home(const std::filesystem::path& path) const;
 
   std::optional<std::string> read(const std::filesystem::path& path) const;

@@ -1,4 +1,5 @@
-// One parser for each runtime's file. Each takes named keys only: the rest holds secrets.
+// One parser for each runtime's file. Each keeps only the keys that it knows, because the rest of
+// the file can hold secrets, such as the container's environment.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +25,7 @@ struct RuntimeNames {
   bool sandbox = false;
   std::string cgroup;  // where the runtime asked for the container to be put
   std::map<std::string, std::string> labels;
-  std::string sandbox_id;  // only the sandbox has its pod's labels
+  std::string sandbox_id;  // the pod's sandbox, which is the only container with the pod's labels
   OwnerMarks owner_marks;
 };
 
@@ -36,7 +37,8 @@ using Labels = std::span<const std::string>;
 // Docker's config.v2.json.
 std::optional<RuntimeNames> parse_docker(std::string_view json, Labels labels);
 
-// Podman's containers.json, and the config.json of one container, which has no name.
+// Podman's containers.json lists all containers with their names. The config.json of one container
+// has its cgroup and labels, but no name.
 NamesById parse_podman_list(std::string_view json);
 std::optional<RuntimeNames> parse_podman_spec(std::string_view json, Labels labels);
 
@@ -44,7 +46,8 @@ std::optional<RuntimeNames> parse_podman_spec(std::string_view json, Labels labe
 std::optional<RuntimeNames> parse_containerd(std::string_view json, Labels labels);
 std::optional<RuntimeNames> parse_crio(std::string_view json, Labels labels);
 
-// The file names in the kubelet's log folders: by container id, which may be cut, and by pod uid.
+// These read names out of the file names in the kubelet's log folders. The first result is keyed by
+// container id, which may be cut short, and the second by pod uid.
 NamesById parse_container_logs(const std::vector<std::string>& files);
 NamesById parse_pod_logs(const std::vector<std::string>& files);
 

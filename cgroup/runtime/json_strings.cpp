@@ -38,7 +38,7 @@ class Reader final : public nlohmann::json::json_sax_t {
   }
   bool binary(binary_t& /*value*/) override { return false; }
 
-  // The error quotes the text, which may be a secret, so it goes nowhere.
+  // The error is dropped and never logged, because it quotes the JSON text, which may be a secret.
   bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
                    const nlohmann::json::exception& /*error*/) override {
     return false;

@@ -9,11 +9,13 @@
 
 namespace lockblame::cgroup {
 
-// The keys that lead to a value. An array's are its indexes.
+// The keys that lead from the top of a JSON text to a value. In an array the key is the index, as
+// in {"names", "0"}.
 using Keys = std::span<const std::string>;
 
-// Shows each string of a JSON text to `visit` and keeps none, since most of a runtime's file is
-// not ours to hold. False if the text turns out malformed, cut short or too deeply nested.
+// Calls `visit` for each string value in a JSON text. It keeps none of them, since a runtime's file
+// can hold secrets. It returns false if the text is malformed, cut short or too deeply nested, and
+// `visit` may have been called by then.
 bool visit_strings(std::string_view json,
                    const std::function<void(Keys, std::string_view value)>& visit);
 

@@ -15,7 +15,8 @@ void read_kubelet_label(RuntimeNames& names, std::string_view key, std::string_v
   }
 }
 
-// POD_NAMESPACE_CONTAINER-ID.log. Kubernetes allows no underscore in these names.
+// Each file is named POD_NAMESPACE_CONTAINER-ID.log. Kubernetes allows no underscore in these
+// names, so it is safe to split at underscores.
 NamesById parse_container_logs(const std::vector<std::string>& files) {
   NamesById found;
   for (const std::string& file : files) {
@@ -30,7 +31,7 @@ NamesById parse_container_logs(const std::vector<std::string>& files) {
   return found;
 }
 
-// NAMESPACE_POD_UID
+// Each folder is named NAMESPACE_POD_UID.
 NamesById parse_pod_logs(const std::vector<std::string>& files) {
   NamesById found;
   for (const std::string& file : files) {

@@ -8,10 +8,12 @@ namespace lockblame::cgroup {
 namespace {
 
 constexpr std::size_t kRandomLetters = 5;
-// The API server cuts what comes before those letters to this length.
+// A generated pod name is a stem followed by five random letters. The API server cuts the stem to
+// this length.
 constexpr std::size_t kLongestStem = 58;
 
-// Of "web-x2x4q", "web-". Empty if the name does not end as a generated one does.
+// Gives a generated pod name without its random letters: "web-" for "web-x2x4q". It is empty if the
+// name does not end in such letters.
 std::string_view stem_of(std::string_view pod) {
   if (pod.size() <= kRandomLetters) return {};
   const std::size_t size = pod.size() - kRandomLetters;
@@ -37,7 +39,8 @@ std::optional<Owner> OwnerMarks::owner_of(std::string_view pod) const {
   const std::size_t dash = pod.rfind('-');
   if (stateful_pod_ == pod && dash != pod.npos && is_number(pod.substr(dash + 1)))
     found.push_back({"StatefulSet", std::string(pod.substr(0, dash))});
-  // An indexed Job cuts its name shorter still, to make room for the index.
+  // Only the start of the Job's name is compared. An indexed Job cuts that name shorter than
+  // kLongestStem, to make room for the index in its pods' names.
   if (!job_.empty() && !stem.empty() && stem.starts_with((job_ + '-').substr(0, kLongestStem - 8)))
     found.push_back({"Job", job_});
   if (const auto name = between("", stem, "-");

@@ -18,7 +18,9 @@ class OwnerMarks {
  public:
   void read(std::string_view key, std::string_view value);
 
-  // A label and the pod's name must agree, and for one kind only. A name alone proves nothing.
+  // The Deployment, StatefulSet, Job or DaemonSet that made this pod. A pod's name alone proves
+  // nothing, so the name must fit a controller's label. If it fits those of several kinds of
+  // controller, the result is empty.
   [[nodiscard]] std::optional<Owner> owner_of(std::string_view pod) const;
 
  private:

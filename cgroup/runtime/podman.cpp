@@ -4,7 +4,8 @@
 namespace lockblame::cgroup {
 namespace {
 
-// The metadata is JSON inside a string. Its own "name" does not follow a rename.
+// Podman's metadata is JSON inside a string. Only the image is taken from it, because its "name" is
+// not updated when the container is renamed.
 std::string image_in(std::string_view metadata) {
   std::string image;
   visit_strings(metadata, [&](Keys keys, std::string_view value) {

@@ -21,7 +21,8 @@ std::optional<fs::path> own_home(std::uint32_t user) {
   return found->pw_dir;
 }
 
-// A sidecar's own user database is not the host's.
+// Finds a user's home folder in the host's /etc/passwd. When the agent runs in a container,
+// getpwuid_r() would read the container's users and not the host's.
 std::optional<fs::path> listed_home(const Folder& host, std::uint32_t user) {
   const std::string users = host.read("etc/passwd").value_or("");
   for (const std::string_view line : split(users, '\n')) {
@@ -63,7 +64,8 @@ std::vector<Folder> open_roots(const Sources& sources, const std::string& runtim
   std::vector<Folder> roots;
   for (const fs::path& path : roots_of(sources, runtime)) {
     auto root = host && path.is_absolute() ? host->below(path) : std::nullopt;
-    // A moved root may be mounted apart from the rest of the host.
+    // A root that the user configured may be mounted into the agent's container by itself, outside
+    // the host root. So the path is also tried as it stands.
     if (!root && sources.runtime_roots.contains(runtime)) root = Folder::root(path);
     if (!root) continue;
     roots.push_back(*root);

@@ -9,7 +9,8 @@
 
 namespace lockblame::cgroup {
 
-// The data roots that exist of the host's runtime, and of a user's rootless one.
+// These open the folders in which a runtime keeps its files, and skip any that do not exist. The
+// first is for the host's runtime, and the second for one user's rootless runtime.
 std::vector<Folder> open_roots(const Sources& sources, const std::string& runtime);
 std::vector<Folder> open_user_roots(const Sources& sources, const std::string& runtime,
                                     std::uint32_t user);
@@ -17,7 +18,7 @@ std::vector<Folder> open_user_roots(const Sources& sources, const std::string& r
 // Under userns-remap, Docker's root is a folder named UID.GID inside the usual one.
 bool is_remapped_root(const std::string& name);
 
-// Those of the host's /etc/passwd, but for root.
+// The ids of the users in the host's /etc/passwd, except for root.
 std::vector<std::uint32_t> listed_users(const Sources& sources);
 
 }  // namespace lockblame::cgroup

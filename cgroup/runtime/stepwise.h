@@ -7,12 +7,14 @@
 
 namespace lockblame::cgroup {
 
-// What openat2 does with RESOLVE_IN_ROOT, for where that call is blocked. The kernel is never left
-// to follow a link or a "..", so nothing leads out of `root`.
+// Opens a path as openat2 does with RESOLVE_IN_ROOT, for use where that call is blocked. It
+// resolves each link and each ".." itself and never leaves one to the kernel, so nothing leads out
+// of `root`.
 Descriptor open_step_by_step(int root, const std::filesystem::path& path, int flags,
                              bool follows_links);
 
-// Of a link that was opened with O_PATH and O_NOFOLLOW. Empty for anything else.
+// The target of a symbolic link that was opened with O_PATH and O_NOFOLLOW. It is empty for any
+// other descriptor.
 std::string target_of_link(const Descriptor& link);
 
 }  // namespace lockblame::cgroup

@@ -68,7 +68,8 @@ std::optional<RuntimeNames> Stores::podman(const std::string& id) {
   for (const PodmanStore& store : podman_stores()) {
     auto names = entry(store.containers, id);
     if (!names) continue;
-    // A transient store has its list under one root, and this file under the other.
+    // With a transient store, Podman keeps the list of containers under one root and config.json
+    // under the other. So the folders of all stores are searched.
     std::vector<Folder> folders;
     for (const PodmanStore& each : podman_stores()) folders.push_back(each.folder);
     if (auto spec = read_first(folders, fs::path(id) / "userdata/config.json", parse_podman_spec,
@@ -90,7 +91,7 @@ std::optional<RuntimeNames> Stores::containerd_task(const std::string& space,
 std::optional<RuntimeNames> Stores::containerd(const std::string& id) {
   for (const Folder& root : roots("containerd")) {
     for (const std::string& space : root.list(kContainerdTasks)) {
-      if (space == "moby") continue;  // Docker's, which has the names itself
+      if (space == "moby") continue;  // Docker's namespace; its own files have the names
       if (auto names = containerd_task(space, id)) return names;
     }
   }
@@ -150,7 +151,8 @@ std::optional<RuntimeNames> Stores::kubelet_container(const std::string& id) {
   return {};
 }
 
-// Each container's link leads into its pod's folder, so its name tells even where that is absent.
+// Finds a pod's names from the name of its log folder. If the folder of pods cannot be listed, the
+// same names are read from the targets of the containers' log links, which point into it.
 std::optional<RuntimeNames> Stores::kubelet_pod(const std::string& uid) {
   if (!pod_logs_) {
     std::vector<std::string> folders = kubelet_logs("pods");

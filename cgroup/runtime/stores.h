@@ -16,8 +16,8 @@ namespace lockblame::cgroup {
 inline constexpr std::array kDriverFolders = {"overlay-containers", "vfs-containers",
                                               "btrfs-containers", "zfs-containers"};
 
-// The runtimes' files of the host, or of one user, at about one moment: what lists many
-// containers is read once.
+// Looks up names in the runtimes' files, either the host's or those of one user. A file or folder
+// that lists many containers is read once and cached, so a Stores should be kept only briefly.
 class Stores {
  public:
   Stores(const Sources& sources, std::optional<std::uint32_t> user);
@@ -27,7 +27,8 @@ class Stores {
   std::optional<RuntimeNames> containerd(const std::string& id);
   std::optional<RuntimeNames> containerd_task(const std::string& space, const std::string& id);
   std::optional<RuntimeNames> crio(const std::string& id);
-  // What the sandbox of a container's pod tells: the pod's labels, and the marks of its owner.
+  // Reads the sandbox of a container's pod. The sandbox has the pod's labels, including those that
+  // show which controller owns the pod.
   std::optional<RuntimeNames> sandbox_of(const RuntimeNames& container);
   std::optional<RuntimeNames> kubelet_container(const std::string& id);
   std::optional<RuntimeNames> kubelet_pod(const std::string& uid);

@@ -33,7 +33,8 @@ std::vector<Sighting> scan(const fs::path& mount) {
     paths.pop_back();
     const auto info = directory_at(mount, path);
     if (!info) continue;
-    // Two links mean no subdirectory, which spares listing the dozens of files of most cgroups.
+    // A directory with a link count of 2 has no subdirectory. Most cgroups are like that, and
+    // skipping them saves listing dozens of files in each.
     if (info->st_nlink != 2) add_children(mount, path, paths);
     seen.push_back({info->st_ino, path.empty() ? "/" : std::move(path)});
   }

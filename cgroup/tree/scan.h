@@ -21,8 +21,9 @@ std::vector<Sighting> scan(const std::filesystem::path& mount);
 // The id of the cgroup at this path from the mount.
 std::optional<Id> id_at(const std::filesystem::path& mount, std::string_view path);
 
-// The kernel reports paths from the host's root. Gives that of `seen` from a mounted branch, if it
-// is in that branch.
+// Translates a path for a mount that shows only a branch of the cgroup tree. The kernel reports
+// paths from the host's root, and this gives the path of `seen` from the mount. The result is empty
+// if the cgroup is outside that branch.
 std::optional<std::string> path_in_branch(const std::filesystem::path& mount, const Sighting& seen);
 
 }  // namespace lockblame::cgroup

@@ -8,9 +8,11 @@ namespace {
 using namespace std::chrono_literals;
 using Time = Table::Time;
 
-// An unknown id has usually just outrun the report of its creation.
+// How long to wait before scanning the tree for an unknown id. Usually the cgroup is new, and the
+// kernel's report of its creation is about to arrive.
 constexpr auto kStrangerGrace = 250ms;
-// The larger the tree, the longer the rest between scans.
+// The gap after a scan is kRestPerScan times as long as the scan took, within these bounds. So a
+// larger tree is scanned less often.
 constexpr auto kShortestScanGap = 1s;
 constexpr auto kLongestScanGap = 10s;
 constexpr int kRestPerScan = 50;
@@ -60,7 +62,7 @@ std::string Surveyor::blind_spot() {
   return with_table([&](Table&, Time) { return blind_spot_; });
 }
 
-// Names come before scans: a short container's file is soon gone.
+// Naming comes before scanning, because a short-lived container's runtime file is soon deleted.
 Surveyor::Work Surveyor::wait_for_work() {
   std::unique_lock lock(mutex_);
   while (!stopping_) {

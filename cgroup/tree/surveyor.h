@@ -11,7 +11,8 @@
 
 namespace lockblame::cgroup {
 
-// Keeps a Table true to the tree and the runtimes' files. Its lock is never held over a file.
+// Keeps a Table up to date with the cgroup tree and the runtimes' files. It never holds its mutex
+// while it reads a file, so a read that hangs blocks no other thread.
 class Surveyor {
  public:
   using Clock = Table::Clock;
@@ -20,7 +21,7 @@ class Surveyor {
 
   // Works until stop(), asleep while nothing is due.
   void run();
-  // Whether run() ended in time.
+  // Tells run() to end, and returns whether it did so within the timeout.
   bool stop(Clock::duration timeout);
 
   void created(Id id, std::string_view path);

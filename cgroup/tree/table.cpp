@@ -5,8 +5,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A missing name is tried again at doubling gaps for 13 s. From then on, like a name that a rename
-// may have changed, it is read again only when it is used, so an idle host costs nothing.
+// When to read names again. A missing name is retried at doubling gaps for about 13 s. After that
+// it is retried only when find() asks for it, at most every 5 s. A name that was found is read
+// again in the same way, at most every 60 s, in case of a rename. So an idle host costs nothing.
 constexpr auto kFirstRetry = 100ms;
 constexpr int kTimedRetries = 7;
 constexpr auto kMissingFreshFor = 5s;
@@ -35,7 +36,8 @@ void Table::add(Identity identity, Time now) {
   strangers_.erase(id);
 }
 
-// An unknown id is buried too, since a scan under way may be about to report it.
+// An unknown id is recorded as dead too. Otherwise a scan that is under way could still report the
+// cgroup, and it would be added as alive.
 void Table::remove(Id id, Time now) {
   Entry& entry = entries_[id];
   if (entry.dead) return;
@@ -87,7 +89,8 @@ void Table::set_names(Id id, Naming naming, Time now) {
   if (found == entries_.end()) return;
   Entry& entry = found->second;
   entry.stale = now + (naming.unnamed ? kMissingFreshFor : kFreshFor);
-  // A runtime deletes its file as the container ends, which must not cost it its name.
+  // Names are never replaced by those from a worse source. A runtime deletes its file when the
+  // container ends, and the container must keep its name after that.
   if (naming.source < entry.source) return;
   naming.identity.id = id;
   naming.identity.ancestors = entry.identity->ancestors;

@@ -13,7 +13,8 @@
 
 namespace lockblame::cgroup {
 
-// The cgroups by id, and which are due to be named. It reads no file and no clock.
+// The known cgroups by id, and when each is due to have its names read. It reads no file and no
+// clock: the caller passes in the time.
 class Table {
  public:
   using Clock = std::chrono::steady_clock;
@@ -22,7 +23,7 @@ class Table {
   struct Limits {
     Clock::duration keep_dead = std::chrono::minutes(5);
     std::size_t max_dead = 2048;
-    // Past this many, a cgroup is taken in only once find() has asked for it.
+    // Once this many cgroups are alive, add() ignores a new one unless find() has asked for it.
     std::size_t max_cgroups = 20'000;
   };
 
@@ -34,16 +35,19 @@ class Table {
 
   explicit Table(const Limits& limits) : limits_(limits) {}
 
-  // Takes in what a path tells. One that is `pending` is due to be named.
+  // Adds a cgroup with the identity that its path gives. If that identity is `pending`, the cgroup
+  // becomes due for naming at once.
   void add(Identity identity, Time now);
   void remove(Id id, Time now);
 
-  // Never null. Asking makes an unknown cgroup a stranger, and old names due again.
+  // The result is never null. An unknown id is noted as a "stranger", for which the Surveyor scans
+  // the tree. If a known cgroup's names are stale, they become due to be read again.
   std::shared_ptr<const Identity> find(Id id, Time now);
 
-  // Whether a scan has nothing to add about this cgroup. Either way, it counts as seen.
+  // Notes that a scan saw this cgroup. It returns true if the cgroup is already known under this
+  // path, and false if the caller must add() it.
   bool confirm(const Sighting& seen, Time now);
-  // Buries what nothing has added or confirmed since a scan began.
+  // Marks as dead every cgroup that has not been added or confirmed since `scan_start`.
   void remove_unseen(Time scan_start, Time now);
 
   std::vector<Sighting> take_due(Time now);
@@ -60,7 +64,7 @@ class Table {
  private:
   struct Entry : KnownCgroup {
     Time seen;
-    Time stale = Time::max();  // from when using the names has them read again
+    Time stale = Time::max();  // after this time, find() has the names read again
     std::optional<Time> due;
     Source source = Source::kPath;
     int failures = 0;
@@ -73,8 +77,8 @@ class Table {
 
   Limits limits_;
   std::unordered_map<Id, Entry> entries_;
-  std::unordered_map<std::string, Id> ids_by_path_;  // the latest to have each
-  std::set<Id> strangers_;                           // asked for, with no path yet
+  std::unordered_map<std::string, Id> ids_by_path_;  // the newest cgroup at each path
+  std::set<Id> strangers_;                           // asked for by find(), but with no path yet
   std::set<std::pair<Time, Id>> due_;
   std::deque<std::pair<Time, Id>> dead_;  // oldest first
 };
