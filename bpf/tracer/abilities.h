@@ -5,7 +5,8 @@
 
 namespace lockblame::bpf {
 
-// The words of a status event: docs/status.md explains each.
+// Lists the working features, the missing features and the blind spots, for the status event.
+// docs/status.md explains each entry.
 Abilities list_abilities(const Probes& probes, const Names& names);
 
 }  // namespace lockblame::bpf

@@ -10,7 +10,8 @@ namespace lockblame::bpf {
 
 void describe_paths(lb_config& config, const TracerSettings& settings);
 
-// Notes the cgroups that were there before the probes began to follow new ones. It can block.
+// Records the ids of the cgroups that already exist at the filter's paths. The probes record those
+// that are created later. This reads cgroupfs, so it can block.
 void find_cgroups_at_paths(lb_path_ids& ids, const TracerSettings& settings);
 
 // The id of the latest cgroup at each path, or 0.

@@ -41,7 +41,8 @@ std::uint64_t kind_bits(const TracerSettings& settings) {
 
 void describe_preempt_count(lb_config& config, const Types& types) {
   config.preempt_count_from_rq = arch::preempt_count_from_run_queue(types);
-  // Where disabling interrupts nests, its count takes eight bits below the hardirq's.
+  // Some kernels also use the preempt count to count nested disabling of interrupts. That counter
+  // takes eight bits, and moves the hardirq and NMI bits up by as many.
   const int shift = types.per_cpu_variable("local_interrupt_disable_state") ? 24 : 16;
   config.hardirq_mask = 0x0fU << shift;
   config.nmi_mask = 0xf0U << shift;
@@ -54,16 +55,19 @@ std::uint32_t mask_for(unsigned wanted, unsigned least, unsigned most) {
 }  // namespace
 
 void set_budgets(lb_config& config, unsigned cpus) {
-  constexpr unsigned kShortWaitsWithEvidence = 2000;  // a second, on each CPU
-  constexpr unsigned kWaitsWithEvidence = 5000;       // a second, on each lock
-  constexpr unsigned kCpusWithAllStacks = 8;  // each takes up to 1,000 a second in each lane
+  constexpr unsigned kShortWaitsWithEvidence = 2000;  // per second, on each CPU
+  constexpr unsigned kWaitsWithEvidence = 5000;       // per second, on each lock
+  // Up to this many CPUs may each take 1,000 stacks a second in each lane. On a larger host, the
+  // CPUs share the same total.
+  constexpr unsigned kCpusWithAllStacks = 8;
   config.evidence_price = 1'000'000'000 / kShortWaitsWithEvidence;
   config.lock_evidence_price = 1'000'000'000 / kWaitsWithEvidence;
   config.stack_price = 1'000'000 / kCpusWithAllStacks * std::max(cpus, kCpusWithAllStacks);
   config.stack_mask = mask_for(512 * cpus, 1024, 8192);
 }
 
-// Most tables are sized by the CPUs that are there. More can be plugged in, and then share those.
+// Most tables are sized by the number of CPUs that are online now. CPUs that are plugged in later
+// share the same tables.
 lb_config make_config(const TracerSettings& settings, const Types& types, unsigned possible_cpus) {
   constexpr unsigned kMostSharedRows = 24576;
   const unsigned cpus = std::clamp<unsigned>(get_nprocs(), 1, possible_cpus);

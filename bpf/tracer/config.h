@@ -6,12 +6,12 @@
 
 namespace lockblame::bpf {
 
-// Sets how much evidence and how many stacks the probes may gather, and the size of the stacks'
-// ring.
+// Sets how often the probes may gather evidence about holders and take stacks, and the size of the
+// ring that holds the stacks.
 void set_budgets(lb_config& config, unsigned cpus);
 
-// The probes' constants for this kernel and this many CPUs, with no optional feature on.
-// Throws std::invalid_argument for a filter that is too long.
+// Builds the probes' read-only configuration for this kernel and this many CPUs, with every
+// optional feature off. Throws std::invalid_argument if a filter has too many values.
 lb_config make_config(const TracerSettings& settings, const Types& types, unsigned possible_cpus);
 
 }  // namespace lockblame::bpf

@@ -72,7 +72,8 @@ Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
   return sample;
 }
 
-// Beside a reason, the other party is only a suspect.
+// Adds the row's other party to the sample. That party is the holder, unless the row gives a reason
+// why no holder was proved. In that case it is only a suspect.
 void Decoder::add_other(Sample& sample, const lb_row_key& key, const lb_example& example) {
   sample.reason = to_reason(key.reason);
   if (key.holder == 0) return;
@@ -97,10 +98,11 @@ Inspection Decoder::in_progress(const lb_inspection& answer) {
   Sample& sample = inspection.sample;
   add_other(sample, row.key, row.holder);
   std::optional<SampledParty>& other = sample.holder ? sample.holder : sample.suspect;
-  // A freezer has done its part, and what it does now is beside the point.
+  // A task that froze a file system has moved on since, so its present stack would explain nothing.
   if (!other || other->evidence == Evidence::kFreeze) return inspection;
   inspection.holder_state = explainer_.examine(*other, answer.holder_state);
-  // The lock goes on naming its last reader after that has left, or even exited.
+  // An rwsem goes on naming its last reader after that task has unlocked it, or even exited. So
+  // drop the suspect unless its stack shows that it may still hold the lock.
   if (row.key.reason == LB_READERS && !may_be_reading(other->stack, sample.lock->naming.name)) {
     other.reset();
     inspection.holder_state = {};
@@ -111,7 +113,8 @@ Inspection Decoder::in_progress(const lb_inspection& answer) {
 std::vector<Sample> Decoder::settled(const lb_inspection& answer, bool with_stacks) {
   if (answer.blame.count == 0) return {};
   Sample whole = with_waiter(answer.row, with_stacks);
-  // Without a stack, such a lock's time would go under a second, poorer name.
+  // Some locks can be named well only from the waiter's caller. Read the stack for those anyway, or
+  // this time would be reported under a second, vaguer name for the same lock.
   if (!with_stacks && names_.wants_a_caller(place_of(answer.row.key)))
     whole = with_waiter(answer.row, true);
   std::vector<Sample> samples;

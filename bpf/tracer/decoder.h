@@ -12,11 +12,12 @@ class Decoder {
   Decoder(Probes& probes, Names& names, Explainer& explainer)
       : probes_(probes), names_(names), explainer_(explainer) {}
 
-  // Finished waits, whose stacks were taken at the time.
+  // Decodes a row of finished waits, with the stacks that the probes took during those waits.
   Sample finished(const lb_row& row);
-  // A wait in progress, with the stack that each task has now.
+  // Decodes a wait in progress, with the stacks that the waiter and the holder have now.
   Inspection in_progress(const lb_inspection& answer);
-  // The time that an inspection charged, as one sample for each holder.
+  // Decodes the time that lb_inspect has just charged to a wait in progress, as one sample for each
+  // holder.
   std::vector<Sample> settled(const lb_inspection& answer, bool with_stacks);
 
   [[nodiscard]] std::uint64_t lost_stacks() const { return lost_stacks_; }

@@ -15,24 +15,25 @@ class Probes;
 struct Feature {
   enum class Listed {
     kEitherWay,  // as present or as missing
-    kIfPresent,  // a newer kernel's, which older ones have another way around
+    kIfPresent,  // never as missing: older kernels have another way to do the same thing
     kNever,
   };
 
   std::string_view name;
   Listed listed = Listed::kEitherWay;
 
-  // What the kernel's types must have before it is tried.
+  // The feature is tried only if the kernel's BTF has this function and this tracepoint. Null means
+  // that none is needed.
   const char* function = nullptr;
   const char* tracepoint = nullptr;
-  bool is_about_sleeps = false;  // which the user can do without
+  bool is_about_sleeps = false;  // if so, it is off when the user turns off tracing of sleeps
   bool outlives_lockdown = false;
 
-  // What it adds to the probes.
+  // The programs to load for this feature, and the flag to set in the probes' configuration.
   std::vector<const char*> programs;
   __u8 lb_config::* flag = nullptr;
 
-  // Whatever else must hold, once the probes are loaded.
+  // An optional further test of whether the feature works, which is run once the probes are loaded.
   bool (*works)(const Probes& probes, const Names& names) = nullptr;
 
   std::string_view without;

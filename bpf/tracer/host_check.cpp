@@ -41,7 +41,7 @@ bool has_capability(unsigned capability) {
          (sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability)) != 0;
 }
 
-// Capabilities inside a user namespace do not reach the bpf system call.
+// The bpf system call ignores capabilities that are held only inside a user namespace.
 bool in_user_namespace() {
   std::uint64_t inside = 0;
   std::uint64_t outside = 0;
@@ -49,7 +49,8 @@ bool in_user_namespace() {
   return (std::ifstream("/proc/self/uid_map") >> inside >> outside >> count) && count != UINT32_MAX;
 }
 
-// The version decides nothing: Red Hat's 5.14 has the locking code of a far newer kernel.
+// An old version number is never fatal, because vendors backport: Red Hat's 5.14 has the locking
+// code of a far newer kernel.
 CheckResult check_kernel() {
   utsname system{};
   uname(&system);
@@ -98,7 +99,8 @@ CheckResult check_capabilities() {
           "run with sudo, or grant CAP_BPF and CAP_PERFMON"};
 }
 
-// A container seldom has the file, so the kernel is also asked by loading a tiny probe.
+// A container seldom has /sys/kernel/security/lockdown, so this also tests for lockdown by loading
+// a tiny probe that reads kernel memory.
 CheckResult check_lockdown(bool may_load) {
   const std::string modes = first_line("/sys/kernel/security/lockdown");
   if (modes.find("[confidentiality]") != std::string::npos ||

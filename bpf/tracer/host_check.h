@@ -10,7 +10,7 @@ namespace lockblame::bpf {
 
 class Types;
 
-// One line: the cause, then the fix.
+// Thrown when this host cannot be traced. The message is one line: the cause, then the fix.
 class CannotTrace : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -32,8 +32,8 @@ std::vector<CheckResult> check_host();
 // Gives the kernel's types, or throws CannotTrace for the first fatal finding.
 std::shared_ptr<const Types> require_traceable_host();
 
-// A shortage says nothing about the host, and a later start may succeed. For such an errno this
-// throws an error that is no CannotTrace.
+// Throws if `error` is an errno for a temporary problem, such as ENOMEM or EMFILE. The exception is
+// not a CannotTrace, because the host may be fine and a later start may succeed.
 void throw_if_passing(int error, const std::string& what);
 
 }  // namespace lockblame::bpf

@@ -59,7 +59,7 @@ void size_tables(lockblame_bpf& probes, const lb_config& config, unsigned cpus) 
   bpf_map__set_max_entries(probes.maps.stacks, config.stack_mask + 1 + LB_SPARE_STACKS);
 }
 
-// Null, with errno set, if the kernel refuses.
+// Returns null, with errno set, if the kernel refuses the probes.
 Skeleton try_load(const lb_config& config, const Features& features, unsigned cpus) {
   Skeleton probes(lockblame_bpf__open(), lockblame_bpf__destroy);
   if (!probes) return probes;
@@ -73,7 +73,8 @@ Skeleton try_load(const lb_config& config, const Features& features, unsigned cp
   return probes;
 }
 
-// Whether the kernel takes a program that calls this helper with a place, a size and a null.
+// Whether the kernel accepts a tiny program that calls this helper. The arguments are those of
+// bpf_probe_read_kernel(): a buffer, its size and a null address. The program is never run.
 bool may_call(bpf_func_id helper) {
   constexpr std::uint8_t kSet = BPF_ALU64 | BPF_MOV;
   const std::array<bpf_insn, 7> code{{{kSet | BPF_X, BPF_REG_1, BPF_REG_10},
@@ -88,7 +89,8 @@ bool may_call(bpf_func_id helper) {
   return program >= 0 && close(program) == 0;
 }
 
-// SELinux refuses with EACCES, and so does the verifier. Only the first refuses everything.
+// Throws CannotTrace with the likely fix. Both SELinux and the verifier refuse with EACCES. They
+// can be told apart because only SELinux refuses a trivial program too.
 [[noreturn]] void explain_refusal(int error) {
   const std::string cause =
       "the kernel refused the probes: " + std::generic_category().message(error);
@@ -125,7 +127,8 @@ Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus) {
   Loaded latest;
   int error = 0;
   const auto loads = [&](const Features& features) {
-    // Two sets of tables at once could pass the agent's memory limit.
+    // Free the previous attempt first: two sets of tables at once could exceed the agent's memory
+    // limit.
     latest = {.features = features};
     latest.skeleton = try_load(config, features, cpus);
     if (latest.skeleton) return true;

@@ -24,15 +24,18 @@ struct Loaded {
   Features features;
 };
 
-// Whether it is locked down for confidentiality. False also where no probe may be loaded.
+// Whether the kernel is locked down for confidentiality, so that probes cannot read its memory.
+// Also returns false if this process may not load any probe at all.
 bool kernel_refuses_reads();
 
-// All the features if they load together. Otherwise each is added in turn and kept if it loads, so
-// that those which the kernel refuses take no other with them. Empty if nothing loads at all.
 using TryFeatures = std::function<bool(const Features&)>;
+
+// Returns all the features if they load together. Otherwise each is added in turn and kept if it
+// loads, so that a feature which the kernel refuses does not cost any other. Returns nothing if the
+// probes do not load even with no features.
 std::optional<Features> most_that_load(const Features& all, const TryFeatures& loads);
 
-// Throws CannotTrace if the kernel refuses even the least.
+// Throws CannotTrace if the kernel refuses the probes even with no optional features.
 Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus);
 
 }  // namespace lockblame::bpf

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// An address can come to hold another object, so a name is not trusted for longer.
+// Cached names are dropped after this time, because an address can be reused for another object.
 constexpr auto kNameLife = 1s;
 
 bool is_vague(const LockName& naming) {
@@ -60,7 +60,9 @@ Names::Names(std::shared_ptr<Probes> probes, Catalog catalog, RunElsewhere run_e
   adopt(survey_kernel(namer_.catalog, *probes_, any_cache_));
 }
 
-// The probes must then find this very task at the start of an object, or their walk is not used.
+// Tells the probes how to get from an address to its slab cache, and then tests that on the agent's
+// own task_struct. The probes must find it at offset 0 of an object in a valid cache. If they do
+// not, the look-up is turned off again.
 void Names::find_pages() {
   lb_layout& layout = probes_->layout();
   const auto pages = find_page_map(*namer_.catalog.types, *probes_, own_task_, ram_bytes());
@@ -85,7 +87,8 @@ void Names::adopt(const Survey& survey) {
   recent_.clear();
 }
 
-// The job owns what it uses, so that a hung /sys cannot hold up an exit.
+// The job has its own copy or share of everything that it uses. So the agent can exit without
+// waiting for a job that hangs while reading /sys.
 void Names::start_survey() {
   const auto job = std::make_shared<std::packaged_task<Survey()>>(
       [catalog = namer_.catalog, probes = probes_, any = any_cache_,
@@ -105,7 +108,7 @@ void Names::refresh() {
   const bool settled = changes == module_changes_;
   module_changes_ = changes;
   modules_changed_ = modules_changed_ || !settled;
-  // Another module may now be where an unloaded one was.
+  // Drop the modules' old symbols, since a new module may now be at an unloaded module's address.
   if (modules_changed_) namer_.catalog.module_symbols = std::make_shared<SymbolTable>();
   if (!settled) unwinder_.reset();
   if (modules_changed_ && namer_.catalog.asked_symbols) namer_.catalog.asked_symbols->forget();

@@ -18,20 +18,24 @@ namespace lockblame::bpf {
 // After construction nothing here blocks: surveys run on a thread of their own.
 class Names {
  public:
-  // Also tells the probes where pages and the unlock functions are.
+  // The constructor also tells the probes where the kernel keeps its `struct page` array, and where
+  // its unlock functions are.
   Names(std::shared_ptr<Probes> probes, Catalog catalog, RunElsewhere run_elsewhere);
 
-  // Takes up a finished survey, and starts one if the kernel has changed.
+  // Starts using the result of a finished survey (see survey.h), and starts a new survey if modules
+  // have changed or an unknown slab cache has been seen.
   void refresh();
 
   const LockName& name(const LockPlace& place, std::string_view caller);
-  // Whether the name that was just given for this place may be bettered with a waiter's caller.
+  // Whether name() has given only a vague name for this place, and has not yet been passed a
+  // waiter's caller, which might give a better name.
   [[nodiscard]] bool wants_a_caller(const LockPlace& place) const;
 
   [[nodiscard]] const Catalog& catalog() const { return namer_.catalog; }
   // False from a module's arrival until its symbols and types have been read.
   [[nodiscard]] bool is_current() const { return !modules_changed_ && !rereading_; }
-  // For objects whose addresses are guesses, or may have been freed.
+  // Gives a way to read kernel objects that is safe even if an address is only a guess, or the
+  // object has been freed.
   [[nodiscard]] Places places() const { return {namer_.catalog, *ram_}; }
   [[nodiscard]] Program program_of(Address task) const;
   [[nodiscard]] bool reads_programs() const { return paging().physical_base != 0; }

@@ -22,7 +22,7 @@ class Pace {
   Pace(Nanos least, int rest_per_run, Nanos savings = {})
       : least_(least), rest_per_run_(rest_per_run), savings_(savings) {}
 
-  // False if it was too soon.
+  // Runs the job and returns true, or returns false if the job still has to rest.
   bool run(auto job) {
     const Instant start = std::chrono::steady_clock::now();
     if (start < next_) return false;

@@ -6,7 +6,7 @@ namespace lockblame::bpf {
 namespace {
 
 struct PlatformFix {
-  std::string_view mark;  // in the kernel's release or its builder's name
+  std::string_view mark;  // text in /proc/version that identifies the platform
   std::string_view check;
   std::string_view fix;
 };

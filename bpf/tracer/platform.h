@@ -5,8 +5,9 @@
 
 namespace lockblame::bpf {
 
-// How a check's limit is mended on the platform that this text of /proc/version shows, or
-// `otherwise`.
+// Returns the advice for a failed check that is specific to this platform, such as Talos. `version`
+// is the text of /proc/version, which identifies the platform. Returns `otherwise` if there is no
+// specific advice.
 std::string fix_on_platform(std::string_view check, std::string_view version,
                             std::string_view otherwise);
 

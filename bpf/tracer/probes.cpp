@@ -26,7 +26,8 @@ unsigned possible_cpus() {
   return count;
 }
 
-// The program's result, or 0 if it could not run. A negative `cpu` is the caller's.
+// Runs a BPF program once, on `cpu`, or on the calling CPU if `cpu` is negative. Returns the
+// program's result, or 0 if it could not run.
 std::uint32_t run(const bpf_program* program, std::initializer_list<__u64> arguments,
                   int cpu = -1) {
   bpf_test_run_opts options{.sz = sizeof options,
@@ -87,7 +88,7 @@ void Probes::map(bpf_map* table, std::span<Entry>& view) {
   view = {static_cast<Entry*>(memory), entries};
 }
 
-// lb_begin comes last, so that no wait can begin and miss its end.
+// lb_begin is attached last. Otherwise a wait could be opened before lb_end was there to close it.
 void Probes::attach() {
   const bpf_program* opener = loaded_.skeleton->progs.lb_begin;
   bpf_program* program = nullptr;

@@ -17,7 +17,7 @@ struct bpf_program;
 
 namespace lockblame::bpf {
 
-// A word that the probes write or read at the same time.
+// Gives atomic access to a word that the probes may be reading or writing at the same time.
 template <class Word>
 std::atomic_ref<Word> shared(Word& word) {
   return std::atomic_ref<Word>(word);
@@ -29,7 +29,7 @@ class Probes : public Memory {
   Probes(const Probes&) = delete;
   Probes& operator=(const Probes&) = delete;
 
-  // It can block, since it looks for the cgroups of the filter.
+  // Attaches the probes. This can block, since it looks up the filter's cgroups in cgroupfs.
   void attach();
   void detach();
 
@@ -41,17 +41,21 @@ class Probes : public Memory {
   [[nodiscard]] lb_lock_triers& lock_triers() const;
   [[nodiscard]] std::vector<std::uint64_t> followed_cgroups() const;
 
-  // These two may be called from any thread. The second can block, and is empty before 6.13.
+  // These two methods may be called from any thread. iterate_slab_caches() can block, and returns
+  // an empty list before Linux 6.13.
   bool read(Address address, std::span<std::byte> into) const override;
   [[nodiscard]] std::vector<Address> iterate_slab_caches() const;
 
-  // The kernel's words for an address, or nothing.
+  // Asks the kernel for the symbol at an address, as in "name+0x10/0x80 [module]". Returns an empty
+  // string if it cannot be asked.
   [[nodiscard]] std::string name_address(Address address) const;
 
   // Finds every online CPU's run queue, and gives the calling thread's task_struct.
   Address locate();
   [[nodiscard]] lb_row_key classify(Address lock) const;
-  // `cpu` is -1 for a sleeping wait. The answer is valid until the next call.
+  // Describes a lock wait in progress, and charges its time so far if `settle` is set. For a
+  // sleeping wait, `cpu` is -1 and `slot` indexes `waits`. For a spin, `slot` is the context on
+  // that CPU. The answer is valid until the next call.
   [[nodiscard]] const lb_inspection& inspect(int cpu, std::uint32_t slot, bool settle,
                                              const lb_readers& proved) const;
   // The scheduler's clock on this CPU as of its last update, or 0 if it cannot be read.
@@ -59,10 +63,11 @@ class Probes : public Memory {
 
   // Whether the questions below can find tasks. They see the whole host from any pid namespace.
   [[nodiscard]] bool finds_tasks() const;
-  // Null if the thread is gone or on a CPU. The answer is valid until the next call.
+  // Reads a thread's state and the raw words of its stack. Returns null if the thread is gone or is
+  // on a CPU. The answer is valid until the next call.
   [[nodiscard]] const lb_query* examine(std::uint32_t tid) const;
-  // The kernel's own unwinding of the thread that was examined last. Without the feature
-  // task_kfunc it works only in the host's pid namespace.
+  // Has the kernel unwind the stack of the thread that was last passed to examine(). Without the
+  // feature task_kfunc, this works only if the agent runs in the host's pid namespace.
   [[nodiscard]] std::span<const __u64> unwind_examined() const;
   [[nodiscard]] lb_task_facts describe(Address task) const;
   // Calls `visit` for each task of the kind that is sought. `visit` must not start a scan itself.
@@ -85,7 +90,9 @@ class Probes : public Memory {
                     const std::function<void(const lb_open_file&)>& visit) const;
   // The first `most` of a task's pipes and sockets that may be full.
   [[nodiscard]] std::vector<lb_open_file> outputs_of(Address task, std::size_t most) const;
-  // Gives a sleeper the slot of a wait for this lock. Gives that wait's start, or 0.
+  // Opens a wait on this lock for a task that was already asleep on it when the probes were
+  // attached. Returns the time from which the probes count that wait, or 0 if it could not be
+  // opened.
   [[nodiscard]] __u64 adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) const;
   void forget_thawed_file_systems() const;
 
@@ -97,12 +104,16 @@ class Probes : public Memory {
   // See lb_read_memory_limits for the arguments.
   [[nodiscard]] const lb_memory_limits* memory_limits(std::uint32_t tid, unsigned refault_index,
                                                       Address run_queue_symbol) const;
-  // The io.max of the task's cgroup or of an ancestor that is holding requests back now.
+  // Returns the io.max limit, of the task's cgroup or of an ancestor, that is holding requests back
+  // now. Returns null if there is none.
   [[nodiscard]] const lb_io_limit* io_limit(Address task, bool of_writes) const;
-  // Each cfs_rq that may have parked tasks, by a search now and by the scans since the last call.
+  // Returns the address of each cfs_rq in which throttled tasks may be parked: see parking.bpf.h.
+  // The list has those that a search finds now, and those that scans of all tasks have found since
+  // the last call.
   [[nodiscard]] std::span<const __u64> find_parking_places() const;
 
-  // Waits that the kernel hid because lb_begin was already running on their CPU.
+  // Counts the waits that were missed because the kernel skipped lb_begin, which it does when
+  // lb_begin is already running on the same CPU.
   [[nodiscard]] std::uint64_t skipped_begins() const;
 
   std::span<lb_cpu> cpus;

@@ -9,7 +9,7 @@
 namespace lockblame::bpf {
 namespace {
 
-// One lock's scans come ever more rarely.
+// The gap between two scans for the same lock doubles each time, up to this limit.
 constexpr Nanos kLongestScanGap = std::chrono::seconds(5);
 constexpr std::size_t kMostStacksInAScan = 64;
 

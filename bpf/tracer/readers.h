@@ -7,8 +7,8 @@
 
 namespace lockblame::bpf {
 
-// Finds who holds an rwsem for reading, from the stacks of stopped tasks. Proof holds for a moment
-// only, so it is taken anew at each look.
+// Finds who holds an rwsem for reading, from the stacks of tasks that are not running. A stack
+// proves only that the task held the lock at that moment, so it is checked again at each look.
 class Readers {
  public:
   Readers(const Probes& probes, const Names& names);
@@ -16,9 +16,10 @@ class Readers {
   // Forgets the locks that were not looked at since the last call.
   void start_round();
 
-  // Checks again those that were proved before.
+  // Checks whether the readers that were proved earlier still hold the lock, and drops the rest.
   void recheck(Address lock);
-  // Tries `last_reader`, which may be 0, and now and then every task. True if it proved any more.
+  // Looks for more readers of the lock. It checks the thread `last_reader`, which may be 0. If that
+  // proves nothing and a scan is due, it scans all tasks. Returns true if it proved a new reader.
   bool search(Address lock, std::uint32_t last_reader);
 
   [[nodiscard]] const lb_readers& of(Address lock) const;

@@ -1,4 +1,5 @@
-// Reading the rings that the probes overwrite without waiting for anyone.
+// Reads the rings that the probes write. The probes never wait for the reader, so an entry can be
+// overwritten at any time. An entry's ticket is its running number.
 #pragma once
 
 #include <atomic>
@@ -22,7 +23,8 @@ std::optional<Entry> read_entry(std::span<Entry> ring, std::uint32_t ticket) {
 template <class Entry>
 class RingReader {
  public:
-  // The entries since the last call, given how many tickets have been issued.
+  // Returns the entries written since the last call. `issued` is the number of tickets that the
+  // probes have issued so far.
   std::vector<Entry> read(std::span<Entry> ring, std::uint32_t issued) {
     if (issued - last_ > ring.size()) {
       lost_ += issued - last_ - ring.size();
@@ -31,7 +33,8 @@ class RingReader {
     std::vector<Entry> entries;
     for (; last_ != issued; ++last_) {
       const auto entry = read_entry(ring, last_ + 1);
-      // Its writer gets until the next call to finish.
+      // A probe may still be writing this entry. Stop here, and count the entry as lost only if it
+      // is still unreadable at the next call.
       if (!entry && awaited_ != last_ + 1) {
         awaited_ = last_ + 1;
         break;

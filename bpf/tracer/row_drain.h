@@ -8,8 +8,9 @@
 
 namespace lockblame::bpf {
 
-// Each lane has two row tables. This switches the lane to its other one and empties the first,
-// without waiting: a lane caught in mid-write keeps its rows until the next call.
+// Collects the rows that the probes have written. Each lane (one program on one CPU) has two row
+// tables. drain() switches the lane to its other table and empties the old one. It does not block:
+// if a probe is still writing to the old table, those rows are left for the next call.
 class RowDrain {
  public:
   RowDrain(std::span<lb_cpu> cpus, std::span<lb_row_table> tables, std::span<lb_pooled_row> pool)
@@ -25,7 +26,9 @@ class RowDrain {
   std::span<lb_cpu> cpus_;
   std::span<lb_row_table> tables_;
   std::span<lb_pooled_row> pool_;
-  std::vector<std::optional<__u64>> caught_writing_;  // the lane's count of writes at the switch
+  // For each lane whose old table has not been emptied yet, its lb_lane::writes at the time of the
+  // switch. An odd value means that a probe was writing.
+  std::vector<std::optional<__u64>> caught_writing_;
 };
 
 }  // namespace lockblame::bpf

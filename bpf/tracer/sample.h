@@ -1,4 +1,5 @@
-// What the tracer hands on: plain values, already named. What is unknown is empty.
+// The tracer's output: plain values, with locks and stacks already named. A field whose value is
+// unknown is left empty.
 #pragma once
 
 #include <array>
@@ -28,18 +29,19 @@ using event::Evidence;
 using event::Reason;
 using event::State;
 
-// A cgroup, with one wait or hold of it as an example.
+// A waiter, holder or suspect: a cgroup, with the task and stack of one of its waits or holds as an
+// example.
 struct SampledParty {
   std::uint64_t cgroup = 0;
   bool kernel = false;  // a kernel thread, or a holder that is an interrupt
-  Nanos weight{};       // of the example
+  Nanos weight{};       // how long the example lasted
   std::optional<event::Process> task;
   Stack stack;
   Evidence evidence = Evidence::kNone;
-  Basis basis = Basis::kNone;      // of a suspect
-  double share = 0;                // a suspect's, of the disk's work
+  Basis basis = Basis::kNone;      // why a suspect is suspected
+  double share = 0;                // a suspect's share of the disk's work, from 0 to 1
   std::optional<Cause> cause;      // what holds this party up in turn
-  std::uint64_t limit_cgroup = 0;  // whose limit that cause is, if it is one
+  std::uint64_t limit_cgroup = 0;  // if `cause` is a limit, the cgroup that has that limit
   event::Delayed delayed = event::Delayed::kNone;
 };
 
@@ -47,12 +49,14 @@ struct SampledLock {
   LockName naming;
   std::string_view kind;
   std::string_view mode;
-  std::uint64_t address = 0;           // of the example
+  std::uint64_t address = 0;           // of the lock that the example waited for
   std::string path;                    // of a file or directory that is being waited for now
   bool is_instance_a_process = false;  // `naming.instance` is then that process's name
 };
 
-// A ring with a bit for each recent step of time: whether a wait was going on as that step began.
+// A ring of bits, one for each recent instant. Instants are kInstantGap apart, about 1 ms, and a
+// bit is set if a wait was going on at that instant. They give wall time, in which overlapping
+// waits count only once.
 using Instants = std::bitset<512>;
 inline constexpr Nanos kInstantGap{1 << 20};
 
@@ -63,7 +67,8 @@ struct Totals {
   Nanos max{};
   std::array<std::uint64_t, 5> over{};
   Instants instants;
-  // Some long wait was going on for all of this time too, which is before the instants.
+  // A long wait sets bits only for its last instants. This is the earlier stretch of time, during
+  // which a wait was also going on.
   std::pair<Instant, Instant> unmarked;
 };
 
@@ -87,27 +92,29 @@ struct Sample {
   [[nodiscard]] bool is_for_a_lock() const { return source == WaitSource::kLock; }
 };
 
-// A drain can give a megabyte of samples. A vector would copy them as it grew, and the heap that
-// this takes is never given back.
+// This is a deque because one drain can return a megabyte of samples. A vector would reallocate as
+// it grew, and the agent never returns heap memory to the kernel.
 using Samples = std::deque<Sample>;
 
 // A wait in progress.
 struct Pending {
-  std::uint64_t what = 0;  // a lock's address, or a number that waits with one cause share
+  std::uint64_t what = 0;  // the lock's address, or an id shared by waits with the same cause
   std::uint64_t cgroup = 0;
   std::uint32_t tid = 0;
   Instant start;
-  bool watched = false;  // by the probes' filters
-  int cpu = -1;          // of a spin
+  bool watched = false;  // whether the wait passes the probes' filters
+  int cpu = -1;          // the CPU of a spinning wait, or -1 for any other wait
   std::uint32_t slot = 0;
   WaitSource source = WaitSource::kLock;
-  std::optional<Nanos> inherited;  // how long it had lasted at `start`, if the probes came later
+  // For a wait that began before the probes were attached, how long it had already lasted at
+  // `start`.
+  std::optional<Nanos> inherited;
 
   [[nodiscard]] bool is_hang() const { return source != WaitSource::kLock || inherited; }
   [[nodiscard]] Nanos age(Instant now) const { return now - start + inherited.value_or(Nanos{}); }
 };
 
-// A wait in progress and whoever has its lock now, with their stacks now.
+// A wait in progress and its current holder, with the stacks that both have now.
 struct Inspection {
   struct Link {
     SampledParty party;
@@ -115,15 +122,17 @@ struct Inspection {
   };
 
   Sample sample;
-  State holder_state = State::kNone;  // or the suspect's
+  State holder_state = State::kNone;  // the suspect's state, if there is no holder
   // The processes after the holder that its full outputs lead to, in order: see output_trail.h.
   std::vector<Link> trail;
-  // The holder has been refused a wait that would have closed a cycle, and will never go on. No
-  // chain can show that deadlock, since the holder waits for nothing.
+  // The holder tried to take a priority-inheriting mutex, the kernel refused because that would
+  // deadlock, and the holder now sleeps for ever. Following the chain of holders cannot reveal this
+  // deadlock, since the holder is no longer waiting for any lock.
   bool is_a_deadlock = false;
 };
 
-// A finished wait that lasted as long as a stall or a hang, with the holder who had most of it.
+// A finished wait that was long enough to be a stall or a hang. Its holder is the one that was
+// responsible for the largest part of the wait.
 struct FinishedWait {
   Sample sample;
   Instant start;
@@ -137,9 +146,10 @@ class Inspector {
  public:
   virtual ~Inspector() = default;
 
-  // Empty if the wait is over.
+  // Describes a wait in progress as it is now. Returns nothing if the wait is over.
   virtual std::optional<Inspection> inspect(const Pending& wait) = 0;
-  // The same for whatever holds a thread up outside the locks: a sleep, or the want of a CPU.
+  // Describes what is holding up a thread that is not waiting for a kernel lock: either a sleep or
+  // a wait for a CPU. Returns nothing if the thread is not held up.
   virtual std::optional<Inspection> inspect_thread(std::uint32_t tid) = 0;
 };
 

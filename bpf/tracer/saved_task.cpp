@@ -53,7 +53,9 @@ bool has_run_since(const Probes& probes, const SavedTask& task) {
 
 // The agent's own unwinding is tried on kthreadd, which every host has as thread 2.
 bool can_unwind_any_task(const Probes& probes, const Names& names) {
-  constexpr int kMostTries = 100;  // it runs for a moment whenever a kernel thread is made
+  // Several tries may be needed, because kthreadd cannot be unwound while it runs, which it does
+  // briefly whenever a kernel thread is created.
+  constexpr int kMostTries = 100;
   if (kernel_unwinds_any_task(probes, names)) return true;
   std::vector<__u64> frames;
   for (int i = 0; i < kMostTries && frames.empty(); ++i)

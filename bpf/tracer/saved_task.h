@@ -10,7 +10,8 @@
 
 namespace lockblame::bpf {
 
-// A task that is not running. Its frames are empty if it is, or if it cannot be unwound.
+// A copy of the state and stack of a task that is not running. `frames` is empty if the task was
+// running after all, or if its stack could not be unwound.
 struct SavedTask {
   std::vector<__u64> frames;
   lb_actor actor{};
@@ -29,7 +30,7 @@ struct SavedTask {
 // `tid` is the thread's id on the host.
 SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid);
 
-// What the task had in user mode as it entered the kernel.
+// Returns the task's user-mode registers, as they were saved when it entered the kernel.
 arch::UserRegisters user_registers_of(const Probes& probes, const Names& names,
                                       const SavedTask& task);
 

@@ -10,7 +10,8 @@
 
 namespace lockblame::bpf {
 
-// A filter by path, which goes on to each new cgroup there.
+// A cgroup filter given as a path. It also applies to any cgroup that is created at that path
+// later, as when a service restarts.
 struct CgroupPath {
   std::filesystem::path below_mount;
   bool is_excluded = false;
@@ -25,18 +26,20 @@ struct TracerSettings {
   std::vector<std::uint32_t> pids;
   std::vector<std::uint32_t> tids;
   std::vector<std::uint32_t> cpus;
-  std::vector<std::pair<std::string, std::string>> kinds;  // with a mode, or an empty one for any
+  // Pairs of a kind of lock and a mode. An empty mode matches every mode.
+  std::vector<std::pair<std::string, std::string>> kinds;
   std::chrono::nanoseconds stall{};
   std::chrono::nanoseconds hang{};
   bool locks = true;
-  bool sleeps = true;        // follow sleeps outside the locks, for what they explain
-  bool count_sleeps = true;  // and give them rows
+  bool sleeps = true;        // trace sleeps outside the locks, if only to explain holders
+  bool count_sleeps = true;  // also report those sleeps as waits of their own
   bool split_thread = false;
   bool split_instance = false;
   bool split_caller = false;
 };
 
-// Has another thread, which exists already, run a job that may hang. Nothing may wait for it.
+// Hands a job to another thread, which was started in advance. The job may hang, so the caller must
+// never wait for it to finish.
 using RunElsewhere = std::function<void(std::function<void()>)>;
 
 // Gives the top cgroup of the workload that a cgroup belongs to.

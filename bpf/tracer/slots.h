@@ -9,7 +9,7 @@
 
 namespace lockblame::bpf {
 
-// Calls `visit` with the number of each slot that a thread has.
+// Calls `visit` with the number of each slot that is taken by a thread.
 void for_each_taken_slot(std::span<const lb_bucket> buckets, auto visit) {
   static constexpr lb_bucket kEmpty{};
   for (std::uint32_t bucket = 0; bucket < buckets.size(); ++bucket) {

@@ -23,7 +23,8 @@ std::vector<SlabCache> list_caches(const Types& types, const Probes& probes, Add
   return caches;
 }
 
-// A host has a hundred modules, and only the few that can name a wait are worth their memory.
+// A host can have a hundred modules, and their types take memory. So a module's types are kept only
+// if they help to name a lock or to explain a wait.
 void add_module_types(Catalog& catalog, std::vector<SlabCache> untyped) {
   std::erase_if(untyped,
                 [&](const SlabCache& cache) { return object_type(catalog, cache).has_value(); });
@@ -77,7 +78,9 @@ Survey survey_kernel(Catalog catalog, const Probes& probes, Address any_cache) {
   Survey survey{.catalog = std::move(catalog)};
   for (const SlabCache& cache : caches) {
     survey.caches.insert(cache.address);
-    // The probes keep no address for a cache that is listed.
+    // For a cache in typed_caches, the probes merge all objects' locks into one class, and leave
+    // the address out of the row's key. So a type is left out of that list if the agent needs the
+    // address to tell which instance, such as which device, a lock belongs to.
     if (const auto type = object_type(survey.catalog, cache); type && !has_instance(*type)) {
       survey.typed_caches.push_back(describe_for_probes(cache, *type));
     }

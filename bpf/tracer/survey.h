@@ -16,15 +16,18 @@ struct Survey {
   std::vector<lb_typed_cache> typed_caches;
 };
 
-// The kernel's, then the modules'.
+// Reads /proc/kallsyms. Returns the kernel's own symbols first, and the modules' symbols second.
 std::pair<std::shared_ptr<const SymbolTable>, std::shared_ptr<const SymbolTable>> read_symbols();
-// The heap never shrinks, so a second copy of the kernel's table would cost its memory for good.
+// Reads only the modules' symbols. The agent's heap never shrinks, so even a temporary second copy
+// of the kernel's own symbols would take up memory for good.
 std::shared_ptr<const SymbolTable> read_module_symbols();
 
-// Gives `catalog` its symbols by way of the probes, where /proc/kallsyms hides their addresses.
+// Fills in the symbols of `catalog` by asking the kernel through the probes. This is for hosts
+// where /proc/kallsyms hides the addresses.
 void ask_for_symbols(Catalog& catalog, const Probes& probes, Address any_task);
 
-// Adds to the kernel's own types and symbols in `catalog`. It reads /proc and /sys, so it can hang.
+// Lists the slab caches, and adds the useful modules' types to `catalog`, which must already have
+// the kernel's own types and symbols. This reads /sys, so it can hang.
 Survey survey_kernel(Catalog catalog, const Probes& probes, Address any_cache);
 
 }  // namespace lockblame::bpf

@@ -35,7 +35,9 @@ void add_if_open(lb_wait& wait, int cpu, std::uint32_t slot, std::vector<Pending
                    wait.watched != 0, cpu, slot});
 }
 
-// The thread may take the slot up again at any moment, so one atomic change decides who has it.
+// A thread that waits very often keeps its slot between waits: see leave_slot() in the probes. This
+// frees such a slot. The thread may start to use the slot again at any moment, so a
+// compare-and-swap on `kept_for` decides whether the thread or the agent gets it.
 void free_if_kept(Probes& probes, std::uint32_t slot) {
   constexpr __u32 kNobody = ~0U;
   const auto kept_for = shared(probes.waits[slot].kept_for);
@@ -106,7 +108,8 @@ struct Tracer::Parts {
                       std::back_inserter(charged));
   }
 
-  // A long wait for a lock can have a cause as well.
+  // Gives a lock wait a cause as well, in two cases: the lock belongs to a frozen file system, or
+  // the wait began before the probes were attached, and so is reported as a hang.
   void add_cause(Sample& sample, bool is_inherited) const {
     if (!sample.lock) return;
     const bool may_be_frozen = sample.lock->kind == "percpu-rwsem" && sample.lock->mode == "read";
@@ -212,7 +215,8 @@ CgroupChanges Tracer::drain_cgroup_changes() {
   for (const auto& entry :
        reader.read(probes.cgroup_changes, shared(probes.tickets().cgroup_changes))) {
     const std::string_view path = entry.path;
-    // The tracepoint cuts a longer path, and a cut one could pass for another cgroup's.
+    // The tracepoint truncates a path that is too long, and a truncated path could be mistaken for
+    // another cgroup's. So report the list as incomplete instead.
     if (entry.created != 0 && path.size() + 1 == sizeof entry.path) {
       found.incomplete = true;
     } else {
@@ -226,7 +230,8 @@ CgroupChanges Tracer::drain_cgroup_changes() {
 std::vector<Pending> Tracer::Parts::waits_for_locks(Instant now) {
   std::vector<Pending> waits = scan_waits(*probes);
   const Instant old_enough = now - kWorthObserving;
-  // Where there are too many locks, each call goes on from the address at which the last stopped.
+  // One call looks at only a limited number of locks. So that every lock gets a turn, they are
+  // ordered by address, starting after the last lock of the previous call and wrapping round.
   std::map<Address, std::vector<Pending*>> in_turn;
   const Address first = last_observed + 1;
   for (Pending& wait : waits) {
@@ -244,16 +249,16 @@ std::vector<Pending> Tracer::Parts::waits_for_locks(Instant now) {
   return waits;
 }
 
-// Waits that end together can need more rows than the pool has, and would lose their holders. So
-// where there are many, their time is taken from them as they go on, and little is left for their
-// ends. The older a wait is, the more rarely that is done.
+// If many long waits ended at once, they could need more rows than the pool has, and would lose
+// their holders. So when there are many, the agent charges their time while they are still waiting,
+// which leaves little to book when they end. The older a wait is, the less often it is charged.
 void Tracer::Parts::settle_crowd(const std::vector<Pending>& waits, Instant now) {
   constexpr std::size_t kManyRows = LB_EXACT_ROWS / 2;
   constexpr std::size_t kMostSettled = 2048;
   constexpr Nanos kLeastSettled = std::chrono::milliseconds(500);
   constexpr int kSettledPartOfAge = 20;
   std::set<std::pair<Address, std::uint64_t>> rows_needed;
-  std::multimap<Instant, const Pending*> due;  // by the time up to which each is charged
+  std::multimap<Instant, const Pending*> due;  // keyed by how far each is already charged
   for (const Pending& wait : waits) {
     if (!wait.watched || wait.cpu >= 0 || wait.age(now) < kLeastSettled) continue;
     if (rows_needed.size() < kManyRows) rows_needed.emplace(wait.what, wait.cgroup);
@@ -323,9 +328,11 @@ UserSide Tracer::user_side(std::uint32_t tid, bool with_frames) const {
     side.frames = program.frames(
         Object(probes, parts_->names.catalog().find_struct("pt_regs"), task.user_registers));
   }
-  // Had it run meanwhile, that could have been any task's memory.
+  // If the task has run meanwhile, its pages may have been freed and reused, so what was read could
+  // be another task's memory.
   if (has_run_since(probes, task)) return {};
-  // Its files are reached through /proc, where its pid would be another task's.
+  // A frame's file is opened through /proc, by the task's pid on the host. In any other pid
+  // namespace that pid would name a different task, so drop the paths.
   if (!parts_->names.is_in_host_pid_namespace()) {
     for (UserFrame& frame : side.frames) frame.path.clear();
   }

@@ -21,7 +21,7 @@ struct CgroupChanges {
   bool incomplete = false;
 };
 
-// Running counts.
+// Counts of what has been lost since the tracer started.
 struct TracerLosses {
   std::uint64_t waits = 0;
   std::uint64_t rows = 0;
@@ -30,7 +30,8 @@ struct TracerLosses {
   std::uint64_t histories = 0;
 };
 
-// Since the start. The time is estimated from a sample of the runs.
+// How often the probes have run since the tracer started, and for how long. The time is estimated
+// from a sample of the runs.
 struct ProbeRuns {
   std::uint64_t runs = 0;
   Nanos time{};
@@ -48,32 +49,35 @@ struct UserSide {
   std::vector<UserFrame> frames;
 };
 
-// The attached probes. Only the constructor can block. Drain it about ten times a second.
+// Loads and attaches the probes, and turns what they record into samples. Only the constructor can
+// block. Call the drain methods about ten times a second.
 class Tracer : public Inspector {
  public:
   // Throws CannotTrace.
   Tracer(const TracerSettings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of);
   ~Tracer() override;
 
-  // What has finished since the last call.
+  // Each of these returns what has been recorded since it was last called.
   Samples drain_waits();
   std::vector<FinishedWait> drain_long_waits();
   CgroupChanges drain_cgroup_changes();
 
-  // Looks at who is waiting for a CPU, if that is due. Call it first whenever the agent wakes, and
-  // again by the time that it gives.
+  // Takes a snapshot of who is waiting for a CPU, if one is due. Call this first whenever the agent
+  // wakes, and call it again no later than the time that it returns.
   Instant sample_cpus();
-  // Ends a window of those looks.
+  // Ends a window, and returns the waits for a CPU that its snapshots add up to.
   Samples drain_cpu_waits();
 
   // The waits in progress, oldest first. Also notes who holds the locks of the older ones, and
   // charges sleeps their time so far, which drain_waits() then gives.
   std::vector<Pending> pending(bool window_over);
-  // Charges the waits for locks their time so far, at a window's end. drain_waits() gives that too.
+  // Charges each lock wait in progress its time so far. Call this at a window's end. The next
+  // drain_waits() returns that time.
   void settle(const std::vector<Pending>& waits);
   std::optional<Inspection> inspect(const Pending& wait) override;
   std::optional<Inspection> inspect_thread(std::uint32_t tid) override;
-  // Empty while the thread is on a CPU.
+  // Returns the thread's command line and, if asked, its user-space frames. The result is empty
+  // while the thread is on a CPU.
   [[nodiscard]] UserSide user_side(std::uint32_t tid, bool with_frames) const;
 
   [[nodiscard]] TracerLosses losses() const;

@@ -1,4 +1,4 @@
-// The probes' numbers and fixed arrays, as the values of a sample.
+// Converts the probes' enums, character arrays and rows into the types of sample.h.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace lockblame::bpf {
 
-// The probes number these as the model does.
+// The probes' enums have the same values as the event model's enums, so a cast converts them.
 static_assert(LB_BY_LIMIT == static_cast<int>(Evidence::kLimit) &&
               LB_STOPPED == static_cast<int>(State::kStopped) &&
               LB_NO_OWNER == static_cast<int>(Reason::kOwnerless));
@@ -42,7 +42,8 @@ inline SampledParty to_party(const lb_task_facts& facts) {
   return {facts.actor.cgroup, facts.actor.kernel != 0, {}, to_task(facts.process)};
 }
 
-// For the end of a wait whose time is already in rows.
+// Returns totals that count one finished wait of this duration, but add no time. Use this when the
+// wait's time has already been charged while it lasted.
 inline Totals counting_one(Nanos duration) {
   Totals totals{.count = 1, .min = duration, .max = duration};
   Nanos threshold = std::chrono::microseconds(10);

@@ -55,7 +55,8 @@ std::optional<std::vector<lb_task_facts>> BlockerFinder::processes_with(std::uin
 }
 
 // The process that asked for a lock may have exited and left the file to its children, as flock(1)
-// does in a script. So the recorded pid is believed only for a POSIX lock, which it cannot pass on.
+// does in a script. So the pid that the kernel recorded is trusted only for a POSIX lock, which
+// children do not inherit. Otherwise the holder is found by searching the open files.
 std::optional<HolderChoice> BlockerFinder::owner_of(const FileLock& lock, const lb_actor& waiter,
                                                     Nanos age, Instant now) {
   if (lock.is_for_a_remote_client) return HolderChoice{.reason = Reason::kRemote};
@@ -101,7 +102,8 @@ Blocker BlockerFinder::of_file_lock(const FileLock& request, const lb_actor& wai
     found.reason = Reason::kReaders;
     return found;
   }
-  // Several readers can be in the way. The waiter's own are named only if no other workload is.
+  // Several read locks can be in the way at once. A holder in the waiter's own workload is named
+  // only if no other workload holds any of them.
   std::map<std::uint64_t, Holder> others;
   found.is_known = !locks.empty();
   for (const FileLock& lock : locks) {
@@ -147,7 +149,8 @@ Blocker BlockerFinder::of_output(const FullOutput& output, std::uint32_t writers
 
 std::optional<Blocker> BlockerFinder::of_output(const SavedTask& task, std::string_view function,
                                                 Instant now) {
-  // A 32-bit program passes its descriptor in another register, so it would be taken for another.
+  // Skip 32-bit programs. They pass the descriptor in a different register, so the wrong file would
+  // be examined.
   if (user_registers_of(probes_, names_, task).code == 0) return std::nullopt;
   const Places places = names_.places();
   const auto output =
@@ -174,7 +177,9 @@ std::optional<Blocker> BlockerFinder::of_mutex(const SavedTask& task) const {
                 .inherits_priority = mutex->inherits_priority};
   const lb_task_facts owner =
       probes_.describe_thread(mutex->owner, thread_tree_of(names_.places(), task.actor.task));
-  // The program wrote that id itself, so it is believed only if it names one of its own threads.
+  // The owner's thread id comes from the program's own memory, so it could be anything. It is
+  // trusted only if that thread is in the waiter's workload and, for a private mutex, in the
+  // waiter's process.
   const bool is_its_own = owner.state != LB_GONE &&
                           (!mutex->is_private || owner.process.pid == waiter.process.pid) &&
                           are_one_workload(owner.actor.cgroup, waiter.actor.cgroup);
@@ -189,8 +194,10 @@ std::optional<Blocker> BlockerFinder::of_mutex(const SavedTask& task) const {
   return found;
 }
 
-// The first process of a pid namespace cannot end until all the others are gone. One that is still
-// alive is named before the parent of one that has exited, since the parent may be waiting for it.
+// The first process of a pid namespace cannot finish exiting until all the others have exited and
+// been reaped. This names a process that is still alive, if there is one. Otherwise it names the
+// parent that has not reaped its child. The living process comes first because that parent may be
+// waiting for it too.
 std::optional<Blocker> BlockerFinder::of_exit(const SavedTask& task) const {
   const Places places = names_.places();
   const Address tree = thread_tree_of(places, task.actor.task);
@@ -218,7 +225,9 @@ std::optional<Blocker> BlockerFinder::of_exit(const SavedTask& task) const {
   return found;
 }
 
-// Of all the tasks that look up one name in one directory, only the first asks the file system.
+// When several tasks look up the same name in the same directory, only the first asks the file
+// system, and the others wait for it in d_alloc_parallel(). Returns the first task's thread id, or
+// 0 if it is not found.
 std::uint32_t BlockerFinder::first_to_look_up(const SavedTask& task) const {
   std::multimap<std::uint64_t, std::uint32_t> oldest_first;
   std::vector<Address> near;
@@ -268,8 +277,8 @@ std::optional<Blocker> BlockerFinder::of_scanner(const SavedTask& task, Instant 
   return group == 0 ? std::nullopt : std::optional(served_by(group, group, now, {}));
 }
 
-// All FUSE servers are found under one key, so the kept answer may be older than this server. If it
-// has no server for the connection, the search is run again.
+// All FUSE servers are searched for under one key, so the cached result may date from before this
+// connection's server started. If the result has no server for the connection, search again.
 Blocker BlockerFinder::of_fuse_connection(Address connection, Instant now) {
   const auto serves_it = [&](const lb_open_file& file) {
     return fuse_connection_served_by(names_.places(), file) == connection;

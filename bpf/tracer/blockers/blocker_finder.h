@@ -13,13 +13,16 @@ struct Blocker : HolderChoice {
   std::uint64_t object = 0;  // the same for all waits for one lock, pipe or mutex
   Evidence evidence = Evidence::kNone;
   std::string path;
-  std::uint64_t progress = 0;      // for a pipe, this changes whenever its reader takes any data
-  bool is_known = true;            // false if it is changing hands, or a search has not run yet
-  bool inherits_priority = false;  // of a mutex
+  std::uint64_t progress = 0;  // for a pipe, this changes whenever its reader takes any data
+  // False if the holder cannot be told yet, for example because the lock is changing hands or the
+  // search of open files has not run.
+  bool is_known = true;
+  bool inherits_priority = false;  // whether a mutex uses priority inheritance
 };
 
-// Reads these facts from the kernel, one method for each kind of wait. It does not judge whether a
-// wait is a problem: see task_waits.h. An empty answer means that it is no wait of that kind.
+// Finds a wait's Blocker by reading kernel memory, with one method for each kind of wait. A method
+// that returns an optional returns nothing if it cannot recognise a wait of that kind. Whether a
+// wait is a problem is decided elsewhere: see task_waits.h.
 class BlockerFinder {
  public:
   BlockerFinder(const Probes& probes, const Names& names, WorkloadOf workload_of)
@@ -28,7 +31,8 @@ class BlockerFinder {
   std::optional<Blocker> of_file_lock(const SavedTask& task, Instant now);
   Blocker of_file_lock(const FileLock& request, const lb_actor& waiter, Nanos age, Instant now);
   std::optional<Blocker> of_output(const SavedTask& task, std::string_view function, Instant now);
-  // The writer's own process is named only if no other reads from the output.
+  // Finds the reader of a full pipe or socket. The writer's own process is named only if no other
+  // process has the reading end open.
   Blocker of_output(const FullOutput& output, std::uint32_t writers_pid, Instant now);
   [[nodiscard]] std::optional<Blocker> of_mutex(const SavedTask& task) const;
   [[nodiscard]] std::optional<Blocker> of_exit(const SavedTask& task) const;
@@ -43,13 +47,15 @@ class BlockerFinder {
  private:
   using FileTest = std::function<bool(const lb_open_file&)>;
 
-  // One task of each process that has such a file open. There is no answer until a search has run.
+  // Returns one task of each process that has a file open which has this key and passes `fits`.
+  // Returns nothing until a search of open files has run.
   std::optional<std::vector<lb_task_facts>> processes_with(std::uint64_t key, Instant now,
                                                            const FileTest& fits = {});
   Blocker served_by(std::uint64_t object, std::uint64_t key, Instant now, const FileTest& fits);
   std::optional<HolderChoice> owner_of(const FileLock& lock, const lb_actor& waiter, Nanos age,
                                        Instant now);
-  // This goes by the process that asked for each lock. If that process is gone, its lock is kept.
+  // A lock's workload is taken to be that of the process that asked for the lock. If that process
+  // is gone, the workload is unknown, and the lock stays in the list.
   void keep_one_lock_of_each_workload(std::vector<FileLock>& locks) const;
   [[nodiscard]] std::uint32_t first_to_look_up(const SavedTask& task) const;
 
@@ -58,7 +64,8 @@ class BlockerFinder {
   WorkloadOf workload_of_;
   OpenFiles open_files_{probes_};
   Pace lookup_scans_{Nanos{}, 100, std::chrono::seconds(2)};
-  std::map<std::uint64_t, std::uint32_t> first_lookups_;  // the thread, by the lookup's object
+  // The id of the thread that is doing each lookup for the other waiters, by Blocker::object.
+  std::map<std::uint64_t, std::uint32_t> first_lookups_;
 };
 
 }  // namespace lockblame::bpf

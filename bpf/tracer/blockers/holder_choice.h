@@ -21,7 +21,8 @@ struct HolderChoice {
   Reason reason = Reason::kNone;
 };
 
-// `processes` has one task of each. They must all be of one workload, or nobody is named.
+// `processes` holds one task of each process. Nobody is named unless they all belong to one
+// workload, not counting pid 1.
 HolderChoice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of);
 
 // Whether the task was stopped by a signal or a debugger, or frozen with its cgroup.

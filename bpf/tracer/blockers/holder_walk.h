@@ -6,9 +6,10 @@
 
 namespace lockblame::bpf {
 
-// Explaining a wait examines its holder, which explains that holder's own wait, and so on. This
-// keeps that recursion finite and cheap. A thread that comes up a second time is in a deadlock, and
-// each answer is kept for a moment, since hundreds of waiters can have the same holder.
+// To explain a wait, the agent examines its holder. That means explaining the holder's own wait,
+// and so on. This class keeps the recursion finite and cheap. It stops at a thread that comes up a
+// second time, which means a deadlock. It also caches each answer briefly, since hundreds of
+// waiters can have the same holder.
 class HolderWalk {
  public:
   struct Waiter {
@@ -36,7 +37,8 @@ class HolderWalk {
 
   const Probes& probes_;
   TaskWaits::Examine examine_;
-  std::vector<Waiter> waiters_;              // each is the holder of the one before it
+  // The chain being followed. Each entry holds what the entry before it waits for.
+  std::vector<Waiter> waiters_;
   std::map<std::uint32_t, Answer> answers_;  // by thread
   Instant answers_since_;
 };

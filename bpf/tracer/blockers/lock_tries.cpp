@@ -14,7 +14,8 @@ Instant at(__u64 time) {
   return Instant(Nanos(time));
 }
 
-// A program that backs off can double its pause after each try.
+// A program that backs off can double its pause after each try. So a thread counts as having given
+// up only after three times its last pause, within fixed bounds.
 bool has_given_up(const lb_lock_tries& tries, Instant now) {
   constexpr Nanos kLeastPatience = std::chrono::milliseconds(500);
   return now - at(tries.last_at) >
@@ -92,7 +93,8 @@ void LockTries::look(Instant now, std::vector<Pending>& pending, Samples& sample
     Trier& trier = each->second;
     const bool goes_on = std::exchange(trier.is_seen, false);
     if (!goes_on) end(trier, samples);
-    // The thread may have given up after its latest try, so only the time until then makes a hang.
+    // The thread may have given up after its latest try, so only the time up to that try counts
+    // towards a hang.
     if (trier.why && trier.counted_until - trier.task.start >= Nanos(probes_.config().hang_ns)) {
       pending.push_back(trier.task.pending(trier.why->what()));
       pending.back().source = WaitSource::kLockTries;

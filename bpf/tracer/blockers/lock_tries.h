@@ -13,7 +13,7 @@ class LockTries {
  public:
   LockTries(const Probes& probes, Explainer& explainer) : probes_(probes), explainer_(explainer) {}
 
-  // These three work as those of OpenSleeps do.
+  // These three methods work like the methods of the same names in OpenSleeps.
   void look(Instant now, std::vector<Pending>& pending, Samples& samples);
   std::vector<FinishedWait> take_finished() { return std::exchange(finished_, {}); }
   std::optional<Inspection> inspect(const Pending& wait);
@@ -25,7 +25,8 @@ class LockTries {
     std::optional<Explanation> why;  // empty unless its time is being counted
     Instant counted_until;
     Instant next_explanation;
-    int timer_sightings = 0;  // how much more often it was seen asleep on a timer than elsewhere
+    // How often the thread was seen asleep on a timer, minus how often it was seen in other sleeps.
+    int timer_sightings = 0;
     bool is_seen = false;
   };
 

@@ -7,7 +7,8 @@
 namespace lockblame::bpf {
 namespace {
 
-// Another task can open or inherit the file at any time, so an answer is searched for again.
+// Another task can open or inherit the file at any time, so a cached result expires and the search
+// is repeated.
 constexpr Nanos kLifeOfAnAnswer = std::chrono::seconds(30);
 constexpr Nanos kLifeOfAnEmptyAnswer = std::chrono::seconds(2);
 constexpr Nanos kShortestLife = std::chrono::milliseconds(500);

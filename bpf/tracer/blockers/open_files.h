@@ -10,8 +10,9 @@ namespace lockblame::bpf {
 
 class Probes;
 
-// Finds which tasks have a file open. One search reads every descriptor on the host, so it looks
-// for all the keys that are wanted at once, and its answers are kept for as long as they hold.
+// Finds which tasks have a file open. A search reads every descriptor on the host, so each search
+// looks for all the wanted keys at once. A result is cached until it is too old, or until one of
+// its files is closed.
 class OpenFiles {
  public:
   explicit OpenFiles(const Probes& probes) : probes_(probes) {}
@@ -20,7 +21,7 @@ class OpenFiles {
   // wait for its share of CPU time, so ask again later.
   std::optional<std::vector<lb_open_file>> with_key(std::uint64_t key, Instant now);
   // Makes the next call of with_key() search for this key again, unless the last search was less
-  // than half a second ago. Gives whether it did so.
+  // than half a second ago. Returns true if the cached result was expired.
   bool expire(std::uint64_t key, Instant now);
 
  private:

@@ -12,7 +12,8 @@ constexpr std::size_t kLongestTrail = 5;
 constexpr std::size_t kMostOutputsOfAProcess = 128;
 constexpr std::size_t kMostThreadsOfAProcess = 1024;
 constexpr Nanos kLifeOfAStep = std::chrono::milliseconds(200);
-// A busy program's outputs are often full for a moment.
+// A busy program's outputs are often full for a moment, so an output counts only once it has been
+// full for this long.
 constexpr Nanos kFullForLong = std::chrono::milliseconds(400);
 
 }  // namespace
@@ -28,8 +29,9 @@ OutputTrail::Onward OutputTrail::onward_from(const lb_task_facts& process, Insta
     if (!output) continue;
     const Blocker blocker = finder_.of_output(*output, process.process.pid, now);
     onward.is_known = onward.is_known && blocker.is_known;
-    // A program that fills a pipe of its own is not held up by anybody else. But a shim keeps the
-    // reading end of its FIFO open too, so that the daemon can go away and come back.
+    // A program that fills a pipe which only it reads is not held up by anybody else, so the pipe
+    // is skipped. A FIFO is the exception: a shim keeps the reading end of its own FIFO open, so
+    // that the real reader, the daemon, can go away and come back.
     const bool is_its_own =
         blocker.holder && blocker.holder->facts.process.pid == process.process.pid;
     if (now - full_since < kFullForLong || (is_its_own && !output->is_a_fifo)) continue;

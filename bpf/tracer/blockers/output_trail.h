@@ -5,11 +5,11 @@
 
 namespace lockblame::bpf {
 
-// Follows data that has backed up through programs that never sleep in a write. A container's
-// output goes to its shim, from there to the daemon, and on to a log receiver. The shim and the
-// daemon are written in Go, and wait in epoll when the next one stops reading. The only sign of
-// that is a full pipe or socket among their descriptors, which need not be the one that matters. So
-// the end of a trail is never more than a suspect.
+// Follows data that has backed up through programs that never sleep in a write. For example, a
+// container's output goes to its shim, from there to the daemon, and on to a log receiver. The shim
+// and the daemon are written in Go, and wait in epoll when the next program stops reading. The only
+// sign of that is a full pipe or socket among their descriptors, and it may be unrelated to the
+// data being followed. So the process at the end of a trail is only ever a suspect.
 class OutputTrail {
  public:
   struct Step {
@@ -20,7 +20,8 @@ class OutputTrail {
   OutputTrail(const Probes& probes, const Names& names, BlockerFinder& finder)
       : probes_(probes), names_(names), finder_(finder) {}
 
-  // The reader, and each process after it. There is no answer while a search has yet to run.
+  // Returns `reader`, then the process that reads its full output, and so on. Returns nothing if a
+  // search of open files is needed and has not run yet.
   std::optional<std::vector<Step>> from(const Holder& reader, Instant now);
 
   // A thread of the process that has been blocked in the kernel since before this moment.
@@ -30,7 +31,8 @@ class OutputTrail {
  private:
   struct Onward {
     std::optional<Cause> cause;
-    std::optional<Holder> reader;  // only if all its full outputs lead to one workload
+    // Set only if all the process's full outputs are read by the same workload.
+    std::optional<Holder> reader;
     bool is_known = true;
   };
 
@@ -40,7 +42,8 @@ class OutputTrail {
   const Names& names_;
   BlockerFinder& finder_;
   Unchanged fullness_;
-  // Hundreds of containers can be behind one daemon, whose descriptors are then read only once.
+  // Recent results of onward_from(), by pid. Hundreds of containers can be waiting for one daemon,
+  // and this saves reading the daemon's descriptors again for each of them.
   std::map<std::uint32_t, Onward> recent_;
   Instant recent_since_;
 };

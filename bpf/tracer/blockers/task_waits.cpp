@@ -13,12 +13,14 @@ namespace {
 
 // A wait that may be meant counts only once the task in its way has been stuck for this long.
 constexpr Nanos kProofOfTrouble = std::chrono::seconds(1);
-// The agent finds a wait some time after it began, and must itself see no progress for this long.
+// The agent finds a wait only some time after it began, and cannot know what happened before then.
+// So it must watch for this long, and see no progress, before it calls a reader or an owner stuck.
 constexpr Nanos kShortestWatch = std::chrono::milliseconds(700);
 // A scan finds every new wait within this time. If a wait is older when it is first seen, it began
 // before the agent did, and nothing is known of what its holder did meanwhile.
 constexpr Nanos kLatestFirstSight = std::chrono::milliseconds(1500);
-// It takes a scan of all tasks to find who else looks up a name, and most lookups are brief.
+// Finding who else is looking up a name takes a scan of all tasks. Most lookups are brief, so the
+// scan is made only for a wait that has lasted this long.
 constexpr Nanos kLookupWorthAScan = std::chrono::milliseconds(50);
 
 std::optional<Instant> if_long_ago(std::optional<Instant> since, Instant now) {

@@ -11,9 +11,10 @@ struct HolderState {
   std::optional<Instant> stuck_since;
 };
 
-// Names the task that a waiter is behind, and decides whether the wait is a problem. Many waits for
-// another task are meant: a standby waits for its leader's file lock, `tar` for its own `gzip`, and
-// the workers of a pool for the mutex that the one in accept() holds. Those must raise nothing.
+// Names the task that a waiter is waiting for, and decides whether the wait is a problem. Many
+// waits for another task are intended, which the code calls "meant". A standby waits for its
+// leader's file lock, `tar` waits for its own `gzip`, and the workers of a pool wait for the mutex
+// that the worker in accept() holds. Such waits must not be reported.
 class TaskWaits {
  public:
   // Fills in a holder's stack and its own cause, from its lb_state.
@@ -25,7 +26,8 @@ class TaskWaits {
         finder_(probes, names, std::move(workload_of)),
         examine_(std::move(examine)) {}
 
-  // Completes the explanation of a sleep by its cause. False if the task turns out to be idle.
+  // Adds the holder to `why`, whose cause must be set already, and decides whether the wait is
+  // meant. Returns false if the task turns out to be idle.
   bool add_blocker(Explanation& why, const SavedTask& task, Instant now);
   // The same for a thread that has been trying to take a file lock since `start`.
   void add_blocker(Explanation& why, const FileLock& request, const lb_actor& waiter, Instant start,
@@ -36,22 +38,25 @@ class TaskWaits {
     lb_actor waiter;
     Instant start;
     Instant now;
-    std::uint64_t switches = 0;  // the waiter's count, which tells this sleep from its next
+    // The waiter's count of context switches, which tells this sleep from its next sleep.
+    std::uint64_t switches = 0;
   };
 
-  // Gives the time since when the holder has been stuck, if it is.
+  // Copies the blocker into `why`. If the holder is itself stuck, returns when it got stuck.
   std::optional<Instant> add_holder(Explanation& why, const Blocker& blocker);
   Inspection::Link link_to(const Holder& holder, Evidence evidence,
                            std::optional<Instant>& stuck_since);
   [[nodiscard]] bool is_own(const Blocker& blocker, const Wait& wait) const;
 
-  // Each of these gives the moment from which the wait counts, or nothing while it is meant.
+  // Each of these adds the holder to `why`, and returns the moment from which the wait counts as a
+  // problem. They return nothing while the wait is meant, or while its holder is not known yet.
   std::optional<Instant> judge_file_lock(Explanation& why, const Blocker& blocker,
                                          const Wait& wait);
   std::optional<Instant> judge_output(Explanation& why, const Blocker& blocker, const Wait& wait);
   std::optional<Instant> judge_mutex(Explanation& why, const Blocker& blocker, const Wait& wait);
 
-  // False if the trail is not known yet.
+  // Adds to `why` the processes that the reader's own full outputs lead to: see output_trail.h.
+  // Returns false if they are not known yet.
   bool add_trail(Explanation& why, const Holder& reader, const Wait& wait);
   bool has_worked_throughout(const lb_task_facts& owner, const Wait& wait);
   [[nodiscard]] bool sleeps_for_ever(const lb_task_facts& owner) const;

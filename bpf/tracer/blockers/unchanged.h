@@ -12,7 +12,7 @@ class Unchanged {
   struct Span {
     Instant since;                            // when this value was first seen
     std::optional<Instant> other_value_seen;  // when the object was last seen with another value
-    std::uint64_t first_count = 0;            // the caller's own count, as it was at `since`
+    std::uint64_t first_count = 0;            // the `count` that was passed to note() at `since`
   };
 
   Span note(std::uint64_t object, std::uint64_t value, Instant now, std::uint64_t count = 0) {

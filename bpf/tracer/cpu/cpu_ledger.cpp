@@ -7,11 +7,13 @@
 namespace lockblame::bpf {
 namespace {
 
-// Past this many rows in a window, a new one loses its holder. Each takes about a kilobyte.
+// Once a window has this many rows, new rows no longer name the waiting thread or the workload that
+// ran, so that they merge. This bounds memory: each row takes about a kilobyte.
 constexpr std::size_t kMostEntries = 2048;
 constexpr int kLeastPartOfWindow = 100;
 
-// A thread is kept off its CPU by a workload that had it in most of at least this many snapshots.
+// A workload is blamed for keeping a thread off its CPU only if the thread waited in at least this
+// many snapshots in a row, and the workload was running in a clear majority of them.
 constexpr unsigned kShortestStreak = 6;
 constexpr double kClearShareOfStreak = 0.8;
 
@@ -105,7 +107,8 @@ void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* ru
   if (is_new) entry.at_first_wait = entry.at_last_wait;
   sample.totals.total += time;
   sample.cpu->lost += time / moment.runnable_threads.at(workload);
-  // A row speaks of affinity only if all its threads are restricted.
+  // A row reports a CPU affinity only if every thread in it is restricted to some of the CPUs. Once
+  // an unrestricted thread is seen, `allowed` stays 0.
   unsigned& allowed = sample.cpu->allowed_cpus;
   if (is_new || allowed > 0) allowed = std::max<unsigned>(allowed, waiter.allowed_cpus);
   if (allowed >= moment.cpus) allowed = 0;
@@ -137,7 +140,7 @@ CpuLedger::Seen CpuLedger::add(const CpuSnapshot& snapshot, Nanos time) {
   for (const lb_runnable& task : snapshot.throttled)
     charge(task, Why::kThrottled, nullptr, time, moment);
   for (const CpuState& cpu : snapshot.cpus) {
-    // A task in the queue of an idle CPU has only just been woken.
+    // A task in the queue of an idle CPU has only just been woken, so it does not count as waiting.
     if (!cpu.running) continue;
     if (cpu.stolen > Nanos{}) charge(*cpu.running, Why::kStolen, nullptr, cpu.stolen, moment);
     for (const lb_runnable& task : cpu.waiting) {
@@ -173,7 +176,8 @@ Samples CpuLedger::take(Nanos length) {
     return sample.totals.total > length / kLeastPartOfWindow;
   };
   Samples samples;
-  // A waiter's small waits behind many others can be large together. They then share one row.
+  // A workload can wait a little behind each of many others, and a lot in total. So its small rows
+  // are merged into one row with no holder, which is kept if it is large enough.
   std::map<std::uint64_t, Sample> rests;
   for (auto& [key, entry] : entries_) {
     Sample& sample = entry.sample;

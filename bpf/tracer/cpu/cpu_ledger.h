@@ -9,47 +9,52 @@
 
 namespace lockblame::bpf {
 
-// Why a thread has no CPU: the cause, and the workload that has the CPU or the cgroup whose limit
-// it is.
+// Why a runnable thread is not running. `holder` is the workload that is using the CPU, or the
+// cgroup whose CPU limit has throttled the thread.
 struct CpuHoldUp {
   Cause cause;
   std::optional<SampledParty> holder;
 
-  // Makes it the cause of that party, which holds a lock or is next in line for one.
+  // Records this hold-up as the cause that delays `party`, which holds a lock or is next in line
+  // for one.
   void give_to(SampledParty& party) const {
     party.cause = cause;
     if (holder && holder->evidence == Evidence::kLimit) party.limit_cgroup = holder->cgroup;
   }
 };
 
-// Adds snapshots up to the time that each workload waited for a CPU, by who had that CPU.
+// Adds up snapshots of the run queues, to estimate how long each workload waited for a CPU and who
+// was using that CPU meanwhile.
 class CpuLedger {
  public:
   struct Sources {
     WorkloadOf workload_of;
     ReadTaskGroup task_group;
     std::function<std::optional<event::Process>(const lb_runnable&)> process_of;
-    // A workload's child cgroups share its rows, unless a filter may have chosen only some of them.
+    // Waits in a workload's child cgroups normally go into the workload's rows. This keeps each
+    // cgroup's waits apart, which is needed when a filter may select only some of the children.
     bool keeps_cgroups_apart = false;
     bool splits_threads = false;
   };
 
-  // What a snapshot has shown, in rising order of how closely it must be followed.
+  // What kind of waiting a snapshot showed, from the least serious to the most. CpuSampler uses it
+  // to decide how soon to take the next snapshot.
   enum class Seen { kNoWaiting, kWaitingForOwnThreads, kWaitingForOthers };
 
   explicit CpuLedger(Sources sources) : sources_(std::move(sources)) {}
 
-  // The snapshot stands for this much time.
+  // Charges `time` to each wait in the snapshot, as if nothing had changed for that long.
   Seen add(const CpuSnapshot& snapshot, Nanos time);
 
   // Ends a window of this length, and gives its waits.
   Samples take(Nanos length);
 
-  // Empty unless that thread is throttled, or has been kept off its CPU by one other workload.
+  // Returns nothing unless the thread is throttled, or has been kept off its CPU by one other
+  // workload.
   [[nodiscard]] std::optional<CpuHoldUp> why_without_a_cpu(std::uint32_t tid) const;
 
  private:
-  static constexpr std::uint64_t kKernel = 0;  // stands for a workload
+  static constexpr std::uint64_t kKernel = 0;  // the workload id used for kernel threads
   enum class Why { kBehindATask, kThrottled, kStolen };
 
   struct Key {
@@ -61,7 +66,8 @@ class CpuLedger {
     auto operator<=>(const Key&) const = default;
   };
 
-  // How much of this window has passed, and the CPU time that the two sides have had in it.
+  // How much of this window has passed, and how much CPU time the waiting workload and the running
+  // workload have each had in it.
   struct Progress {
     Nanos elapsed{};
     Nanos of_waiter{};
@@ -73,14 +79,14 @@ class CpuLedger {
     Address waiters_group = 0;
     Address holders_group = 0;
     double idle_cpu_seconds = 0;
-    // The two sides' use of CPUs is compared from the first wait to the last. Over the whole
-    // window, a workload that started late would seem to get less than an equal that was there all
-    // along.
+    // The CPU use of the waiter and the holder is compared only between the first wait and the
+    // last. If it were compared over the whole window, a workload that started late would seem to
+    // get less CPU than an equally busy one that ran throughout.
     Progress at_first_wait;
     Progress at_last_wait;
   };
 
-  // A thread that has been waiting in every snapshot of late.
+  // An unbroken run of snapshots, up to the latest, in which one thread was waiting.
   struct Streak {
     unsigned snapshots = 0;
     lb_runnable waiter{};
@@ -92,7 +98,7 @@ class CpuLedger {
     Nanos in_last_window{};
   };
 
-  // What is the same for all the waits of one snapshot.
+  // Facts about the whole host in one snapshot, which all of that snapshot's waits share.
   struct Moment {
     std::unordered_map<std::uint64_t, unsigned> runnable_threads;  // by workload
     std::size_t cpus = 0;

@@ -11,19 +11,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The gaps are random, so that they keep in step with neither the kernel's tick, nor the period of
-// a quota, nor a workload's own timer.
+// The gaps between snapshots are random, so that the snapshots do not fall into step with the
+// kernel's tick, the period of a CPU quota, or a workload's own timer.
 constexpr Nanos kShortestGap = 10ms;
 constexpr Nanos kLongestGap = 2 * kShortestGap;
-// Waking the agent is most of a snapshot's cost, and on a host with few CPUs that adds up. So once
-// the waiting has gone on for a while, the shortest gap becomes this divided by the busy CPUs.
+// Most of a snapshot's cost is waking the agent, which is a noticeable share of a host with few
+// CPUs. So once waiting has gone on for kCloseWatch, the shortest gap grows to this time divided by
+// the number of busy CPUs: for example, 30 ms with two busy CPUs.
 constexpr Nanos kShortestGapWithOneBusyCpu = 60ms;
 constexpr Nanos kCloseWatch = 20s;
 // After this long without a sign of waiting, the host counts as quiet again.
 constexpr Nanos kAlertness = 2s;
-// If the agent itself is stopped or starved for longer, one snapshot says too little of that time.
+// The most time that one snapshot is charged for. A longer gap means that the agent itself was
+// stopped or starved, and one snapshot says too little about what happened in that gap.
 constexpr Nanos kMostTimeForOneSnapshot = 500ms;
-// A snapshot of thousands of tasks takes long. Snapshots then take at most 2% of one core.
+// A snapshot of thousands of tasks is slow. The average gap is at least this many times the cost of
+// a snapshot, so snapshots take at most 2% of one core.
 constexpr int kRestPerSnapshot = 50;
 
 // At least 1, since the agent itself is running.
@@ -55,7 +58,8 @@ CpuSampler::CpuSampler(const Probes& probes, WorkloadOf workload_of)
 Instant CpuSampler::sample(Instant now) {
   if (!is_on_) return Instant::max();
   if (now >= next_) {
-    // The first waiting after a quiet time may have only just begun, so it stands for little.
+    // After a quiet period, any waiting in this snapshot may have only just begun. So it is charged
+    // for one short gap at most, and not for all the time since the last snapshot.
     const Nanos most = now - last_waiting_ < kAlertness ? kMostTimeForOneSnapshot : kLongestGap;
     const Nanos time = std::min<Nanos>(now - std::exchange(last_, now), most);
     const Nanos before = thread_cpu_time();

@@ -13,7 +13,8 @@ class CpuSampler {
  public:
   CpuSampler(const Probes& probes, WorkloadOf workload_of);
 
-  // Takes a snapshot if one is due. Gives the time at which it wants the next call.
+  // Takes a snapshot if one is due. Returns when to call again, or Instant::max() if the agent need
+  // not wake up for that.
   Instant sample(Instant now);
   // Ends a window, and gives its waits.
   Samples take(Instant now);

@@ -32,7 +32,8 @@ void RunQueues::add_cpu(const lb_run_queue& queue, unsigned cpu, CpuSnapshot& sn
     state.running = *displaced;
     state.waiting.erase(displaced);
   }
-  // A CPU that sleeps loses nothing to the hypervisor, though its count of steal can grow.
+  // Steal time counts only if the CPU was busy in both snapshots. An idle CPU's steal time can grow
+  // too, but no task is delayed by it.
   const Nanos total(queue.stolen_ns);
   const auto before =
       std::exchange(stolen_[cpu], state.running ? std::optional(total) : std::nullopt);
@@ -44,7 +45,8 @@ void RunQueues::add_parked_tasks(CpuSnapshot& snapshot, Instant now) {
     if (parking_places_.size() < kMostParkingPlaces) parking_places_.try_emplace(place, now);
   };
   searches_.run([&] { std::ranges::for_each(probes_.find_parking_places(), watch); });
-  // A group that is throttled on one CPU soon will be on the others where it runs, or moves to.
+  // A group that is throttled on one CPU will soon be throttled on the other CPUs that it runs on
+  // or moves to, so watch its queues there as well.
   for (const CpuState& cpu : snapshot.cpus) {
     if (cpu.running && throttled_groups_.contains(cpu.running->task_group))
       watch(cpu.running->cfs_rq);

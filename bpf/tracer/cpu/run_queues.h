@@ -8,7 +8,8 @@
 
 namespace lockblame::bpf {
 
-// Takes snapshots of the scheduler's run queues, as they would be without the agent.
+// Takes snapshots of the scheduler's run queues. The agent leaves itself out: on its own CPU, the
+// task that it displaced counts as running.
 class RunQueues {
  public:
   explicit RunQueues(const Probes& probes) : probes_(probes), stolen_(probes.cpus.size()) {}
@@ -20,9 +21,12 @@ class RunQueues {
   void add_parked_tasks(CpuSnapshot& snapshot, Instant now);
 
   const Probes& probes_;
-  std::vector<std::optional<Nanos>> stolen_;  // each CPU's total, if it was busy at the last look
-  // From Linux 6.18 throttled tasks are parked in their task group's queue for one CPU, and nothing
-  // leads there from the CPU. These say when each such queue, and each group, last had any.
+  // Each CPU's total steal time at the last snapshot. Empty for a CPU that was idle then.
+  std::vector<std::optional<Nanos>> stolen_;
+  // From Linux 6.18 a throttled task leaves its CPU's run queue and is parked in its task group's
+  // queue (cfs_rq) for that CPU. Such a "parking place" cannot be reached from the CPU's run queue,
+  // so the agent remembers them. These two maps say when each place, and each task group, last had
+  // a parked task.
   std::map<Address, Instant> parking_places_;
   std::map<Address, Instant> throttled_groups_;
   std::map<Address, Address> last_parked_tasks_;  // by task group

@@ -10,8 +10,8 @@ namespace lockblame::bpf {
 
 struct CpuState {
   std::optional<lb_runnable> running;  // empty if the CPU is idle
-  std::vector<lb_runnable> waiting;    // for this CPU, and not for a limit
-  Nanos stolen{};                      // by the hypervisor, since the snapshot before
+  std::vector<lb_runnable> waiting;    // tasks queued for this CPU, without throttled tasks
+  Nanos stolen{};                      // time taken by the hypervisor since the last snapshot
 };
 
 struct CpuSnapshot {

@@ -12,12 +12,13 @@ namespace lockblame::bpf {
 // Gives the task group at an address, if it can be read.
 using ReadTaskGroup = std::function<std::optional<lb_task_group>(Address)>;
 
-// Such as "cpu.max=10000 100000". It is empty if the group has no quota.
+// Returns the group's CPU limit as text, such as "cpu.max=10000 100000", or an empty string if the
+// group has no quota.
 std::string cpu_limit_of(const lb_task_group& group);
 
-// The two values of cpu.weight that decide how two task groups share a CPU. They are those of the
-// two ancestors that are siblings: of two pods, for example, and not of their containers. Both are
-// 0 if one of the groups contains the other.
+// Returns the two values of cpu.weight that decide how two task groups share a CPU. The weights
+// that count are those of the groups' ancestors that are siblings. For containers in two different
+// pods, for example, they are the pods' weights. Both are 0 if one group contains the other.
 std::pair<unsigned, unsigned> competing_weights(Address one, Address other,
                                                 const ReadTaskGroup& read);
 

@@ -11,10 +11,12 @@ constexpr double kLargeBacklog = 256 * 1024;
 constexpr double kClearShare = 0.6;
 constexpr double kNegligibleBytes = 1024;
 constexpr Nanos kProgressLife = std::chrono::milliseconds(600);
-// What was written this lately counts in full. A direct writer never has much more outstanding.
+// Data written within this time counts in full, even if the disk has stored it already. Otherwise a
+// writer that uses direct I/O would not show, since it never has much data outstanding.
 constexpr Nanos kLately = std::chrono::milliseconds(200);
 constexpr std::size_t kMostBatches = 64;
-// Data that is deleted before it is written never reaches the disk.
+// The backlog decays over time, because data that is deleted before it is written back never
+// reaches the disk, and would otherwise stay in the backlog.
 constexpr std::chrono::duration<double> kBacklogHalfLife{20};
 
 double sum_of(const std::map<std::uint64_t, double>& bytes) {
@@ -70,7 +72,8 @@ void DirtyBacklog::judge(Instant now) {
   const auto [cgroup, bytes] =
       *std::ranges::max_element(all, {}, [](const auto& each) { return each.second; });
   const double share = bytes / sum_of(all);
-  // The last of a suspect's data holds up a sync as much as the first did.
+  // The current suspect stays a suspect down to a smaller backlog, because the last of its data
+  // holds up a sync just as the first did.
   const double least = before && before->cgroup == cgroup ? kLargeBacklog / 8 : kLargeBacklog;
   if (cgroup != 0 && bytes >= least && share >= kClearShare)
     suspect_ = {.cgroup = cgroup, .basis = Basis::kWrites, .share = std::round(100 * share) / 100};

@@ -8,18 +8,20 @@
 
 namespace lockblame::bpf {
 
-// What each cgroup has written that one disk has not stored yet. The oldest is taken to go first.
+// Estimates how much data each cgroup has written that one disk has not stored yet. The disk is
+// assumed to store the oldest data first.
 class DirtyBacklog {
  public:
   // A cgroup of 0 is the kernel.
   void add(std::uint64_t cgroup, std::uint64_t bytes, Instant now);
-  // Takes off what the disk has stored in the time `elapsed`.
+  // Removes from the backlog what the disk has stored in the time `elapsed`.
   void work_off(const DiskCounts& done, Nanos elapsed, Instant now);
   void judge(Instant now);
 
   [[nodiscard]] bool is_empty() const { return batches_.empty(); }
   [[nodiscard]] bool is_large() const;
-  // Whoever has written most. A disk that finishes nothing, or mostly reads, has nobody.
+  // The cgroup that wrote most of the backlog, if one clearly did. There is no suspect while the
+  // disk finishes no writes, or spends more time reading than writing.
   [[nodiscard]] const std::optional<SampledParty>& suspect() const { return suspect_; }
 
  private:

@@ -19,7 +19,7 @@ struct DiskCounts {
   DiskCounts operator-(const DiskCounts& earlier) const;
 };
 
-// By name, from the text of /proc/diskstats.
+// Parses the text of /proc/diskstats into each disk's counts, by the disk's name.
 std::map<std::string, DiskCounts> parse_disk_counts(std::istream& text);
 
 }  // namespace lockblame::bpf

@@ -54,7 +54,9 @@ bool DiskLoad::has_much_work() const {
          std::ranges::any_of(read_work_, [](auto& each) { return each.second >= kMuchWork; });
 }
 
-// The disk's own counts also have the reads that no workload was seen to ask for.
+// Returns the workload whose reads are a clear majority of the disk's work, if there is one. The
+// disk's own count of reads is used as the total if it is larger, since it includes reads that the
+// probes did not attribute to any workload.
 std::optional<SampledParty> DiskLoad::main_reader() const {
   double all_reads = 0;
   for (const auto& [workload, work] : read_work_) all_reads += work;

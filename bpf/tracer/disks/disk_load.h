@@ -14,7 +14,8 @@ class DiskLoad {
   void add_progress(const DiskCounts& done, Nanos elapsed, Instant now);
   void judge(Instant now);
 
-  // Whether nothing is left to follow, and whether there is enough that the disk may be busy.
+  // is_empty() is true when no reads or writes are left to track. has_much_work() is true when
+  // there are enough of them that the disk may be busy.
   [[nodiscard]] bool is_empty() const { return backlog_.is_empty() && read_work_.empty(); }
   [[nodiscard]] bool has_much_work() const;
   [[nodiscard]] const std::optional<SampledParty>& suspect() const { return suspect_; }
@@ -23,7 +24,8 @@ class DiskLoad {
   [[nodiscard]] std::optional<SampledParty> main_reader() const;
 
   DirtyBacklog backlog_;
-  // Work is counted in bytes, with an allowance for each request. It fades within about a second.
+  // Work is measured in bytes, plus a fixed amount for each request. These three totals halve every
+  // half second, so they reflect only recent work.
   std::map<std::uint64_t, double> read_work_;  // by workload
   double finished_reads_ = 0;
   double finished_writes_ = 0;

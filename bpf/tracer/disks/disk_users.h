@@ -37,7 +37,8 @@ class DiskUsers {
   MemoryLimits& memory_limits_;
   WorkloadOf workload_of_;
   std::map<Address, Disk> disks_;
-  mutable std::map<Address, Address> bases_;  // forgotten often, since a volume can be moved
+  // The disk beneath each device. This cache is cleared often, since a volume can be moved.
+  mutable std::map<Address, Address> bases_;
   Instant bases_since_;
   std::map<std::string, DiskCounts> counts_;
   Pace reads_{std::chrono::milliseconds(150), 100};

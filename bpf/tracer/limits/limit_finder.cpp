@@ -9,8 +9,9 @@ namespace {
 
 constexpr Nanos kMemoryOfIoLimits = std::chrono::seconds(3);
 
-// Older kernels keep a cgroup's statistics in the order of their enum. Newer ones leave some out,
-// and have a table that gives the place of each. It is empty if that table cannot be found.
+// Returns the index of the refault count in a memory cgroup's array of statistics. On older kernels
+// the index is the enum's value. Newer kernels leave some statistics out, and have a table that
+// maps each value to its index. Returns nothing if the index cannot be found.
 std::optional<unsigned> find_refault_index(const Probes& probes, const Catalog& catalog) {
   const auto item = catalog.types->enumerator("node_stat_item", "WORKINGSET_REFAULT_ANON");
   const auto count = catalog.types->enumerator("memcg_stat_item", "MEMCG_NR_STAT");
@@ -22,7 +23,8 @@ std::optional<unsigned> find_refault_index(const Probes& probes, const Catalog& 
   return table != 0 ? std::optional<unsigned>(probes.number(table + *item, 1)) : std::nullopt;
 }
 
-// Without data symbols, it is not known where the addresses of per-CPU variables count from.
+// Returns the address of the per-CPU symbol `runqueues`. Returns 0 if the kernel lists no data
+// symbols, since the base address of per-CPU variables is then unknown.
 Address find_run_queue_symbol(const Catalog& catalog) {
   const auto queue = catalog.types->per_cpu_variable("runqueues");
   return queue && catalog.symbols->has_data() ? catalog.symbols->per_cpu_start() + queue->offset
@@ -63,7 +65,8 @@ std::optional<Limit> LimitFinder::memory_limit_of(const Sleep& sleep, const Diag
                             sleep.tid, now);
   }
   const bool reads_a_page = diagnosis.kind == CauseKind::kPage && !diagnosis.is_writing;
-  // The kernel marks a read as a stall on memory if the page was in active use before it went.
+  // The kernel flags a read as a stall on memory (LB_ON_MEMORY) if the page was in active use
+  // before it was evicted.
   if (diagnosis.kind == CauseKind::kMemoryLimit ||
       (reads_a_page && (sleep.sleep_flags & LB_ON_MEMORY) != 0))
     return memory_.reached_lately(sleep.cgroup, sleep.tid, now);

@@ -17,7 +17,7 @@ class LimitFinder {
     std::uint32_t tid = 0;
     Address task = 0;                   // 0 if the sleep is over
     unsigned sleep_flags = 0;           // lb_sleep_flags bits
-    std::uint64_t limiting_cgroup = 0;  // whose memory limit the probes saw it run into
+    std::uint64_t limiting_cgroup = 0;  // the cgroup whose memory limit the task hit, or 0
     Address disk = 0;
   };
 
@@ -40,8 +40,10 @@ class LimitFinder {
   const Probes& probes_;
   const Names& names_;
   MemoryLimits memory_;
-  // A sleep that is over has left no trace of io.max. It is taken to be like the last one of its
-  // cgroup, disk and direction that was seen in progress. These are the ones that were held back.
+  // Once a sleep is over, nothing shows whether io.max held it back. So it is assumed to be like
+  // the last sleep that was seen in progress with the same cgroup, disk and direction (true for
+  // writes). This map has an entry, with the limit and the time, where that last sleep was held
+  // back.
   std::map<std::tuple<std::uint64_t, Address, bool>, std::pair<Limit, Instant>> held_back_;
 };
 

@@ -14,14 +14,17 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Nanos kGapBetweenReadings = 200ms;
-// Where the count of refaults cannot be read for each CPU, it is updated about every 2 s.
+// How long a reached limit, or thrashing, still counts as current. It must exceed 2 s: where the
+// per-CPU counts of refaults cannot be read, their total is updated only about that often.
 constexpr Nanos kRecent = 3s;
-// Each time that a limit is reached, the kernel can free megabytes, which lasts for many slow
-// reads.
+// A thrashing cgroup may reach its limit only this rarely. The kernel can free megabytes each time,
+// and a slow disk takes a long while to fill them again.
 constexpr Nanos kLongestGapAtALimit = 30s;
 constexpr Nanos kUnusedAfter = 10s;
 constexpr double kLeastRefaultsASecond = 10;
-// The kernel also forgets which pages it has dropped, so it can count as few as a third of them.
+// A cgroup is thrashing only if refaults are at least this share of what it reads. The share is low
+// because the kernel forgets some of the pages that it evicted, and can count as few as a third of
+// the real refaults.
 constexpr double kLeastShareOfReads = 0.1;
 
 std::uint64_t bytes_in(std::uint64_t pages) {
@@ -60,8 +63,8 @@ void MemoryLimits::compare(Watched& watched, const lb_memory_limits& counts, Ins
     const lb_memory_level& level = counts.levels[i];
     const std::uint64_t over_high = level.times_over_high - before.levels[i].times_over_high;
     const std::uint64_t at_max = level.times_at_max - before.levels[i].times_at_max;
-    // The first reading has all the times since the cgroup was made. They still say something if
-    // the cgroup has stayed close to that limit.
+    // On the first reading there is nothing to subtract, so the counts cover the cgroup's whole
+    // life. They are used only if the cgroup is still using at least half of that limit.
     const bool is_telling =
         before.count > 0 || level.used_pages >= std::min(level.high_pages, level.max_pages) / 2;
     if (!is_telling || over_high + at_max <= most_times) continue;

@@ -10,8 +10,9 @@
 
 namespace lockblame::bpf {
 
-// Follows the memory limits above the cgroups that wait, by the kernel's own counts of how often
-// each limit was reached. Each question names a cgroup, and any thread in it to reach it by.
+// Tracks the memory limits of waiting cgroups and their ancestors, using the kernel's own counts of
+// how often each limit was reached. Each query takes a cgroup and the id of any thread in it,
+// because the probes reach the cgroup through that thread.
 class MemoryLimits {
  public:
   using Read = std::function<std::optional<lb_memory_limits>(std::uint32_t tid)>;
@@ -24,8 +25,9 @@ class MemoryLimits {
 
   // The limit, on the cgroup or above it, that has been reached in the last seconds.
   std::optional<Limit> reached_lately(std::uint64_t cgroup, std::uint32_t tid, Instant now);
-  // That limit, if much of what the cgroup reads is what it had been made to give up. A backup that
-  // reads each file once is at its limit too, but more memory would not spare it any waiting.
+  // Returns the limit that the cgroup has been reaching, but only if the cgroup is thrashing: much
+  // of what it reads is pages that were evicted earlier. A backup that reads each file once is at
+  // its limit too, but more memory would not spare it any waiting.
   std::optional<Limit> thrashing_under(std::uint64_t cgroup, std::uint32_t tid, Instant now);
   // Use this when the probes have already found which cgroup's limit stopped the thread. `owner` is
   // that cgroup: either `cgroup` or one above it. This gives the owner's memory.high if `is_high`,
@@ -39,7 +41,8 @@ class MemoryLimits {
     Instant read_at;
     std::optional<Limit> reached;
     Instant reached_at;
-    // The count of refaults can grow in steps. These two are as of the last step.
+    // The kernel may update the count of refaults only now and then. These two fields hold the
+    // workload's bytes read, and the time, when the count last changed or was last evaluated.
     std::uint64_t bytes_read = 0;
     Instant refaults_changed_at;
     Instant thrashed_at;

@@ -13,7 +13,8 @@ struct BlockedTask {
   Instant start;
   std::optional<Nanos> inherited;  // see Pending
 
-  // The part of a wait that came before the probes were attached counts only towards its age.
+  // If the wait began before the probes were attached, `start` is the time of attaching. The
+  // earlier part goes into `inherited`: it adds to the wait's age, but is not charged to any row.
   void set_start(Instant true_start, Instant attached) {
     start = std::max(true_start, attached);
     inherited = true_start < attached ? std::optional(attached - true_start) : std::nullopt;

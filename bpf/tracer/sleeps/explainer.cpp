@@ -10,7 +10,8 @@
 namespace lockblame::bpf {
 namespace {
 
-// A holder that sleeps for less is getting on with its work.
+// A task counts as stuck once it has slept for this long. A holder in a shorter sleep is just
+// getting on with its work.
 constexpr Nanos kStuck = std::chrono::milliseconds(50);
 constexpr Nanos kHabitLife = std::chrono::seconds(30);
 
@@ -55,7 +56,8 @@ void Explainer::add_mount(Explanation& explanation, const SavedTask& task, Insta
   cause.server = mount->server;
 }
 
-// Time under a limit is that limit's, so no neighbour on the same disk is suspected of it.
+// If a memory or I/O limit is behind the sleep, makes that limit the cause. The wait is then the
+// limit's fault, so other users of the same disk are not suspected.
 void Explainer::add_limit(Explanation& explanation, const Diagnosis& diagnosis,
                           const LimitFinder::Sleep& sleep) {
   auto found = limits_.find(sleep, diagnosis, std::chrono::steady_clock::now());
@@ -107,7 +109,8 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
       awaited.request_start != 0 ? Instant(Nanos(awaited.request_start)) : task.asleep_since();
   if (has_trait(explanation.cause.kind, event::kOnAFileServer) &&
       (now - start >= kStuck || diagnosis->is_a_pause)) {
-    explanation.cause.server = awaited.server;  // a task that is still mounting has no mount
+    // A task that is still mounting has no mount yet, so start with the server of its request.
+    explanation.cause.server = awaited.server;
     add_mount(explanation, task, now);
   }
   if (diagnosis->is_kept_by_a_server) {
@@ -148,7 +151,9 @@ std::optional<Explanation> Explainer::explain(const lb_row& row, Stack stack,
   const CauseKind kind = diagnosis->kind;
   if ((kind == CauseKind::kFuse || kind == CauseKind::kScanner) && !at_limit)
     explanation.holder = std::move(candidate);
-  // Whether a wait behind another task was meant can be seen only while it lasts.
+  // Whether a wait for another task was meant can be judged only while the wait lasts, so finished
+  // waits of that kind are dropped. The exceptions are file locks that a server grants, and file
+  // locks for which SampledHolders has recently seen a wait that counted.
   if (has_trait(kind, event::kBehindATask) && !diagnosis->is_kept_by_a_server &&
       (kind != CauseKind::kFileLock ||
        !lock_holders_.complete(key.waiter, explanation, std::chrono::steady_clock::now())))
@@ -166,9 +171,11 @@ HolderState Explainer::state_of(SampledParty& holder, unsigned state) {
       hold_up->give_to(holder);
   }
   if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return seen;
-  task.sleeper.sleep.kernel = 0;  // a holder is not idle
+  // Diagnose a kernel thread like any other task: while it holds something, it is not idle.
+  task.sleeper.sleep.kernel = 0;
   const auto explanation = explain(task);
-  // A holder whose wait is meant, or that only it could have ended, is no fellow victim.
+  // The holder is not itself a victim if its own wait is meant, or is one that nobody but the
+  // holder could have ended. It then gets no cause.
   if (!explanation || explanation->is_meant || explanation->reason == Reason::kAbandoned)
     return seen;
   if (Nanos(task.sleeper.sleep.seen_at - task.sleeper.sleep.start) >= kStuck ||

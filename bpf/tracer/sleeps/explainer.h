@@ -14,21 +14,24 @@
 
 namespace lockblame::bpf {
 
-// Both kinds of explanation are empty for a task that is not blocked.
+// Works out why a task is blocked, and who is responsible. The two overloads of explain() for
+// sleeps return nothing if the task was not blocked, for example if it was waiting for work.
 class Explainer {
  public:
   Explainer(const Probes& probes, const Names& names, LimitFinder& limits, const CpuLedger& cpus,
             WorkloadOf workload_of);
 
-  // Of a sleep in progress, whose object can still be found.
+  // Explains a sleep in progress. What the task waits for can still be found from its stack.
   std::optional<Explanation> explain(const SavedTask& task);
-  // Of finished sleeps, with the holder that the probes offered.
+  // Explains a row of finished sleeps. `candidate` is the possible holder that the probes recorded.
   std::optional<Explanation> explain(const lb_row& row, Stack stack,
                                      std::optional<SampledParty> candidate);
-  // Of a thread that has been trying to take a file lock since `start`, without sleeping in it.
+  // Explains the wait of a thread that has been retrying a file lock since `start`, instead of
+  // sleeping until the lock is free.
   Explanation explain(const FileLock& request, const lb_actor& waiter, Instant start);
 
-  // Gives a holder its stack, and its cause if it is stuck itself. Gives its state.
+  // Fills in the holder's stack, and its cause if the holder is itself stuck. Takes an lb_state,
+  // and returns the state to report.
   State examine(SampledParty& holder, unsigned state) { return state_of(holder, state).state; }
 
  private:
@@ -52,7 +55,10 @@ class Explainer {
   TaskWaits task_waits_;
   RecentMounts mounts_;
   SampledHolders lock_holders_;
-  Habits habits_;  // where each cgroup's sleeps in a function were seen to be, by their storage
+  // The place that sleeps in progress were found to wait for, where it differs from the storage
+  // behind their system call's descriptor. The key is the cgroup, that storage and the sleeping
+  // function. A finished sleep with the same key is assumed to have waited for the same place.
+  Habits habits_;
   Instant habits_since_;
 };
 

@@ -4,8 +4,9 @@
 
 namespace lockblame::bpf {
 
-// Waits for different ranges of one file are one hang. A wait for a server has its mount point only
-// once it has lasted for a while, so that is left out.
+// File locks are identified by path, so that waits for different ranges of one file are one hang.
+// For other causes the path is left out, because a wait for a file server is given its mount point
+// only after it has lasted a while, and the hash would change then.
 std::uint64_t Explanation::what() const {
   const bool is_by_path = cause.kind == CauseKind::kFileLock;
   const std::string& detail = cause.kind == CauseKind::kOther ? cause.function

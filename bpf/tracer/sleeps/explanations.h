@@ -4,12 +4,13 @@
 
 namespace lockblame::bpf {
 
-// Numbers explanations, for the probes to book sleeps under. Equal ones share a number, so that a
-// thousand tasks that wake together fill one row.
+// Gives each explanation a number, under which the probes book a sleep when it ends. Equal
+// explanations share a number, so that a thousand tasks that wake together need only one row.
 class Explanations {
  public:
   std::uint32_t number_of(Explanation explanation, Instant now);
-  // Null if it is forgotten. Using one keeps it.
+  // Returns null if the number is unknown or has been forgotten. Each call counts as a use, which
+  // keeps forget_unused() from dropping the explanation.
   const Explanation* find(std::uint32_t number, Instant now);
   void forget_unused(Instant now);
 

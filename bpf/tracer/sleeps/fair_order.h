@@ -9,8 +9,9 @@
 
 namespace lockblame::bpf {
 
-// Puts first the oldest sleep of each cgroup, then the second oldest of each, and so on. Within a
-// cgroup, those that are certainly blocked come before the others.
+// Sorts sleeps so that cgroups take turns: first the oldest sleep of each cgroup, then the second
+// oldest of each, and so on. One cgroup with thousands of sleeps then cannot delay the others.
+// Within a cgroup, the sleeps that are certainly blocked come first.
 template <class Entry, class SleepOf = std::identity>
 void put_in_fair_order(std::vector<Entry>& entries, SleepOf sleep_of = {}) {
   std::ranges::sort(entries, {}, [&](const Entry& entry) {
@@ -18,7 +19,7 @@ void put_in_fair_order(std::vector<Entry>& entries, SleepOf sleep_of = {}) {
     return std::pair((sleep.sleep_flags & LB_DEEPLY) == 0, sleep.start);
   });
   std::map<std::uint64_t, std::size_t> counts;
-  std::vector<std::pair<std::size_t, std::size_t>> order;  // each one's turn, and its place now
+  std::vector<std::pair<std::size_t, std::size_t>> order;  // each entry's turn, and its index
   order.reserve(entries.size());
   for (const Entry& entry : entries)
     order.emplace_back(counts[std::invoke(sleep_of, entry).cgroup]++, order.size());

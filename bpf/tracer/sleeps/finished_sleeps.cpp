@@ -66,7 +66,8 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
       continue;
     }
     Stack stack = stack_of(row);
-    // The budget had no stack left for it, so its cause is not known.
+    // A row with neither a stack's hash (`family`) nor an explanation's number (`part`) means that
+    // the probes' budget for stacks was spent. Its cause is unknown, so count a lost stack.
     lost_stacks_ += row.key.family == 0 && row.key.part == 0 ? 1 : 0;
     if (!names_.is_current() && !stack.is_whole &&
         awaiting_symbols_.size() < kMostAwaitingSymbols) {

@@ -28,7 +28,8 @@ class FinishedSleeps {
   Explainer& explainer_;
   Explanations& explanations_;
   const DiskUsers& disk_users_;
-  // By hash. A row whose sleeps were not unwound has only the hash of an earlier stack.
+  // Stacks seen so far, by their hash. The probes do not unwind every sleep, so a row may carry
+  // only the hash of a stack that came with an earlier row.
   std::unordered_map<std::uint64_t, std::vector<__u64>> frames_;
   std::vector<lb_row> awaiting_symbols_;
   std::uint64_t lost_stacks_ = 0;

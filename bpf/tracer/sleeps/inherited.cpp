@@ -9,12 +9,13 @@
 namespace lockblame::bpf {
 
 void Inherited::adopt_all(const Probes& probes, const Names& names) {
-  // The others are followed as sleeps, so that thousands of stuck tasks do not delay the start.
+  // Only this many sleepers are checked for a lock, so that thousands of stuck tasks do not delay
+  // the agent's start. The rest are followed as ordinary sleeps.
   constexpr std::size_t kMostLocksSought = 2048;
   if (!probes.features().contains("blocking")) return;
   std::vector<lb_sleeper> sleepers;
   probes.scan(LB_SLEEPERS, [&](const lb_sleeper& each) { sleepers.push_back(each); });
-  // Each cgroup's first sleepers come before the rest of any crowd.
+  // Let cgroups take turns, so that one cgroup with many sleepers cannot use up that limit.
   put_in_fair_order(sleepers, &lb_sleeper::sleep);
   const Places places = names.places();
   LockQueues queues(places, probes, sleepers);

@@ -7,14 +7,16 @@
 
 namespace lockblame::bpf {
 
-// The waits for locks that began before the probes were attached. The probes time them from then
-// on.
+// Keeps track of the lock waits that began before the probes were attached. The probes time such a
+// wait only from when it is adopted, so this class remembers how long it had lasted before.
 class Inherited {
  public:
-  // Finds them, and gives each a slot. The probes must be attached.
+  // Finds those waits, and gives each a slot in the probes' table of waits. The probes must already
+  // be attached.
   void adopt_all(const Probes& probes, const Names& names);
 
-  // How long the wait with this start had lasted by then, if it is one of these.
+  // If this is an adopted wait, returns how long it had already lasted at `start`, which is when
+  // the probes began to time it.
   [[nodiscard]] std::optional<Nanos> earlier_part(Instant start, std::uint32_t tid) const;
 
  private:

@@ -5,7 +5,8 @@
 namespace lockblame::bpf {
 namespace {
 
-// Scans come at least once a second, and one of them can fall between two sleeps.
+// A call counts as ended once it has not been seen asleep for this long. Scans can be a second
+// apart, and one can fall between two sleeps, so this allows for a missed scan.
 constexpr Nanos kLongestUnseen = std::chrono::milliseconds(2500);
 
 }  // namespace
@@ -42,7 +43,9 @@ void LoopingCalls::look(Instant now, std::vector<Pending>& pending,
       ended_.push_back(call);
       return true;
     }
-    // Only a sleep can make a call a hang. The gaps between its sleeps then do not end the hang.
+    // A call that is not yet a hang is listed only while it is asleep, so it cannot become a hang
+    // between two sleeps. Once it is a hang it is always listed, so that the gaps do not end the
+    // hang.
     if (call.last_asleep >= now || is_a_hang(call))
       pending.push_back(call.task.pending(why->what()));
     return false;

@@ -25,7 +25,8 @@ class LoopingCalls {
   // Notes that the thread's latest sleep has lasted until this moment.
   void extend(std::uint32_t tid, Instant until);
 
-  // Lists the calls that go on, and those that have ended after as long as a hang.
+  // Adds the calls that are still stuck to `pending`. Adds the calls that have ended to `finished`,
+  // if they lasted long enough to be a hang.
   void look(Instant now, std::vector<Pending>& pending, std::vector<FinishedWait>& finished);
   [[nodiscard]] const BlockedTask* find(std::uint32_t tid) const;
 

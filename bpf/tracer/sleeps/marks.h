@@ -10,8 +10,9 @@
 
 namespace lockblame::bpf {
 
-// The agent's half of the table of marks: see lb_mark. The more marks a cgroup has, the more slots
-// it must leave free in a bucket, so no crowd can keep another cgroup out.
+// The agent's half of the table of marks. A mark is the agent's note on a sleep that it follows:
+// see lb_mark. The more marks a cgroup has, the more slots it must leave free in a bucket, so a
+// cgroup with thousands of sleepers cannot keep other cgroups out.
 class Marks {
  public:
   using Slot = std::uint32_t;
@@ -26,16 +27,19 @@ class Marks {
   // Has the sleep count as if it had begun at this moment, which is later than its true start.
   void restart(Slot slot, Instant start);
 
-  // Takes the sleep's time up to `now`. Empty once the wake-up has closed the mark.
+  // Returns the part of the sleep up to `now` that has not been charged yet, and records it as
+  // charged. Returns nothing once the wake-up has closed the mark.
   std::optional<Nanos> charge(Slot slot, Instant now);
-  // Frees the mark. Gives the sleep's end if its wake-up closed the mark, and so booked the rest.
+  // Frees the mark. If the wake-up had closed the mark, and so has booked the remaining time,
+  // returns when the sleep ended. Otherwise returns nothing.
   std::optional<Instant> remove(Slot slot);
 
   // A wake-up may still be reading a mark that is freed, so its slot stays empty until this call.
   void reuse_freed_slots();
 
  private:
-  // A cgroup's idle sleepers must not use up the room for those that are certainly blocked.
+  // Marks are counted by cgroup and by whether the sleep is certainly blocked (LB_DEEPLY). That way
+  // a cgroup's idle sleepers cannot use up the room for its blocked ones.
   using Owner = std::pair<std::uint64_t, bool>;
   static Owner owner_of(const lb_sleep& sleep);
 

@@ -12,23 +12,26 @@ namespace {
 constexpr Nanos kWorthExplaining = std::chrono::milliseconds(50);
 constexpr Nanos kWorthSettling = std::chrono::milliseconds(5);
 static_assert(kWorthSettling > Nanos(2 * LB_SHORTEST_MARKED_NS));
-// A wait that only the scan sees must last for a second to count, and most are far shorter.
+// An untimed sleep (LB_UNTIMED), such as a wait for a pipe, is explained only at this age. It has
+// to last a second to count at all, and most are far shorter.
 constexpr Nanos kUntimedWorthExplaining = std::chrono::milliseconds(200);
 constexpr Nanos kPatienceForModules = std::chrono::seconds(10);
 constexpr std::size_t kMostExplainedInALook = 256;
-// A few short sleeps are explained too, since only that shows which disk their like wait for.
+// A few short sleeps are explained too, as samples. Only a sleep in progress shows which disk it
+// waits for, and similar finished sleeps are assumed to have waited for the same disk.
 constexpr std::size_t kMostSampledInALook = 2;
 constexpr std::size_t kMostExplainedAgainInALook = 32;
 // Beyond this many untimed sleeps, the end of one is noticed only by the next scan.
 constexpr std::size_t kMostCheckedInALook = 256;
 
-// The holder of a wait behind another task can change or get stuck, and a FUSE server may not have
-// been found yet.
+// Whether a sleep is worth explaining again later. The holder of a wait for another task can change
+// or get stuck, and a FUSE server that was not found may be found next time.
 bool can_change(const Explanation& why) {
   return why.cause.kind == CauseKind::kFuse ? !why.holder : why.object != 0;
 }
 
-// A standby can wait for months, so the gaps grow with the time for which a wait has been watched.
+// Returns when to explain a sleep again. A standby can wait for months, so the longer a wait has
+// been watched, the longer the gaps become.
 Instant next_explanation_after(Instant now, Instant followed_since, bool is_meant) {
   const Nanos longest = std::chrono::seconds(is_meant ? 5 : 1);
   return now +
@@ -108,7 +111,8 @@ void OpenSleeps::scan(Instant now, bool window_over) {
   if (!has_run) return;
   for (auto each = followed_.begin(); each != followed_.end();) {
     Followed& sleep = each->second;
-    // The freezer of cgroup v1 hides a sleep from the scan, and later gives it back.
+    // A sleep that the scan did not find is not always over. The scan does not see a task that the
+    // cgroup v1 freezer has frozen, but the same sleep goes on once the task is thawed.
     const bool is_missing = !std::exchange(sleep.is_in_last_scan, false);
     sleep.is_frozen = is_missing && is_still_in(sleep.task.actor.task, sleep.switches);
     each = is_missing && !sleep.is_frozen ? end(each, now) : std::next(each);
@@ -122,7 +126,8 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   const SavedTask saved = saved_task(probes_, names_, sleep.tid);
   const lb_task_facts facts = probes_.describe(sleep.task);
   if (saved.sleeper.sleep.sleep_flags == 0 || facts.switches != sleep.switches) return;
-  // Without a stack now, the one that is taken at its wake-up will say more.
+  // If the stack could not be read, the mark gets explanation 0 and not LB_NOT_BLOCKED. That makes
+  // the probes take a stack at the wake-up, from which the sleep can still be explained.
   const bool has_stack = !saved.frames.empty();
   auto why = explainer_.explain(saved);
   Followed followed{{facts.actor, facts.process, LB_NOT_BLOCKED}, sleep.switches, slot};
@@ -148,7 +153,9 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   const bool is_counted = counted_as(followed, now) != nullptr;
   marks_.put(slot, marked, is_counted ? task.explanation : has_stack ? LB_NOT_BLOCKED : 0);
   followed.is_in_last_scan = false;
-  // If its wake-up has begun, that may not have seen the mark, and then books the whole sleep.
+  // A wake-up that has already begun may have missed the mark, and then books the whole sleep
+  // itself. So follow the sleep only if the task is still asleep, or if the wake-up did close the
+  // mark. Otherwise time would be counted twice.
   if (is_still_in(sleep.task, sleep.switches) || !marks_.charge(slot, {})) {
     followed_.emplace(sleep.tid, followed);
   } else {
@@ -206,7 +213,8 @@ void OpenSleeps::explain_again(Followed& sleep, Instant now) {
       sleep, why ? explanations_.number_of(std::move(*why), now) : sleep.task.explanation, now);
 }
 
-// One sleep is explained again for all of its cgroup's that were explained alike.
+// Sleeps with the same cgroup and the same explanation form a group. To save work, only one sleep
+// of each group is explained again, and its new explanation is copied to the rest.
 void OpenSleeps::explain_again_where_due(Instant now) {
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> replacements;
   for (auto& [tid, sleep] : followed_) {

@@ -8,8 +8,8 @@
 
 namespace lockblame::bpf {
 
-// Follows the sleeps in progress: explains each that a scan finds, marks it, and charges its time
-// as that passes.
+// Follows the sleeps in progress. Each sleep that a scan finds is explained and given a mark (see
+// marks.h), and its time is then charged at each look for as long as it lasts.
 class OpenSleeps {
  public:
   OpenSleeps(Probes& probes, const Names& names, Explainer& explainer, Explanations& explanations,
@@ -18,18 +18,20 @@ class OpenSleeps {
   // The probes time sleeps from this call on.
   void start() { clock_.start(); }
 
-  // Adds those that can be hangs to `pending`, and their time since the last look to `samples`.
+  // Adds the sleeps that can be hangs to `pending`. Adds the time that the followed sleeps have
+  // lasted since the last look to `samples`.
   void look(Instant now, bool window_over, std::vector<Pending>& pending, Samples& samples);
-  // The followed sleeps that have ended since the last call, after as long as a hang.
+  // Returns the followed sleeps that have ended since the last call, and that lasted long enough to
+  // be a hang.
   std::vector<FinishedWait> take_finished() { return std::exchange(finished_, {}); }
   std::optional<Inspection> inspect(const Pending& wait);
 
-  // Sleeps that found no room for a mark, or whose wake-up was missed.
+  // Counts the sleeps for which there was no room for a mark, or whose wake-up was missed.
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
  private:
   struct Followed {
-    BlockedTask task;  // its explanation is LB_NOT_BLOCKED if it is idle
+    BlockedTask task;  // task.explanation is LB_NOT_BLOCKED if the task is idle
     std::uint64_t switches = 0;
     Marks::Slot slot = 0;
     bool is_in_a_loop = false;
@@ -38,8 +40,8 @@ class OpenSleeps {
     bool is_untimed = false;  // see LB_UNTIMED
     Instant asleep_since;
     Instant followed_since;
-    Instant last_seen;      // asleep
-    Instant counted_until;  // if it has counted before, and is now meant
+    Instant last_seen;      // when the task was last seen in this sleep
+    Instant counted_until;  // when the wait last changed from counted to meant
     Instant next_explanation;
   };
   using FollowedSleeps = std::map<std::uint32_t, Followed>;  // by thread
@@ -67,10 +69,13 @@ class OpenSleeps {
   Marks marks_{probes_.mark_buckets, probes_.marks};
   LoopingCalls calls_;
   FollowedSleeps followed_;
-  std::vector<lb_sleep> new_sleeps_;  // of the last scan, that are not followed yet
+  std::vector<lb_sleep> new_sleeps_;  // found by the last scan, and not followed yet
   std::vector<FinishedWait> finished_;
-  Samples counts_;  // of the sleeps whose end no wake-up has booked, since the last look
-  std::size_t without_room_ = 0;  // of the last scan's sleeps, and of those of the scan before
+  // One sample for each untimed sleep that has ended since the last look. The agent has to count
+  // these sleeps itself, because the probes do not see their wake-ups.
+  Samples counts_;
+  // How many sleeps had no room for a mark in the last scan, and in the scan before it.
+  std::size_t without_room_ = 0;
   std::size_t without_room_before_ = 0;
   std::uint64_t lost_ = 0;
 };

@@ -17,8 +17,8 @@ class RecentMounts {
     std::uint64_t cgroup = 0;
     std::vector<__u64> frames;
     std::array<Address, 2> certain{};  // see awaited_mount()
-    // Where the mount's address was among the words of the stack. Another task with the same frames
-    // and the same word there is waiting on the same mount.
+    // The index in SavedTask::words at which the mount's address was found. Another task with the
+    // same frames and the same word at that index is waiting on the same mount.
     std::size_t place_on_stack = 0;
     ServedMount mount;
   };

@@ -52,8 +52,9 @@ void Retries::sight(const lb_task_facts& facts, Instant now, Address holder, Sam
   }
   retrier.is_stuck |= facts.file_calls - retrier.calls_at_start >= kFewestFruitlessCalls;
   const Nanos since_last_sample = now - last_sample_;
-  // A call that succeeds moves at least one byte. A task that retries never sleeps, so it cannot
-  // have spent longer on that than it was runnable.
+  // A task that is not stuck outright may still have retried for part of the time. A successful
+  // call transfers at least one byte, so far more calls than bytes means retries. A task never
+  // sleeps while it retries, so it is charged no more than the time for which it was runnable.
   const Nanos due = retrier.is_stuck ? since_last_sample
                     : calls >= bytes + kFewestFruitlessCalls
                         ? std::min(since_last_sample, Nanos(facts.busy_ns - retrier.facts.busy_ns))

@@ -8,14 +8,15 @@
 namespace lockblame::bpf {
 
 // Finds tasks that are stuck without sleeping. Older kernels restart a read or write of a network
-// setting for as long as rtnl_mutex is taken: the task makes call after call, and moves no byte.
-// No probe sees that, so it is sampled: a task that is found at such a file while the lock is
-// taken, and whose calls have been fruitless, gets the time since the last sample.
+// setting for as long as rtnl_mutex is held, so the task makes call after call without transferring
+// a byte. No probe sees that, so the agent samples it. If a task is using such a file while the
+// lock is held, and its calls have been transferring nothing, it is charged the time since the last
+// sample.
 class Retries {
  public:
   Retries(const Probes& probes, const Names& names, Explainer& explainer);
 
-  // As for OpenSleeps.
+  // These two methods work like the methods of the same names in OpenSleeps.
   void look(Instant now, std::vector<Pending>& pending, Samples& samples);
   std::optional<Inspection> inspect(const Pending& wait);
 
@@ -23,7 +24,8 @@ class Retries {
   struct Retrier {
     lb_task_facts facts{};  // at its last sighting
     Instant seen;
-    std::optional<Instant> start;  // of a run of sightings between which it has moved no byte
+    // The first of the latest run of sightings, during which the task has transferred no bytes.
+    std::optional<Instant> start;
     std::uint64_t calls_at_start = 0;
     bool is_stuck = false;
   };

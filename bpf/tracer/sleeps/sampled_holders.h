@@ -6,14 +6,15 @@
 
 namespace lockblame::bpf {
 
-// The wake-up times every short wait for a file lock, but by then the lock has changed hands. Only
-// the waits that a scan comes upon show who held it. This remembers those, so that a cgroup's other
-// short waits can have that holder as their suspect.
+// The probes time every short wait for a file lock at its wake-up, but by then the holder has let
+// go. The holder is known only for the few waits that a scan finds in progress. This class
+// remembers those holders, and offers them as suspects for the same cgroup's other short waits.
 class SampledHolders {
  public:
   void note(std::uint64_t waiter, const Explanation& why, Instant now);
-  // Completes the explanation of finished waits. False if none of the cgroup's waits was lately
-  // seen to count, in which case they are taken to be behind its own tasks, and so to be meant.
+  // Adds the file and the suspect to the explanation of finished waits, if the recent samples agree
+  // on them. Returns false if no recently sampled wait of this cgroup counted as a problem. The
+  // finished waits are then assumed to be meant, that is, waits for the workload's own tasks.
   bool complete(std::uint64_t waiter, Explanation& why, Instant now);
 
  private:
@@ -21,7 +22,8 @@ class SampledHolders {
     Cause cause;
     std::optional<SampledParty> holder;
     Instant counted_at;
-    Instant differed_at;  // when a wait was last seen with another file or holder, or to be meant
+    // When a sampled wait last had a different file or holder, or was meant.
+    Instant differed_at;
   };
 
   std::map<std::uint64_t, Entry> entries_;  // by the waiter's cgroup

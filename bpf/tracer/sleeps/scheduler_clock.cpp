@@ -9,7 +9,8 @@ namespace {
 
 constexpr int kReadings = 2;
 constexpr Nanos kLeastBaseline = std::chrono::seconds(2);
-// NTP steers by at most a 2,000th. A faster change is a jump, as when the machine was paused.
+// NTP changes a clock's rate by at most one part in 2,000. A drift of more than twice that is taken
+// to be a jump, as when the machine was paused, and is ignored.
 constexpr __s64 kMostGrowth = (1 << LB_GROWTH_SHIFT) / 1000;
 
 __u64 monotonic_ns() {
@@ -23,8 +24,9 @@ void SchedulerClock::start() {
   if (baseline_.at != 0) shared(probes_.clocks().attached_at) = monotonic_ns();
 }
 
-// Asking for a thread's CPU time makes the scheduler update its clock. That can be updated again
-// before it is read, so each reading errs low, and the greatest is the best.
+// Each reading notes our own time, then asks for the thread's CPU time, which makes the scheduler
+// update its clock, and then reads that clock. The scheduler's time is thus from slightly later
+// than ours, so every reading understates the lag, and the largest is the most accurate.
 void SchedulerClock::measure() {
   lb_clock_lag reading{.lag = INT64_MIN};
   for (int i = 0; i < kReadings; ++i) {

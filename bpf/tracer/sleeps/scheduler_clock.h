@@ -5,13 +5,14 @@
 
 namespace lockblame::bpf {
 
-// Tells the probes how far the scheduler's clock is behind theirs, so that they can time a sleep
-// from the scheduler's note of its start. The two drift apart as NTP steers ours.
+// Tells the probes how far the scheduler's clock is behind their own. They need that to time a
+// sleep, because the scheduler records the sleep's start by its clock. The two clocks drift apart,
+// since NTP adjusts the rate of the probes' clock only.
 class SchedulerClock {
  public:
   explicit SchedulerClock(Probes& probes) : probes_(probes) {}
 
-  // Has the probes time sleeps from now on. Call it once all are attached.
+  // Makes the probes time sleeps from now on. Call this after all the probes are attached.
   void start();
   void measure();
 

@@ -8,7 +8,8 @@ namespace lockblame::bpf {
 namespace {
 
 constexpr int kRestPerScan = 400;
-// A scan at a window's end puts the sleeps' time into the window that it belongs to.
+// A shorter rest is enough at a window's end, because a scan at that point lets the time of new
+// sleeps be charged to the window in which it passed.
 constexpr int kRestBeforeWindowEnd = 50;
 constexpr Nanos kLongestRest = std::chrono::milliseconds(950);
 

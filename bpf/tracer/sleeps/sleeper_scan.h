@@ -5,8 +5,9 @@
 
 namespace lockblame::bpf {
 
-// Decides when to scan all tasks for sleepers. A small host is scanned at every look, and a large
-// one once a second, so that a hang is found soon and the cost follows time.
+// Decides when to scan all tasks for sleepers. The longer a scan takes, the longer the rest after
+// it: a small host is scanned at every look, and a large one about once a second. That keeps the
+// cost low, and still finds a hang soon.
 class SleeperScan {
  public:
   explicit SleeperScan(const Probes& probes) : probes_(probes) {}
