@@ -66,7 +66,9 @@ int dispatch(const std::vector<std::string>& arguments) {
   return execute(find_command(commands, first), {arguments.begin() + 1, arguments.end()});
 }
 
-// The host's other sources of names are modules for its own C library, which would crash ours.
+// Looks up hosts, users, groups and services only in files and DNS. Any other source in the host's
+// nsswitch.conf is a module built for the host's C library, and loading it would crash the C
+// library that is linked into this program.
 void use_only_built_in_name_sources() {
   __nss_configure_lookup("hosts", "files dns");
   for (const char* names : {"passwd", "group", "services"}) __nss_configure_lookup(names, "files");

@@ -19,7 +19,8 @@ struct Example {
   std::string purpose;
 };
 
-// Making one does no work. Its options write to state that `run` keeps alive.
+// A subcommand, such as `report`. Constructing a Command does no work. Its options write their
+// values to a shared object, which the `run` function keeps alive and reads.
 struct Command {
   std::string name;
   std::string summary;

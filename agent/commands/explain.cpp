@@ -38,7 +38,8 @@ view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
       view::append(lines, view::hang({{{"  Source: ", Style::kFaint}}},
                                      {each.source, Style::kFaint}, width));
   };
-  // The cases of a word are a plain list, and not a usual case with its exceptions.
+  // The cases of one of lockblame's own words are printed as a plain list. For other topics, the
+  // last case is the usual one and is printed first, followed by the exceptions.
   if (topic.type == Type::kWord) {
     for (const advice::Case& each : topic.cases) add(each, "");
     return lines;
@@ -57,8 +58,9 @@ std::vector<std::string> topic_names(std::optional<Type> type = {}) {
   return names;
 }
 
-// A table has "[journal vda]" for the cause journal and "(folded)" for that word, and people say
-// mmap_lock for mm_struct.mmap_lock.
+// Finds the topics for a name as a user would copy or type it. A report's table shows the cause
+// `journal` as "[journal vda]" and the word `folded` as "(folded)", so the brackets and the device
+// are removed. A lock is also found without its struct: mmap_lock finds mm_struct.mmap_lock.
 std::vector<const advice::Topic*> topics_called(std::string name) {
   if (name.starts_with('[')) name = name.substr(1, name.find_first_of(" :]") - 1);
   if (name.starts_with('(') && name.ends_with(')')) name = name.substr(1, name.size() - 2);

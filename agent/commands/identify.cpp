@@ -20,10 +20,12 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMaxPathBytes = 4096;
-// Input may come from a pipe for hours, while containers come and go.
+// How long names read from the runtimes' files are cached. Input may come from a pipe for hours,
+// while containers come and go.
 constexpr auto kTrustFilesFor = std::chrono::seconds(1);
 
-// A line of /proc/PID/cgroup is "NUMBER:CONTROLLERS:PATH", and says when the cgroup is gone.
+// Accepts a bare path or a line of /proc/PID/cgroup, and returns the path. Such a line has the form
+// "NUMBER:CONTROLLERS:PATH", with " (deleted)" at its end if the cgroup is gone.
 std::string_view path_in(std::string_view text) {
   const std::size_t number = text.find_first_not_of("0123456789");
   const std::size_t path = text.find(":/");
@@ -49,7 +51,7 @@ class Identifier {
     cgroup::check(sources_);
   }
 
-  // `where` names the text in an error.
+  // `where` tells an error message where the text came from, as in "line 3 of standard input".
   void print(std::string_view text, const std::string& where) {
     if (text.empty()) throw std::invalid_argument(where + " is empty; the root cgroup is /");
     if (text.find('\0') != std::string_view::npos) {

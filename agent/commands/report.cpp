@@ -50,7 +50,8 @@ void check_usage(const ReportOptions& options, const Operands& operands, bool li
           "a profile holds one side's stacks: give --stacks waiter or --stacks holder");
 }
 
-// On saved events --stall and --hang choose among those that were reported. Zero is none.
+// With saved events, --stall and --hang act as filters: they keep only the recorded stalls and
+// hangs that lasted at least that long. A value of 0 keeps none, as it does in a live trace.
 void choose_long_waits(ReportOptions& options) {
   const auto shortest = [&](const char* option, event::Nanos given) {
     if (!options.tracing_options_given.contains(option)) return event::Nanos{};
@@ -60,8 +61,8 @@ void choose_long_waits(ReportOptions& options) {
   options.only.shortest_hang = shortest("hang", options.trace.hang);
 }
 
-// The arguments with which another command reads the same saved events. Those that came through
-// standard input have no name, so FILE stands for them.
+// Returns the arguments that another command would need to read the same saved events. Standard
+// input has no file name, so the placeholder FILE is used for it.
 Strings input_arguments(const ReportOptions& options, const Operands& operands) {
   Strings arguments = operands.plain;
   if (options.journal) arguments.insert(arguments.begin(), "--journal");
@@ -72,7 +73,8 @@ OrderedReceiver into(Collector& collector) {
   return [&collector](const auto& event) { collector.add(event); };
 }
 
-// A table and a page hold their caveats. The formats for programs leave them to standard error.
+// A table or an HTML page includes its notes and warnings. With the other formats, and with
+// --verdict, they are written to standard error instead.
 void write_report(const ReportOptions& options, Collector& input, const Collector* baseline,
                   Strings notes) {
   view::Presentation how = options.presentation;

@@ -42,7 +42,8 @@ struct TopOptions {
   TraceOptions trace{.interval = 1s, .min_wait = 0s, .max_rows = 100, .max_stack = 32};
 };
 
-// An agent tells its blind spots only once a minute, and a quiet screen should not wait for that.
+// Returns the blind spots that `top` can detect by itself. An agent lists its blind spots only in
+// its status, once a minute, and until then an empty screen could be mistaken for a healthy host.
 std::vector<std::string> evident_blind_spots() {
   for (const bpf::CheckResult& finding : bpf::check_host()) {
     if (finding.check == "spinlocks" && finding.verdict != bpf::CheckResult::Verdict::kOk) {
@@ -52,8 +53,8 @@ std::vector<std::string> evident_blind_spots() {
   return {};
 }
 
-// `pump` collects the events that are due, and tells how the link to their source is. It may bring
-// forward the time of its next call.
+// Runs the screen until the user quits. `pump` collects new events and returns the state of the
+// link to their source. It may set `next` to an earlier time, to be called again sooner.
 void show(view::Top& top, StopSignals& stop,
           const std::function<view::Link(Clock::time_point& next)>& pump) {
   view::CursesScreen screen(output_terminal().colour);
@@ -73,7 +74,9 @@ void show(view::Top& top, StopSignals& stop,
   }
 }
 
-// An agent first sends its last minute. Any other age says only that its clock is not ours.
+// An agent replays its last minute of events when `top` connects, so an event can really be that
+// old. An age far outside that range only means that the agent's clock differs from ours, so the
+// event is then treated as new.
 event::Nanos age_of(const event::Event& event) {
   const auto age = time_now() - event.timestamp;
   return age > 1s && age < 2 * view::Recent::kSpan ? age : event::Nanos{};

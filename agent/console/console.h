@@ -7,10 +7,10 @@
 
 namespace lockblame::agent {
 
-// The width and colour of standard output, minding COLUMNS and NO_COLOR.
+// The width of standard output and whether to use colour. Respects COLUMNS and NO_COLOR.
 view::Terminal output_terminal();
 
-// Throws std::system_error if standard output does not take it all.
+// Throws std::system_error if the text cannot be written in full.
 void write_output(std::string_view text);
 
 // One line on standard error.

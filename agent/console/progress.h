@@ -5,7 +5,8 @@
 
 namespace lockblame::agent {
 
-// Shows on standard error how far a long job is: in place on a terminal, else a line now and then.
+// Shows the progress of a long job on standard error. On a terminal it keeps rewriting one line.
+// Otherwise it prints a new line every 10 s.
 class Progress {
  public:
   Progress();

@@ -10,7 +10,8 @@ StopSignals::StopSignals() {
   pthread_sigmask(SIG_BLOCK, &signals_, &mask_before_);
 }
 
-// sudo and timeout can deliver one signal twice, and the second must not cost the result.
+// Discards pending signals before unblocking them. sudo and timeout can deliver a signal twice, and
+// the second would kill the process before it has written its result.
 StopSignals::~StopSignals() {
   while (received()) {
   }

@@ -5,8 +5,8 @@
 
 namespace lockblame::agent {
 
-// While it lives, SIGINT, SIGTERM and SIGHUP ask to stop instead of killing the process.
-// Make it before any thread starts.
+// While this object exists, SIGINT, SIGTERM and SIGHUP do not kill the process, and are reported by
+// received() instead. Create it before any thread starts, so that all threads block those signals.
 class StopSignals {
  public:
   StopSignals();
@@ -14,7 +14,7 @@ class StopSignals {
   StopSignals(const StopSignals&) = delete;
   StopSignals& operator=(const StopSignals&) = delete;
 
-  // Whether one came, waiting at most this long for it.
+  // Returns whether a stop signal has arrived. Waits up to `patience` for one.
   bool received(std::chrono::nanoseconds patience = {});
 
  private:

@@ -17,7 +17,7 @@ struct Examination {
   [[nodiscard]] const bpf::CheckResult* first_fatal() const;
 };
 
-// Attaches the probes for a moment, unless a check has ruled that out.
+// Runs all checks. If none is fatal, it also attaches the probes briefly, to see that they work.
 Examination examine(const TraceOptions& options);
 
 // The checks of user space, which need no privilege.

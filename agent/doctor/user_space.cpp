@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 
 struct Runtime {
   const char* name;
-  std::vector<fs::path> signs;  // below its root: any of these shows that it keeps names there
+  // Paths below the runtime's data root. If any exists, the runtime keeps its names in that root.
+  std::vector<fs::path> signs;
 };
 
 std::vector<Runtime> all_runtimes() {
@@ -41,15 +42,17 @@ std::vector<Runtime> all_runtimes() {
 struct RuntimeFolders {
   std::vector<std::string> readable;
   std::vector<std::string> unreadable;
-  std::vector<std::string> absent;  // though --runtime-root names them
+  std::vector<std::string> absent;  // given with --runtime-root, but no data was found there
 };
 
-// False if nothing is there.
+// Adds `place` to the readable or unreadable folders. Returns false if the runtime has no data
+// there.
 bool look_in(const fs::path& place, const Runtime& runtime, RuntimeFolders& folders) {
   for (const fs::path& sign : runtime.signs) {
     const bool is_readable = faccessat(AT_FDCWD, (place / sign).c_str(), R_OK, AT_EACCESS) == 0;
     if (!is_readable && errno != EACCES) continue;
-    // Kubernetes makes this folder for a mount even where containerd keeps its own elsewhere.
+    // An empty task folder proves nothing. Kubernetes creates it in order to mount it, even on a
+    // host where containerd keeps its state elsewhere.
     std::error_code unreadable;
     if (sign.extension() == ".task" && fs::is_empty(place / sign, unreadable)) continue;
     (is_readable ? folders.readable : folders.unreadable)
@@ -76,7 +79,8 @@ void look_for(const Runtime& runtime, const cgroup::Sources& sources, RuntimeFol
   }
 }
 
-// A home that cannot be entered says nothing of whether a runtime is there.
+// Lists only the rootless runtimes that can be read. A home folder that cannot be entered is not
+// reported as unreadable, since it may hold no runtime at all.
 void look_for_rootless(const cgroup::Sources& sources, RuntimeFolders& folders) {
   for (const std::uint32_t user : cgroup::listed_users(sources)) {
     for (const char* runtime : {"docker", "podman"}) {
@@ -86,7 +90,7 @@ void look_for_rootless(const cgroup::Sources& sources, RuntimeFolders& folders) 
   }
 }
 
-// Its socket file outlives it, so only connecting tells.
+// The socket file remains after journald has stopped, so the only real test is to connect.
 bool journald_listens() {
   sockaddr_un address{.sun_family = AF_UNIX};
   kJournalSocket.copy(address.sun_path, kJournalSocket.size());

@@ -17,9 +17,10 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kRetryGap{500};
-constexpr int kMostReads = 64;  // at once, so that a flood cannot starve the keyboard
+constexpr int kMostReads = 64;  // per pump(), so that a flood of events cannot delay key presses
 
-// If this fails, new events still come.
+// The agent replays its recent events to a client whose socket is bound to a name that starts with
+// kAsksForHistory. An error is ignored, since new events arrive even without the replay.
 void ask_for_history(int socket) {
   const std::string name = fmt::format("{}-{:x}", sink::kAsksForHistory, std::random_device()());
   sockaddr_un address{.sun_family = AF_UNIX};

@@ -9,8 +9,8 @@
 
 namespace lockblame::agent {
 
-// Reads a running agent's socket, from a minute back, without ever blocking. It connects again when
-// the socket is lost.
+// Reads events from a running agent's socket without ever blocking, starting with the agent's last
+// minute of history. Reconnects if the connection is lost.
 class AgentSocket {
  public:
   AgentSocket(std::string path, Receiver receiver);
@@ -20,7 +20,8 @@ class AgentSocket {
 
   std::error_code connect();
 
-  // Hands on what has arrived. Throws std::invalid_argument as EventLines does.
+  // Passes the events that have arrived to the receiver. Throws std::invalid_argument as EventLines
+  // does.
   void pump();
 
   [[nodiscard]] bool connected() const { return descriptor_ >= 0; }

@@ -12,7 +12,7 @@
 namespace lockblame::agent {
 namespace {
 
-// Returns an errno.
+// Returns 0 on success, and otherwise an errno value.
 int spawn(pid_t& pid, char* const* arguments) {
   sigset_t none;
   sigemptyset(&none);
@@ -32,7 +32,8 @@ int spawn(pid_t& pid, char* const* arguments) {
 }  // namespace
 
 Child::Child(std::vector<std::string> command) : name_(command.front()) {
-  std::signal(SIGCHLD, SIG_DFL);  // if it came ignored, there would be no status to wait for
+  // If our parent left SIGCHLD ignored, the kernel would discard the child's exit status.
+  std::signal(SIGCHLD, SIG_DFL);
   std::vector<char*> arguments(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
   if (const int error = spawn(pid_, arguments.data())) {

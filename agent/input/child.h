@@ -20,7 +20,8 @@ class Child {
 
   bool ended();
 
-  // "make exited with status 2", once it has ended badly.
+  // Describes how the command failed, as in "make exited with status 2". Empty if it succeeded or
+  // has not been seen to end.
   [[nodiscard]] std::optional<std::string> failure() const;
 
  private:

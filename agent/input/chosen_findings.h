@@ -6,18 +6,20 @@
 
 namespace lockblame::agent {
 
-// The incidents and the whole stalls of some events, as far as they overlap a period and pass the
-// filters. They are found in all the events first and chosen afterwards, so that neither a period
-// nor a filter can cut one short or change who is named.
+// Finds the incidents and whole stalls in a stream of events, and passes on those that overlap a
+// period and pass the filters. The search uses all the events, and the period and filters apply
+// only to its results. That way they cannot shorten an incident or change who is blamed.
 class ChosenFindings {
  public:
-  // What has no receiver is not looked for.
+  // If `incident` or `long_wait` is left empty, that kind of finding is not searched for.
   struct Receivers {
     std::function<void(const std::string& host, event::Incident&&)> incident;
     std::function<void(const analysis::WholeWait&)> long_wait;
-    std::function<void()> passed_over;  // optional: called for each that the filters leave out
-    // Optional. It gets waiting that was only the other side of this victim's incident, and that
-    // would have been chosen as an incident if the filters had left that victim out.
+    // Optional. Called for each incident or stall that the filters leave out.
+    std::function<void()> passed_over;
+    // Optional. Some waiting is not listed as an incident because it is only the "other side" of
+    // another workload's incident, such as the culprit's own waiting. This function receives such
+    // waiting if it would have been listed had the filters left out that other workload, `victim`.
     std::function<void(const std::string& host, event::Incident&&, const event::Party& victim)>
         other_side;
   };
@@ -26,7 +28,7 @@ class ChosenFindings {
   ChosenFindings(const ChosenFindings&) = delete;
   ChosenFindings& operator=(const ChosenFindings&) = delete;
 
-  // One run after another, each in order.
+  // Events must come grouped by run, and in order within each run.
   void add(const std::shared_ptr<const event::Event>& event);
   void finish();
 

@@ -37,7 +37,8 @@ void ClockSteps::close_part(bool ends_in_a_heartbeat) {
   if (!part.jump) return;
   const Jump& jump = *part.jump;
   const Millis rest = part.length - jump.length;
-  // An agent that was stopped for a while has a window as long as the gap.
+  // A gap no longer than a window is not a step: an agent that was paused for a while reports a
+  // window as long as the pause.
   const bool jumps_ahead =
       part.length > kMinute + kSlack && jump.length > part.longest_window + kSlack;
   const bool is_a_step = has_status_ && !part.has_a_hole && rest <= kMinute + kSlack &&

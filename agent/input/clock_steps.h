@@ -8,9 +8,11 @@
 
 namespace lockblame::agent {
 
-// Finds where the clock was stepped in a run whose events have no `uptime_ns`, as those of release
-// 0.1 have not. An agent sends its status each minute. So if the numbers show that no event is
-// missing, and one gap makes the time between two such events longer, that gap is a step.
+// Finds where the wall clock was stepped during a run whose events have no `uptime_ns`, such as
+// those written by release 0.1. An agent sends a status at least once a minute. Suppose that two
+// statuses are further apart than that, that the sequence numbers show no missing event, and that a
+// single gap between events explains the excess. Then that gap is a step forward. A single jump
+// back in time between two statuses is a step too.
 class ClockSteps {
  public:
   using Millis = event::Time::duration;
@@ -24,21 +26,24 @@ class ClockSteps {
   };
 
   struct Step {
-    std::uint64_t seq;  // of the first event after it
-    Millis total;       // of this step and all before it
+    std::uint64_t seq;  // of the first event after the step
+    Millis total;       // the sum of this step and all earlier steps
   };
 
-  // In the order of their numbers.
+  // Events must be added in the order of their sequence numbers.
   void add(const Mark& mark);
 
-  // Empty if the order of the numbers is not that of time in some other way.
+  // Returns the steps. Returns none if time goes backwards anywhere in a way that a step does not
+  // explain.
   std::vector<Step> finish();
 
  private:
   struct Jump {
     std::uint64_t seq;
     Millis length;
-    Millis least_true_length;  // which makes its window follow on the last one
+    // The least time that can really have passed in the jump. It is what the window of the event
+    // after the jump needs in order to start where the previous window ended.
+    Millis least_true_length;
   };
 
   // The events since the last status.
@@ -48,7 +53,7 @@ class ClockSteps {
     Millis length{};
     Millis longest_window{};
     int backward_jumps = 0;
-    std::optional<Jump> jump;  // the last that went back, or else the longest
+    std::optional<Jump> jump;  // the last jump backwards, or else the longest gap forwards
   };
 
   void close_part(bool ends_in_a_heartbeat);

@@ -20,7 +20,8 @@ bool chooses(const Choice<std::string>& choice, auto matches) {
   return allows(choice.include, matches) && std::ranges::none_of(choice.exclude, matches);
 }
 
-// "/a/b/" for any way to write it, so that a prefix is a subtree. The cgroup need not exist here.
+// Normalises a typed cgroup path to the form "/a/b/", so that a test for a prefix is a test for a
+// subtree. The cgroup need not exist on this host.
 std::string subtree_of(const std::string& typed) {
   std::string path = (std::filesystem::path("/") / typed / "").lexically_normal();
   for (const std::string_view mount : {"/sys/fs/cgroup/unified/", "/sys/fs/cgroup/"}) {
@@ -72,7 +73,8 @@ bool EventFilter::keeps_waiter(const std::string& name) const {
   return chooses(only_.waiters, [&](const std::string& glob) { return fits(glob, name); });
 }
 
-// Whoever stands further along a chain is waited for too.
+// Returns whether the waiting would pass the filters with any of `holders` as its holder. If A
+// waits for B and B waits for C, then A is waiting for C too, and `--holder C` should match.
 bool EventFilter::keeps_any_of(event::Waiting waiting,
                                const std::vector<const event::Party*>& holders) const {
   return std::ranges::any_of(holders, [&](const event::Party* holder) {
@@ -93,7 +95,8 @@ bool EventFilter::keeps(const event::LongWait& wait) const {
 bool EventFilter::keeps(const event::Incident& incident, const event::Party* victim) const {
   if (victim != nullptr && keeps_party(*victim)) return false;
   const event::Waiting waiting = analysis::waiting_of(incident);
-  // A frozen file system is a cause whose rows are those of a lock.
+  // An incident on a frozen file system has a cause, but its rows are waits for a lock. So it is
+  // kept whether lock waits or other waits were asked for.
   const bool is_frozen = waiting.cause() && waiting.cause()->kind == event::CauseKind::kFrozenFs;
   if (!is_frozen &&
       !(waiting.is_for_a_lock() ? filters_.wants_locks() : filters_.wants_other_waits()))

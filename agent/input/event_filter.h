@@ -9,19 +9,19 @@
 
 namespace lockblame::agent {
 
-// What only `report` can choose by.
+// The filters that only `report` has. The probes cannot apply them.
 struct ReportFilters {
   Choice<std::string> holders;
   Choice<std::string> waiters;
   std::vector<std::string> hosts;
-  std::vector<std::string> labels;  // of locks and causes, as in a table
+  std::vector<std::string> labels;  // --on: locks and causes, named as in a report's table
   std::vector<std::string> frames;
   std::vector<std::string> relations;
-  event::Nanos shortest_stall{};  // zero keeps all, and the greatest keeps none
+  event::Nanos shortest_stall{};  // zero keeps every stall, and Nanos::max() keeps none
   event::Nanos shortest_hang{};
 };
 
-// The filters of a trace, applied to events that were already written, and those of `report`.
+// Applies a trace's filters, and those that only `report` has, to events that were already written.
 class EventFilter {
  public:
   enum class Answer {
@@ -33,12 +33,14 @@ class EventFilter {
   // Throws std::invalid_argument for a filter that events cannot answer.
   explicit EventFilter(Filters filters, ReportFilters only = {});
 
-  // For one event. A stall that is joined from several can have more than any of them.
+  // Answers for a single event. A stall that is joined from several events can be longer, or have
+  // more details, than any one of them. So the answer for the whole stall may differ.
   [[nodiscard]] Answer answer(const event::Body& body) const;
   [[nodiscard]] Answer answer(const event::Waiting& waiting) const;
   [[nodiscard]] bool keeps(const event::LongWait& wait) const;
-  // `victim` is null for an incident. Otherwise this waiting was only the other side of that
-  // victim's incident, and is shown in its place where the filters leave that victim out.
+  // `victim` is null for an ordinary incident. Otherwise `incident` is only the other side of an
+  // incident of `victim`, such as the culprit's own waiting. It is then kept only if the filters
+  // leave `victim` out, so that it is shown in place of the victim's incident.
   [[nodiscard]] bool keeps(const event::Incident& incident, const event::Party* victim) const;
   [[nodiscard]] bool keeps_host(const std::string& host) const;
 

@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-// On any line, since files get concatenated.
+// Removes a UTF-8 byte order mark, and refuses UTF-16. Every line is checked, not only the first,
+// because files get concatenated.
 std::string_view without_mark(std::string_view line) {
   if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
     throw std::invalid_argument(
@@ -73,7 +74,8 @@ void EventLines::feed(std::string_view bytes) {
   });
 }
 
-// An array or a search reply may be of any length, as long as its events keep coming.
+// A JSON array or a log store's search result can be one line of any length. Such a line is
+// accepted as long as each piece of 1 MiB yields at least one event.
 void EventLines::take_part_of_long_line() {
   const std::uint64_t before = events();
   if (!document_.is_open()) document_line_ = line_;
@@ -91,7 +93,9 @@ void EventLines::take_record(std::string_view text) {
   ++line_;
 }
 
-// A document that was cut off must not swallow the whole events on the lines after it.
+// Feeds a line to the open multi-line document, and returns whether the line was dealt with. A line
+// that is a complete JSON object is searched by itself, so that a document that was cut off cannot
+// swallow the events on the lines after it.
 bool EventLines::continue_document(std::string_view line) {
   const auto found = line.starts_with('{') ? unwrapper_.search_json(line) : std::nullopt;
   if (found) note_result(*found, line_);

@@ -11,15 +11,15 @@
 
 namespace lockblame::agent {
 
-// What became of one input.
+// The outcome of reading one input, such as a file.
 struct InputAccount {
   std::string name;
   std::uint64_t events = 0;
   std::vector<std::string> complaints;  // what was skipped, in sentences
-  std::string failure;                  // why the rest of it could not be read, if so
+  std::string failure;                  // why reading stopped early; empty if it did not
 };
 
-// What `cat new.jsonl old.gz` gives.
+// Thrown when compressed data follows plain text, as in the output of `cat new.jsonl old.gz`.
 struct CompressedAfterText : std::runtime_error {
   CompressedAfterText()
       : std::runtime_error("compressed data follows its text: give each file by its name") {}
@@ -28,13 +28,14 @@ struct CompressedAfterText : std::runtime_error {
 // Turns the bytes of one input into events, and counts the lines that hold none.
 class EventLines {
  public:
-  // `unit` is what messages call a line.
+  // `unit` is the word that messages use for a line, such as "record" for the journal.
   EventLines(std::string name, Receiver receiver, std::string unit = "line");
 
-  // These throw std::invalid_argument, naming the line, for one past a limit or of a newer schema.
-  // feed() can also throw CompressedAfterText, and finish() may then still be called.
+  // These functions throw std::invalid_argument, with the line's number, if a line exceeds a limit
+  // or has a newer schema. feed() can also throw CompressedAfterText, after which finish() may
+  // still be called.
   void feed(std::string_view bytes);
-  void take_record(std::string_view text);  // one that no other continues
+  void take_record(std::string_view text);  // a complete record, which the next one never continues
   InputAccount finish();
 
   [[nodiscard]] std::uint64_t events() const { return unwrapper_.counts().events; }
@@ -49,7 +50,7 @@ class EventLines {
   std::string name_;
   std::string unit_;
   Unwrapper unwrapper_;
-  JsonRecords document_;  // for JSON that is not one line of bounded length
+  JsonRecords document_;  // parses JSON that spans several lines, or one very long line
   std::uint64_t document_line_ = 0;
   bool document_has_events_ = false;
   std::string unfinished_;

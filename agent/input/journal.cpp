@@ -19,8 +19,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// An entry is written after its event's timestamp. Those from a little before `since` are read too,
-// since what goes on at that time may have been repeated last up to a minute earlier.
+// Reads from two minutes before `since`. A stall or incident that was in progress at `since` may
+// have had its latest event up to a minute earlier. No margin is needed for the journal's own
+// times, because an entry is always written after its event's timestamp.
 std::string journal_command(event::Time since) {
   const event::Time start = std::max(since, event::Time{} + 2min) - 2min;
   return fmt::format(
@@ -30,14 +31,15 @@ std::string journal_command(event::Time since) {
       std::chrono::floor<std::chrono::seconds>(start).time_since_epoch().count());
 }
 
-// The agent's own log lines have the same identifier.
+// Tells events from the agent's own log lines, which have the same SYSLOG_IDENTIFIER.
 bool may_hold_an_event(std::string_view entry) {
   return entry.find(R"("LOCKBLAME_JSON":)") != entry.npos ||
          entry.find(R"("MESSAGE":"{)") != entry.npos;
 }
 
-// Anybody can write an entry under our identifier, but only journald sets the fields that begin
-// with an underscore. A user's own unit has that user's manager as its _SYSTEMD_UNIT.
+// Any user can write an entry under our identifier, so the writer is checked by _UID and
+// _SYSTEMD_UNIT, which only journald can set. A user cannot pass by naming a unit of their own
+// lockblame.service: its entries have that user's service manager as their _SYSTEMD_UNIT.
 class TrustedWriters {
  public:
   TrustedWriters() {

@@ -11,7 +11,7 @@ namespace lockblame::agent {
 
 namespace json = boost::json;
 
-// What Boost.JSON calls for each thing that it reads.
+// The handler for Boost.JSON's streaming parser, which calls it for each token.
 struct RecordBuilder {
   using Error = json::error_code;
   using Text = json::string_view;

@@ -12,11 +12,12 @@ inline constexpr std::size_t kMaxNesting = 32;
 
 boost::json::parse_options lenient_json();
 
-// Throws std::invalid_argument if the error is of nesting past kMaxNesting.
+// Throws std::invalid_argument if `error` says that JSON was nested deeper than kMaxNesting.
 void refuse_deep_nesting(boost::json::error_code error);
 
-// Reads JSON of any size, in pieces. Each object or array that stands in an array is a record: it
-// is handed on as soon as it is whole, and not kept. What is left around them is the last record.
+// Parses JSON of any size, piece by piece. Each object or array that is an element of an array is a
+// record: it goes to the receiver as soon as it is complete, and is not kept. The rest of the
+// document, without those records, is passed on as the last record.
 class JsonRecords {
  public:
   using Receiver = std::function<void(const boost::json::value& record, bool is_last)>;
@@ -24,11 +25,12 @@ class JsonRecords {
   explicit JsonRecords(Receiver receiver);
   ~JsonRecords();
 
-  // One document may follow another. False if the text is not JSON; what was open is then dropped.
+  // The text may hold several documents in a row. Returns false if it is not JSON, and then drops
+  // any unfinished document.
   bool feed(std::string_view text);
 
   [[nodiscard]] bool is_open() const;
-  // The bytes that were fed since the last record.
+  // How many bytes have been fed since the last record was passed on.
   [[nodiscard]] std::size_t held() const;
 
  private:

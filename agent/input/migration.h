@@ -4,8 +4,9 @@
 
 namespace lockblame::agent {
 
-// Release 0.1 gave a user's own unit the same name as the host's. This gives each such party the
-// name that it has now, as in "user@1000.service/backup.service".
+// Events written by release 0.1 name a user's systemd unit like a system unit, as in
+// "backup.service". This function gives such units their current names, as in
+// "user@1000.service/backup.service".
 void rename_user_units(event::Event& event);
 
 }  // namespace lockblame::agent

@@ -6,13 +6,14 @@
 
 namespace lockblame::agent {
 
-// The `seq` of one run's events. An event is known by its content and not by its number, since each
-// sink has numbers of its own. But one sink can write two rows that look the same, when --hide
-// takes out what differs. Such twins are told from another sink's copies by the numbers: one sink's
-// run on without a gap, and none of them is used twice.
+// Tracks the sequence numbers (`seq`) of one run's events, to help find duplicates. Duplicates are
+// recognised by content, since each sink numbers its events separately. But one sink can write two
+// identical rows, when --hide removes what differs, and both must be kept. Two rows are taken to
+// come from one sink if no number between them is missing, and no number in the run is used by two
+// different events.
 class Numbering {
  public:
-  // In rising order, once for each different event that has this number.
+  // Call this in rising order of `seq`, once for each distinct event that has the number.
   void add(std::uint64_t seq) {
     if (!unbroken_.empty() && seq == unbroken_.back().last) has_several_sinks_ = true;
     if (unbroken_.empty() || seq > unbroken_.back().last + 1) unbroken_.push_back({seq, seq});

@@ -24,7 +24,8 @@ constexpr const char* kUndoSteps = R"(
     ORDER BY seq DESC LIMIT 1), 0)
   WHERE run IN (SELECT run FROM steps))";
 
-// They also order the events of one instant, where an end must come last.
+// The flags are also the sort key for events with the same time. kEnd is the largest, so that the
+// end of a stall or incident comes last.
 enum Flag : std::int64_t { kWarning = 1, kStatus = 2, kHeartbeat = 4, kEnd = 8 };
 
 std::int64_t flags_of(const event::Event& event) {
@@ -87,7 +88,8 @@ void OrderedEvents::offer(const event::Event& event) {
   run.clock.add(mark_of(seq, time, window, flags));
 }
 
-// Goes through the runs that did not come in the order of their numbers, in that order.
+// Rebuilds `numbering` and `clock` for each run whose events arrived out of order, by reading the
+// events back in order of `seq`.
 void OrderedEvents::review_numbers() {
   bool is_needed = false;
   for (auto& [key, run] : runs_) {

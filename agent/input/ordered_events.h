@@ -12,20 +12,22 @@
 
 namespace lockblame::agent {
 
-// The receiver may keep the pointer, but only for the parties and for what is waited for. All else
-// in that event is overwritten by the next one like it. It has no `message`.
+// The receiver may keep the pointer, but may later read only the event's parties and its lock or
+// cause. The object is reused for the next event with the same details, which overwrites all other
+// fields. The event's `message` is empty.
 using OrderedReceiver = std::function<void(const std::shared_ptr<const event::Event>&)>;
 
-// Takes saved events in any order, however often each is offered. It hands on each once: one run
-// after another, and each run's in the order of its steady clock. Meanwhile they lie in a scratch
-// database, where the details that many events share are kept once.
+// Takes saved events in any order, with any number of duplicates. It passes each event on once,
+// grouped by run, and within a run in the order of the agent's steady clock. Until then the events
+// are stored in a scratch database, where details that many events share are kept once.
 class OrderedEvents {
  public:
   OrderedEvents();
 
   void offer(const event::Event& event);
 
-  // Call it once. Returns how many were repeats.
+  // Passes all events to `receiver`, and returns how many duplicates were dropped. Call it only
+  // once.
   std::uint64_t hand_on(const OrderedReceiver& receiver);
 
  private:
@@ -35,7 +37,9 @@ class OrderedEvents {
     std::string kernel;
     bool has_uptime = false;
     std::optional<std::uint64_t> last_seq;
-    bool came_in_order = true;  // so that these two could be told of each event as it came
+    // True while the events have arrived in order of `seq`, so that `numbering` and `clock` could
+    // be fed as they came. Otherwise review_numbers() builds those two again.
+    bool came_in_order = true;
     Numbering numbering;
     ClockSteps clock;
     bool is_stepped = false;

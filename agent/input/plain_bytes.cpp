@@ -38,7 +38,8 @@ void PlainBytes::note_error_of_libarchive() {
   if (failure_.empty()) failure_ = why != nullptr ? why : "it is damaged";
 }
 
-// Reads more, behind what is left. False at the end of the file.
+// Appends more of the file to the input that is still unused. Returns false at the end of the file,
+// or on an error.
 bool PlainBytes::fill_input() {
   if (gzip_.avail_in > 0) std::memmove(input_.data(), gzip_.next_in, gzip_.avail_in);
   gzip_.next_in = reinterpret_cast<Bytef*>(input_.data());
@@ -49,7 +50,8 @@ bool PlainBytes::fill_input() {
   return size > 0;
 }
 
-// zlib's own gzread() would drop whatever follows the last member, as in `cat old.gz new.jsonl`.
+// Returns the next bytes with any gzip compression undone. zlib's gzread() is not used because it
+// would drop whatever follows the last gzip member, as in `cat old.gz new.jsonl`.
 std::string_view PlainBytes::next_without_gzip() {
   while (failure_.empty()) {
     if (place_ == Place::kBetweenMembers) {

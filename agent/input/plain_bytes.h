@@ -13,18 +13,19 @@ struct archive;
 
 namespace lockblame::agent {
 
-// A file's bytes, decompressed. Both libraries pass on what they do not recognise. gzip is left to
-// zlib, since libarchive does not verify its checksum.
+// Reads a file, and decompresses it if needed. The bytes go through zlib for gzip, and then through
+// libarchive for zstd, xz and bzip2. Each stage passes on data that it does not recognise.
+// libarchive is not used for gzip because it does not verify the checksum.
 class PlainBytes {
  public:
   explicit PlainBytes(cgroup::Descriptor file);
   PlainBytes(const PlainBytes&) = delete;
   ~PlainBytes();
 
-  // Empty at the end, and where the rest cannot be read.
+  // Returns the next bytes. Empty at the end of the file, or if the rest cannot be read.
   std::string_view next();
 
-  // Why the rest could not be read. Empty if all could.
+  // Why reading stopped early. Empty if the whole file could be read.
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
  private:

@@ -51,7 +51,8 @@ SavedAccount read_saved(const std::vector<std::string>& files,
   if (none) {
     account.fail_if_incomplete();
     const std::string complaint = lack_of_events(inputs, journal_since.has_value());
-    // That no agent ran in a period is an answer, which the verdict gives.
+    // With --journal and --since, finding no events is not an error. It means that no agent ran in
+    // that period, and the verdict says so.
     if (journal_since <= event::Time::min()) throw std::invalid_argument(complaint);
     remark(complaint);
   }

@@ -11,7 +11,7 @@
 
 namespace lockblame::agent {
 
-// "-" is standard input. It may be compressed.
+// The path "-" means standard input. The input may be compressed.
 InputAccount read_file(const std::string& path, const Receiver& receiver);
 
 // This host's journal, from about `since` on.
@@ -20,14 +20,16 @@ InputAccount read_journal(event::Time since, const Receiver& receiver);
 struct SavedAccount {
   std::vector<std::string> complaints;
   std::uint64_t repeats = 0;
-  std::string failure;  // of the inputs that could be read only in part
+  std::string failure;  // describes the inputs that could be read only in part
 
-  // Call it once the report is out. Throws std::invalid_argument if there was a failure.
+  // Throws std::invalid_argument if an input could be read only in part. Call this after writing
+  // the report, so that the user still gets what could be read.
   void fail_if_incomplete() const;
 };
 
-// Hands on each event of these inputs as OrderedEvents does, and says what was skipped. It also
-// throws if there is no event at all, unless the journal was asked about a period.
+// Passes each event of the inputs to `receiver`, in order and without duplicates (see
+// OrderedEvents), and reports on standard error what was skipped. Also throws if there are no
+// events at all, unless the journal was read with --since.
 SavedAccount read_saved(const std::vector<std::string>& files,
                         std::optional<event::Time> journal_since, const OrderedReceiver& receiver);
 

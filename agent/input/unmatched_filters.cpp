@@ -39,9 +39,11 @@ void UnmatchedFilters::try_on(const event::Waiting& row) {
   });
 }
 
-// A name is known in whichever role it came, so each party is tried as both waiter and holder.
+// A name is not a typo if it occurs in any role. So each party is tried against the filters both as
+// the waiter and as the holder.
 void UnmatchedFilters::add_names(const event::Waiting& row) {
-  // Words such as "(unknown)" are names to these filters too.
+  // Placeholders in a table, such as "(unknown)", are also valid values for --waiter, --on and
+  // --holder.
   for (const analysis::Key key :
        {analysis::Key::kWaiter, analysis::Key::kLock, analysis::Key::kHolder}) {
     const std::string cell = analysis::cell(key, row).text;
@@ -89,7 +91,8 @@ void UnmatchedFilters::note_in(analysis::Runs& runs) const {
   std::vector<std::string> typed;
   for (const Unmatched& each : unmatched_) typed.push_back(each.option);
   if (typed.empty()) return;
-  // A name that is in no event may well be right, so only one that is much like it is offered.
+  // A name that occurs in no event may still be right, since that workload may never have waited.
+  // So another name is suggested only if it is very similar.
   std::vector<std::string> nearest;
   for (const std::string& each : typed) {
     const std::string name = each.substr(each.find(' ') + 1);

@@ -14,7 +14,7 @@ class UnmatchedFilters {
   UnmatchedFilters(const Filters& filters, const ReportFilters& only);
 
   void add(const event::Event& event);
-  // Tells of them, if there are any.
+  // Records the unmatched filters in `runs`, if there are any, with suggested corrections.
   void note_in(analysis::Runs& runs) const;
 
  private:
@@ -29,8 +29,8 @@ class UnmatchedFilters {
 
   ReportFilters only_;
   std::list<Unmatched> unmatched_;
-  std::set<std::string> known_;  // options that would match
-  std::set<std::string> seen_;   // workloads and locks
+  std::set<std::string> known_;  // options that would match, such as "--container web"
+  std::set<std::string> seen_;   // the workloads and locks that have been tried already
 };
 
 }  // namespace lockblame::agent

@@ -19,7 +19,8 @@ namespace json = boost::json;
 constexpr int kMostStringsInStrings = 4;
 constexpr int kMostStartsTried = 16;
 
-// Empty unless it is a string, or the bytes that journalctl prints in place of an odd one.
+// Returns the text of a JSON string, or of an array of bytes, which is how journalctl prints a
+// field that is not printable text. Empty for any other value.
 std::string text_in(const json::value& value) {
   if (value.is_string()) return std::string(value.get_string());
   std::string bytes;
@@ -84,8 +85,10 @@ bool Unwrapper::search(const json::value& value, int depth) {
   return note_damage();
 }
 
-// A workload can give a file a name that reads as an event, and a wrapper can have that name as a
-// field. The true event holds the name too, so it is longer: only the longest string counts.
+// Searches the fields of an object that is not itself an event. A workload could forge an event by
+// giving a file a name that parses as one, and a wrapper may copy that name into a field of its
+// own. The real event contains the name too, so it is longer. Strings are therefore tried longest
+// first, and the search stops at the first that holds an event.
 bool Unwrapper::search_fields(const json::object& record, int depth) {
   if (is_elided(record)) {
     ++counts_.elided;
@@ -107,19 +110,21 @@ bool Unwrapper::search_fields(const json::object& record, int depth) {
          std::ranges::any_of(texts, [&](auto& text) { return search_line(text, depth + 1); });
 }
 
-// A runtime cuts a long line into pieces. Not every shipper keeps the mark of the last one.
+// A container runtime splits a long line into pieces, and this function joins them again. Some log
+// shippers lose the mark on the last piece, so a line also ends once it parses as JSON.
 bool Unwrapper::join_piece(std::string_view stream, std::string_view piece, bool is_last,
                            int depth) {
   std::string& kept = pieces_[std::string(stream)];
   std::string line = std::exchange(kept, {});
-  // A log can end or be rotated within a line, and then a new event follows its first pieces.
+  // A log can end or be rotated in the middle of a line. If a new event starts while earlier pieces
+  // are waiting, those pieces count as damaged.
   if (!line.empty() && piece.starts_with(R"({"@timestamp")")) {
     note_damage();
     line.clear();
   }
   line += piece;
   if (line.size() > kLongestLine) refuse_long_line();
-  if (line == "\n") return true;  // the piece before it was whole already
+  if (line == "\n") return true;  // only the newline of a line that was already taken
   if (is_last || !line.starts_with('{')) return search_line(line, depth + 1);
   if (line.ends_with('}')) {
     if (const auto found = search_json(line, depth + 1)) return *found;
@@ -145,7 +150,8 @@ bool Unwrapper::search_line(std::string_view line, int depth) {
 
 // The JSON must end the line, so that a name in the middle of a sentence is never read as an event.
 bool Unwrapper::search_behind_words(std::string_view line, int depth) {
-  // A container's log has a time, a stream, and F for the last piece of a line or P for another.
+  // A line of a container's log starts with a time, the stream, and a mark. The mark is F on the
+  // last piece of a line, and P on the earlier pieces.
   std::string_view piece = line;
   take_word(piece);
   if (const std::string_view stream = take_word(piece); is_stream(stream)) {

@@ -14,10 +14,11 @@ namespace lockblame::agent {
 
 using Receiver = std::function<void(event::Event&&)>;
 
-// Finds events in whatever a runtime, a shipper or a log store has put around them. One rule serves
-// for all: an event may stand at any depth in other JSON, in a string of that, or behind the words
-// that begin a line. Each function tells whether it found anything of ours, and throws
-// std::invalid_argument at a limit or a newer schema.
+// Finds events inside whatever a container runtime, a log shipper or a log store has wrapped them
+// in. The same rule covers all of them: an event may be nested at any depth in other JSON, be
+// encoded in a JSON string, or follow a prefix of plain text on its line. Each search function
+// returns whether it found anything of lockblame's, even a damaged event. It throws
+// std::invalid_argument if a limit is exceeded or an event has a newer schema.
 class Unwrapper {
  public:
   static constexpr std::size_t kLongestLine = 1024UL * 1024;
@@ -26,17 +27,18 @@ class Unwrapper {
     std::uint64_t events = 0;
     std::uint64_t damaged = 0;
     std::uint64_t elided = 0;  // journal entries whose long fields `journalctl` left out
-    std::string bad_field;     // of the first damaged event that has one
+    std::string bad_field;     // the first field that was found not to follow the schema
   };
 
   explicit Unwrapper(Receiver receiver) : receiver_(std::move(receiver)) {}
 
   bool search(const boost::json::value& value, int depth = 0);
-  // Empty unless the whole text is JSON.
+  // Returns nullopt unless the whole text is valid JSON.
   std::optional<bool> search_json(std::string_view text, int depth = 0);
   bool search_behind_words(std::string_view line, int depth = 0);
 
-  // Pieces of lines that still lack their ends count as damaged.
+  // Call this at the end of the input. Each split line whose last piece never came counts as
+  // damaged.
   void finish();
 
   [[nodiscard]] const Counts& counts() const { return counts_; }
@@ -49,7 +51,7 @@ class Unwrapper {
 
   Receiver receiver_;
   Counts counts_;
-  std::map<std::string, std::string> pieces_;  // of each stream's unfinished line
+  std::map<std::string, std::string> pieces_;  // by stream: its unfinished line so far
 };
 
 [[noreturn]] void refuse_long_line();

@@ -27,9 +27,11 @@ bool Counter::has_room_for(const Labels& key) const {
 }
 
 void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now) {
-  // These labels have few values. Alerts choose by them, and the figures of some overlap.
+  // These labels keep their values even in an overflow series. They have few values, and alerts
+  // select by them. Also, some of their values cover the same time, so a sum would count it twice.
   static const std::set<std::string_view> kAlwaysKept{"kind", "relation", "cause", "resource"};
-  // Made text before it is a key, so that no two series can be written alike.
+  // Values are cut and cleaned before they are used as a key. Otherwise two different keys could be
+  // rendered as the same series.
   Labels key;
   for (const auto& value : values) key.push_back(event::as_text(value.substr(0, kLongestLabel)));
   const bool has_room = series_.contains(key) || has_room_for(key);

@@ -23,14 +23,18 @@ class Counter {
 
   static constexpr std::chrono::minutes kAfterlife{10};
 
-  // `unit` is how many of the counted steps make one of the metric: 1e9 for nanoseconds as seconds.
+  // Counts are divided by `unit` when they are rendered. For example, 1e9 shows a count of
+  // nanoseconds as seconds.
   Counter(std::string name, std::string help, Labels names, double unit, std::size_t max_series);
 
-  // Past the cap, a new series counts as the one whose names are all `(other)`. The second half of
-  // the cap is kept for the waiters that have few series, so that one cannot take them all.
+  // Adds `steps` to the series with these label values. If there is no room for a new series, they
+  // go to an overflow series, in which the labels that hold names are `(other)`. Once half of
+  // `max_series` is used, only waiters with few series get new ones, so that no waiter can take
+  // all.
   void add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now);
 
-  // Forgets each series that has been quiet, with one of its cgroups gone, for kAfterlife.
+  // Forgets a series once one of its cgroups has been gone, and nothing has been added to it, for
+  // kAfterlife.
   void expire(const IsAlive& is_alive, Time now);
 
   void render(std::string& page) const;
@@ -50,11 +54,12 @@ class Counter {
   double unit_;
   std::size_t max_series_;
   std::map<Labels, Series> series_;
-  std::size_t waiter_label_;  // its place among the labels, or their number if there is none
+  std::size_t waiter_label_;  // the index of "waiter" in names_, or names_.size() if absent
   std::map<std::string, std::size_t> series_of_waiter_;
 };
 
-// {name="value",...} for those that have a value. Each is cut to kLongestLabel.
+// Formats labels as {name="value",...}. Empty values are left out, and the others are cut to
+// kLongestLabel bytes.
 using NamedLabels = std::vector<std::pair<std::string_view, std::string>>;
 std::string metric_labels(const NamedLabels& labels);
 

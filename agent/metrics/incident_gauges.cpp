@@ -19,8 +19,8 @@ NamedLabels labels_of(const event::Incident& incident) {
           {"suspect", incident.suspect ? incident.suspect->workload.name : ""}};
 }
 
-// A workload that holds itself up, as by its own limit, is nobody's noisy neighbour. So it has no
-// culprit_owner.
+// The label culprit_owner is left out when the culprit is the waiter itself, as when a workload
+// hits its own limit. Such a workload is not harming a neighbour.
 std::string info_labels_of(const event::Incident& incident) {
   NamedLabels labels = labels_of(incident);
   if (incident.culprit && key_of(incident.culprit->workload) != key_of(incident.waiter.workload)) {
@@ -34,7 +34,8 @@ std::string info_labels_of(const event::Incident& incident) {
 }  // namespace
 
 std::string incident_gauges(const std::vector<event::Incident>& ongoing) {
-  // Two workloads with one name have the same labels, and the older incident stands for both.
+  // Two workloads with the same name can give the same labels. Only the older incident is then
+  // shown.
   std::map<std::string, const event::Incident*> by_labels;
   for (const event::Incident& each : ongoing) {
     const std::string labels = metric_labels(labels_of(each));

@@ -7,8 +7,8 @@
 
 namespace lockblame::agent {
 
-// The age, the share and the further facts of each ongoing incident. They have no cap, so none is
-// crowded out.
+// Renders the gauges lockblame_incident_seconds, _share and _info for each ongoing incident. They
+// are not limited by --metrics-max-series, so no incident is left out.
 std::string incident_gauges(const std::vector<event::Incident>& ongoing);
 
 }  // namespace lockblame::agent

@@ -120,7 +120,7 @@ void Registry::count(const event::Event& event, Time now) {
     blind_spots_ = {status->blind_spots.begin(), status->blind_spots.end()};
 }
 
-// A stall has several events, and counts at its first.
+// A stall has several events, and is counted only at the first of them.
 void Registry::count_stall(const event::LongWait& stall, Time now) {
   if (stuck_.note(stall) && !stall.is_hang()) {
     const event::Workload& workload = stall.waiter->workload;

@@ -27,7 +27,8 @@ class Registry {
     std::vector<event::Incident> incidents;
   };
 
-  // `workload` is the top cgroup of the waiter's workload. Its series live as long as that does.
+  // `workload` is the top cgroup of the waiter's workload. The row's series are kept for at least
+  // as long as that cgroup exists.
   void count(const event::Row& row, std::uint64_t workload, Time now);
   void count(const event::Pressure& pressure, Time now);
   void count(const event::Event& event, Time now);

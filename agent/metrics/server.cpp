@@ -46,7 +46,7 @@ Response route(const Pages& pages, http::verb method, std::string_view target) {
 
 }  // namespace
 
-// One request and its answer. It lives as long as it reads or writes.
+// Handles one request and its answer. The pending read or write is what keeps this object alive.
 class ScrapeConnection : public std::enable_shared_from_this<ScrapeConnection> {
  public:
   ScrapeConnection(Tcp::socket socket, std::weak_ptr<const Pages> pages)
@@ -106,7 +106,8 @@ class MetricsServer::Listener : public std::enable_shared_from_this<Listener> {
   [[nodiscard]] std::uint16_t port() const { return acceptor_.local_endpoint().port(); }
 
  private:
-  // The oldest gives way, so that idle connections cannot lock a health check out.
+  // When there are too many clients, the oldest connection is closed, so that idle connections
+  // cannot lock out a health check.
   void serve(Tcp::socket socket) {
     std::erase_if(clients_, [](const auto& client) { return client.expired(); });
     if (clients_.size() >= kMostClients) {
@@ -118,7 +119,7 @@ class MetricsServer::Listener : public std::enable_shared_from_this<Listener> {
     client->start();
   }
 
-  // Bounds the share of the loop that clients can take.
+  // The pause between connections limits how much of the main loop's time clients can take.
   void accept_after_pause() {
     pause_.expires_after(std::chrono::milliseconds(10));
     pause_.async_wait([weak = weak_from_this()](Error) {
@@ -139,7 +140,8 @@ MetricsServer::MetricsServer(asio::io_context& loop, const ListenAddress& endpoi
   } catch (const boost::system::system_error& error) {
     const std::string cause = fmt::format("cannot serve metrics on {}:{}: {}", endpoint.address,
                                           endpoint.port, error.code().message());
-    // A port is freed and an address assigned in time, but nobody grants a privilege.
+    // A busy port or a missing address may be fine on a later try, so that is a runtime failure. A
+    // lack of privilege will not go away, so it is reported as bad configuration.
     if (error.code().value() == EACCES) throw std::invalid_argument(cause);
     throw std::runtime_error(cause);
   }

@@ -12,7 +12,8 @@ class io_context;
 
 namespace lockblame::agent {
 
-// Serves /metrics, /healthz and /readyz from the loop, so any answer shows that the loop advances.
+// Serves /metrics, /healthz and /readyz on the agent's main loop. Any answer therefore proves that
+// the loop is not stuck.
 class MetricsServer {
  public:
   struct Pages {

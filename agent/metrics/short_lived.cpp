@@ -3,7 +3,8 @@
 namespace lockblame::agent {
 namespace {
 
-// The root cgroup never goes, so the series that all short-lived containers share stay.
+// The series that all short-lived containers share are tied to the root cgroup. It is never
+// removed, so they never expire.
 constexpr std::uint64_t kRootCgroup = 1;
 
 bool is_known_only_by_id(const event::Workload& workload) {

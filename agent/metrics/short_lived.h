@@ -16,11 +16,11 @@ class ShortLived {
     std::string name;
     std::string k8s_namespace;
     std::string pod_name;
-    std::uint64_t cgroup = 0;  // its series are forgotten some time after this has gone
+    std::uint64_t cgroup = 0;  // the series expire some time after this cgroup is removed
   };
 
-  // A container counts as "(short-lived)" if it is gone before it is first counted. So does one
-  // that is known only by its id, until it has been seen for a minute.
+  // A container is counted under the name "(short-lived)" if it is already gone when it is first
+  // counted. So is a container that is known only by its id, until it has been seen for a minute.
   Counted counted_as(const event::Workload& workload, std::uint64_t cgroup, Counter::Time now);
   void expire(Counter::Time now);
 

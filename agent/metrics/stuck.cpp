@@ -15,7 +15,8 @@ bool Stuck::note(const event::LongWait& wait) {
 }
 
 void Stuck::render(std::string& page, const Ages& ages) const {
-  // Each waiter's oldest comes before any waiter's second, so that all have a place under the cap.
+  // Ranks every waiter's oldest stall ahead of any waiter's second oldest, so that one waiter with
+  // many stalls cannot use up the limit on series.
   std::vector<std::tuple<std::size_t, event::Nanos, const Open*>> ranked;
   for (const auto& [id, age] : ages) {
     if (const auto open = open_.find(id); open != open_.end())

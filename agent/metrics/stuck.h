@@ -8,8 +8,8 @@ namespace lockblame::agent {
 // The stalls and hangs that have not ended, as a gauge of their ages.
 class Stuck {
  public:
-  // The age of each one's oldest wait, by its id. Its events cannot tell that, since one stall can
-  // stand for many short waits in turn.
+  // Maps the id of each stall or hang to the age of its oldest wait in progress. The events cannot
+  // give that age, since one stall can consist of many short waits, one after another.
   using Ages = std::map<std::string, event::Nanos>;
 
   explicit Stuck(std::size_t max_series) : max_series_(max_series) {}

@@ -60,7 +60,8 @@ std::vector<std::string> cut_after_dashes(std::vector<std::string>& arguments) {
   return after;
 }
 
-// CLI11 would give `--cgroup=` the next argument as its value.
+// Refuses an argument such as `--cgroup=`, for which CLI11 would take the next argument as the
+// value.
 void refuse_empty_value(const std::string& argument) {
   if (!argument.starts_with("--") || argument.find('=') != argument.size() - 1) return;
   throw std::invalid_argument(argument.substr(0, argument.size() - 1) + ": a value is empty");

@@ -14,13 +14,14 @@ struct CommandLine {
   Operands operands;
 };
 
-// The command's own options, and --config where it takes that.
+// The command's own options, plus --config if the command takes a config file.
 OptionTable options_of(const Command& command);
 
 // `arguments` are those after the command's name. Throws std::invalid_argument.
 CommandLine parse_command_line(const Command& command, std::vector<std::string> arguments);
 
-// Sets the command's options. A flag beats a variable, which beats the config file.
+// Sets the command's options. A flag overrides an environment variable, which overrides the config
+// file.
 void configure(const Command& command, OptionValues flags);
 
 }  // namespace lockblame::agent

@@ -10,7 +10,7 @@
 namespace lockblame::agent {
 namespace {
 
-// The probes compare against fixed arrays.
+// The probes keep each filter's values in an array of this fixed size.
 constexpr std::size_t kMostInProbe = 64;
 constexpr std::uint32_t kLastPid = 4 * 1024 * 1024;
 

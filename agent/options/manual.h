@@ -1,4 +1,5 @@
-// What a package installs beside the program, written from the commands' own tables.
+// The man page and the bash completion script that a package installs. Both are generated from the
+// commands' option tables.
 #pragma once
 
 #include <string>

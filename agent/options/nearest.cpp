@@ -15,7 +15,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     return std::tolower(static_cast<unsigned char>(from[i - 1])) ==
            std::tolower(static_cast<unsigned char>(to[j - 1]));
   };
-  std::array<std::vector<std::size_t>, 3> rows;  // this one, and the two before it
+  std::array<std::vector<std::size_t>, 3> rows;  // the current row, and the two before it
   rows.fill(std::vector<std::size_t>(to.size() + 1));
   auto& [row, last, before_last] = rows;
   std::iota(row.begin(), row.end(), 0);

@@ -25,7 +25,7 @@ struct Option {
   std::string shown_default;
   std::vector<std::string> choices;  // if there are any, other values are refused
   bool has_variable = false;         // LOCKBLAME_NAME sets it too
-  std::string choice_with_value;     // the one that may be followed by =VALUE
+  std::string choice_with_value;     // the choice that may be followed by =VALUE, if any
   std::string heading;               // what --help lists it under; empty for the first group
 };
 
@@ -33,16 +33,16 @@ using OptionTable = std::vector<Option>;
 
 Option switch_option(std::string name, std::string help, bool& target);
 
-// The tables in order, as one.
+// Concatenates the tables.
 OptionTable join(std::initializer_list<OptionTable> tables);
 
-// The same options, each with its variable.
+// Returns the same options, each of which can now also be set by its environment variable.
 OptionTable with_variables(OptionTable table);
 
 // The same options, which --help and the man page list under this heading.
 OptionTable under_heading(const std::string& heading, OptionTable table);
 
-// LOCKBLAME_MIN_WAIT for min-wait.
+// The option's environment variable, such as LOCKBLAME_MIN_WAIT for min-wait.
 std::string variable_name(const Option& option);
 
 // The help, with the choices and the default.

@@ -12,7 +12,8 @@
 
 namespace lockblame::agent {
 
-// Values of one filter are alternatives, and an exclusion wins.
+// The values of one filter. To pass, something must match any value in `include`, if there are any,
+// and no value in `exclude`.
 template <class Value>
 struct Choice {
   std::vector<Value> include;
@@ -64,10 +65,10 @@ struct Hide {
   bool holder = false;
 };
 
-// What decides the events of a trace, wherever they then go.
+// The options that decide which events a trace produces, wherever the events are sent.
 struct TraceOptions {
   std::chrono::nanoseconds interval = std::chrono::seconds(10);
-  std::chrono::nanoseconds stall = std::chrono::milliseconds(100);  // 0 is no stall events
+  std::chrono::nanoseconds stall = std::chrono::milliseconds(100);  // 0 turns stall events off
   std::chrono::nanoseconds hang = std::chrono::seconds(1);
   std::chrono::nanoseconds min_wait = std::chrono::milliseconds(10);
   std::size_t max_rows = 50;
@@ -76,17 +77,19 @@ struct TraceOptions {
   Filters filters;
   std::filesystem::path host_root = "/";
   std::map<std::string, std::filesystem::path> runtime_roots;
-  std::string host_name;  // empty is this host's
+  std::string host_name;  // if empty, this host's own name is used
   std::vector<std::string> labels;
   Hide hide;
   bool show_addresses = false;
   bool user_stacks = false;
   bool show_command_lines = false;
-  bool is_unattended = false;  // it waits for its cgroups, and keeps its memory resident
+  // Set by `lockblame run`. A cgroup that a filter names by path then need not exist yet, and the
+  // process locks its memory.
+  bool is_unattended = false;
 };
 
 struct ListenAddress {
-  std::string address;  // numeric
+  std::string address;  // an IP address, never a host name
   std::uint16_t port = 0;
 
   bool operator==(const ListenAddress&) const = default;

@@ -46,7 +46,8 @@ OptionValues read_variables(const OptionTable& table) {
   return settings;
 }
 
-// Not an error: Kubernetes sets LOCKBLAME_PORT and the like for a Service of that name.
+// An unknown LOCKBLAME_ variable is never an error, because Kubernetes sets LOCKBLAME_PORT and
+// others if there is a Service called lockblame.
 std::vector<std::string> misspelt_variables(const OptionTable& table) {
   std::vector<std::string> known;
   for (const auto& option : table) {

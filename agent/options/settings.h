@@ -22,14 +22,17 @@ using OptionValues = std::map<std::string, Setting>;
 // An empty variable counts as unset.
 OptionValues read_variables(const OptionTable& table);
 
-// A warning for each variable that is a slip of the finger away from an option's.
+// Returns a warning for each environment variable whose name looks like a typo of an option's
+// variable.
 std::vector<std::string> misspelt_variables(const OptionTable& table);
 
-// The keys are the options that have a variable. Throws std::invalid_argument, with the line.
+// A config file may set the options that have an environment variable. Throws
+// std::invalid_argument, whose message gives the line.
 OptionValues parse_config(const OptionTable& table, std::string_view toml, const std::string& file);
 OptionValues read_config(const OptionTable& table, const std::filesystem::path& file);
 
-// Hands each value to its option. Throws std::invalid_argument, with the origin.
+// Passes each value to its option. Throws std::invalid_argument, whose message says where the bad
+// value came from.
 void apply_settings(const OptionTable& table, const OptionValues& settings);
 
 }  // namespace lockblame::agent

@@ -36,7 +36,8 @@ Option count_option(std::string name, std::string help, std::size_t& target, std
   return {std::move(name), "N", std::move(help), set, Form::kSingle, std::to_string(target)};
 }
 
-// Each word sets its flag.
+// Makes an option that takes a list of words, as in `--hide stack,process`. Each word sets its flag
+// in `flags` to true.
 Option words_option(std::string name, std::string help, const std::map<std::string, bool*>& flags) {
   Option option{std::move(name), "WHAT", std::move(help),
                 [flags](const std::string& word) { *flags.at(word) = true; }, Form::kList};

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::size_t kLongestChain = 32;
 
-// A thread's wait for a kernel lock, or else its loop of tries at a lock.
+// Finds the thread's entry in `pending`. If `is_for_a_lock`, that is a sleep on a kernel lock.
+// Otherwise it is a loop in which the thread keeps retrying a lock.
 const bpf::Pending* listed_wait_of(std::uint32_t tid, bool is_for_a_lock,
                                    std::span<const bpf::Pending> pending) {
   const auto wait = std::ranges::find_if(pending, [&](const bpf::Pending& each) {
@@ -19,8 +20,10 @@ const bpf::Pending* listed_wait_of(std::uint32_t tid, bool is_for_a_lock,
   return wait == pending.end() ? nullptr : &*wait;
 }
 
-// Whether the link names a thread that may be held up in turn. Whoever has a CPU is not. Of the
-// suspects, only a next in line that has no CPU is certain to be in the way.
+// Returns whether the chain can be followed past this link, which needs a thread that may itself be
+// held up. A holder that is blamed for using the CPU is running, so the chain ends there. A suspect
+// is followed only if it is next in line for the lock and is waiting for a CPU, because only such a
+// suspect is certain to be in the way.
 bool leads_on(const bpf::Inspection& link) {
   const bpf::Sample& sample = link.sample;
   if (sample.holder) return sample.holder->task && sample.holder->evidence != event::Evidence::kRan;

@@ -11,10 +11,10 @@ struct Chain {
   bool deadlock = false;
   // The holders after the first, in order. In a deadlock they are the rest of the cycle.
   std::vector<bpf::Inspection> links;
-  // Whether the last of those is the end of the chain.
+  // Whether the last holder in `links` is known to be the end of the chain.
   bool has_end = false;
-  // In a deadlock, the holders of the links from this one on are the cycle. Earlier ones only wait
-  // behind it.
+  // In a deadlock, the index in `links` at which the cycle starts. The holders before that index
+  // are not in the cycle, and only wait behind it.
   std::size_t cycle_start = 0;
 };
 

@@ -7,7 +7,8 @@
 namespace lockblame::agent {
 namespace {
 
-// Kernel threads wait for disks all day, on a host that is idle too.
+// Kernel threads wait for disks all day, even on an idle host. So their waits outside locks must
+// add up to this many times `min_wait` to get a row of their own.
 constexpr int kRoutineDiscount = 50;
 
 event::Row without_detail(const event::Row& row, const event::Wait& wait) {
@@ -46,8 +47,8 @@ Fold::Sifted Fold::sift(const std::vector<Digest>& rows, bool must_be_named,
   Places sorted;
   for (const Digest& row : rows) sorted.push_back(&row);
   std::ranges::sort(sorted, std::greater(), [](const Digest* row) { return row->wait.total; });
-  // A row's rank is its place among its own workload's, so neither a storm nor hundreds of child
-  // cgroups can hide other workloads.
+  // Rows are ranked within their own workload, and the best ranks are kept. So a workload with many
+  // heavy rows, or with hundreds of child cgroups, cannot push out the rows of other workloads.
   std::unordered_map<event::WorkloadKey, std::size_t> rows_of_workload;
   std::vector<std::pair<std::size_t, std::size_t>> ranked;
   for (std::size_t i = 0; i < sorted.size(); ++i) {
@@ -97,7 +98,8 @@ void Fold::for_each_row(std::size_t max_rows, const RowNumbered& row_numbered,
     event::Row folded = without_detail(first, digest->wait);
     folded.relation = digest->relation;
     folded.waiter = event::Party{.workload = first.waiter->workload};
-    // A wait for a CPU must not pass for a wait in the kernel, so it only loses its holder.
+    // A wait for a CPU keeps its cause when it is merged, and loses details such as its holder.
+    // Without the cause it would look like time spent blocked in the kernel.
     if (first.cpu) {
       folded.folded = false;
       folded.awaited = event::Cause{.kind = first.cause()->kind, .is_estimated = true};

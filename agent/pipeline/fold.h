@@ -7,24 +7,26 @@
 
 namespace lockblame::agent {
 
-// Folds the rows of one window and one type. A row takes nearly 5 KB, and a window can have
-// thousands, so this keeps only a digest of each and asks again for the few that are sent.
+// Merges a window's lesser rows into coarser ones, for one group of rows such as the lock waits. A
+// row takes nearly 5 KB and a window can have thousands. So this class keeps only a digest of each
+// row, and asks the caller again for the few full rows that are sent.
 class Fold {
  public:
   using RowNumbered = std::function<event::Row(std::size_t number)>;
 
   explicit Fold(event::Nanos min_wait) : min_wait_(min_wait) {}
 
-  // `number` is the caller's own name for the row.
+  // `number` identifies the row to the caller. for_each_row() passes it to `row_numbered`.
   void add(std::size_t number, const event::Row& row);
 
-  // Keeps the rows of at least `min_wait`, each workload's heaviest first, up to `max_rows` (0 is
-  // all). The rest become one row for each waiter and relation, under the same limits, and what is
-  // left then becomes one row. Counts and times are conserved.
+  // Passes the folded rows to `take`. Rows of at least `min_wait` are kept whole, up to `max_rows`
+  // of them (0 is no limit), and every workload's heaviest row is chosen before any workload's
+  // second. The other rows are merged into one for each waiter and relation, under the same limits.
+  // Whatever is still left becomes a single row. Total counts and times do not change.
   void for_each_row(std::size_t max_rows, const RowNumbered& row_numbered,
                     const std::function<void(event::Row&&)>& take) const;
 
-  // Whether `max_rows` costs any row.
+  // Whether `max_rows` causes any row to be folded that would otherwise be kept.
   [[nodiscard]] bool is_crowded(std::size_t max_rows) const;
 
  private:

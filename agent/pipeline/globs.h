@@ -1,4 +1,5 @@
-// How typed names match, the same in a live trace as on saved events.
+// Matches names against the globs that the user typed. Live traces and saved events share this
+// code, so that a filter selects the same in both.
 #pragma once
 
 #include <algorithm>

@@ -38,7 +38,8 @@ cgroup::Id Presenter::workload_of(cgroup::Id id) const {
   return known->second;
 }
 
-// Time that has lost its waiter or lock to a full table cannot be shown to pass a filter on them.
+// When the row table is full, a sample can lose its lock or its waiter. A filter on the missing
+// part then rejects the sample, since there is no way to tell whether it would match.
 bool Presenter::is_chosen(const bpf::Sample& sample) const {
   if (sample.waiter ? !is_chosen(sample.waiter->cgroup) : !selector_.empty()) return false;
   if (!sample.is_for_a_lock()) return options_.filters.wants_other_waits();
@@ -86,7 +87,8 @@ event::Party Presenter::party(const bpf::SampledParty& party) const {
   return shown;
 }
 
-// With its ancestors, --cgroup-id chooses the same waiters from saved events as it does live.
+// A waiter's workload also lists its ancestor cgroups. With those, --cgroup-id can select a whole
+// subtree from saved events, as it does in a live trace.
 event::Workload Presenter::waiting_workload(cgroup::Id id) const {
   const auto identity = lookup_(id);
   event::Workload workload = to_workload(*identity);
@@ -99,7 +101,8 @@ event::Party Presenter::waiter(const bpf::Sample& sample) const {
   event::Party shown = party(*sample.waiter);
   if (!sample.waiter->kernel) shown.workload = waiting_workload(sample.waiter->cgroup);
   shown.context = sample.context;
-  // Below an interrupt's frames are those of a task that has nothing to do with it.
+  // If an interrupt waited, the system call in the stack belongs to the interrupted task, which has
+  // nothing to do with the wait.
   if (sample.context != event::Context::kTask) shown.syscall.clear();
   return shown;
 }
@@ -149,7 +152,8 @@ event::Row Presenter::row(const WindowRow& row, event::Nanos interval) const {
   shown.folded = !row.example.lock && !row.example.cause;
   shown.wait = row.wait;
   if (shown.holder) shown.hold = row.hold;
-  // The two examples can come from different waits, and no task waits for itself.
+  // The row's example waiter and example holder can come from different waits, and so can be the
+  // same task. No task waits for itself, so the holder's process is then left out.
   if (shown.holder && shown.holder->process == shown.waiter->process) shown.holder->process.reset();
   return shown;
 }

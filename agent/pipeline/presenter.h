@@ -9,14 +9,15 @@
 
 namespace lockblame::agent {
 
-// Puts workloads to the tracer's cgroup ids, and applies the options that choose or hide by name.
+// Turns the tracer's samples into the contents of events. It looks up the workload for each cgroup
+// id, and applies the filters by name and --hide.
 class Presenter {
  public:
   using Lookup = std::function<std::shared_ptr<const cgroup::Identity>(cgroup::Id)>;
 
   Presenter(TraceOptions options, Lookup lookup);
 
-  // Whether the names of its waiter or holder are still being read.
+  // Whether the name of the sample's waiter, holder or suspect is still being read.
   [[nodiscard]] bool awaits_names(const bpf::Sample& sample) const;
   [[nodiscard]] bool is_chosen(const bpf::Sample& sample) const;
   [[nodiscard]] bool is_chosen(cgroup::Id waiter) const;
@@ -29,7 +30,8 @@ class Presenter {
   [[nodiscard]] event::Row row(const WindowRow& row, event::Nanos interval) const;
   // The lock or cause, waiter, holder and relation of a stall.
   [[nodiscard]] event::LongWait stall(const bpf::Sample& sample) const;
-  // Someone other than the waiter, unless those are hidden.
+  // Presents a party other than the waiter, such as a holder or a suspect. Empty with `--hide
+  // holder`.
   [[nodiscard]] std::optional<event::Party> other(const std::optional<bpf::SampledParty>& party,
                                                   event::State state = {}) const;
   [[nodiscard]] event::Workload waiting_workload(cgroup::Id id) const;

@@ -53,7 +53,8 @@ void Stalls::take_in(Update& update, std::span<const bpf::FinishedWait> finished
   }
 }
 
-// Stalls under half as long do not count, so that no number of short ones can hide a long one.
+// Returns whether this window's limits allow the stall its first event. Stalls under half its
+// length do not count against it, so that no number of short stalls can hide a long one.
 bool Stalls::has_room_for(const Stall& stall) const {
   std::size_t alike = 0;
   std::size_t its_own = 0;
@@ -69,7 +70,8 @@ bool Stalls::has_room_for(const Stall& stall) const {
                  : its_own == 0 && alike < kMostShortWithOwnShares;
 }
 
-// A stall that never ends must not go uncounted for ever.
+// A stall that had no room is normally counted as lost when it ends, but it may never end. So it is
+// counted here once it has been without room at the end of two windows.
 void Stalls::start_window() {
   for (auto& [key, stall] : stalls_) {
     const bool is_kept_out = stall.id.empty() && !stall.unchosen && !has_room_for(stall);
@@ -98,8 +100,10 @@ event::LongWait Stalls::describe(const Stall& stall, const bpf::Sample& sample,
   return event;
 }
 
-// A stall can stand for many waits in turn, and its events come at growing gaps. It is told at
-// once when a long wait takes the place of short ones, or short ones that of a long one.
+// Returns whether the stall should be reported now, ahead of its schedule. A stall can consist of
+// many waits, one after another, and its events come at growing intervals. It has news when its
+// oldest wait and the wait last reported differ in length more than twofold, and the longer has
+// lasted at least kLongWait.
 bool Stalls::has_news(Stall& stall, bpf::Instant now) {
   const event::Nanos age = stall.oldest->age(now);
   if (stall.oldest->start == stall.told_start) stall.told_age = age;
@@ -114,7 +118,8 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
   for (const bpf::Inspection& link : chain.links) {
     const auto holder = presenter_.other(link.sample.holder, link.holder_state);
     if (!holder) return;
-    // A chain can end at a disk or the like, and its last workload is then one more victim.
+    // The last holder is the root cause only if it is not stuck too. If it waits for a disk, for
+    // example, it is one more victim and is listed as a link.
     if (chain.has_end && &link == &chain.links.back() && !holder->is_stuck_too()) {
       event.root_cause = holder;
       if (holder->evidence == event::Evidence::kLimit)
@@ -134,7 +139,8 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
   }
 }
 
-// If a whole cycle lies within one other workload, only that workload can end the waiter's wait.
+// If the whole cycle lies within one workload other than the waiter's, returns a holder from that
+// workload as the root cause. Only that workload can end the wait.
 std::optional<event::Party> Stalls::neighbour_in_a_deadlock(std::span<const bpf::Inspection> cycle,
                                                             cgroup::Id waiter) const {
   if (cycle.empty()) return std::nullopt;
@@ -184,7 +190,8 @@ void Stalls::report_ongoing(Stall& stall, Update& update) {
   add_chain(event, *seen, update);
 }
 
-// Whether the stall is done with.
+// Reports a stall whose waits have all ended. Returns true if the stall can now be forgotten, and
+// false if its last event is put off until a later update.
 bool Stalls::report_end(Stall& stall, Update& update) {
   const bool incomplete = !stall.longest || presenter_.awaits_names(*stall.longest);
   if (incomplete && stall.deferrals++ < kMostDeferrals) return false;
@@ -192,7 +199,8 @@ bool Stalls::report_end(Stall& stall, Update& update) {
   if (sample && admit(stall, *sample)) {
     event::LongWait& event = update.events.emplace_back(describe(stall, *sample, update));
     if (!stall.longest) event.duration = stall.duration;
-    // Who kept the disk busy is known only while a wait lasts.
+    // A suspect, such as the workload that kept the disk busy, can be found only while the wait
+    // lasts. So the last event reuses the suspect of the latest ongoing event.
     if (!sample->is_for_a_lock() && stall.last_seen && !event.holder)
       event.suspect = presenter_.other(stall.last_seen->suspect);
   } else if (!stall.unchosen && stall.windows_without_room < 2 &&

@@ -13,8 +13,11 @@ namespace lockblame::agent {
 // or cause are one stall.
 class Stalls {
  public:
-  // A window opens this many stalls of like length for anybody. Past that, each workload still
-  // gets its own few, up to a limit that bounds the work of one update.
+  // Limits on how many stalls may get their first event in one window. Only stalls of similar or
+  // greater length count against a new stall: see has_room_for(). The first kMostOpenedInWindow may
+  // belong to any workload. After that, each workload may still have one short stall, or
+  // kOwnShareOfLong long ones (1 s or more). The two limits on those own shares bound the work of
+  // one update.
   static constexpr std::size_t kMostOpenedInWindow = 20;
   static constexpr std::size_t kMostShortWithOwnShares = 200;
   static constexpr std::size_t kMostLongWithOwnShares = 2000;
@@ -28,15 +31,18 @@ class Stalls {
         presenter_(presenter),
         inspector_(inspector) {}
 
-  // `pending` is oldest first, and was listed before `finished` was drained.
+  // Returns the events that are due. `pending` must be sorted oldest first, and must have been
+  // listed before `finished` was drained.
   std::vector<event::LongWait> update(bpf::Instant now, std::span<const bpf::Pending> pending,
                                       std::span<const bpf::FinishedWait> finished);
   void start_window();
 
   [[nodiscard]] std::size_t ongoing() const;
-  // For each of those that has had an event: how long its oldest wait has lasted, by its id.
+  // Adds to `ages` the age of the oldest wait of each ongoing stall, by the stall's id. Stalls that
+  // have had no event yet are left out.
   void list_ages(bpf::Instant now, std::map<std::string, event::Nanos>& ages) const;
-  // Stalls that had no event for want of room, in all their life or in a whole window.
+  // Counts the stalls that the limits above kept from having an event, either until they ended or
+  // for a whole window.
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
  private:
@@ -46,13 +52,13 @@ class Stalls {
     std::uint64_t what = 0;
     cgroup::Id workload = 0;
     std::string id;                      // empty until its first event
-    std::optional<bpf::Pending> oldest;  // of the waits over the threshold in this update
-    std::optional<bpf::Sample> longest;  // of its finished waits
+    std::optional<bpf::Pending> oldest;  // its oldest wait in progress, if over the threshold
+    std::optional<bpf::Sample> longest;  // its longest finished wait
     std::optional<bpf::Sample> last_seen;
     event::Nanos duration{};
     bpf::Instant next_report;
     event::Nanos gap = kFirstGap;
-    bpf::Instant told_start;  // of the wait that the last event told of
+    bpf::Instant told_start;  // when the wait in the latest event began
     event::Nanos told_age{};  // how long that wait was seen to last
     int deferrals = 0;
     int windows_without_room = 0;
@@ -89,8 +95,10 @@ class Stalls {
   event::Nanos threshold_;
   const Presenter& presenter_;
   bpf::Inspector& inspector_;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, Stall> stalls_;  // by workload and what
-  std::map<std::string, Opened> opened_;                             // in this window, by id
+  // Keyed by the workload and by Pending::what, which identifies the lock or cause.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Stall> stalls_;
+  // The stalls that had their first event in this window, by id.
+  std::map<std::string, Opened> opened_;
   std::uint64_t lost_ = 0;
   std::mt19937_64 ids_{std::random_device()()};
 };

@@ -13,7 +13,7 @@ std::int64_t instant_of(bpf::Instant time) {
   return time.time_since_epoch() / bpf::kInstantGap;
 }
 
-// The instants after `first`, up to `last`.
+// Returns a ring with the bits set for the instants after `first`, up to and including `last`.
 WallTime::Recent between(std::int64_t first, std::int64_t last) {
   const std::int64_t count = std::clamp<std::int64_t>(last - first, 0, kRing);
   const WallTime::Recent run = WallTime::Recent().set() >> (kRing - count);
@@ -21,7 +21,8 @@ WallTime::Recent between(std::int64_t first, std::int64_t last) {
   return run << place | run >> (kRing - place);
 }
 
-// A row's ring is shorter, and holds only the latest instants up to `last`.
+// Copies a row's ring of instants into the larger ring used here. A row's ring holds only the
+// latest instants up to `last`.
 WallTime::Recent widened(const bpf::Instants& instants, std::int64_t last) {
   WallTime::Recent wide;
   for (std::int64_t instant = std::max<std::int64_t>(last - kRingOfRows + 1, 0); instant <= last;
@@ -70,8 +71,9 @@ void WallTime::add(const Look& look) {
   for (const auto& [account, since] : waiting_since) account->mark(between(since, last_listed_));
 }
 
-// The agent was stopped or starved for longer than a row's ring of instants goes back. Long waits
-// have their own times. The shorter ones are taken to have come in turn.
+// Used when the agent was stopped or starved for longer than a row's ring of instants covers, so
+// that the rings cannot be used. Long waits are counted by their own start and end times. Short
+// waits are assumed not to have overlapped, so their durations are added up.
 void WallTime::add_after_a_pause(const Look& look, std::int64_t before) {
   struct Missed {
     std::vector<std::pair<std::int64_t, std::int64_t>> long_waits;

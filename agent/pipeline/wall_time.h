@@ -8,8 +8,8 @@
 
 namespace lockblame::agent {
 
-// How long at least one task of each workload was waiting, by counting the instants at which one
-// was.
+// Measures for how long at least one task of each workload was waiting. Time is sampled at instants
+// 2^20 ns (about 1 ms) apart, and this class counts the instants at which any task waited.
 class WallTime {
  public:
   struct Waited {
@@ -18,7 +18,7 @@ class WallTime {
     bpf::Nanos thread_time{};
   };
 
-  // What one look at the probes gave.
+  // The data from one poll of the probes.
   struct Look {
     bpf::Instant now;
     const bpf::Samples& drained;
@@ -27,8 +27,8 @@ class WallTime {
     std::span<const bpf::Pending> pending;  // the waits that were in progress at `listed`
   };
 
-  // A ring of instants. On a large host a sleep is found only by the next scan, up to a second
-  // after it began, so this goes back two.
+  // A ring with one bit for each recent instant. It covers two seconds, because on a large host the
+  // scan may find a sleep up to a second after the sleep began.
   using Recent = std::bitset<2048>;
 
   using WorkloadOf = std::function<std::uint64_t(std::uint64_t cgroup)>;
@@ -37,7 +37,7 @@ class WallTime {
 
   void add(const Look& look);
 
-  // Since the last call, for each workload that waited at all.
+  // Returns the times since the last call, for each workload that waited at all.
   std::map<std::uint64_t, Waited> take();
 
  private:
@@ -53,7 +53,7 @@ class WallTime {
   void add_after_a_pause(const Look& look, std::int64_t before);
 
   WorkloadOf workload_of_;
-  // By workload, and by whether it was outside the locks.
+  // Keyed by workload, and by a flag that is false for lock waits and true for all other waits.
   std::map<std::pair<std::uint64_t, bool>, Account> accounts_;
   std::int64_t last_instant_ = 0;
   std::int64_t last_listed_ = 0;

@@ -3,8 +3,9 @@
 namespace lockblame::agent {
 namespace {
 
-// The heaviest wait is the example, unless a lighter one has a stack and it has none. A holder
-// that was seen stuck says most.
+// Returns whether `offered` is a better example for a row than `kept`. A party with a known cause,
+// such as a holder that was seen stuck, is best. Next comes a party with a stack, and then the one
+// with the greater weight.
 bool is_better(const std::optional<bpf::SampledParty>& offered,
                const std::optional<bpf::SampledParty>& kept) {
   const auto merit = [](const bpf::SampledParty& party) {
@@ -13,7 +14,8 @@ bool is_better(const std::optional<bpf::SampledParty>& offered,
   return offered && (!kept || merit(*offered) > merit(*kept));
 }
 
-// Several threads or cgroups can have one row, and they are in much the same circumstances.
+// Several threads or cgroups can share a row. Their lost CPU time is added up. The other facts are
+// taken from the first sample, since they are much the same for all.
 void add_cpu_facts(std::optional<event::CpuFacts>& sum,
                    const std::optional<event::CpuFacts>& more) {
   if (sum && more) sum->lost += more->lost;
@@ -80,7 +82,7 @@ void Window::add(bpf::Sample sample) {
   }
 }
 
-// Each row frees its place as it moves, so a window is never in memory twice.
+// Each row is removed from the map as it is moved, so that the window is never in memory twice.
 std::deque<WindowRow> Window::take() {
   std::deque<WindowRow> rows;
   while (!rows_.empty()) rows.push_back(std::move(rows_.extract(rows_.begin()).mapped()));

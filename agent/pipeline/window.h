@@ -16,11 +16,13 @@ struct WindowRow {
   event::Hold hold;
 };
 
-// Merges samples into rows: one for each waiter, context, lock name, kind and mode or cause, and
-// holder or reason.
+// Merges a window's samples into rows. Samples share a row if they have the same waiter and
+// context, the same lock (name, kind and mode) or cause, and the same holder or reason for having
+// none.
 class Window {
  public:
-  // Past this, a new row keeps only its waiter, and past twice this, only its time.
+  // Once a window has this many rows, a sample that needs a new row keeps only its waiter and its
+  // totals. At twice this many, it loses its waiter too.
   static constexpr std::size_t kMostRows = 8192;
 
   explicit Window(Split split) : split_(split) {}

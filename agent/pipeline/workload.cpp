@@ -10,7 +10,8 @@ namespace {
 
 using event::as_text;
 
-// A dot would make a log store see a nested object.
+// Replaces the dots in label keys with underscores, because a log store would read a dotted key as
+// a nested object.
 std::map<std::string, std::string> event_labels(const cgroup::Identity& identity) {
   std::map<std::string, std::string> labels;
   for (const auto& [key, value] : identity.labels) {
@@ -21,7 +22,9 @@ std::map<std::string, std::string> event_labels(const cgroup::Identity& identity
   return labels;
 }
 
-// Events keep of the maker only its name, which leads the workload's: "ci/3f9a0c2d71b4".
+// Rebuilds the maker of a nested workload, which is the host's workload that created it. An event
+// has no field for the maker, but the maker's name is the first part of the workload's name, like
+// "ci" in "ci/3f9a0c2d71b4".
 std::shared_ptr<const cgroup::Identity> saved_maker(const event::Workload& workload) {
   const auto by_path = cgroup::identify_path(workload.cgroup_path).maker;
   const std::size_t slash = workload.name.rfind('/');

@@ -1,4 +1,4 @@
-// Between the cgroup library's types, and those of options and events.
+// Conversions between the cgroup library's types and those of options and events.
 #pragma once
 
 #include "agent/options/run_options.h"
@@ -11,7 +11,7 @@ namespace lockblame::agent {
 
 event::Workload to_workload(const cgroup::Identity& identity);
 
-// As much of the identity as a Selector needs, from a saved event.
+// Rebuilds as much of a cgroup's identity from a saved event as a Selector needs.
 cgroup::Identity to_identity(const event::Workload& workload);
 
 cgroup::Selector to_selector(const Filters& filters);

@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::size_t kMostHeaders = 512;
 
-// A name can refer back to its own parts, and each reference can double its length.
+// A mangled name can refer back to its own parts, and each reference can double the length of the
+// demangled name. A crafted name could use up all memory, so the references are counted first.
 bool is_safe_to_demangle(std::string_view name) {
   constexpr int kMostReferences = 12;
   int references = 0;
@@ -27,7 +28,8 @@ bool is_safe_to_demangle(std::string_view name) {
   return references <= kMostReferences;
 }
 
-// Rust's usual names are mangled as C++'s are, and end in a hash.
+// Demangles C++ names and Rust's usual names, which are mangled in the same way. The hash at the
+// end of a Rust name is removed.
 std::string demangled(const std::string& name) {
   constexpr std::size_t kLongest = 200;
   constexpr std::size_t kHashLength = 19;
@@ -41,7 +43,8 @@ std::string demangled(const std::string& name) {
   return text.substr(0, kLongest);
 }
 
-// libelf makes room for as many sections as the file claims.
+// libelf allocates memory for as many sections as the header claims, so the counts are checked
+// before libelf sees the file.
 bool has_modest_header(int file) {
   Elf64_Ehdr header{};
   return pread(file, &header, sizeof header, 0) == sizeof header && header.e_shnum > 0 &&
@@ -67,7 +70,8 @@ const Elf64_Shdr* section_of_type(Elf* elf, std::uint32_t type) {
   return nullptr;
 }
 
-// The table is read in pieces and only one name is, so that a large program costs no memory.
+// Reads the symbol table in pieces, and reads only the name that matches, so that a large program
+// needs no extra memory.
 std::string search_table(int file, const Elf64_Shdr& table, const Elf64_Shdr& names,
                          std::uint64_t address) {
   std::array<Elf64_Sym, 1024> symbols{};

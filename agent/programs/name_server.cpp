@@ -23,8 +23,9 @@ namespace {
 // Messages are CBOR and not JSON, since a path or a function's name need not be UTF-8.
 using Message = nlohmann::json;
 
-// A reader whose file hangs stays for as long as the file does. These limits leave room for other
-// workloads' readers however often one workload's do that.
+// A reader is the process that is forked to answer one question. If its file hangs, it can stay for
+// as long as the hang lasts. The limit for each workload keeps one workload's hung readers from
+// taking the places of all others.
 constexpr std::ptrdiff_t kMostReadersOfAWorkload = 4;
 constexpr std::size_t kMostReaders = 128;
 constexpr unsigned kLifeOfAReaderSeconds = 5;
@@ -84,8 +85,8 @@ int serve_function_names() {
   return 0;
 }
 
-// The server gets none of the agent's files. A reader that hangs would otherwise keep the probes
-// attached, and the pipe of standard output open, after the agent has gone.
+// The server inherits none of the agent's file descriptors. Otherwise a hung reader would keep the
+// probes attached, and the pipe of standard output open, after the agent has gone.
 NameServer::NameServer() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -109,7 +110,8 @@ NameServer::NameServer() {
   }
 }
 
-// The server itself reads no file of a workload, so it ends at once.
+// Waiting for the server is safe. Only its readers open a workload's files, so it cannot be stuck
+// on one.
 NameServer::~NameServer() {
   kill(server_, SIGKILL);
   waitpid(server_, nullptr, 0);

@@ -18,13 +18,13 @@
 
 namespace lockblame::agent {
 
-// The only argument with which the agent starts the server. It is no command for people.
+// The argument with which the agent starts the server. It is internal, and not a command for users.
 inline constexpr std::string_view kNameServerArgument = "--serve-function-names";
 
-// The server's whole life. It reads questions from standard input until the agent has gone.
+// The server's main function. It reads questions from standard input until the agent has gone.
 int serve_function_names();
 
-// The agent's end. No call waits for the server.
+// The agent's side of the connection. Neither asking nor fetching an answer waits for the server.
 class NameServer {
  public:
   struct Answer {
@@ -38,7 +38,8 @@ class NameServer {
   NameServer(const NameServer&) = delete;
   ~NameServer();
 
-  // Each frame gets one answer with this number, unless its file hangs or too many others do.
+  // Asks for the function of each frame. Each frame gets one Answer that carries the number
+  // `question`. Answers may never come if a file hangs, or if too many readers are busy already.
   void ask(std::uint64_t question, event::WorkloadKey workload, std::uint32_t pid,
            const std::vector<bpf::UserFrame>& frames) const;
   [[nodiscard]] std::optional<Answer> next_answer() const;

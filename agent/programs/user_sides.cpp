@@ -9,7 +9,8 @@ namespace {
 
 constexpr auto kPatienceForFiles = std::chrono::milliseconds(400);
 
-// A workload has only a few readers at a time, so those behind the stall come before its waiter.
+// The name server runs only a few readers for a workload at a time, and drops further questions. So
+// the parties that cause the stall are listed first, and the waiter last.
 std::vector<event::Party*> parties_of(event::LongWait& stall) {
   std::vector<event::Party*> parties;
   for (auto* other : {&stall.root_cause, &stall.holder, &stall.suspect}) {
@@ -19,7 +20,8 @@ std::vector<event::Party*> parties_of(event::LongWait& stall) {
   return parties;
 }
 
-// A frame without a name has its offset in the file.
+// Formats a frame as "function (file)". If the function is unknown, its offset in the file is shown
+// instead.
 std::string frame_text(const bpf::UserFrame& frame, const std::string& function) {
   return event::as_text(fmt::format(
       "{} ({})", function.empty() ? fmt::format("{:#x}", frame.offset) : function, frame.file));
@@ -38,7 +40,8 @@ void UserSides::look_into(Held& held, event::Party& party) {
   if (wants_command_lines_) party.process->command_line = event::as_text(side.command_line);
   if (side.frames.empty()) return;
   for (const bpf::UserFrame& frame : side.frames) party.user_stack.push_back(frame_text(frame, ""));
-  // The time for files starts once the stack is known, however long that took.
+  // The deadline for the names starts only now, so that time spent reading the stack does not count
+  // against it.
   held.send_by = std::chrono::steady_clock::now() + kPatienceForFiles;
   held.unanswered_frames += side.frames.size();
   names_->ask(++asked_, key_of(party.workload), party.process->pid, side.frames);
@@ -54,7 +57,7 @@ void UserSides::add(event::LongWait stall) {
 void UserSides::take_answers() {
   while (const auto answer = names_->next_answer()) {
     const auto asked = questions_.find(answer->question);
-    if (asked == questions_.end()) continue;  // its event has gone out without it
+    if (asked == questions_.end()) continue;  // the event was already sent without this answer
     const auto& [held, party, frames] = asked->second;
     party->user_stack.at(answer->frame) = frame_text(frames.at(answer->frame), answer->function);
     --held->unanswered_frames;

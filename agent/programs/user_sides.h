@@ -12,14 +12,16 @@
 
 namespace lockblame::agent {
 
-// Adds command lines and user stacks to ongoing stalls and hangs, where the options ask for them.
-// Names come from a workload's own files, which can hang. So an event waits for them only briefly.
+// Adds command lines and user stacks to ongoing stalls and hangs, if the options ask for them.
+// Function names are read from a workload's own files, which can hang. So an event is held back
+// only briefly for those names, and then goes out without them.
 class UserSides {
  public:
   UserSides(const TraceOptions& options, const bpf::Tracer& tracer);
 
   void add(event::LongWait stall);
-  // In the order in which they came.
+  // Returns the stalls that are ready to be sent, in the order in which they were added. With
+  // `all`, it also returns those that are still waiting for names.
   std::vector<event::LongWait> take(bool all);
 
  private:

@@ -5,8 +5,8 @@
 namespace lockblame::agent {
 namespace {
 
-// Only a report of rows needs keys. Folded stacks and a profile's samples are rows whose last keys
-// are the stacks.
+// Returns the keys by which waits are summed into rows, or none if the report has no such rows. For
+// the formats folded and pprof, the stacks are added as the last keys.
 std::vector<analysis::Key> keys_of(const ReportOptions& options) {
   if (options.format == "html" || options.verdict || options.stalls || options.incidents) return {};
   std::vector<analysis::Key> keys = options.by;

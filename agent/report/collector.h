@@ -16,13 +16,14 @@ namespace lockblame::agent {
 // Takes the events of a report one by one, and keeps only their sums and findings.
 class Collector {
  public:
-  // `filters` are those that no probe has applied already.
+  // `filters` are the filters still to be applied. For a live trace they are empty, since the trace
+  // has applied them.
   Collector(const ReportOptions& options, const Filters& filters, analysis::Period period);
 
-  // One run after another, each in order.
+  // Events must come grouped by run, and in order within each run.
   void add(const std::shared_ptr<const event::Event>& event);
 
-  // Call it once all have been added.
+  // Call this after the last event. `repeats` is the number of duplicate events that were dropped.
   void finish(std::uint64_t repeats);
 
   [[nodiscard]] const analysis::Summary& summary() const { return summary_; }
@@ -30,7 +31,8 @@ class Collector {
   std::vector<view::StallLine> take_stalls() { return std::move(stalls_); }
   view::Page& page() { return page_.value(); }
 
-  // Waiting in folded rows that was left out though some of it may match.
+  // The wait time that was left out because its rows are folded, and so lack what a filter asks
+  // about. Some of that time may really match the filter.
   [[nodiscard]] event::Nanos undecided() const { return undecided_; }
 
  private:

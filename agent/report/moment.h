@@ -7,16 +7,18 @@
 
 namespace lockblame::agent {
 
-// RFC 3339; a local day, time or both, as in "2026-01-09 10:15" and "yesterday 23:00"; or a
-// duration before `now`. A time of day alone is the last such. Throws std::invalid_argument.
+// Parses an RFC 3339 time; a local day, time or both, as in "2026-01-09 10:15" and "yesterday
+// 23:00"; or a duration before `now`. A time of day alone, such as "23:00", means its latest
+// occurrence up to `now`. Throws std::invalid_argument.
 event::Time parse_moment(const std::string& text, event::Time now);
 
-// What --since and --until were given.
+// The values of --since and --until, as they were typed.
 struct TypedPeriod {
   std::string since;
   std::string until;
 
-  // An end that is only a time of day comes after the start. Throws std::invalid_argument.
+  // If --until is only a time of day and would fall before --since, its first occurrence after
+  // --since is used. Throws std::invalid_argument.
   [[nodiscard]] analysis::Period resolve() const;
 };
 

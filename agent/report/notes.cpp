@@ -12,7 +12,9 @@ namespace {
 
 using analysis::Key;
 
-// A key that an event takes from its heaviest wait, unless its trace was split.
+// A key whose value is only a sample: an event sums many waits, and shows the value of the
+// heaviest. The key is exact if the trace ran with the option `split`, which is null if no such
+// option exists.
 struct Sampled {
   Key key;
   bool Split::* split;

@@ -8,11 +8,12 @@
 
 namespace lockblame::agent {
 
-// Where the options ask for more than the events can tell exactly.
+// Returns a note for the reader wherever the options ask for more than the events can tell exactly.
 std::vector<std::string> precision_notes(const ReportOptions& options, const Collector& collector,
                                          bool live);
 
-// Makes a live trace keep apart what the report's rows keep apart.
+// Turns on the --split options that a live trace needs for the report to be exact. For example,
+// `--by thread` turns on `--split thread`.
 void split_as_needed(ReportOptions& options);
 
 }  // namespace lockblame::agent

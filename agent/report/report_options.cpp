@@ -20,7 +20,7 @@ std::chrono::milliseconds parse_step(Text text) {
   return step;
 }
 
-// The same options, which also pass their name and each value that they accept to `note`.
+// Wraps each option, so that it also calls `note` with its name and each value that it accepts.
 OptionTable noted(OptionTable table, const std::function<void(Text name, Text value)>& note) {
   for (Option& option : table) {
     option.set = [note, name = option.name, set = option.set](Text text) {

@@ -27,7 +27,7 @@ struct ReportOptions {
   bool stalls = false;
   std::chrono::milliseconds step = std::chrono::minutes(1);
   std::set<std::string> tracing_options_given;
-  std::vector<analysis::Key> by;  // empty is the default
+  std::vector<analysis::Key> by;  // if empty, the default keys are used
   std::string format = "table";
   std::optional<std::size_t> top;
   view::Presentation presentation;

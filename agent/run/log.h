@@ -6,8 +6,8 @@
 
 namespace lockblame::agent {
 
-// Lines for the operator. Standard error can be a full pipe or a hung journald like any sink, so
-// it too is written from a thread.
+// Writes messages for the operator to standard error. Like any sink, standard error can block, on a
+// full pipe or a hung journald. So the messages are written by a background thread.
 class Log {
  public:
   Log();

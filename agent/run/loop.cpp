@@ -38,7 +38,7 @@ class Agent {
     try {
       trace();
     } catch (const std::exception&) {
-      flush();  // what was reported before the failure
+      flush();  // deliver the events from before the failure
       throw;
     }
     flush();
@@ -114,7 +114,8 @@ class Agent {
   }
 
   asio::io_context loop_{1};
-  asio::posix::stream_descriptor signals_;  // before all that starts a thread
+  // Must be declared before any member that starts a thread, so that all threads block the signals.
+  asio::posix::stream_descriptor signals_;
   signalfd_siginfo signal_{};
   asio::steady_timer timer_{loop_};
   Clock::time_point end_ = Clock::time_point::max();

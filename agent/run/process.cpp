@@ -26,7 +26,7 @@ int take_over_signals() {
 
 void occupy_closed_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    // Read-only, so that a write fails as it did.
+    // Opened read-only, so that a write still fails, as it did while the stream was closed.
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
 }

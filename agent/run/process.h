@@ -7,11 +7,13 @@
 
 namespace lockblame::agent {
 
-// Returns a descriptor from which SIGTERM, SIGINT and SIGHUP are read; they interrupt no thread.
-// Turns SIGPIPE and SIGXFSZ into errors. Call it before any thread starts.
+// Blocks SIGTERM, SIGINT and SIGHUP, and returns a descriptor from which they can be read. Ignores
+// SIGPIPE and SIGXFSZ, so that a write fails with an error instead of killing the process. Call
+// this before any thread starts.
 int take_over_signals();
 
-// Else a socket could get the number of a closed standard stream, and what is written to that.
+// Opens /dev/null in place of each standard stream that is closed. Otherwise a socket could be
+// given that descriptor number, and would receive whatever is written to the stream.
 void occupy_closed_standard_streams();
 
 // The sd_notify(3) protocol, without ever waiting for systemd. Does nothing outside a unit of
@@ -31,7 +33,7 @@ class ServiceManager {
   Time alive(Time now);
 
  private:
-  // False if systemd has no room for it now.
+  // Sends a notification. Returns false if systemd's socket is full, so that it must be sent again.
   bool tell(std::string_view state);
 
   std::string address_;

@@ -9,7 +9,7 @@ namespace lockblame::agent {
 // The fields that every event of one run has.
 class Envelope {
  public:
-  // An empty name is this host's.
+  // If `host_name` is empty, this host's own name is used.
   explicit Envelope(const std::string& host_name);
 
   struct Stamp {

@@ -13,7 +13,8 @@ namespace {
 constexpr double kShortShare = 0.1;
 // The suspect must have grown by at least this share of the host's memory.
 constexpr double kLeastGrowth = 0.1;
-// While the host has enough memory, what a workload has grown by slowly becomes its usual size.
+// While the host has enough memory, a workload's growth fades with this half-life, so that its new
+// size gradually counts as its usual size.
 constexpr std::chrono::duration<double> kHalfLifeOfGrowth = std::chrono::hours(1);
 
 }  // namespace
@@ -32,8 +33,9 @@ HostMemory parse_host_memory(std::istream& text) {
 std::optional<MemoryGrowth::Taker> MemoryGrowth::update(std::map<cgroup::Id, std::uint64_t> in_use,
                                                         const HostMemory& host,
                                                         event::Nanos window) {
-  // The root cgroup stands for whatever is not watched, such as the kernel. It is never named, but
-  // its growth must not be put on a smaller workload that is watched.
+  // All memory outside the watched workloads, such as the kernel's, is booked to the root cgroup.
+  // The root is never named as the suspect. It is tracked so that its growth is not blamed on a
+  // watched workload that has grown less.
   std::uint64_t rest = host.total_bytes - std::min(host.available_bytes, host.total_bytes);
   for (const auto& [workload, bytes] : in_use) rest -= std::min(rest, bytes);
   in_use[cgroup::kRootId] = rest;

@@ -23,14 +23,15 @@ class MemoryGrowth {
  public:
   struct Taker {
     cgroup::Id workload;
-    double share;  // of what all workloads have grown by
+    double share;  // its share of the growth of all workloads together
   };
 
-  // A cgroup with a greater id than this was made later, and so began with no memory.
+  // A cgroup with an id above `newest_at_start` was created after the agent started, so all of its
+  // memory counts as growth.
   explicit MemoryGrowth(cgroup::Id newest_at_start) : newest_at_start_(newest_at_start) {}
 
-  // Call it once a window with the bytes that each workload uses. It is empty while the host has
-  // enough memory, and if no one workload stands out.
+  // Call this once a window, with the bytes that each workload uses. Returns nothing while the host
+  // has enough memory, or if no single workload stands out.
   std::optional<Taker> update(std::map<cgroup::Id, std::uint64_t> in_use, const HostMemory& host,
                               event::Nanos window);
 

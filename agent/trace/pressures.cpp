@@ -23,9 +23,10 @@ event::Nanos largest_figure(const WallTime::Waited& waited, const PressureFiles:
   return std::max({waited.on_locks, waited.blocked, std::ranges::max(times).value_or(0s)});
 }
 
-// Nearly every busy workload waits a little for a CPU, so one that waited for nothing else needs
-// a figure that the judge would weigh. Many threads that wait at once need their wall time told,
-// however short that is.
+// Decides whether a workload's pressure is sent as an event. Nearly every busy workload waits a
+// little for a CPU. So if the probes saw no waits, the kernel's figure must be large enough to
+// matter to the judge. Otherwise 1% of the window is enough. So is a large sum of thread time,
+// however short the wall time, since only the wall time shows that many threads waited at once.
 bool is_worth_an_event(const WallTime::Waited& waited, const PressureFiles::Times& times,
                        event::Nanos length) {
   using namespace analysis::threshold;
@@ -53,7 +54,8 @@ Pressures::Pressures(Options options, cgroup::Directory& directory, const Presen
       inspector_(inspector),
       memory_growth_(newest_cgroup_in(directory)) {}
 
-// Where a filter chooses only a child cgroup, that child stands for itself.
+// Returns the top cgroup of the workload that `id` belongs to. If the filters trace only a child
+// cgroup and not that top cgroup, the child is treated as a workload of its own.
 cgroup::Id Pressures::workload_of(cgroup::Id id) const {
   const cgroup::Id top = presenter_.workload_of(id);
   return top == id || options_.is_traced(*directory_.find(top)) ? top : id;
@@ -92,7 +94,9 @@ void Pressures::renew_watch_list() {
   watched_ = std::move(list);
 }
 
-// To open a file there now would be to join the queue that is being reported.
+// Returns whether a task may be waiting for a kernfs lock, which cgroupfs uses. Opening a pressure
+// file could then block on the very lock that is being reported. With too many contended locks to
+// check, it assumes the worst.
 bool Pressures::may_hang_in_cgroupfs(std::span<const bpf::Pending> pending) const {
   constexpr std::size_t kMostLocksAsked = 16;
   std::set<std::uint64_t> asked;
@@ -109,7 +113,7 @@ bool Pressures::may_hang_in_cgroupfs(std::span<const bpf::Pending> pending) cons
 void Pressures::close_window(event::Nanos length) {
   length_ = length;
   waited_ = wall_time_.take();
-  // The root cgroup's tasks are no one workload.
+  // The tasks in the root cgroup do not form a single workload, so they get no pressure event.
   std::erase_if(waited_, [this](const auto& each) {
     return each.first == cgroup::kRootId || !presenter_.is_chosen(each.first);
   });

@@ -20,9 +20,10 @@ class Pressures {
   struct Options {
     std::filesystem::path mount;
     std::size_t spare_descriptors = 0;
-    // Under a filter on tasks or on sorts of waits, only the workloads that wait are watched.
+    // False if a filter selects only some tasks, CPUs or kinds of wait. Pressure files are then
+    // read only for the workloads that were seen to wait.
     bool watches_all = true;
-    // Whether the probes' filters by cgroup let this one through.
+    // Returns whether a cgroup passes the probes' cgroup filters.
     std::function<bool(const cgroup::Identity&)> is_traced;
   };
 
@@ -34,13 +35,15 @@ class Pressures {
   Pressures(Options options, cgroup::Directory& directory, const Presenter& presenter,
             bpf::Inspector& inspector);
 
-  // Call it after each look at the probes.
+  // Call this after each poll of the probes.
   void add(const WallTime::Look& look, bool cgroups_changed);
   void close_window(event::Nanos length);
 
-  // Whether the kernel's figures for that window have come, or never will.
+  // Whether take() has nothing to wait for: the kernel's figures for the closed window have been
+  // read, or are not being read at all. Waits up to `patience` for them.
   [[nodiscard]] bool is_complete(event::Nanos patience = {}) const;
-  // That window's, the most held up first. Each takes over a kilobyte, so they come one by one.
+  // Passes on each workload's pressure in the closed window, worst first. Each result takes over a
+  // kilobyte, so they are passed one by one instead of in a list.
   void take(const std::function<void(Measured&&)>& receiver);
 
   // Empty if the pressure of every workload can be seen.
@@ -67,7 +70,8 @@ class Pressures {
   WallTime wall_time_{[this](cgroup::Id id) { return workload_of(id); }};
   WatchList watched_;
   MemoryGrowth memory_growth_;
-  // Names can come a moment after their cgroups, so a change is followed by two renewals.
+  // How many more times the watch list must be renewed. A change of cgroups asks for two renewals,
+  // because a new cgroup's name can arrive a moment after the cgroup.
   int renewals_due_ = 2;
   bpf::Instant next_renewal_;
   std::set<cgroup::Id> recent_waiters_;

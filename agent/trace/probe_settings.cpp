@@ -33,7 +33,8 @@ std::vector<cgroup::Id> checked_ids(const std::vector<cgroup::Id>& ids,
   return ids;
 }
 
-// Someone who is watching would rather hear of a typo at once than wait for that cgroup.
+// A path with no cgroup is an error in an interactive command, where it is probably a typo. An
+// unattended agent accepts the path, since the cgroup may be created later.
 std::vector<bpf::CgroupPath> checked_paths(const TraceOptions& options,
                                            const std::filesystem::path& mount) {
   std::vector<bpf::CgroupPath> paths;

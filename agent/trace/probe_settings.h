@@ -9,7 +9,7 @@ namespace lockblame::agent {
 // Throws std::invalid_argument for a cgroup that does not exist.
 bpf::TracerSettings to_probe_settings(const TraceOptions& options, cgroup::Directory& directory);
 
-// Whether the probes' filters by cgroup let this one through.
+// Returns whether the cgroup passes the probes' cgroup filters.
 bool is_traced(const cgroup::Identity& identity, const bpf::TracerSettings& settings);
 
 }  // namespace lockblame::agent

@@ -16,7 +16,8 @@
 #include <stdexcept>
 #include <vector>
 
-// From reserves.ld. A build with sanitizers has none of these.
+// The bounds of the code and constants that the tracing loop never uses, which need not be kept in
+// memory. reserves.ld defines these symbols. A build with sanitizers has none of them.
 extern "C" char lockblame_spared_code[] __attribute__((weak));
 extern "C" char lockblame_spared_code_end[] __attribute__((weak));
 extern "C" char lockblame_spared_data[] __attribute__((weak));
@@ -25,17 +26,19 @@ extern "C" char lockblame_spared_data_end[] __attribute__((weak));
 namespace lockblame::agent {
 namespace {
 
-constexpr std::size_t kHeapAddresses = 512UL << 20;  // which cost nothing until they are used
+constexpr std::size_t kHeapAddresses = 512UL << 20;  // address space, which is free until used
 constexpr std::size_t kSpareHeap = 2UL << 20;
 constexpr std::size_t kSpareStack = 256UL << 10;
 
-// The heap grows once, and is never given back.
+// Extends the heap's address range once, and stops malloc from ever shrinking it. Then touches
+// kSpareHeap bytes, so that they are in memory.
 void reserve_heap() {
-  malloc_trim(0);  // the start leaves far more free than the spare
+  malloc_trim(0);  // start-up leaves far more free memory than kSpareHeap, so release it
   mallopt(M_TRIM_THRESHOLD, -1);
   void* volatile addresses = std::malloc(kHeapAddresses);
   std::free(addresses);
-  // Small blocks fill the gaps first, as later allocations will.
+  // The spare memory is touched in small blocks. They fill the heap's gaps first, as later
+  // allocations will, so the pages that come into memory are those that will be used.
   using Block = std::array<char, 2048>;
   std::vector<std::unique_ptr<Block>> blocks(kSpareHeap / sizeof(Block));
   for (auto& block : blocks) block = std::make_unique<Block>();
@@ -52,7 +55,8 @@ void read_in(std::uintptr_t start, std::uintptr_t end, int how) {
   madvise(reinterpret_cast<void*>(start), end - start, how);
 }
 
-// The code that reports an outage has never run before it, so it is not enough to keep what has.
+// Reads the program's code and data into memory, except for the spared parts. Locking only the
+// pages used so far would not do, since the code that reports an outage first runs during one.
 int read_in_segments(dl_phdr_info* program, std::size_t /*size*/, void* /*argument*/) {
   for (const ElfW(Phdr) & segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
     if (segment.p_type != PT_LOAD) continue;

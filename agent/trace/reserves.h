@@ -1,4 +1,5 @@
-// What the process needs from a sick host, taken while the host can still give it.
+// These functions reserve memory and descriptors at the start, because the host may be unable to
+// provide them during an incident.
 #pragma once
 
 #include <cstddef>
@@ -6,16 +7,18 @@
 
 namespace lockblame::agent {
 
-// Makes all threads share one heap, with no mapping of its own for a large block. Call it before
-// any thread starts.
+// Makes all threads share one heap, and stops malloc from using mmap for large blocks. Call this
+// before any thread starts.
 void keep_to_one_heap();
 
-// From now on, allocating memory changes no mapping, and no page is read from a disk. So the
-// process does not wait behind a reader of its own /proc files, nor for a disk that hangs. Gives a
-// blind spot if memory cannot be locked, and otherwise nothing.
+// Reserves the heap and locks the program in memory. After that, allocating memory changes no
+// mapping, and the tracing loop needs no page from a disk. So the loop does not wait behind a
+// reader of the process's /proc files, nor for a disk that hangs. Returns the text of a blind spot
+// if memory cannot be locked, and otherwise an empty string.
 std::string stay_resident();
 
-// Gives how many descriptors are left for optional work. Throws if the limit is too low to trace.
+// Raises the limit on open files if it can, and returns how many descriptors are left for optional
+// work. Throws if the limit is too low to trace.
 std::size_t spare_descriptors();
 
 }  // namespace lockblame::agent

@@ -19,15 +19,17 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// Short enough to name a container before its runtime removes the files, and to keep tables small.
-// Neither tick is a multiple of 100 ms, or it would always meet a CPU quota at the same phase.
+// A tick is short enough to name a container before its runtime removes its files, and to keep the
+// tables small. Neither kTick nor kIdleTick is a multiple of 100 ms, the usual period of a CPU
+// quota. Otherwise every tick would see the same phase of that period.
 constexpr auto kTick = 107ms;
-// Waking is most of an idle agent's cost. A tick is idle if all its waits add up to little.
+// Waking up is most of an idle agent's cost, so it ticks less often while nothing is going on. That
+// includes a tick whose waits add up to no more than kLittleWaiting.
 constexpr auto kIdleTick = 213ms;
 constexpr auto kLittleWaiting = 1ms;
 constexpr auto kPatienceForNames = 500ms;
 
-// Each group of rows is folded apart, so that none crowds out another.
+// Each group of rows is folded separately, so that one group cannot crowd out another.
 enum class RowGroup { kLocks, kSleeps, kCpuLimits, kCpus };
 constexpr std::array kRowGroups{RowGroup::kLocks, RowGroup::kSleeps, RowGroup::kCpuLimits,
                                 RowGroup::kCpus};
@@ -138,7 +140,9 @@ class Session::Parts {
     judge_.add(std::make_shared<const event::Event>(std::move(event)));
   }
 
-  // Pressure shows waits for a CPU even where only waits for locks were asked for.
+  // The judge can find incidents such as a CPU shortage in the pressure figures, even if the
+  // filters ask only for lock waits. Those incidents are dropped here. A frozen file system is
+  // kept, since its waiters wait on a lock.
   [[nodiscard]] bool is_wanted(const event::Incident& incident) const {
     const auto* cause = std::get_if<event::Cause>(&incident.awaited);
     return cause == nullptr || cause->kind == event::CauseKind::kFrozenFs ||
@@ -158,7 +162,7 @@ class Session::Parts {
             [this](const cgroup::Identity& each) { return is_traced(each, settings_); }};
   }
 
-  // Whether any came or went.
+  // Passes new and removed cgroups on to the directory. Returns whether anything may have changed.
   bool follow_cgroups() {
     const bpf::CgroupChanges news = tracer_.drain_cgroup_changes();
     for (const bpf::CgroupChange& change : news.changes) {
@@ -168,8 +172,9 @@ class Session::Parts {
     return news.incomplete || !news.changes.empty();
   }
 
-  // Waits in progress are settled first, so that one that ends meanwhile is in the drain.
-  // Gives whether anything is going on.
+  // Collects the probes' data, and returns whether anything is going on. Waits in progress are
+  // listed and charged before the finished waits are drained, so that a wait that ends in between
+  // is in the drain and is not missed.
   bool collect(bool window_over) {
     const auto pending = tracer_.pending(window_over);
     const auto listed = Clock::now();
@@ -179,7 +184,8 @@ class Session::Parts {
     const auto drained = Clock::now();
     const bool cgroups_changed = follow_cgroups();
     presenter_.forget_workloads();
-    // A lock's name is known too late to choose the waits in progress by it.
+    // Pressure is not measured under --lock. Waits in progress do not have their lock's name yet,
+    // so the filter could not be applied to them.
     if (options_.filters.locks.empty())
       pressures_.add({drained, samples, long_waits, listed, pending}, cgroups_changed);
     event::Nanos waited{};
@@ -262,7 +268,8 @@ class Session::Parts {
     });
   }
 
-  // The filters by path at which there is no cgroup now, as options.
+  // Returns the filters by path whose cgroup does not exist now, written as options, such as
+  // "--cgroup /system.slice/web.service".
   [[nodiscard]] std::vector<std::string> absent_paths() const {
     const std::vector<std::uint64_t> ids = tracer_.followed_cgroups();
     std::vector<std::string> absent;
@@ -279,8 +286,9 @@ class Session::Parts {
     return listener_.failing_sinks ? listener_.failing_sinks() : std::vector<std::string>();
   }
 
-  // A sink's recovery waits for the next regular status. Otherwise a sink that fails at every other
-  // write would cause a status, and so another write, at every tick.
+  // Only a new failure triggers a status at once. A recovery is reported in the next regular
+  // status. Otherwise a sink that fails at every other write would cause a status, and so another
+  // write, at every tick.
   [[nodiscard]] bool has_a_newly_failing_sink() const {
     return std::ranges::any_of(failing_sinks(), [this](const std::string& name) {
       return std::ranges::count(reported_failing_, name) == 0;
@@ -325,7 +333,9 @@ class Session::Parts {
   Clock::time_point tick_due_;
   Clock::time_point status_due_;
   std::optional<ClosedWindow> closed_;
-  std::optional<ClosedWindow> pressure_due_;  // it has no rows, and awaits the kernel's figures
+  // A closed window whose pressure events are waiting for the kernel's figures. Its rows are
+  // unused.
+  std::optional<ClosedWindow> pressure_due_;
   event::Losses reported_losses_;
   std::vector<std::string> reported_absent_;
   std::vector<std::string> reported_failing_;

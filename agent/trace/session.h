@@ -16,7 +16,8 @@ class Session {
  public:
   struct Listener {
     std::function<void(const event::Event&)> on_event;
-    // Optional: each row of a window, before folding. Its waiter's workload has this top cgroup.
+    // Optional: receives each row of a window, before folding. `workload` is the top cgroup of the
+    // waiter's workload.
     std::function<void(const event::Row&, std::uint64_t workload)> on_row;
     // Optional: each workload's pressure, however small.
     std::function<void(const event::Pressure&)> on_pressure;

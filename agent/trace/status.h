@@ -6,7 +6,7 @@
 
 namespace lockblame::agent {
 
-// Adds this process's own use of CPU and memory.
+// Builds a status from the arguments, and adds this process's own use of CPU and memory.
 event::Status make_status(event::Phase phase, const bpf::Abilities& abilities,
                           const cgroup::Directory::Census& census, const event::Losses& lost);
 

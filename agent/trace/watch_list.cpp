@@ -12,13 +12,14 @@ WatchList choose_watched(const std::vector<std::shared_ptr<const cgroup::Identit
   std::vector<const cgroup::Identity*> tops;
   std::set<cgroup::Id> parents;
   for (const auto& each : living) {
-    // The root's files speak for the whole host.
+    // The root cgroup is skipped, because its pressure files describe the whole host.
     if (each->id == cgroup::kRootId || each->cgroup_path.empty()) continue;
     if (workload_of(each->id) != each->id) continue;
     tops.push_back(each.get());
     parents.insert(each->ancestors.begin(), each->ancestors.end());
   }
-  // The kernel's figures for a slice or a pod are those of the workloads in it, told twice.
+  // Parents such as a slice or a pod are skipped. Their figures include those of the workloads in
+  // them, so the same pressure would be reported twice.
   std::erase_if(tops, [&](const cgroup::Identity* each) {
     const bool is_only_a_parent = each->role != Role::kContainer && parents.contains(each->id);
     return is_only_a_parent || !is_wanted(*each);

@@ -11,12 +11,12 @@ namespace lockblame::agent {
 
 // The workloads whose pressure files are read.
 struct WatchList {
-  std::map<cgroup::Id, std::string> paths;  // of their top cgroups
-  std::size_t left_out = 0;                 // for want of room
+  std::map<cgroup::Id, std::string> paths;  // the path of each workload's top cgroup
+  std::size_t left_out = 0;                 // how many workloads did not fit
 };
 
-// Chooses every workload that `is_wanted` among the living cgroups. Where there are more than
-// `room`, those in `first` come first, and then containers.
+// Chooses every living workload for which `is_wanted` is true. If there are more than `room`, the
+// workloads in `first` are preferred, and after them containers.
 WatchList choose_watched(const std::vector<std::shared_ptr<const cgroup::Identity>>& living,
                          const std::function<cgroup::Id(cgroup::Id)>& workload_of,
                          const std::function<bool(const cgroup::Identity&)>& is_wanted,

@@ -18,7 +18,7 @@ class WorkerThread {
   WorkerThread& operator=(const WorkerThread&) = delete;
   ~WorkerThread();
 
-  // The future is not valid if too many jobs are waiting already.
+  // Queues the job. If the queue is full, the job is dropped and the returned future is not valid.
   template <class Job>
   auto run(Job job) {
     using Result = std::invoke_result_t<Job>;
