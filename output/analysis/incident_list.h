@@ -11,30 +11,33 @@ namespace lockblame::analysis {
 struct HostIncident {
   std::string host;
   event::Incident incident;
-  // This is empty for an incident. Otherwise the waiting was only the other side of an incident of
-  // the workload with this name, and is shown in its place once that workload is filtered out.
+  // Empty for a real incident. Otherwise this waiting was only a side effect of another incident,
+  // and `victim` names that incident's waiter. The entry is shown only when a filter hides the
+  // victim.
   std::string victim;
 };
 
 // The wall time that the waiter lost.
 event::Nanos time_held_up(const event::Incident& incident);
 
-// Larger is worse. A deadlock is worst. The rest go by the wall time that was lost, times the
-// share, since a full stop is worse than a long slowdown. The other side of another incident counts
-// for a tenth, as does the root cgroup or a kernel thread.
+// A score for ranking incidents, in which larger is worse. Deadlocks rank highest. The score is the
+// wall time lost multiplied by the incident's share, because a full stop is worse than a long
+// slowdown. It is divided by ten for a side effect of another incident, and if the waiter is the
+// root cgroup or a kernel thread.
 std::int64_t severity_of(const event::Incident& incident);
 
-// Any number of incidents, from any hosts. They lie in a scratch database, and not in memory.
+// Holds any number of incidents, from any hosts. They are kept in a scratch database to save
+// memory.
 class IncidentList {
  public:
   using Taker = std::function<void(const HostIncident&)>;
 
-  // It takes the place of one with the same host and id.
+  // Adds an incident, and replaces any earlier one with the same host and id.
   void add(const std::string& host, event::Incident incident, const std::string& victim = "");
 
-  // This and for_each() leave out whatever was added with a victim.
+  // size() and for_each() leave out the entries that were added with a `victim`.
   [[nodiscard]] std::uint64_t size() const;
-  // The `most` worst, worst first. With a `most` of 0 it gives them all.
+  // Calls `take` for up to `most` incidents, worst first. If `most` is 0, there is no limit.
   void for_each(std::size_t most, const Taker& take) const { visit(most, false, take); }
   void for_each_with_other_sides(std::size_t most, const Taker& take) const {
     visit(most, true, take);

@@ -9,7 +9,8 @@
 
 namespace lockblame::analysis {
 
-// The incidents that have the same cells, on any hosts. Their holder is their culprit.
+// The sum of the incidents that have the same value for each key. For the holder's keys, an
+// incident's culprit counts as its holder.
 struct IncidentSum {
   std::vector<Cell> cells;
   std::uint64_t incidents = 0;
@@ -18,7 +19,8 @@ struct IncidentSum {
   event::Nanos held_up{};  // the part of `duration` in which the waiters were held up
 };
 
-// The most time held up comes first. `step` is that of Key::kTime.
+// Groups the incidents by `keys`, and puts the sum with the most time held up first. `step` is the
+// length of the time buckets for Key::kTime.
 std::vector<IncidentSum> sum_incidents(const IncidentList& incidents, const std::vector<Key>& keys,
                                        std::chrono::milliseconds step);
 

@@ -45,7 +45,8 @@ void RunIncidents::take_judged(event::Incident&& incident, bool is_last) {
       recorded = std::move(incident);
     return;
   }
-  // Without rows the judge would know less than the agent did.
+  // If the input has the agent's incidents but no rows, the judge knows less than the agent did, so
+  // its extra incidents are dropped.
   if (has_rows_ || !has_recorded_) receiver_(std::move(incident), nullptr);
 }
 

@@ -8,12 +8,13 @@
 
 namespace lockblame::analysis {
 
-// The incidents in the events of one run, each in its last state. Where the agent has sent an
-// `incident` event, that stands, since the agent saw every row. The judge finds the others, as in
-// the events of an earlier release.
+// Collects the incidents in the events of one run, each in its last state. The agent's own
+// `incident` events are preferred, because the agent saw every row. A judge finds any other
+// incidents, for example in events from a release that did not send them.
 class RunIncidents {
  public:
-  // `victim` is null for an incident. Otherwise this waiting was the other side of that victim's.
+  // `victim` is null for a real incident. Otherwise this waiting was only a side effect of an
+  // incident whose waiter is `victim`.
   using Receiver = std::function<void(event::Incident&&, const event::Party* victim)>;
 
   explicit RunIncidents(Receiver receiver);
@@ -23,8 +24,9 @@ class RunIncidents {
   // As Judge::add().
   void add(const std::shared_ptr<const event::Event>& event);
 
-  // Hands on the incidents that have not ended. Call one of these two, once. The second is for an
-  // agent that is still running, and is told its steady time.
+  // Both of these pass the incidents that have not ended to the receiver. Call one of them, once.
+  // Use finish() when the events have ended, and look_at() when the agent is still running. `now`
+  // is that agent's steady time.
   void finish();
   void look_at(Nanos now);
 
@@ -40,7 +42,8 @@ class RunIncidents {
 
   Receiver receiver_;
   Judge judge_;
-  std::map<std::string, Recorded> recorded_;  // by id: the ongoing, and those that ended lately
+  // The agent's own incidents by id: those that are ongoing, and those that ended lately.
+  std::map<std::string, Recorded> recorded_;
   bool has_recorded_ = false;
   bool has_rows_ = false;
   bool is_finishing_ = false;

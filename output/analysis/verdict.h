@@ -11,7 +11,8 @@
 
 namespace lockblame::analysis {
 
-// A narrowed page that has no incident shows these as they are, so none of them has a figure.
+// The HTML page shows these sentences unchanged for any filters that leave no incident, so they
+// must not contain figures.
 inline constexpr std::string_view kNoIncident = "No incident was found.";
 inline constexpr std::string_view kWhatCountsAsAnIncident =
     "`lockblame explain incident` says what counts as one.";
@@ -25,11 +26,14 @@ struct Verdict {
   std::uint64_t incidents = 0;
   event::Nanos watched{};
   std::set<std::string> blind_spots;
-  // Thread time for each second: of the worst incident, or else of the largest waiting.
+  // Thread time spent waiting, per second. It is that of the worst incident or, if there is none,
+  // that of the workload and the lock or cause with the most waiting.
   event::Nanos waiting_per_second{};
 
   std::vector<std::string> sentences;  // never empty: what happened, then who is behind it
-  std::string when;                    // where and when, unless that is all that was watched
+  // Where and when the worst incident began. Empty if it is the only incident and covers nearly all
+  // that was watched, on a single host.
+  std::string when;
   std::vector<std::string> advice;
   std::vector<std::string> others;   // a line for each of the next few incidents
   std::vector<std::string> caveats;  // what was not watched, or could not be seen
@@ -45,7 +49,8 @@ std::vector<std::string> sentences_of(const event::Incident& incident);
 // The likely cause, and then what to do.
 std::vector<std::string> advice_of(const event::Incident& incident);
 
-// "The culprit is backup.", or the same of the suspect, or that nobody is proved.
+// One short sentence on who is behind the incident, such as "The culprit is backup.", "The suspect
+// is backup." or "No culprit is proved."
 std::string who_in_brief(const event::Incident& incident);
 
 }  // namespace lockblame::analysis

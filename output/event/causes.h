@@ -8,7 +8,8 @@
 
 namespace lockblame::event {
 
-// What short waits for a cause mean. It decides how much of them makes an incident.
+// Whether short waits for a cause are normal. The judge uses this to choose how much of a window
+// they must take before they are an incident: see analysis/judge/thresholds.h.
 enum class Nature : std::uint8_t {
   kOrdinary,  // A healthy workload waits for this, as it does for its own reads.
   kLimit,     // A cgroup's setting holds the workload back on purpose.
@@ -19,12 +20,13 @@ enum class Nature : std::uint8_t {
 enum CauseTrait : unsigned {
   // Other workloads' use of the same disk can make the wait longer.
   kOnADisk = 1,
-  // A holder that waits for this has brought it on itself, and so is no fellow victim.
+  // The wait follows from the task's own request or its own cgroup's limit. A holder that waits for
+  // such a cause is still to blame, and is not treated as a fellow victim.
   kOwnDoing = 2,
   // It is a wait for the server behind a mount, so it can have a mount point and a server.
   kOnAFileServer = 4,
   // Another task can end the wait, and the agent can find that task only while the wait lasts. Many
-  // such waits are meant, as when a standby waits for its leader's file lock.
+  // such waits are intentional, as when a standby waits for its leader's file lock.
   kBehindATask = 8,
 };
 

@@ -25,13 +25,15 @@ struct Wait {
   Nanos total{};
   Nanos min{};  // min and max are unknown while count is 0
   Nanos max{};
-  std::array<std::uint64_t, 5> over{};  // 10 us, 100 us, 1 ms, 10 ms, 100 ms
+  // `over` counts the waits longer than 10 us, 100 us, 1 ms, 10 ms and 100 ms.
+  std::array<std::uint64_t, 5> over{};
 
   Wait& operator+=(const Wait& other);
   bool operator==(const Wait&) const = default;
 };
 
-// Wall time, however many tasks waited.
+// The holds that kept a waiter waiting. Their times are wall time, so a hold counts once however
+// many tasks waited behind it.
 struct Hold {
   std::uint64_t count = 0;
   Nanos total{};
@@ -41,7 +43,7 @@ struct Hold {
   bool operator==(const Hold&) const = default;
 };
 
-// A `contention` or a `blocking` event: the sum of like waits in one window.
+// A `contention` or a `blocking` event: the sum of similar waits in one window.
 struct Row : Waiting {
   Nanos interval{};
   bool folded = false;
@@ -58,16 +60,18 @@ struct LongWait : Waiting {
   Nanos duration{};
   std::uint32_t waiters = 0;
   bool deadlock = false;
-  bool inherited = false;           // it began before the agent did
-  std::optional<Cause> lock_cause;  // what a wait for a lock stands for, such as a freeze
-  std::vector<Party> via;           // the workloads between the holder and the root cause
+  bool inherited = false;  // the wait began before the agent started
+  // Set if the wait for a lock really means something else, such as a frozen file system.
+  std::optional<Cause> lock_cause;
+  std::vector<Party> via;  // the workloads between the holder and the root cause
   std::optional<Party> root_cause;
   // If no root cause is proved, the workload at the far end of the last holder's full pipes or
   // sockets. For example, it is the log receiver behind a container's shim and Docker's daemon.
   std::optional<Party> root_suspect;
 
   [[nodiscard]] bool is_hang() const { return !is_for_a_lock() || inherited; }
-  // The `cause` of its JSON, or null.
+  // The cause to report: `lock_cause` if it is set, or else the awaited cause. Null if there is
+  // none.
   [[nodiscard]] const Cause* any_cause() const { return lock_cause ? &*lock_cause : cause(); }
 
   bool operator==(const LongWait&) const = default;
@@ -79,18 +83,21 @@ struct Pressure {
   Party waiter;
   Nanos lock{};
   Nanos blocking{};
-  std::optional<Nanos> cpu;  // this and the rest are the kernel's own
+  // `cpu`, `io`, `memory`, `throttled` and `cpu_full` come from the kernel's counters for the
+  // cgroup.
+  std::optional<Nanos> cpu;
   std::optional<Nanos> io;
   std::optional<Nanos> memory;
   std::optional<Nanos> throttled;
-  std::optional<Nanos> cpu_full;  // the part of `cpu` in which none of its own tasks had that CPU
-  std::optional<bool> has_cpu_limit;  // if it has none, it was throttled by a cgroup above it
+  // The part of `cpu` in which none of the workload's own tasks had the CPU that was waited for.
+  std::optional<Nanos> cpu_full;
+  std::optional<bool> has_cpu_limit;  // if false, a cgroup above the workload throttled it
   std::optional<Party> suspect;  // the workload that took the memory, if the whole host is short
 
   bool operator==(const Pressure&) const = default;
 };
 
-// What is said of an incident, in whole sentences. Only `harm` is never empty.
+// The sentences that describe an incident. Any of them but `harm` may be empty.
 struct Finding {
   std::string harm;
   std::string blame;
@@ -106,14 +113,17 @@ struct Incident {
   std::string id;
   bool ongoing = false;
   Time began;
-  Time until;  // it differs from `began` plus `duration` if the clock was stepped meanwhile
+  // `until` differs from `began` plus `duration` if the clock was stepped during the incident.
+  Time until;
   Nanos duration{};
   double share = 0;
-  Nanos waiting{};  // thread time
+  Nanos waiting{};  // thread time: the waits of all tasks, added up
   bool deadlock = false;
-  bool is_side_effect = false;  // it has turned out to be the other side of another incident
+  // Set if the incident, once reported, turned out to be a side effect of another incident.
+  bool is_side_effect = false;
   Awaited awaited;
-  Relation relation = Relation::kUnknown;  // of the culprit, or else of the holder
+  // How the holder is related to the waiter, even if the culprit is further along a chain.
+  Relation relation = Relation::kUnknown;
   Party waiter;
   std::optional<Party> culprit;
   std::optional<Party> suspect;
@@ -166,8 +176,8 @@ using Body = std::variant<Status, Row, LongWait, Pressure, Incident>;
 
 Type type_of(const Body& body);
 
-// Makes `body` an empty one of this type. `has_lock` decides for a hang and for an incident, which
-// can be on either a lock or a cause.
+// Resets `body` to an empty body of the given type. A hang or an incident can be about either a
+// lock or a cause, and `has_lock` says which. The other types ignore `has_lock`.
 void start_body(Body& body, Type type, bool has_lock);
 
 struct Event {
@@ -180,9 +190,10 @@ struct Event {
   std::string message;
   bool truncated = false;
   Body body;
-  std::optional<Nanos> uptime;  // `timestamp` by a clock that is never stepped
+  std::optional<Nanos> uptime;  // the time of `timestamp`, by a clock that is never stepped
 
-  // Only differences between the events of one run mean anything.
+  // A time for ordering events and measuring the gaps between them. Compare it only with that of
+  // another event of the same run.
   [[nodiscard]] Nanos steady_time() const { return uptime.value_or(timestamp.time_since_epoch()); }
 
   [[nodiscard]] bool is_incident() const { return std::holds_alternative<Incident>(body); }
@@ -190,7 +201,7 @@ struct Event {
   bool operator==(const Event&) const = default;
 };
 
-// Tells one start of an agent on one host from all others.
+// Identifies a run, which is the life of one agent process on one host.
 using RunKey = std::uint64_t;
 RunKey run_of(const Event& event);
 

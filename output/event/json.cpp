@@ -11,11 +11,12 @@ namespace {
 
 using Json = JsonWriter::Json;
 
-// Ever tighter. The last fits even if every string of the largest event is all quotation marks.
+// The limits to try on an event that is too large, from the loosest to the tightest. With the last,
+// the largest event fits even if all its strings are quotation marks, which JSON must escape.
 constexpr std::array<Allowance, 9> kAllowances{
     {{}, {1024}, {512, 64}, {256, 32}, {256, 8}, {128, 4}, {64, 2}, {32, 0}, {16, 0}}};
 
-// Beyond the kernel's own limit on a stack.
+// This is more than the 127 frames that the kernel puts in a stack by default.
 constexpr std::size_t kMostFrames = 128;
 
 std::string dump(const Event& event, const Allowance& allowance) {
@@ -29,7 +30,8 @@ bool fits(const std::string& line) {
   return line.size() < kMaxEventBytes;
 }
 
-// Text is cut only if dropping every frame is not enough, and frames then fill the room left.
+// Finds the loosest limit on text and lists with which the event fits when it has no stacks. Then
+// it adds back as many stack frames as there is room for.
 std::string dump_truncated(Event event) {
   event.truncated = true;
   const auto fits_with = [&event](const Allowance& limit, std::size_t frames) {

@@ -8,10 +8,11 @@ namespace lockblame::event {
 
 inline constexpr std::size_t kMaxEventBytes = 8000;
 
-// One line of valid UTF-8, without its newline, that fits kMaxEventBytes with it.
+// Returns the event as one line of valid UTF-8, without a newline. The event is truncated if
+// needed, so that the line and a newline together fit in kMaxEventBytes.
 std::string to_json(const Event& event);
 
-// The workload shape alone, as `identify` prints it.
+// Returns only a workload's fields as JSON, as `lockblame identify` prints them.
 std::string to_json(const Workload& workload);
 
 }  // namespace lockblame::event

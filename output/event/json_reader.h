@@ -10,14 +10,15 @@
 
 namespace lockblame::event {
 
-// The Io of layout.h that fills a struct from a JSON object.
+// Fills a struct from a JSON object. Pass it as `io` to the layout() functions in layout.h.
 class JsonReader {
  public:
   using Json = boost::json::value;
 
   explicit JsonReader(const Json& object) : object_(object) {}
 
-  // The last field that had the wrong type or range, or was essential and absent. Else empty.
+  // The path of the last field that had the wrong type or range, or was essential and absent. It is
+  // empty if all fields were good.
   [[nodiscard]] std::string_view fault() const { return fault_; }
 
   void optional(std::string_view path, auto& value) {
@@ -55,7 +56,7 @@ class JsonReader {
     return nullptr;
   }
 
-  // Log stores and jq write null for what was absent.
+  // Treats null as an absent field, because log stores and jq write null in place of one.
   [[nodiscard]] const Json* find(std::string_view path) const {
     const Json* found = find_in(object_, path);
     return found != nullptr && found->is_null() ? nullptr : found;
@@ -78,7 +79,8 @@ class JsonReader {
     return valid && count >= 0;
   }
 
-  // The range is that of a count of nanoseconds, so that differences cannot overflow.
+  // Accepts only times from 1970 on that fit a 64-bit count of nanoseconds, so that the difference
+  // between two times cannot overflow.
   static bool decode(const Json& json, Time& time) {
     constexpr Time kLatest(std::chrono::floor<Time::duration>(Nanos::max()));
     const auto parsed = json.is_string() ? parse_time(json.get_string()) : std::nullopt;
@@ -86,7 +88,8 @@ class JsonReader {
     return parsed && time >= Time{} && time <= kLatest;
   }
 
-  // A cause that only a later release knows is still a cause.
+  // An unknown word may be a cause from a later release, so it is read as `other` and not as
+  // absent.
   static bool decode(const Json& json, CauseKind& kind) {
     if (json.is_string()) kind = from_word<CauseKind>(json.get_string());
     if (kind == CauseKind::kNone) kind = CauseKind::kOther;

@@ -12,16 +12,16 @@
 
 namespace lockblame::event {
 
-// How much of an event to write.
+// Limits on the length of each string, list and stack, used to truncate a large event.
 struct Allowance {
   static constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
 
   std::size_t text_bytes = kAll;
-  std::size_t items = kAll;  // of labels, and of lists other than stacks
+  std::size_t items = kAll;  // the most entries in the labels, or in a list that is no stack
   std::size_t frames = kAll;
 };
 
-// The Io of layout.h that fills a JSON object.
+// Fills a JSON object from a struct. Pass it as `io` to the layout() functions in layout.h.
 class JsonWriter {
  public:
   using Json = nlohmann::ordered_json;

@@ -1,8 +1,10 @@
-// Where each field of an event stands in its JSON. Writing and reading both follow this one map.
+// Maps each field of an event to its path in the JSON. The writer and the reader both use these
+// layout() functions, so they cannot disagree. The dots of a path separate nested keys.
 //
-// An Io has `optional` for what is absent while empty or zero, `always` for what is written
-// regardless, `essential` for what a reader also cannot do without, `either` for a flag spelled
-// as one of two words, and `stack` for frames. The dots of a path separate nested keys.
+// The `io` argument is the writer or the reader, and has a method for each sort of field. An
+// `optional` field is left out when it is empty or zero. An `always` field is written even then. An
+// `essential` field is always written too, and a reader rejects an event that lacks it. `either`
+// writes a flag as one of two words, and `stack` writes a list of frames.
 #pragma once
 
 #include <concepts>
@@ -12,7 +14,8 @@
 
 namespace lockblame::event {
 
-// Const for a writer, mutable for a reader.
+// Matches a type with or without const, so that one layout() function serves both the writer, which
+// passes a const struct, and the reader, which passes a mutable one.
 template <class Actual, class Plain>
 concept Is = std::same_as<std::remove_const_t<Actual>, Plain>;
 
@@ -117,7 +120,7 @@ void layout(auto& io, Is<Hold> auto& hold) {
   io.always("max_ns", hold.max);
 }
 
-// A reader has chosen between the lock and the cause already: see start_body().
+// When reading, start_body() has already set `awaited` to either a lock or a cause.
 void layout_awaited(auto& io, Is<Awaited> auto& awaited) {
   if (auto* lock = std::get_if<Lock>(&awaited)) io.optional("lock", *lock);
   if (auto* cause = std::get_if<Cause>(&awaited)) io.optional("cause", *cause);

@@ -8,7 +8,8 @@
 namespace lockblame::event {
 namespace {
 
-// A workload chooses its names, and must not be able to push the rest of the sentence away.
+// Cuts a name to 200 bytes. Workloads choose their own names, and a very long one must not push the
+// rest of the sentence out of a truncated message.
 std::string brief(std::string_view name) {
   return shorten(as_text(name), 200);
 }
@@ -105,7 +106,8 @@ std::string root_cause_of(const LongWait& wait) {
 }
 
 std::string sentence(const Row& row) {
-  // A wait is counted where it ends or spent most of its time, which may be another row.
+  // A row can have time but a count of zero. A wait's time may be divided among several rows, and
+  // the wait is counted in only one: where it ended, or spent most of its time.
   const bool counted = row.wait.count > 0;
   const bool is_estimated = row.cause() != nullptr && row.cause()->is_estimated;
   std::string text =
@@ -134,7 +136,8 @@ std::string sentence(const LongWait& wait) {
   if (names_lock) text += " on " + name_of(std::get<Lock>(wait.awaited));
   if (wait.waiters > 1) text += ", one of " + format_count(wait.waiters, "waiter");
   if (!names_lock) text += ", waiting for " + cause_in_words(cause);
-  // Whoever froze it was not seen, and no task has its lock.
+  // The agent did not see who froze the file system, and no task holds the lock of a frozen file
+  // system, so say nothing about a holder.
   if (is_frozen && wait.unknown_reason == Reason::kUnseen) return text;
   return text + as_clause(held_by(wait, wait.ongoing));
 }
@@ -206,7 +209,8 @@ std::string role_in_words(const Party& root_cause) {
     return root_cause.serves == CauseKind::kScanner ? "the file scanner of "
                                                     : "the FUSE server of ";
   if (root_cause.evidence != Evidence::kLimit) return "";
-  // Events that do not say which limit it is are from a time when only memory limits were named.
+  // An event that does not say which limit it means comes from a release that named only memory
+  // limits.
   const CauseKind kind = root_cause.cause ? root_cause.cause->kind : CauseKind::kMemoryLimit;
   if (kind == CauseKind::kCpuLimit) return "the CPU limit of ";
   return kind == CauseKind::kIoLimit ? "the I/O limit of " : "the memory limit of ";

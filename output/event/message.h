@@ -18,10 +18,12 @@ std::string thread_in_words(const Party& party);
 // "may run on only 1 CPU, while 3.0 others were idle on average".
 std::string affinity_in_words(const CpuFacts& cpu);
 
-// What comes before a root cause's name: "the FUSE server of ". Empty for a lock's holder.
+// The words that go before a root cause's name, such as "the FUSE server of ". They are empty
+// unless the root cause is a server or a limit.
 std::string role_in_words(const Party& root_cause);
 
-// What follows "is": "throttled", "waiting for I/O". Empty if it is not known.
+// The party's state as words that can follow "is", such as "throttled" or "waiting for I/O". Empty
+// if the state is not known.
 std::string state_in_words(const Party& party);
 
 // A few words that fit a table: "held by readers". Empty if there is no reason.

@@ -23,7 +23,8 @@ struct IsDetail<Lock> : std::true_type {};
 template <>
 struct IsDetail<Cause> : std::true_type {};
 
-// An Io of layout.h that treats every field alike, and hands it to `field` of its subclass.
+// A base for an `io` argument of the layout() functions. It ignores each field's path and sort, and
+// passes the value to the subclass's field().
 template <class Io>
 struct EveryField {
   void optional(std::string_view /*path*/, auto& value) { static_cast<Io*>(this)->field(value); }
@@ -94,7 +95,7 @@ class Packer : public EveryField<Packer> {
 
 class Unpacker : public EveryField<Unpacker> {
  public:
-  // With no details, those fields keep the values that they have.
+  // If `details` is null, the fields that count as details keep their current values.
   Unpacker(std::string_view* details, std::string_view* figures)
       : details_(details), figures_(figures) {}
 
@@ -127,7 +128,8 @@ class Unpacker : public EveryField<Unpacker> {
       get(labels[name]);
     }
   }
-  // A wait with no count has no shortest or longest, so the last ones must not stay.
+  // Resets the wait first. layout() skips `min` and `max` when the count is zero, so they would
+  // otherwise keep the values that were unpacked before.
   void get(Wait& wait) { layout(*this, wait = {}); }
   template <class Item>
   void get(std::vector<Item>& list) {

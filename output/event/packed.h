@@ -1,4 +1,6 @@
-// The body of an event as a few bytes, for keeping many of them. The bytes never leave the process.
+// The body of an event in a compact binary form, for storing many events. The format is private to
+// this process. Details and figures are kept apart because one waiter's rows have the same details
+// in window after window, and only their figures change.
 #pragma once
 
 #include <string>
@@ -20,8 +22,8 @@ void pack(const Body& body, Packed& packed);
 
 void unpack(std::string_view details, std::string_view figures, Body& body);
 
-// Gives new figures to a body that has the details with which these were packed. Its parties and
-// what it waits for are not touched.
+// Overwrites only the figures of `body`. The body must already hold the details that were packed
+// together with these figures.
 void unpack_figures(std::string_view figures, Body& body);
 
 }  // namespace lockblame::event

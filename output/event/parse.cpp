@@ -12,7 +12,8 @@ namespace {
 
 namespace json = boost::json;
 
-// The schema leaves these fields optional, since each can be told from the others.
+// Fills in the optional fields that an incident lacks, by deriving them from its other fields. It
+// also keeps the share between 0 and 1.
 void complete(Incident& incident, const std::string& message) {
   if (incident.finding.harm.empty()) incident.finding = {.harm = message};
   if (incident.until == Time{})
@@ -34,7 +35,7 @@ std::variant<Event, Skip> from_value(const json::value& value) {
         fmt::format("the event has schema {}, but this lockblame reads schema {}: upgrade it",
                     schema, kSchema));
   }
-  // An event is several kilobytes, so it is built in the one object that is returned.
+  // An Event takes several kilobytes, so build it inside the returned object to avoid a copy.
   std::variant<Event, Skip> read(std::in_place_type<Skip>);
   if (is_known && reader.fault() == "schema") {
     read = Skip{true, "schema"};

@@ -9,16 +9,17 @@
 
 namespace lockblame::event {
 
-// JSON that gave no event.
+// Says why a piece of JSON could not be read as an event.
 struct Skip {
-  bool is_ours = false;   // but damaged, or of a type from a later release
-  std::string bad_field;  // what is absent or not as the schema has it
+  // True if lockblame wrote the JSON, but it is damaged or has a type from a later release.
+  bool is_ours = false;
+  std::string bad_field;  // the path of a field that is missing or breaks the schema
 
   bool operator==(const Skip&) const = default;
 };
 
-// Its strings come back as text (see as_text), and unknown fields are ignored.
-// Throws std::invalid_argument for a newer schema.
+// Reads one event. Its strings are made safe with as_text(), and unknown fields are ignored. Throws
+// std::invalid_argument if the event has a newer schema.
 std::variant<Event, Skip> from_value(const boost::json::value& value);
 
 // The same for the text of one event.

@@ -12,7 +12,8 @@ namespace {
 
 namespace utf = boost::nowide::utf;
 
-// Eight bytes at a time, since nearly every name that is read or written comes through here.
+// Whether every byte is printable ASCII. It tests eight bytes at a time, because nearly every name
+// that is read or written comes through here.
 bool is_plain_ascii(std::string_view bytes) {
   constexpr std::uint64_t kEachByte = 0x0101010101010101;
   std::uint64_t outside = 0;
@@ -30,7 +31,8 @@ bool is_safe(utf::code_point point) {
   };
   const bool control = point < ' ' || within(0x7f, 0x9f);
   const bool reorders_or_breaks_lines = within(0x2028, 0x202e) || within(0x2066, 0x2069);
-  // Loki extracts a string that holds the replacement character as empty.
+  // U+FFFD, the replacement character, counts as unsafe too. Loki extracts an empty value from a
+  // string that contains it.
   return utf::is_valid_codepoint(point) && !control && !reorders_or_breaks_lines && point != 0xfffd;
 }
 

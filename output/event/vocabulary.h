@@ -1,6 +1,6 @@
-// The fields of an event that have a fixed set of values, each with its words in the JSON.
-// Every list of words is in the order of its enum. The first value stands for an absent field, and
-// for a word that only a later release knows.
+// Enums for the fields of an event that have a fixed set of values, each with the words that stand
+// for its values in the JSON. Every list of words is in the order of its enum. An enum's first
+// value stands for an absent field, and for a word that only a later release knows.
 #pragma once
 
 #include <algorithm>
@@ -50,7 +50,7 @@ template <>
 inline constexpr auto kWords<Role> = word_list(
     {"", "container", "sandbox", "monitor", "pod", "group", "vm", "build", "host", "kernel"});
 
-// What the holder is to the waiter.
+// How the holder is related to the waiter: the same workload, the same pod, and so on.
 enum class Relation : std::uint8_t { kUnknown, kSelf, kPod, kNeighbour, kKernel };
 template <>
 inline constexpr auto kWords<Relation> =
@@ -135,7 +135,7 @@ inline constexpr auto kWords<Reason> =
     word_list({"", "wakeup", "queue", "readers", "unseen", "rcu", "sampled", "evicted", "ownerless",
                "steal", "remote", "shared", "abandoned"});
 
-// What a waiter has been told to do, and cannot until its wait is over.
+// What a waiter has been told to do, but cannot do until its wait is over.
 enum class Delayed : std::uint8_t { kNone, kExit, kPause };
 template <>
 inline constexpr auto kWords<Delayed> = word_list({"", "exit", "pause"});

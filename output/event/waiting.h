@@ -1,5 +1,5 @@
-// Who waits, for what, and who is behind it. Rows and long waits both say this.
-// An empty string or list, like an empty optional, is an unknown value and is left out of the JSON.
+// The fields that rows and long waits share: who waits, for what, and who is behind it. An empty
+// string or list, like an empty optional, is an unknown value and is left out of the JSON.
 #pragma once
 
 #include <chrono>
@@ -37,7 +37,8 @@ struct Lock {
   bool operator==(const Lock&) const = default;
 };
 
-// What is waited for. A folded row has an empty one, which only tells locks from causes.
+// What is waited for. In a folded row the Lock or Cause can be empty, and then says only whether
+// the waits were for locks or for causes.
 using Awaited = std::variant<Lock, Cause>;
 
 // The lock's name, or the cause's kind.
@@ -54,17 +55,21 @@ struct Party {
   std::string syscall;
   std::string caller;
   std::vector<std::string> stack;
-  std::optional<Lock> lock;    // what a root cause holds
-  std::optional<Cause> cause;  // what it waits for in turn; for a root cause by limit, that limit
-  double share = 0;            // a suspect's, of the disk's work or of the memory that was taken
+  std::optional<Lock> lock;  // what a root cause holds
+  // What this party itself waits for. If it is a root cause because of its limit, this is the
+  // limit.
+  std::optional<Cause> cause;
+  // For a suspect: its share, from 0 to 1, of the disk's work or of the memory that was taken.
+  double share = 0;
   std::vector<std::string> user_stack;
   Delayed delayed = Delayed::kNone;
-  CauseKind serves = CauseKind::kNone;  // for a root cause by `server`: FUSE, or a file scanner
+  // For a root cause whose evidence is `server`: whether it is a FUSE server or a file scanner.
+  CauseKind serves = CauseKind::kNone;
 
   [[nodiscard]] bool is_interrupt() const { return context > Context::kTask; }
   [[nodiscard]] bool is_kernel_thread() const { return workload.role == Role::kKernel; }
   [[nodiscard]] bool is_workload() const { return !is_interrupt() && !is_kernel_thread(); }
-  // Whether it waits, in turn, for something that is not of its own making.
+  // Whether this party is itself waiting, for a lock or for a cause that is not its own doing.
   [[nodiscard]] bool is_stuck_too() const {
     return cause ? !has_trait(cause->kind, kOwnDoing) : state == State::kBlocked;
   }
@@ -83,8 +88,8 @@ struct CpuFacts {
   double holder_cpus = 0;
   unsigned waiter_weight = 0;  // the two values of cpu.weight that compete, or 0
   unsigned holder_weight = 0;
-  unsigned allowed_cpus = 0;  // how many the waiting threads may run on, or 0 if that is all
-  double idle_cpus = 0;       // how many of the host's were idle meanwhile, on average
+  unsigned allowed_cpus = 0;  // CPUs that the waiting threads may run on; 0 means all
+  double idle_cpus = 0;       // how many of the host's CPUs were idle meanwhile, on average
 
   [[nodiscard]] bool is_kept_from_idle_cpus() const { return allowed_cpus > 0 && idle_cpus >= 0.5; }
 
@@ -106,7 +111,8 @@ struct Waiting {
   std::optional<Party> suspect;
   std::optional<CpuFacts> cpu;
 
-  // Each of these is null if the wait is of the other sort, or if folding has left it unnamed.
+  // lock() is null in a wait for a cause, and cause() is null in a wait for a lock. Both are null
+  // in a folded row that has lost its lock or cause.
   [[nodiscard]] const Lock* lock() const;
   [[nodiscard]] const Cause* cause() const;
   [[nodiscard]] bool is_for(CauseKind kind) const {
@@ -114,7 +120,8 @@ struct Waiting {
   }
   [[nodiscard]] bool is_for_a_lock() const { return std::holds_alternative<Lock>(awaited); }
 
-  // The relation is also `kernel` where a kernel thread waits for a workload.
+  // Whether the kernel is the holder. The relation alone does not tell, because it is also `kernel`
+  // when a kernel thread waits for a workload.
   [[nodiscard]] bool is_held_by_the_kernel() const;
 
   bool operator==(const Waiting&) const = default;

@@ -28,11 +28,13 @@ struct Workload {
   std::string k8s_container;
   std::string unit;
   std::map<std::string, std::string> labels;
-  std::vector<std::string> cgroup_ancestors;  // a waiter's, without the root
+  // For a waiter only: the ids of the cgroups above its own, without the root cgroup.
+  std::vector<std::string> cgroup_ancestors;
   std::string owner_kind;
   std::string owner_name;
 
-  // Its tasks are those that no service or container has, so it is not one workload.
+  // The root cgroup holds the tasks that belong to no service or container, so it is not really one
+  // workload.
   [[nodiscard]] bool is_root_cgroup() const { return cgroup_path.size() == 1; }
 
   bool operator==(const Workload&) const = default;

@@ -27,7 +27,8 @@ const char* hosts_roots_of_trust() {
 }
 
 CURL* new_handle() {
-  // The host's configuration is for its own OpenSSL. And a request may be under way at exit.
+  // Do not load the host's OpenSSL configuration, which is meant for the host's own build of
+  // OpenSSL. Do not clean up at exit either, since another thread may still be sending a request.
   OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
   CURL* handle = curl_easy_init();
   if (handle == nullptr) throw std::runtime_error("cannot start libcurl");
@@ -47,7 +48,8 @@ std::string text_info(CURL* handle, CURLINFO what) {
   return text != nullptr ? text : "";
 }
 
-// For plain HTTP, curl reads only the variable in lower case. OpenTelemetry's exporters read both.
+// For plain HTTP, curl reads `http_proxy` but not `HTTP_PROXY`. OpenTelemetry's exporters read
+// both, so we do too. A null result leaves the choice to curl.
 const char* proxy_for(const std::string& url) {
   const bool is_left_to_curl = url.starts_with("https:") || std::getenv("http_proxy") != nullptr;
   return is_left_to_curl ? nullptr : std::getenv("HTTP_PROXY");
@@ -73,11 +75,12 @@ Client::Client(Options options)
   if (options_.client_key.empty()) return;
   curl_easy_setopt(handle, CURLOPT_SSLCERT, options_.client_certificate.c_str());
   curl_easy_setopt(handle, CURLOPT_SSLKEY, options_.client_key.c_str());
-  curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");  // or OpenSSL would ask at the terminal
+  curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");  // so OpenSSL never prompts for a passphrase
 }
 
 Reply Client::send_once(const Request& request) {
-  // The empty Expect keeps curl from waiting for leave to send a large body.
+  // The empty Expect header stops curl from waiting for "100 Continue" before it sends a large
+  // body.
   const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
       curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
   for (const auto* some : {&request.headers, &request.secrets}) {
@@ -98,7 +101,8 @@ Reply Client::send_once(const Request& request) {
   const CURLcode result = curl_easy_perform(handle);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply.status);
-  // A status stands though its body is too long or cut off, since a retry would be a repeat.
+  // Once a status has arrived, return it even if the body was too long or was cut off. The server
+  // has handled the request, so a retry would send the same data twice.
   if (reply.status < 200)
     throw std::runtime_error(detail[0] != '\0' ? detail.data() : curl_easy_strerror(result));
   curl_off_t seconds = 0;
@@ -109,8 +113,8 @@ Reply Client::send_once(const Request& request) {
   return reply;
 }
 
-// curl's own way of following would turn the request into a GET at a 302, and would pass a header
-// such as X-Api-Key on to another host.
+// Redirects are followed here and not by curl. curl would turn the request into a GET at a 302, and
+// would pass a header such as X-Api-Key on to another host.
 Reply Client::send(Request request) {
   for (int redirects = 0;; ++redirects) {
     Reply reply = send_once(request);

@@ -9,12 +9,13 @@ namespace lockblame::http {
 
 struct Options {
   std::chrono::milliseconds timeout{10'000};
-  // These three are files. They are read again for each new connection, so they can be rotated.
-  // Without `certificate`, the host's own authorities are trusted.
+  // These three are paths of files. They are read again for each new connection, so they can be
+  // rotated. Without `certificate`, the host's own certificate authorities are trusted.
   std::string certificate;
   std::string client_certificate;
   std::string client_key;
-  bool uses_proxy = true;  // the one in HTTPS_PROXY or HTTP_PROXY, unless NO_PROXY names the host
+  // Whether to use the proxy in HTTPS_PROXY or HTTP_PROXY. Hosts in NO_PROXY never use it.
+  bool uses_proxy = true;
 };
 
 struct Request {

@@ -17,7 +17,8 @@ constexpr std::size_t kLongestMessage = 1024;
 constexpr std::size_t kLongestInstance = 128;
 constexpr std::size_t kLongestObjectName = 253;
 
-// The names come from files on the node, and go into a URL.
+// The names of pods and namespaces come from files on the node and go into a URL, so they are
+// checked first.
 bool is_an_object_name(std::string_view name) {
   return !name.empty() && name.front() != '.' &&
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == name.npos;
@@ -34,8 +35,9 @@ std::string with_microseconds(event::Time time) {
   return text.insert(text.size() - 1, "000");
 }
 
-// The judge's sentences can name a holder that is neither culprit nor suspect, as when two
-// workloads hold each other up. So they are used only if every party is known to be inside.
+// Whether the judge's sentences are safe to show in the waiter's namespace. They can name a holder
+// that is neither culprit nor suspect, as when two workloads hold each other up. So they are safe
+// only if every party is known to be inside the namespace.
 bool stays_within_its_namespace(const event::Incident& incident) {
   const auto is_inside = [&](const event::Party& party) {
     return party.workload.k8s_namespace == incident.waiter.workload.k8s_namespace;
@@ -45,7 +47,8 @@ bool stays_within_its_namespace(const event::Incident& incident) {
   return named ? is_inside(*named) : incident.relation != event::Relation::kNeighbour;
 }
 
-// It leaves out which file or process a lock belongs to as well, since that can be the neighbour's.
+// A message that names no workload outside the waiter's namespace. It also leaves out which file or
+// process the lock belongs to, since that can be a neighbour's.
 std::string message_without_neighbours(const event::Incident& incident) {
   const auto* cause = std::get_if<event::Cause>(&incident.awaited);
   const std::string lock = what_of(incident.awaited);

@@ -14,11 +14,12 @@ struct PodEvent {
   std::string json;  // the whole Event, for a server-side apply
 };
 
-// Each incident is one Event. Its repeats count up that Event's series, and renew its message.
+// Each incident is one Kubernetes Event. Each repeat of the incident raises the count in that
+// Event's `series`, and replaces its message.
 class PodEvents {
  public:
-  // A tenant reads its own pods' Events. So a workload outside the pod's namespace is named there
-  // only with `names_other_namespaces`.
+  // Tenants can read their own pods' Events. So an Event names a workload outside the pod's
+  // namespace only if `names_other_namespaces` is set.
   explicit PodEvents(bool names_other_namespaces)
       : names_other_namespaces_(names_other_namespaces) {}
 

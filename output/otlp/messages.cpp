@@ -44,7 +44,7 @@ enum StatusField { kStatusMessage = 2 };
 
 enum Severity { kInfo = 9, kWarn = 13 };
 
-// What is unknown is left out.
+// Writes OTLP attributes. Empty texts and flags that are not set are left out.
 class Attributes {
  public:
   Attributes(Writer& owner, int field) : owner_(owner), field_(field) {}
@@ -90,8 +90,8 @@ class Attributes {
   int field_;
 };
 
-// The conventions keep an image's tag apart from its name. A colon before the last slash is that of
-// a registry's port, and what follows an @ is a digest.
+// OpenTelemetry's conventions keep an image's tag apart from its name. A colon before the last
+// slash marks a registry's port and not a tag, and what follows an @ is a digest.
 void add_image(Attributes& to, const std::string& prefix, std::string_view image) {
   image = image.substr(0, image.find('@'));
   const std::size_t colon = image.find(':', image.rfind('/') + 1);
@@ -106,7 +106,8 @@ void add_pod(Attributes& to, const std::string& prefix, const event::Workload& w
   to.text(prefix + "k8s.container.name", workload.k8s_container);
 }
 
-// The waiter has the conventional names, and each other party the same behind its prefix.
+// The waiter's attributes have OpenTelemetry's standard names, such as `container.id`. Those of
+// other parties have a prefix, as in `lockblame.holder.container.id`.
 void add_party(Attributes& to, const std::string& role, const event::Party& party) {
   const event::Workload& workload = party.workload;
   const std::string own = "lockblame." + role;
@@ -120,8 +121,8 @@ void add_party(Attributes& to, const std::string& role, const event::Party& part
   add_image(to, prefix, workload.image);
   to.text(prefix + "container.runtime.name", workload.runtime);
   add_pod(to, prefix, workload);
-  // A cluster's collector gives the conventional names to the pod that sent the record, which is
-  // the agent's. So the waiter's pod is named behind its own prefix too.
+  // A cluster's collector sets the standard `k8s.*` attributes to the pod that sent the record,
+  // which is the agent's pod. So the waiter's pod is also named under `lockblame.waiter.`.
   if (prefix.empty()) add_pod(to, own + '.', workload);
   to.text(prefix + "k8s.pod.uid", workload.pod_uid);
   to.text(prefix + "k8s." + boost::to_lower_copy(workload.owner_kind) + ".name",
@@ -201,10 +202,12 @@ void add_details(Attributes& to, const event::Status& status) {
 
 }  // namespace
 
-// Workloads are not here but on each record, since Loki would make a stream of each pod. It makes
-// one of each service.instance.id, and that is wanted: a stream refuses entries that are an hour
-// older than its newest, so in a shared one a node that had been cut off would lose what it had
-// kept.
+// Workloads are attributes of each record and not of the resource, because Loki would otherwise
+// make a stream for each pod.
+//
+// Loki does make a stream for each service.instance.id, so each host gets its own. A stream refuses
+// entries that are an hour older than its newest. If hosts shared a stream, one that had been cut
+// off would lose the events that it had buffered.
 std::string encode_resource(const event::Event& any, Pairs given) {
   given.insert({{"service.name", "lockblame"},
                 {"service.version", LOCKBLAME_VERSION},

@@ -10,7 +10,8 @@
 
 namespace lockblame::otlp {
 
-// The agent and its host, with what `given` adds or replaces.
+// Encodes the OTLP resource, which describes the agent and its host. `any` is any event of the run.
+// The attributes in `given` add to the default ones, or replace them.
 std::string encode_resource(const event::Event& any, Pairs given);
 
 // One log record. Several are joined by putting them end to end.
@@ -23,7 +24,7 @@ struct PartialSuccess {
   std::string message;
 };
 
-// Of a reply that reports success. One that cannot be read rejects nothing.
+// Decodes a reply that reports success. A reply that cannot be parsed counts as rejecting nothing.
 PartialSuccess decode_reply(std::string_view body);
 
 // The reason in a reply that reports an error. OTLP puts it into a Status message, but Loki and

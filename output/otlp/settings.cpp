@@ -76,7 +76,7 @@ Pairs read_headers(const Endpoint& endpoint) {
 
 std::string readable_file(const std::string& suffix) {
   const Variable given = exporter_variable(suffix);
-  // The value is not quoted: someone may have put the key itself there.
+  // The error must not show the value, in case someone has put the key there in place of its path.
   const bool is_readable = given.value.empty() || access(given.value.c_str(), R_OK) == 0;
   given.require(is_readable, fmt::format("cannot read that file: {}", std::strerror(errno)));
   return given.value;

@@ -1,5 +1,5 @@
-// Where and how to export, by a URL and OpenTelemetry's standard variables. Errors are
-// std::invalid_argument, and never quote what may be a secret.
+// Reads where and how to export from a URL and OpenTelemetry's standard environment variables.
+// Errors are thrown as std::invalid_argument, and never quote what may be a secret.
 #pragma once
 
 #include <map>
@@ -23,7 +23,7 @@ struct Endpoint {
   [[nodiscard]] std::string shown() const;
 };
 
-// A base gets /v1/logs added, unless it ends so already.
+// Parses a URL. If `is_base` is set, /v1/logs is appended unless the path already ends with it.
 Endpoint endpoint_at(const std::string& url, bool is_base);
 
 // "key=value,key=value", percent-encoded. `origin` names the text in an error.
@@ -37,7 +37,7 @@ struct Settings {
   http::Options http;
 };
 
-// An empty URL leaves the choice to the variables.
+// If `url` is empty, the endpoint comes from the environment variables, or else is localhost.
 Settings read_settings(const std::string& url);
 
 }  // namespace lockblame::otlp

@@ -9,17 +9,19 @@ struct sqlite3_stmt;
 
 namespace lockblame::scratch {
 
-// These throw std::runtime_error if the temporary folder is missing or full.
+// The methods of Statement and Database throw std::runtime_error if the temporary folder is missing
+// or full.
 class Statement {
  public:
-  // Runs it with these values for its question marks. Returns whether it changed a row.
+  // Runs the statement with these values for its `?` parameters. Returns whether it changed a row.
   bool run(const auto&... values) {
     start(values...);
     next();
     return changed();
   }
 
-  // After this, next() steps through the rows. Texts must outlive those steps.
+  // Binds the values, after which next() steps through the rows. Strings are not copied, so they
+  // must stay alive until the last step.
   Statement& start(const auto&... values) {
     reset();
     [[maybe_unused]] int place = 0;
@@ -43,8 +45,9 @@ class Statement {
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
 };
 
-// Room for what grows with the number of events. Past a megabyte it moves to a temporary file,
-// which has no name and goes with the process. If the temporary folder hangs, it stays in memory.
+// An SQLite database for data that grows with the number of events. Past a megabyte it moves to a
+// temporary file, which has no name and disappears when the process ends. If the temporary folder
+// hangs, the database stays in memory.
 class Database {
  public:
   explicit Database(const char* tables);

@@ -14,7 +14,8 @@ namespace {
 constexpr int kPatienceMs = 2000;
 
 // Not even SIGKILL ends a task that waits for a frozen file system, and its process cannot exit
-// until it does. So a child process tries, and that child keeps none of our files open.
+// until the wait is over. So a child process tries to make the file. The child first closes our
+// files, so that it does not keep them open if it gets stuck.
 bool making_a_file_hangs() {
   // SQLite takes the first of these in which it can write.
   const std::array<const char*, 4> folders{std::getenv("SQLITE_TMPDIR"), std::getenv("TMPDIR"),

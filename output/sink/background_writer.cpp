@@ -63,11 +63,12 @@ class BackgroundWriter::Worker {
 
   struct Outcome {
     std::size_t refused = 0;
-    std::optional<std::chrono::milliseconds> pause;  // before it is tried again
+    std::optional<std::chrono::milliseconds> pause;  // set if the batch must be tried again
     bool closed = false;
   };
 
-  // Reopens, or writes one batch.
+  // Reopens the destination if that was requested, and otherwise writes one batch. After a failure
+  // it returns how long to pause before the next try.
   std::optional<std::chrono::milliseconds> step(std::unique_lock<std::mutex>& lock,
                                                 std::size_t batch_bytes) {
     std::size_t count = 0;
@@ -121,7 +122,7 @@ class BackgroundWriter::Worker {
     return outcome;
   }
 
-  // The thread's alone.
+  // Only the worker thread uses the members in this group, so the mutex does not guard them.
   std::unique_ptr<Destination> destination_;
   Notify notify_;
   Backoff backoff_;

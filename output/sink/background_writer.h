@@ -11,7 +11,8 @@
 
 namespace lockblame::sink {
 
-// A receiver that has no way to be written without the risk of blocking.
+// Somewhere to write records where a write may block, such as a file or an HTTP server. A
+// BackgroundWriter calls it from a separate thread.
 class Destination {
  public:
   // Thrown when no later write can succeed.
@@ -19,14 +20,15 @@ class Destination {
     using std::runtime_error::runtime_error;
   };
 
-  // Thrown by one that knows how long to wait before the next try.
+  // Thrown by a destination that knows how long to wait before the next try.
   struct Busy : std::runtime_error {
     Busy(const std::string& why, std::chrono::milliseconds time)
         : runtime_error(why), pause(time) {}
     std::chrono::milliseconds pause;
   };
 
-  // Records are joined up to this size, and the first waits this long for others.
+  // Records are joined into batches of up to `bytes`. The writer waits up to `patience` for a batch
+  // to fill.
   struct Batching {
     std::size_t bytes = 0;
     std::chrono::milliseconds patience{};
@@ -52,7 +54,8 @@ class BackgroundWriter {
   BackgroundWriter(std::unique_ptr<Destination> destination, std::size_t limit, Notify notify);
   BackgroundWriter(const BackgroundWriter&) = delete;
   BackgroundWriter& operator=(const BackgroundWriter&) = delete;
-  // Discards the backlog, and leaves a thread that is stuck behind.
+  // Discards the backlog. If the thread is inside a call to the destination, which may never
+  // return, it is detached and not joined.
   ~BackgroundWriter();
 
   void offer(std::string record, bool is_incident = false);

@@ -14,8 +14,8 @@ class Backlog {
  public:
   explicit Backlog(std::size_t limit) : limit_(limit) {}
 
-  // False if there is no room. An empty backlog has room for any one record. Incidents may use as
-  // much again as the limit, so that no flood of other events can crowd them out.
+  // Returns false if there is no room. An empty backlog accepts a record of any size. Incidents may
+  // fill the backlog to twice its limit, so that a flood of other events cannot crowd them out.
   [[nodiscard]] bool push(Record record, bool is_incident = false) {
     if (!records_.empty() && bytes_ + record->size() > (is_incident ? 2 : 1) * limit_) return false;
     bytes_ += record->size();

@@ -6,8 +6,8 @@
 
 namespace lockblame::sink {
 
-// Pauses between attempts, which double. The longest is short enough for one more attempt to fall
-// within the flush at exit.
+// Gives the pauses between attempts, each twice as long as the last. The longest is kept short, so
+// that there is time for one more attempt while the agent flushes its sinks at exit.
 class Backoff {
  public:
   static constexpr std::chrono::milliseconds kShortest{50};

@@ -20,7 +20,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // `on_hang_up` runs from the loop, once the peer has gone, and may destroy the connection.
   void start(std::function<void()> on_hang_up) {
     socket_.non_blocking(true);
-    // Not a wait to read: a peer that only shuts its own sending side is still listening.
+    // Wait for an error, and not for the socket to become readable. It also becomes readable when
+    // the peer shuts down only its sending side, and such a peer is still listening.
     socket_.async_wait(Socket::wait_error,
                        [weak = weak_from_this(), on_hang_up = std::move(on_hang_up)](auto) {
                          if (!weak.expired()) on_hang_up();
@@ -40,7 +41,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (error == boost::asio::error::would_block) {
       await_room();
     } else if (error) {
-      std::ignore = socket_.close(error);  // ends the wait for a hang-up
+      std::ignore = socket_.close(error);  // this makes start()'s wait call `on_hang_up`
     }
   }
 
@@ -59,11 +60,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   Socket socket_;
   std::shared_ptr<Backlog> backlog_;
-  std::size_t written_ = 0;  // of the first record
+  std::size_t written_ = 0;  // bytes already written of the backlog's first record
   bool awaiting_room_ = false;
 };
 
-// Asio's own connect waits while a listener's queue is full, or takes that for success.
+// Connects without blocking. Asio's own connect is no use here: if the listener's queue is full, it
+// either waits or wrongly reports success.
 inline boost::system::error_code connect_at_once(Socket& socket, const std::string& path) {
   const Socket::endpoint_type peer(path);
   boost::system::error_code error;

@@ -11,7 +11,7 @@
 namespace lockblame::sink {
 namespace {
 
-// As a crash or a power cut can leave it.
+// Whether the file's last line has no newline, as can happen after a crash or a power cut.
 bool ends_within_a_line(const std::filesystem::path& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
@@ -28,7 +28,8 @@ class File : public Destination {
   File& operator=(const File&) = delete;
   ~File() override { close(); }
 
-  // Closing after a failure lets go of a full file that was deleted to make room.
+  // After a failure the file is closed, and the next write opens it again. If someone has deleted
+  // the file to make room on a full disk, closing it frees the space.
   Refusal write(const std::string& line) override {
     if (descriptor_ < 0) open();
     try {
@@ -66,8 +67,9 @@ class File : public Destination {
 }  // namespace
 
 std::unique_ptr<Sink> open_file(const Spec& spec, Notify notify) {
-  // This is a trial, so that a file which cannot be written stops the start. A named pipe is left
-  // out: it may have no reader yet, and one that it has would take the closing for the end.
+  // Open the file once now, so that the agent fails at its start if it cannot write there. Skip
+  // this for a named pipe. The pipe may have no reader yet, and a reader would see the close as the
+  // end of its input.
   wait_briefly_for([path = spec.path] {
     if (!std::filesystem::is_fifo(path)) File(path).reopen();
   });

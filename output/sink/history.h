@@ -1,6 +1,6 @@
-// The last minute of a listening socket's events. Only a reader that asks for them gets them, since
-// a shipper that connects again would store them twice. It asks by the name of its own socket,
-// which the agent sees before it sends anything.
+// Keeps the last minute of a listening socket's events, to replay to new readers. Only a reader
+// that asks gets the replay, because a log shipper that reconnects would store the events twice. A
+// reader asks through the name of its own socket, which the agent sees before it sends anything.
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,7 @@
 
 namespace lockblame::sink {
 
-// An abstract name that starts so.
+// To ask for the replay, a reader binds its socket to an abstract name with this prefix.
 inline constexpr std::string_view kAsksForHistory{"\0lockblame-history", 18};
 
 class History {

@@ -8,7 +8,7 @@
 namespace lockblame::sink {
 namespace {
 
-// The catalog in packaging/systemd explains these to `journalctl -x`.
+// The values of MESSAGE_ID. `journalctl -x` looks them up in the catalogue in packaging/systemd.
 constexpr auto kContentionId = "a3c1f1c374844511963faf8e51f07b55";
 constexpr auto kStallId = "a86449851c754e8190b471d3eb7e160f";
 constexpr auto kBlockingId = "5f0d6a1e9b3c4f27a8d14c7e62b9f3a0";
@@ -33,8 +33,9 @@ void add_workload(Fields& fields, const std::string& prefix, const event::Worklo
   add(fields, prefix + "_UNIT", workload.unit);
 }
 
-// A container that a container or a user's session made below itself chose its own id, which must
-// not pass for one of the host's.
+// The id of the container that the host's own runtime knows. A container that was started inside
+// another container, or in a user's session, chose its own id, which could imitate a host
+// container's. So use the outer container's id, or none.
 std::string host_container_id(const event::Workload& workload) {
   if (!workload.outer_id.empty()) return workload.outer_id;
   const bool below_a_unit =
@@ -43,8 +44,8 @@ std::string host_container_id(const event::Workload& workload) {
   return below_a_unit ? "" : workload.container_id;
 }
 
-// The short id is what the runtimes' own entries carry. Never CONTAINER_ID_FULL: `docker logs` and
-// `podman logs` would take the entry for the container's own output.
+// CONTAINER_ID is the short id, as in the runtimes' own entries. Never add CONTAINER_ID_FULL:
+// `docker logs` and `podman logs` would then show the entry as the container's own output.
 void add_waiter(Fields& fields, const event::Workload& waiter) {
   add(fields, "CONTAINER_ID", host_container_id(waiter).substr(0, 12));
   add(fields, "CONTAINER_NAME", waiter.container_name);

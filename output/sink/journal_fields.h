@@ -7,7 +7,7 @@
 
 namespace lockblame::sink {
 
-// An event as one journal entry: NAME=value, none with a newline in it.
+// The fields of an event's journal entry, each as NAME=value. No field contains a newline.
 std::vector<std::string> journal_fields(const event::Event& event, bool json_message);
 
 }  // namespace lockblame::sink

@@ -1,5 +1,5 @@
-// journald's own protocol: one datagram of lines for each entry. Our values hold no newline, which
-// is all that would need more.
+// This sink uses journald's native protocol, in which each entry is one datagram of NAME=value
+// lines. Only a value with a newline would need the protocol's binary form, and ours have none.
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>

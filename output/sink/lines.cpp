@@ -14,7 +14,7 @@ namespace {
 void take_back(int descriptor, off_t bytes) {
   struct stat file{};
   if (bytes == 0 || fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode)) return;
-  // If another writer has added to the file since, its end is not ours to cut.
+  // If another writer has appended to the file since our write, truncating would cut off its data.
   if (lseek(descriptor, 0, SEEK_CUR) != file.st_size) return;
   if (ftruncate(descriptor, file.st_size - bytes) == 0) lseek(descriptor, 0, SEEK_END);
 }
@@ -23,7 +23,7 @@ void take_back(int descriptor, off_t bytes) {
 
 std::string json_line(const event::Event& event) {
   auto line = event::to_json(event) + '\n';
-  line.shrink_to_fit();  // so that a backlog's limit is true of memory too
+  line.shrink_to_fit();  // a backlog counts only the length, so free the spare capacity
   return line;
 }
 

@@ -15,8 +15,8 @@ std::string json_line(const event::Event& event);
 // had room for only a part is cut back to where the line began.
 void write_line(int descriptor, const std::string& line);
 
-// Lines to a descriptor that the process inherited. Its flags are shared with other processes, so
-// they stay as they are.
+// A destination that writes lines to a descriptor that the process inherited, such as stdout. Other
+// processes share the descriptor's flags, so it is not switched to non-blocking mode.
 std::unique_ptr<Destination> inherited_stream(int descriptor);
 
 }  // namespace lockblame::sink

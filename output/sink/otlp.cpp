@@ -70,7 +70,8 @@ class OtlpReceiver : public Destination {
                        reason.empty() ? "" : ": " + without_secrets(reason));
   }
 
-  // A receiver may quote the request. A value such as "Bearer TOKEN" ends in its secret.
+  // Masks our secrets in a receiver's error text, since that may quote the request. In a header
+  // value such as "Bearer TOKEN", the last word is the secret.
   [[nodiscard]] std::string without_secrets(std::string text) const {
     const otlp::Endpoint& endpoint = settings_.endpoint;
     if (const std::size_t query = endpoint.target.find('?'); query != std::string::npos)
@@ -90,7 +91,8 @@ class OtlpReceiver : public Destination {
 
 }  // namespace
 
-// The first event tells the host's name. That is noted before the writer's thread has any work.
+// The resource needs the host's name, so it is encoded when the first event arrives. It needs no
+// lock, because it is set before the writer's thread gets its first record.
 std::unique_ptr<Sink> open_otlp(const Spec& spec, const Notify& notify) {
   const otlp::Settings settings = otlp::read_settings(spec.url);
   const auto resource = std::make_shared<std::string>();

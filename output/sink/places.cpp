@@ -35,7 +35,7 @@ void check_place(const Spec& spec) {
   } else if (spec.kind == Spec::Kind::kUnixListen) {
     if (spec.path != kDefaultSocket) require_folder_of(spec.path);
     if (!spec.group.empty()) group_id(spec.group);
-    std::error_code unreadable;  // which binding reports, if it matters
+    std::error_code unreadable;  // ignored here; bind() reports the error if it matters
     require_socket_or_nothing(fs::symlink_status(spec.path, unreadable));
   } else if (spec.kind == Spec::Kind::kUnixConnect) {
     std::error_code unreadable;

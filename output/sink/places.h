@@ -11,13 +11,14 @@
 
 namespace lockblame::sink {
 
-// A folder is missing, which another service may yet make.
+// Thrown if a sink's folder is missing. Another service may still create it.
 struct NotThereYet : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-// Throws std::invalid_argument, naming the sink, for what can be seen to be wrong without changing
-// anything: a missing folder, the wrong kind of file, an unknown group or a place given twice.
+// Checks where each sink would write, without changing anything. Throws NotThereYet for a missing
+// folder, and std::invalid_argument for other mistakes, such as the wrong kind of file, an unknown
+// group or a place given twice. The error names the sink.
 void check_places(const std::vector<Spec>& specs);
 
 // Runs a job that touches a file system, on a thread of its own, and passes on what it throws. That
@@ -25,10 +26,11 @@ void check_places(const std::vector<Spec>& specs);
 // seconds this returns, and leaves the job behind. The job must own all that it uses.
 void wait_briefly_for(std::function<void()> job);
 
-// From the variables that Kubernetes gives to every pod. Throws std::runtime_error outside a pod.
+// The URL of the Kubernetes API server, from the environment variables that every pod gets. Throws
+// std::runtime_error outside a pod.
 std::string api_server_url();
 
-// By name or number. Throws std::runtime_error.
+// Looks up a group that is given by name or number. Throws std::runtime_error if it is unknown.
 gid_t group_id(const std::string& group);
 
 }  // namespace lockblame::sink

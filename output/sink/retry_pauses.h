@@ -7,8 +7,8 @@
 
 namespace lockblame::sink {
 
-// Pauses between attempts to reach a server that many agents share. They double, and have an
-// element of chance, so that a fleet does not come back all at once.
+// Pauses between attempts to reach a server that many agents share. They double, and are partly
+// random, so that a fleet's agents do not all retry at the same moment.
 class RetryPauses {
  public:
   using Millis = std::chrono::milliseconds;

@@ -14,8 +14,8 @@ class io_context;
 
 namespace lockblame::sink {
 
-// Tells the operator of trouble, and of its end. Any thread may call it, also after its sink is
-// gone, and it must not block.
+// Tells the operator that a sink has a problem, or has recovered. Any thread may call it, even
+// after the sink is destroyed, and it must not block.
 using Notify = std::function<void(const std::string&)>;
 
 // Counts of events.
@@ -23,7 +23,7 @@ struct Tally {
   std::uint64_t queued = 0;
   std::uint64_t dropped = 0;
   bool closed = false;      // nothing will ever be delivered again
-  bool is_failing = false;  // its latest attempt failed, or has not returned for seconds
+  bool is_failing = false;  // the latest attempt failed, or has not returned for seconds
 };
 
 // Somewhere that events go. No call blocks.
@@ -35,8 +35,8 @@ class Sink {
   [[nodiscard]] virtual Tally tally() const = 0;
 };
 
-// Each throws std::runtime_error for a place that it cannot use. A receiver that is merely absent
-// is waited for. The caller ignores SIGPIPE and SIGXFSZ.
+// Each of these throws std::runtime_error if it cannot use its path or address. A receiver that is
+// only absent is no error: the sink keeps trying. The caller must ignore SIGPIPE and SIGXFSZ.
 std::unique_ptr<Sink> open_stdout(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_file(const Spec& spec, Notify notify);
 std::unique_ptr<Sink> open_journald(const Spec& spec, Notify notify);

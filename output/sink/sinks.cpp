@@ -32,7 +32,8 @@ std::unique_ptr<Sink> open(boost::asio::io_context& loop, const Spec& spec, cons
     }
     return open_stdout(spec, notify);
   } catch (const std::runtime_error& error) {
-    // A full disk, or the last agent's socket, may be gone at the next start. A refusal will not.
+    // A full disk, or the previous agent's socket, may be gone by the next start. A lack of
+    // permission will not be, so it is thrown as a mistake in the settings.
     const auto* failure = dynamic_cast<const std::system_error*>(&error);
     const std::string cause = name_of(spec) + ": " + error.what();
     if (failure != nullptr && failure->code() == std::errc::permission_denied)

@@ -8,19 +8,22 @@
 
 namespace lockblame::sink {
 
-// Every sink of a run. Each numbers the events that it is offered, from 1.
+// All the sinks of a run. Events are numbered in `seq` from 1 for each sink separately, and only
+// the types that the sink takes are counted.
 class Sinks {
  public:
-  // Throws std::invalid_argument, naming the sink that cannot be opened.
+  // Throws if a sink cannot be opened, and names that sink. The error is std::invalid_argument for
+  // a mistake in the settings or a lack of permission, and std::runtime_error if a later try may
+  // work.
   Sinks(boost::asio::io_context& loop, const std::vector<Spec>& specs, const Notify& notify);
 
   void publish(event::Event event);
   void reopen();
 
-  // The sums, and whether all are closed.
+  // The counts of all sinks added up. `closed` is true only if every sink is closed.
   [[nodiscard]] Tally tally() const;
 
-  // The names of those that take no events just now.
+  // The names of the sinks that cannot deliver events at the moment.
   [[nodiscard]] std::vector<std::string> failing() const;
 
   // Tells the operator what each sink has dropped or still holds.

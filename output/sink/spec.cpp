@@ -48,7 +48,7 @@ std::optional<std::size_t> number(std::string_view text, int base = 10) {
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-// Returns 0 for what is no size, or over 1 GiB.
+// Parses a size such as "64K". Returns 0 if the text is not a size, or the size is over 1 GiB.
 std::size_t size_in_bytes(std::string_view text) {
   static const std::map<std::string, int> kShifts = {
       {"", 0},    {"b", 0},    {"k", 10}, {"kb", 10}, {"kib", 10}, {"m", 20},

@@ -17,13 +17,14 @@ struct Spec {
 
   Kind kind = Kind::kStdout;
   std::filesystem::path path;
-  std::set<std::string, std::less<>> types;      // empty is all
-  std::size_t buffer_bytes = 4UL * 1024 * 1024;  // which holds the rows of the fullest window
+  std::set<std::string, std::less<>> types;      // the event types to write; empty means all
+  std::size_t buffer_bytes = 4UL * 1024 * 1024;  // enough for the rows of the fullest window
   unsigned mode = 0660;
   std::string group;
   std::size_t readers = 16;
   bool json_message = false;
-  std::string url;  // empty is what the variables say. It can hold secrets
+  // For otlp. If it is empty, OpenTelemetry's environment variables decide. It can hold secrets.
+  std::string url;
   bool names_other_namespaces = false;
 
   bool operator==(const Spec&) const = default;

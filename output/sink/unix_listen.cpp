@@ -35,7 +35,7 @@ void remove_if_stale(boost::asio::io_context& loop, const std::filesystem::path&
   check_call(unlink(path.c_str()) == 0, "cannot remove the stale socket");
 }
 
-// A socket's name in the file system, removed at the end unless another has taken its place.
+// Owns a socket's file. The destructor removes the file, unless another socket has replaced it.
 class SocketFile {
  public:
   SocketFile(boost::asio::io_context& loop, Acceptor& acceptor, std::filesystem::path path)
@@ -81,7 +81,7 @@ class UnixListen : public Sink {
   }
 
   void write(const event::Event& event) override {
-    admit_readers();  // whoever connected before an event gets it
+    admit_readers();  // so that a reader that has just connected gets this event too
     const auto line = std::make_shared<const std::string>(json_line(event));
     history_.add(line, std::chrono::steady_clock::now());
     for (const auto& reader : readers_) {
@@ -137,7 +137,8 @@ class UnixListen : public Sink {
   SocketFile file_;
   boost::asio::steady_timer pause_;
   std::list<std::shared_ptr<Connection>> readers_;
-  History history_{spec_.buffer_bytes * 3 / 4};  // which leaves a reader room for new events
+  // The history is smaller than a reader's buffer, so that a replay leaves room for new events.
+  History history_{spec_.buffer_bytes * 3 / 4};
   std::uint64_t dropped_ = 0;
   bool has_refused_ = false;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();  // for handlers that outlast the sink

@@ -1,4 +1,4 @@
-// What advice.toml says. That file's head explains the fields.
+// The contents of advice.toml as structs. The comment at the top of that file explains the fields.
 #pragma once
 
 #include <string>
@@ -10,7 +10,8 @@
 namespace lockblame::advice {
 
 struct Case {
-  std::vector<std::string> functions;  // globs; with none, any function fits
+  // Globs to match against Signs::functions. If there are none, the case fits any function.
+  std::vector<std::string> functions;
   bool needs_another_workload = false;
   std::string noun;
   std::string when;
@@ -18,9 +19,9 @@ struct Case {
   std::string source;
 };
 
-// What the events show, to choose a case by.
+// The facts from the events that Topic::case_for() uses to choose a case.
 struct Signs {
-  std::vector<std::string> functions;  // and system calls
+  std::vector<std::string> functions;  // the names of kernel functions and system calls
   bool names_another_workload = false;
 };
 
@@ -30,7 +31,9 @@ struct Topic {
   Type type;
   std::vector<std::string> names;
   std::string is;
-  std::vector<Case> cases;  // the general one is last; for a word they are only a list
+  // The last case is the general one. The cases of a kWord topic are only listed, never chosen
+  // from.
+  std::vector<Case> cases;
 
   // The first case that fits, or else the general one.
   [[nodiscard]] const Case& case_for(const Signs& signs) const;
@@ -38,7 +41,8 @@ struct Topic {
 
 const std::vector<Topic>& topics();
 
-// Null if there is none. The small lock inside a lock has that lock's topic.
+// Returns null if there is no such topic. A lock's inner spinlock, whose name ends in ".wait_lock",
+// gets the topic of the outer lock.
 const Topic* find_topic(Topic::Type type, std::string_view name);
 
 std::string_view advice_text();

@@ -14,7 +14,8 @@ using event::Evidence;
 using event::Party;
 using event::Reason;
 
-// A workload chooses these names, and must not be able to push the rest of the sentence away.
+// Workloads choose names such as those of their files. Names are cut to this many bytes, so that a
+// very long one cannot push the rest of the sentence out of a truncated message.
 constexpr std::size_t kLongestName = 200;
 
 const Topic* topic_of(CauseKind kind) {
@@ -34,7 +35,9 @@ std::optional<event::Cause> freeze_in(const Blame& blame) {
                       .device = lock != nullptr ? lock->instance : ""};
 }
 
-// What the holder was doing. For a cause, and where its own tasks hold a lock, the waiter tells.
+// Collects the functions and the system call by which a case of advice is chosen. They are usually
+// the holder's. They are the waiter's if the wait is for a cause, or if the workload holds the lock
+// itself and the holder's stack is not known.
 advice::Signs signs_in(const Blame& blame) {
   const event::Waiting& example = *blame.example;
   const Party* party = example.holder ? &*example.holder : nullptr;
@@ -52,7 +55,8 @@ advice::Signs signs_in(const Blame& blame) {
   return signs;
 }
 
-// What keeps the last link of the chain from going on, if that is known.
+// The topic for whatever holds up the last party in the chain of holders, such as its state or the
+// cause that it waits for. Returns null if that is not known.
 const Topic* deeper_topic(const Blame& blame) {
   if (blame.holder == nullptr || !blame.long_wait || !blame.long_wait->holder) return nullptr;
   const event::LongWait& wait = *blame.long_wait;
@@ -61,7 +65,8 @@ const Topic* deeper_topic(const Blame& blame) {
   const Party& last_stuck = has_a_stuck_link ? wait.via.back() : *wait.holder;
   const auto& root = wait.root_cause ? wait.root_cause : wait.root_suspect;
   const Party& last = is_chain && root ? *root : last_stuck;
-  // On a busy host any holder is preempted now and then.
+  // On a busy host any holder is preempted now and then. So give advice on preemption only if this
+  // one wait makes up more than half of all the waiting.
   if (last.state != event::State::kPreempted || wait.duration > blame.whole / 2) {
     const Topic* state = advice::find_topic(Topic::Type::kState, word(last.state));
     if (state != nullptr && !state->cases.empty()) return state;
@@ -73,7 +78,8 @@ const Topic* deeper_topic(const Blame& blame) {
   if (last.evidence == Evidence::kFreeze) return topic_of(CauseKind::kFrozenFs);
   if (last.cause) return topic_of(last.cause->kind);
   if (last.lock) return topic_of(*last.lock);
-  // The root holds a file lock, say, so the advice is about what the link before it waits for.
+  // The last party waits for nothing, but may hold something such as a file lock. The advice is
+  // then about what the party before it in the chain waits for.
   const bool is_behind_a_task =
       last_stuck.cause && has_trait(last_stuck.cause->kind, event::kBehindATask);
   return is_behind_a_task ? topic_of(last_stuck.cause->kind) : nullptr;
@@ -97,7 +103,7 @@ const Topic* topic_for(const Blame& blame) {
 event::Awaited awaited_in(const Blame& blame) {
   if (const auto freeze = freeze_in(blame)) return *freeze;
   event::Awaited awaited = blame.example->awaited;
-  // Only a long wait has a file's whole path.
+  // Rows do not have a file's whole path, so take the path from a long wait on the same file.
   auto* lock = std::get_if<event::Lock>(&awaited);
   const event::Lock* longest = blame.long_wait ? blame.long_wait->lock() : nullptr;
   if (lock != nullptr && longest != nullptr && longest->instance == lock->instance)
@@ -141,7 +147,9 @@ Advice advice_for(const Blame& blame, const std::optional<NamedLimit>& culprits_
                   fmt::format("What to do: {} More: lockblame explain {}", steps, name)};
   };
   const advice::Case& found = topic->case_for(signs_in(blame));
-  // What the waiter itself was doing, such as unmounting, can have a better cure than any limit.
+  // If the suspect is a heavy writer, the remedy is usually to limit its I/O. But a case that
+  // matches what the waiter itself was doing, such as unmounting, has better advice, so that case
+  // wins.
   const bool knows_better = blame.suspect != nullptr &&
                             blame.suspect->basis == event::Basis::kWrites &&
                             !found.functions.empty() && !found.needs_another_workload;

@@ -5,7 +5,8 @@
 
 namespace lockblame::analysis {
 
-// What the waiter is said to wait for. For the lock of a frozen file system it is that cause.
+// The lock or cause to report for this waiting. A wait for the lock of a frozen file system is
+// reported as the cause `frozen-fs`.
 event::Awaited awaited_in(const Blame& blame);
 
 // The same in words: `the directory "uploads" (inode.i_rwsem)`.
@@ -19,7 +20,7 @@ struct Advice {
 
 Advice advice_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit = {});
 
-// Its `name` alone, which is much quicker to find.
+// Returns only the `name` that advice_for() would give, and is much quicker.
 std::string advice_name_for(const Blame& blame, const std::optional<NamedLimit>& culprits_limit);
 
 }  // namespace lockblame::analysis

@@ -50,7 +50,8 @@ Remedy raise_limit(const NamedLimit& limit) {
           raise(Control::kMemoryMax, "have the program use less memory")};
 }
 
-// `starved` has no CPU, and `runner` has it.
+// Advice for the workload `starved`, which waits for a CPU. `runner` has that CPU, and is null if
+// no other party stands out. `is_pinned` means that affinity keeps `starved` off idle CPUs.
 Remedy share_cpus(const Workload& starved, const Party* runner, bool is_pinned) {
   const std::string weight = control_in_words(Control::kCpuWeight, starved);
   std::string steps;
@@ -135,8 +136,9 @@ std::optional<Remedy> remedy_for(const Blame& blame,
                                  const std::optional<NamedLimit>& culprits_limit) {
   if (const auto limit = limit_behind(blame)) return raise_limit(*limit);
   if (auto remedy = remedy_for_cpu(blame)) return remedy;
-  // A limit on its memory makes a workload read more, and one on its I/O makes it hold locks
-  // longer. Lifting any other limit would only give it more of what the waiter lacks.
+  // Advise raising the culprit's limit only if the limit explains the waiting. A memory limit makes
+  // the culprit read more from disk, and a memory or I/O limit makes it hold locks for longer.
+  // Raising any other limit would only give the culprit more of what the waiter lacks.
   const CauseKind kind = culprits_limit ? culprits_limit->cause.kind : CauseKind::kNone;
   const bool is_for_a_lock = blame.example->is_for_a_lock();
   const bool is_a_reader = blame.suspect != nullptr && blame.suspect->basis == Basis::kReads;

@@ -11,7 +11,8 @@ struct NamedLimit {
   event::Workload owner;
 };
 
-// The limit that the waiter, or whoever holds it up, is waiting under.
+// Finds the cgroup limit that holds back the waiter, its holder, the suspect or the root cause.
+// Returns nothing if the events name no such setting.
 std::optional<NamedLimit> limit_behind(const Blame& blame);
 
 struct Remedy {
@@ -20,7 +21,8 @@ struct Remedy {
   std::string what_to_do;
 };
 
-// `culprits_limit` is a limit that only the culprit's own waiting has shown.
+// Returns nothing if only the general advice applies. `culprits_limit` is a limit that `blame` does
+// not show, and that the judge learnt from the culprit's own waits.
 std::optional<Remedy> remedy_for(const Blame& blame,
                                  const std::optional<NamedLimit>& culprits_limit);
 

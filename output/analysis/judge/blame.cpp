@@ -31,8 +31,9 @@ class Inquiry {
  public:
   explicit Inquiry(const Observations& seen)
       : seen_(seen), waiter_(key_of(seen.example()->waiter->workload)) {
-    // Threads that queue behind each other in short waits are a workload's ordinary work, and must
-    // not hide a neighbour that holds the same lock.
+    // Decide whether the waiter's waits behind its own tasks count. Short ones are ordinary work,
+    // and must not hide a neighbour that holds the same lock. So they count only if the cause is a
+    // limit, if there is a long wait, or if nobody else held the waiter up.
     const event::Cause* cause = seen.example()->cause();
     const bool is_limit = cause != nullptr && facts_of(cause->kind).nature == event::Nature::kLimit;
     counts_itself_ = is_limit || seen.in_long_waits > Nanos{} ||
@@ -59,8 +60,9 @@ class Inquiry {
            example_of(party.second).relation == Relation::kUnknown;
   }
 
-  // In a storm most short waits have only a suspect. They count for a workload that is also the
-  // heaviest proved holder, and against it if the suspect is another.
+  // The holder's proved time, plus the time in which it was only the suspect of waits that were not
+  // sampled. In a lock storm most short waits are of that sort. They strengthen the case against
+  // the heaviest proved holder if it is their suspect too, and weaken it if another workload is.
   [[nodiscard]] Nanos with_unsampled(const Candidate& holder) const {
     const auto suspect = seen_.suspects.find(holder.first);
     return holder.second.in_rows +
@@ -78,8 +80,9 @@ class Inquiry {
     return held;
   }
 
-  // Waiting for a CPU is nobody's hold, so it is left out of the whole. The rows of a wait that
-  // goes on are not all in yet, so the whole is at least the long waits.
+  // Returns the holder that stands out, or null. Its time is compared with all the waiting, less
+  // the time that woken waiters spent waiting for a CPU, which no holder caused. The rows of an
+  // ongoing wait have not all arrived, so that total is raised to at least the time in long waits.
   const Candidate* find_holder() {
     const Nanos whole = std::max(blame_.whole - seen_.without_a_cpu, seen_.in_long_waits);
     const Nanos held = held_by_workloads();
@@ -100,7 +103,9 @@ class Inquiry {
     return is_much_held ? nullptr : first_in_long_waits(seen_.holders);
   }
 
-  // A reader may be proved only as it lets go, and a long wait is told before its rows are.
+  // Returns the party that stands out in the long waits, or null. Rows can miss such a party: a
+  // reader may be proved to be the holder only when it unlocks, and a long wait is reported before
+  // its rows.
   [[nodiscard]] const Candidate* first_in_long_waits(const Observations::Parties& parties) const {
     const Candidate* first =
         heaviest_of(parties, &PartyObservations::in_long_waits, [](auto&) { return true; });
@@ -129,7 +134,9 @@ class Inquiry {
       blame_.culprit = blame_.holder;
   }
 
-  // Those who share a full host all have each other's CPUs. None is to blame for taking its share.
+  // On a full host every workload waits for CPUs that the others are using, and none is to blame
+  // for taking its share. So clear the holder and the culprit, unless something else explains the
+  // waiting, such as a holder that uses far more CPU time than the waiter.
   void weigh_use_of_cpus() {
     const event::CpuFacts& cpu = *blame_.example->cpu;
     const bool is_own = blame_.holder != nullptr && key_of(blame_.holder->workload) == waiter_;
@@ -181,8 +188,9 @@ class Inquiry {
   [[nodiscard]] bool is_mutual(const PartyObservations& holder) const {
     if (holder.behind_waiter == Nanos{} || blame_.proved == Nanos{}) return false;
     if (holder.caused < seen_.caused * threshold::kClearlyMore) return true;
-    // In a close contest, the side that waits far more in all is likelier the flood than its
-    // victim.
+    // If each side waits a similar time for the other, compare their waiting on everything. A
+    // waiter that waits far more than the holder is more likely to be flooding the lock than to be
+    // a victim, so the holder is not blamed.
     const bool is_close = holder.behind_waiter >= holder.in_rows / 3;
     return is_close && holder.all_waiting < seen_.all_waiting / 1.5;
   }
@@ -203,14 +211,17 @@ class Inquiry {
     if (!is_by_rows) first = first_in_long_waits(seen_.suspects);
     if (first == nullptr || !is_another(*first) || is_mutual_suspicion(first->second)) return;
     take_examples_of(first->second, is_by_rows);
-    // A next in line that has no CPU leads on to whoever has that CPU, or to its limit.
+    // The suspect may be next in line for the lock but unable to run. Its chain then leads on to
+    // the workload that has its CPU, or to its CPU limit.
     const PartyObservations& next = first->second;
     if (next.chain.wait && next.stuck_meanwhile >= std::max(next.in_rows, next.in_long_waits) / 2)
       return follow(next.chain.wait);
     blame_.suspect = &*blame_.example->suspect;
   }
 
-  // A flood's waits that were not sampled must not throw suspicion on its victim either.
+  // A workload that floods a lock also waits for it, and its unsampled waits can name its victim as
+  // their suspect. So if the suspect also waits for the waiter, it must cause clearly more waiting
+  // than the waiter does before it is named.
   [[nodiscard]] bool is_mutual_suspicion(const PartyObservations& suspect) const {
     return suspect.behind_waiter > Nanos{} &&
            suspect.caused < seen_.caused * threshold::kClearlyMore;

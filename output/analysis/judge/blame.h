@@ -1,4 +1,4 @@
-// Who is the culprit. Incidents, metrics and views all ask here, and nowhere else.
+// Decides who the culprit is. Incidents, metrics and views all use this code, so that they agree.
 #pragma once
 
 #include "output/analysis/judge/observations.h"
@@ -12,7 +12,7 @@ struct Blame {
     kRootCause,    // The holder is held up too, and the chain ends at somebody else.
     kStuckHolder,  // The holder is held up too, and the chain ends at a disk or the like.
     kMutual,       // The holder waits as much for the waiter as the waiter does for it.
-    kHostIsFull,   // It waits for a CPU, and no other workload takes far more than it does.
+    kHostIsFull,   // The wait is for a CPU, and no workload uses far more CPU than the waiter.
   };
 
   Outcome outcome = Outcome::kUnproved;
@@ -24,18 +24,19 @@ struct Blame {
   const event::Party* suspect = nullptr;
   std::vector<const event::Party*> via;
 
-  // The heaviest wait behind whoever is named, or else the heaviest of all. It is never null.
+  // The row or long wait that represents this waiting. It is the heaviest one behind the holder or
+  // suspect that is named, or else the heaviest of all. It is never null.
   std::shared_ptr<const event::Waiting> example;
-  // The long wait that says most of what that party was doing, if there is one.
+  // The long wait that best shows what the holder or suspect was doing. It may be null.
   std::shared_ptr<const event::LongWait> long_wait;
 
-  Nanos proved{};  // the holder's part of `whole`, in rows
+  Nanos proved{};  // the part of `whole` for which rows name this holder
   Nanos whole{};
   Nanos longest_hold{};
   bool has_several_holders = false;
 
-  // The end of the chain from the holder, if that chain was followed. It may be the holder's own
-  // workload, as when that is held back by its own limit.
+  // The root cause at the end of the holder's chain, or null if no chain was followed to one. It
+  // may be the holder's own workload, as when the holder is held back by its own limit.
   [[nodiscard]] const event::Party* root_cause() const;
 };
 

@@ -13,16 +13,18 @@ using namespace std::chrono_literals;
 // Decisions fall on multiples of this, so that a hundred stalls at once cost one decision.
 using DecisionStep = std::chrono::duration<Nanos::rep, std::ratio<1, 4>>;
 
-// A window is judged this long after its end. By then its pressure has come, and so has the first
-// event of any long wait that began in it.
+// A window is judged this long after its end. By then its pressure events have arrived, and so has
+// the first event of any long wait that began in the window.
 constexpr Nanos kWindowDelay = 1500ms;
-// An incident opens this long after it began. A holder gets stuck a moment before its victim does,
-// and would otherwise have an incident of its own.
+// An incident is first reported this long after it began. A holder gets stuck a moment before its
+// victim does, and without the delay the holder would get an incident of its own.
 constexpr Nanos kOpeningDelay = 2s;
-// Each repeat must come within the minute, also after the wait for a decision.
+// An ongoing incident must be repeated within kHeartbeat. The second that is taken off allows for
+// the delay until the next decision.
 constexpr Nanos kRepeatGap = event::kHeartbeat - 1s;
 
-// It differs whenever the finding does.
+// A hash of the finding's substance, such as who is named and which advice applies, without its
+// figures. An ongoing incident is sent again when the hash changes.
 std::uint64_t gist_of(const Harm& harm, const Connections& connections) {
   std::size_t gist = static_cast<std::size_t>(harm.blame.outcome);
   for (const event::WorkloadKey key : parties_to(harm)) boost::hash_combine(gist, key);
@@ -51,7 +53,7 @@ WindowEvidence& Judge::window_ending(Moment end) {
 }
 
 void Judge::add(const std::shared_ptr<const event::Event>& event) {
-  // The upper bound leaves room to add any duration.
+  // Cap the time, so that adding a duration to it cannot overflow.
   const Moment sent{std::min(event->steady_time(), Nanos::max() - 4 * kLongestTime),
                     event->timestamp};
   if (run_ == 0) run_ = run_of(*event);
@@ -125,7 +127,8 @@ void Judge::decide(Nanos now, bool is_last) {
   }
   for (auto& [subject, stretch, telling] : ended_) add_case(subject, std::move(stretch), telling);
   connect(cases, now);
-  // What has ended is told first, since another holder's incident may follow on it.
+  // Report the ended incidents first, because an incident with a new holder may follow straight on
+  // from one of them.
   for (const bool is_over : {true, false}) {
     for (const Case& each : cases) {
       if (each.stretch.is_over == is_over) tell(each, now, is_last);
@@ -137,14 +140,17 @@ void Judge::decide(Nanos now, bool is_last) {
   });
 }
 
-// Finds which cases are only the other side of another, and passes on what they add to that one.
+// Marks each case that is only a side effect (the "other side") of another case. What the side
+// effect shows, such as a limit on the culprit, is passed on to the main case.
 void Judge::connect(std::vector<Case>& cases, Nanos now) {
   if (cases.size() < 2) return;
   std::multimap<event::WorkloadKey, const Case*> by_party;
   for (const Case& each : cases) {
     for (const event::WorkloadKey key : parties_to(each)) by_party.emplace(key, &each);
   }
-  // Of two that each explain the other, the one that was told first stays, or else the worse.
+  // If two cases are each the other's side effect, the one that ranks higher stays an incident. A
+  // case that has already been reported ranks higher, and after that the one with more time held
+  // up.
   const auto rank = [](const Case& each) {
     const bool is_told = !each.telling->id.empty() && !each.telling->connections.is_side_effect;
     return std::tuple(is_told, each.stretch.held_up, each.subject);
@@ -163,7 +169,8 @@ void Judge::connect(std::vector<Case>& cases, Nanos now) {
     const Case& other = *each.other_side_of;
     each.telling->explained_at = now;
     each.telling->victim = other.blame.example;
-    // An incident that had lasted long before its victim's began is a story of its own.
+    // An incident that has lasted more than twice as long as its victim's is a problem in its own
+    // right, so it is not labelled as a side effect.
     each.telling->connections.is_side_effect =
         other.stretch.duration() >= each.stretch.duration() / 2;
     if (other.subject.waiter != each.subject.waiter)
@@ -177,7 +184,9 @@ void Judge::tell(const Case& each, Nanos now, bool is_last) {
   const bool is_final = stretch.is_over || is_last;
   const bool is_new = telling.id.empty();
   if (is_new) {
-    // The rows of the other side can come a window after its victim's incident has ended.
+    // Do not open an incident for a side effect, unless it clearly outlasts the incident that
+    // explained it. Allow a whole window for short waits, because their rows can come a window
+    // after the victim's incident has ended.
     const Nanos outlived_by = stretch.is_stuck_now ? threshold::kLongWait : window_length_;
     if (stretch.until - outlived_by <= telling.explained_at) {
       if (is_final && listener_.on_other_side)

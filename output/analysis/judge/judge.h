@@ -15,19 +15,22 @@ namespace lockblame::analysis {
 class Judge {
  public:
   struct Listener {
-    // Called as an incident opens, when its finding changes, each minute between, and at its end.
+    // Called when an incident opens, when its finding changes, once a minute while it lasts, and
+    // when it ends.
     std::function<void(event::Incident&&)> on_incident;
-    // Optional: waiting that was no incident only because it was the other side of `victim`'s.
+    // Optional. Called for waiting that would have been an incident, but was only a side effect of
+    // an incident whose waiter is `victim`. See other_side.h.
     std::function<void(event::Incident&&, const event::Party& victim)> on_other_side;
   };
 
   explicit Judge(Listener listener) : listener_(std::move(listener)) {}
 
-  // Events come in the order of their steady times, though a window's may be a second late. It may
-  // keep the event, but reads a row's figures only during this call.
+  // Add events in the order of their steady times, though a window's events may be a second late.
+  // The judge may keep the pointer, but reads a row's figures only during this call.
   void add(const std::shared_ptr<const event::Event>& event);
 
-  // Tells it that no event is missing from before this steady time.
+  // Tells the judge that all events before the steady time `now` have been added, so that it can
+  // make the decisions that are due.
   void advance(Nanos now);
 
   // No more events will come. An incident whose long wait has not ended stays ongoing.
@@ -37,13 +40,14 @@ class Judge {
   [[nodiscard]] std::vector<event::Incident> ongoing() const;
 
  private:
-  // What has been told of a stretch.
+  // What the listener has been told about a stretch so far.
   struct Telling {
-    std::string id;  // empty until it is an incident
+    std::string id;  // empty until the stretch has been reported as an incident
     Nanos last_sent{};
     std::uint64_t gist = 0;
     Connections connections;
-    Nanos explained_at = Nanos::min();  // when it last was the other side of another
+    // The last time that this stretch was found to be a side effect of another.
+    Nanos explained_at = Nanos::min();
     std::shared_ptr<const event::Waiting> victim;
   };
 
@@ -73,14 +77,15 @@ class Judge {
 
   Listener listener_;
   event::RunKey run_ = 0;
-  Moment latest_;  // of the events
+  Moment latest_;  // the time of the latest event
   Nanos now_ = Nanos::min();
   Nanos next_decision_ = Nanos::max();
   Nanos judged_until_ = Nanos::min();
-  Nanos window_length_ = std::chrono::seconds(10);  // the default, until a window tells
-  std::map<Nanos, PendingWindow> windows_;          // by their ends
+  Nanos window_length_ = std::chrono::seconds(10);  // a default, until a window is judged
+  std::map<Nanos, PendingWindow> windows_;          // keyed by each window's end
   std::map<Subject, Followed> followed_;
-  std::vector<std::tuple<Subject, Stretch, Telling>> ended_;  // since the last decision
+  // The stretches that have ended since the last decision.
+  std::vector<std::tuple<Subject, Stretch, Telling>> ended_;
 };
 
 }  // namespace lockblame::analysis

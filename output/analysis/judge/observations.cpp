@@ -5,7 +5,8 @@ namespace {
 
 using event::Relation;
 
-// Short-lived holders can come and go for hours. The lightest give way, as they cannot be named.
+// Bounds memory, because short-lived holders can come and go for hours. The parties with the least
+// time are dropped, since they are too small to be blamed.
 constexpr std::size_t kMostParties = 32;
 
 void add_parties(Observations::Parties& sums, const Observations::Parties& more) {
@@ -51,7 +52,9 @@ void Observations::add_row(const std::shared_ptr<const event::Waiting>& waiting,
   } else if (const auto& suspect = waiting->suspect) {
     const event::WorkloadKey key = key_of(suspect->workload);
     const Nanos unsampled = suspect->basis == event::Basis::kOwner ? time : Nanos{};
-    // It takes some seconds to see that a suspect thrashes, and a row that shows it says far more.
+    // Prefer a row that shows what holds the suspect back, such as a memory limit, as the example.
+    // It explains far more, but the agent needs some seconds to see that a suspect thrashes, so the
+    // first rows lack it.
     const Nanos weight = suspect->cause ? 10 * time : time;
     suspects[key] += {.in_rows = time, .unsampled = unsampled, .row = {waiting, weight}};
     if (key == key_of(waiting->waiter->workload)) {

@@ -7,7 +7,7 @@
 
 namespace lockblame::analysis {
 
-// The one that stands for many: the heaviest row, or the longest wait.
+// Keeps the heaviest row or the longest wait that it is offered, as an example of all of them.
 template <class Wait>
 struct Heaviest {
   std::shared_ptr<const Wait> wait;
@@ -21,19 +21,21 @@ struct Heaviest {
 // What the events say of one workload as a holder or as a suspect. Rows give thread time.
 struct PartyObservations {
   Nanos in_rows{};
-  Nanos unsampled{};  // the part of a suspect's time in which the lock named it as a wait began
+  // For a suspect: the part of `in_rows` from waits that were not sampled for evidence, but whose
+  // lock named this workload as its owner when the wait began.
+  Nanos unsampled{};
   Nanos longest_hold{};
   Heaviest<event::Waiting> row;
 
   Nanos in_long_waits{};    // wall time
   Nanos stuck_meanwhile{};  // thread time of the stalls in which this holder was held up itself
   Heaviest<event::LongWait> long_wait;
-  Heaviest<event::LongWait> chain;  // the longest of those stalls
+  Heaviest<event::LongWait> chain;  // the longest stall counted in `stuck_meanwhile`
 
   // These three come from the rows of other waiters in the same windows.
-  Nanos caused{};         // all the waiting on this lock that its holds made
-  Nanos behind_waiter{};  // its own waiting on this lock while the waiter held it
-  Nanos all_waiting{};    // its own waiting, on anything
+  Nanos caused{};         // all the waiting on this lock that this party caused
+  Nanos behind_waiter{};  // this party's waiting on this lock while the waiter held it
+  Nanos all_waiting{};    // this party's waiting on any lock or cause, other than for a CPU
 
   void operator+=(const PartyObservations& more);
 };
@@ -48,13 +50,13 @@ struct Observations {
   Nanos behind_itself{};
   Nanos behind_others{};  // as holders or as suspects, named or not
   Nanos behind_kernel{};
-  Nanos without_a_cpu{};  // it had been woken, so nobody held it up
+  Nanos without_a_cpu{};  // the waiter had been woken, and only lacked a CPU
   Heaviest<event::Waiting> row;
 
   Nanos in_long_waits{};
   Heaviest<event::LongWait> long_wait;
 
-  // As in PartyObservations, but of the waiter.
+  // The same figures as in PartyObservations, but for the waiter.
   Nanos caused{};
   Nanos all_waiting{};
 
@@ -63,8 +65,9 @@ struct Observations {
 
   void add_row(const std::shared_ptr<const event::Waiting>& waiting, Nanos time,
                Nanos longest_hold = {});
-  // `lifetime` is longer than the duration where one stall stands for many waits in turn. A stall
-  // that is not `long` only tells what its holder was doing.
+  // `lifetime` is how long the stall was going on. That exceeds its duration if one stall stands
+  // for many waits in turn. If `is_long` is false, the stall adds no time to `in_long_waits`, and
+  // serves only to show what its holder was doing.
   void add_long_wait(const std::shared_ptr<const event::LongWait>& wait, Nanos lifetime,
                      bool is_long);
   void operator+=(const Observations& more);

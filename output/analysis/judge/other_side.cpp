@@ -29,7 +29,8 @@ bool are_alike(CauseKind one, CauseKind other) {
   return one == other || (has_trait(one, event::kOnADisk) && has_trait(other, event::kOnADisk));
 }
 
-// Whether the other harm's events saw this party held up by what `harm` is about.
+// `party` comes from the events of another harm. Returns whether it is the waiter of `harm`, and
+// those events show it held up by the same sort of thing as `harm` does.
 bool was_seen_in(const Harm& harm, const Party* party) {
   if (!is(party, harm.subject.waiter)) return false;
   const CauseKind cause = cause_of(harm);
@@ -46,15 +47,16 @@ bool is_a_link_of(const Harm& harm, const Harm& other) {
   });
 }
 
-// A culprit can be the victim of a third workload, or hang on something that has nothing to do
-// with its victim. That is an incident of its own.
+// Whether the waiter of `harm` is the culprit or suspect of `other`, and its waiting is part of the
+// same trouble. It is not if the culprit is the victim of a third workload, or hangs on something
+// that has nothing to do with its victim. That is an incident of its own.
 bool is_culprits_own_waiting(const Harm& harm, const Harm& other) {
   if (!is(named_in(other), harm.subject.waiter)) return false;
   const Party* behind = named_in(harm);
   if (behind != nullptr && !is(behind, harm.subject.waiter) && !is(behind, other.subject.waiter))
     return false;
   const CauseKind cause = cause_of(harm);
-  // Having another's CPU explains none of a workload's own troubles, other than with the CPU.
+  // If the culprit is blamed for taking a CPU, only its own waits for a CPU are a side effect.
   if (cause_of(other) == CauseKind::kCpu) return is_about_the_cpu(cause);
   const bool is_own_request = cause == CauseKind::kRcu || cause == CauseKind::kWork;
   const bool is_same_thing = harm.subject.awaited == other.subject.awaited ||
@@ -71,8 +73,9 @@ bool is_behind_the_same_writer(const Harm& harm, const Harm& other) {
          are_one(harm.blame.suspect, other.blame.suspect);
 }
 
-// A workload that thrashes under its limit also waits for pages that were not seen to be pushed
-// out, as do the reads in the moment before an io.max is found.
+// Whether `harm` is disk waiting that really belongs to the memory or I/O limit in `other`. Not
+// every such wait is put down to the limit. A thrashing workload also waits for pages that the
+// agent did not see being evicted, and some reads wait before the agent has found the io.max.
 bool is_the_rest_of_a_limit(const Harm& harm, const Harm& other) {
   const CauseKind limit = cause_of(other);
   return has_trait(cause_of(harm), event::kOnADisk) && named_in(harm) == nullptr &&
@@ -101,13 +104,15 @@ bool is_behind_its_own_stuck_task(const Harm& harm, const Harm& other) {
                              [&](const Party& link) { return was_seen_in(other, &link); });
 }
 
-// Folded rows are the rest of what their waiter's named rows show.
+// Whether the harm comes from folded rows, which name no lock or cause. They are the remainder of
+// the waiting that the same waiter's other rows show.
 bool is_folded(const Harm& harm) {
   return harm.blame.example->lock() == nullptr && harm.blame.example->cause() == nullptr;
 }
 
-// When rows overflow they lose their lock's address, and with it all of its name but the slab's.
-// After a thaw, for example, hundreds of waiters each add a row for their wait for a CPU.
+// When the row table overflows, a row loses its lock's address, and the lock is then named only by
+// its slab cache. So one lock can appear under two names. This happens after a thaw, for example,
+// when hundreds of waiters each add a row for their wait for a CPU.
 bool is_the_same_lock_without_its_name(const Harm& harm, const Harm& other) {
   const event::Lock* vague = harm.blame.example->lock();
   const event::Lock* named = other.blame.example->lock();
@@ -133,7 +138,8 @@ bool is_other_side(const Harm& harm, const Harm& other) {
            is_the_same_lock_without_its_name(harm, other) ||
            is_behind_its_own_stuck_task(harm, other);
   }
-  // The tasks of the root cgroup and the kernel's threads are no one workload's story.
+  // The root cgroup and the kernel's threads are collections of unrelated tasks, so their incidents
+  // never absorb another workload's waiting.
   const Party& victim = *other.blame.example->waiter;
   if (!victim.is_workload() || victim.workload.is_root_cgroup()) return false;
   return is_a_link_of(harm, other) || is_culprits_own_waiting(harm, other);

@@ -13,11 +13,13 @@ struct Harm {
   Blame blame;
 };
 
-// The workloads whose own waiting may be the other side of this harm, its own waiter included.
+// The waiter, the culprit or suspect, and the workloads in the chain between them. These are the
+// workloads whose own waiting may be a side effect of this harm.
 std::vector<event::WorkloadKey> parties_to(const Harm& harm);
 
-// Whether `harm` is only the other side of `other`: a link of its chain, or its culprit's own
-// waiting. It is never so for a deadlock.
+// Whether `harm` is only the "other side" of `other`, which means a side effect that needs no
+// incident of its own. For example, its waiter is a link in the chain of `other`, or is the culprit
+// of `other` and waits for the same lock. A deadlock is never a side effect.
 bool is_other_side(const Harm& harm, const Harm& other);
 
 }  // namespace lockblame::analysis

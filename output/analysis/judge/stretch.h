@@ -6,9 +6,9 @@
 
 namespace lockblame::analysis {
 
-// One unbroken stretch in which a subject was held up. It becomes an incident once it is
-// significant, unless it is only the other side of another. Its times are those of the steady
-// clock.
+// One unbroken stretch of time in which a subject was held up. It becomes an incident once it is
+// significant, unless it is only a side effect of another incident (see other_side.h). Its times
+// are by the steady clock, except for `began_by_the_clock`.
 struct Stretch {
   Nanos began{};
   Nanos until{};
@@ -16,7 +16,7 @@ struct Stretch {
   Nanos held_up{};  // wall time
   Observations seen;
   Nanos longest_wait{};
-  bool has_short_waits = false;  // that are significant by themselves
+  bool has_short_waits = false;  // a window's rows were significant without any stall or hang
   bool is_stuck_now = false;     // in a long wait that has not ended
   bool is_deadlock = false;
   bool is_inherited = false;

@@ -21,7 +21,8 @@ inline bool is_about_the_cpu(const Subject& subject) {
          subject.awaited == key_of(event::CauseKind::kCpuLimit);
 }
 
-// A cause's disk is left out, since only some waits show it.
+// The key leaves out a cause's disk. Only some waits show the disk, so one problem would otherwise
+// be split into two subjects.
 inline std::uint64_t key_of(const event::Awaited& awaited) {
   if (const auto* cause = std::get_if<event::Cause>(&awaited)) return key_of(cause->kind);
   const auto& lock = std::get<event::Lock>(awaited);

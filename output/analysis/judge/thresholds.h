@@ -24,32 +24,35 @@ inline constexpr double kShortage = 0.50;
 // workload that takes far more CPU time or has taken the memory, the kernel, the hypervisor, or
 // the waiter's own affinity.
 inline constexpr double kExplainedShortage = 0.25;
-// If it is a workload that has the CPU, the waiter must also wait this many times as long as it
-// runs.
+// If that cause is a workload that has the CPU, the waiter must also wait at least this many times
+// as long as it runs.
 inline constexpr double kWaitingToRunning = 1.25;
 // Page faults on files start an incident on memory when they take this share of a window...
 inline constexpr double kThrashing = 0.25;
 // ...and the workload is seen to wait for memory for this share of it.
 inline constexpr double kSignOfLittleMemory = 0.01;
-// The incident goes on for as long as the waits take this part of the share that starts it.
+// An incident goes on while the short waits take at least this fraction of the share that starts
+// one. For example, an incident that starts at 10% goes on at 5%.
 inline constexpr double kToGoOn = 0.5;
-// They must also add up to this much wall time.
+// To be an incident, short waits must also add up to this much wall time. Waits for something that
+// the host is short of need the larger figure.
 inline constexpr Nanos kLeastHarm = std::chrono::milliseconds(500);
 inline constexpr Nanos kLeastShortage = std::chrono::seconds(2);
 
 // A pause that is no longer than this does not end an incident.
 inline constexpr Nanos kLongestPause = std::chrono::seconds(2);
 
-// A holder or a suspect is named if it has this share of what all of them have...
+// A holder or suspect is named if it has this share of the time of all holders or suspects...
 inline constexpr double kClearLead = 0.6;
 // ...and this share of the whole waiting.
 inline constexpr double kFairPart = 0.2;
-// Where two workloads wait for each other, the culprit must cause this many times the waiting.
+// Where two workloads wait for each other, one is the culprit only if it causes this many times as
+// much waiting as the other.
 inline constexpr double kClearlyMore = 1.25;
 
 }  // namespace threshold
 
-// As a number from 0 to 1, if `part` is a part. It is 0 if there is no whole.
+// Returns `part` divided by `whole`, or 0 if `whole` is not positive. The result can exceed 1.
 inline double share_of(Nanos part, Nanos whole) {
   return whole > Nanos{} ? static_cast<double>(part.count()) / static_cast<double>(whole.count())
                          : 0;

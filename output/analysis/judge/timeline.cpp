@@ -21,7 +21,8 @@ Nature nature_of(const event::Waiting& waiting) {
   return waiting.cause() != nullptr ? facts_of(waiting.cause()->kind).nature : Nature::kOrdinary;
 }
 
-// How many times over the waits of a window reach the share that starts an incident.
+// The waits' share of the window, divided by the share that starts an incident. So a result of 1 or
+// more is enough to start one.
 double strength_of(const WindowFinding& window, double share_of_window) {
   if (window.starting_share) return share_of_window / *window.starting_share;
   const Observations& seen = window.seen;
@@ -33,7 +34,8 @@ double strength_of(const WindowFinding& window, double share_of_window) {
                    nature == Nature::kOrdinary ? 0 : 1 / threshold::kLimitOrFault});
 }
 
-// Rows show a long wait too, where its own events were switched off or lost.
+// Whether the rows alone show a long wait. This matters if the stall or hang events were switched
+// off or lost.
 bool shows_a_long_wait(const WindowFinding& window, Nanos length) {
   const bool fills_the_window = window.ended_waits == 0 && window.wall_time >= length * 0.9;
   return window.longest_wait >= threshold::kLongWait ||
@@ -81,8 +83,9 @@ bool Timeline::has_open_long_wait() const {
   return std::ranges::any_of(open_, [](const auto& each) { return each.second.is_long; });
 }
 
-// Whether one workload held the waiter up so far, and another has taken its place. Summed together
-// they would blame the first for what the second does, or hide each other.
+// Whether one workload held the waiter up so far, and another has now taken its place. If the two
+// were summed in one stretch, the first would be blamed for what the second does, or neither would
+// stand out.
 bool Timeline::has_another_holder(const Observations& latest) const {
   if (!stretch_) return false;
   const Blame after = find_blame(latest);
@@ -119,7 +122,8 @@ std::optional<Stretch> Timeline::add(const event::LongWait& wait, Moment sent) {
   auto joined = std::make_shared<event::LongWait>(before ? join(*before->joined, wait) : wait);
   joined->duration = std::min(joined->duration, kLongestTime);
   OpenWait open{joined, start, start, sent.steady, is_long};
-  // The last event of a stall repeats its longest wait, which may have been told long before.
+  // The last event of a stall repeats its longest wait, which an earlier event may have reported
+  // long before. That wait must not be added to the timeline again.
   bool is_told = false;
   if (before != nullptr) {
     open.first_start = before->first_start;
@@ -145,7 +149,8 @@ std::optional<Stretch> Timeline::add(const event::LongWait& wait, Moment sent) {
   return ended;
 }
 
-// A long wait is repeated seldom. The rows of each window show meanwhile that it goes on.
+// The agent repeats a long wait's event only rarely. In between, use each window's rows to confirm
+// that the wait is still going on.
 void Timeline::confirm_open_waits(const WindowFinding& window, Nanos start, Moment end) {
   for (auto& [id, wait] : open_) {
     const Nanos overlap = end.steady - std::max(start, wait.start);
@@ -181,7 +186,8 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
   const bool hides_a_long_wait = shows_a_long_wait(window, length) && rest > Nanos{} &&
                                  (!has_long_waits || rest >= threshold::kLongWait);
   const double strength = strength_of(window, share_of(rest, length));
-  // What is left beside a long wait may only be the error in its times.
+  // `rest` is the window's waiting outside long waits. If it is under a tenth of their time, it may
+  // be only an error in their start and end times, so it does not start a run of short waits.
   const bool goes_on = stretch_ && stretch_->has_short_waits;
   const bool is_harm = strength >= (goes_on ? threshold::kToGoOn : 1) &&
                        (!has_long_waits || goes_on || rest >= covered.wall_time / 10);
@@ -191,14 +197,16 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
   if (window.wall_time >= threshold::kLeastHarm && (is_counted || has_open_long_wait()) &&
       has_another_holder(seen)) {
     if (has_open_long_wait()) {
-      stretch_->seen = {};  // one wait is one incident, so only its finding changes
+      // The same long wait is still open, so keep the incident and replace only its evidence.
+      stretch_->seen = {};
     } else if (!has_long_waits) {
       ended = this->end();
     }
   }
   if (is_counted) {
     extend(std::clamp(last_stretch_until_, start, end.steady), end.steady, end);
-    // Its waits behind its own tasks are ordinary work, unless they are long or under a limit.
+    // Short waits behind the workload's own tasks are left out of the time held up, unless the
+    // cause is a limit, a fault or a shortage.
     const bool is_ordinary = !hides_a_long_wait && nature_of(*seen.row.wait) == Nature::kOrdinary;
     stretch_->held_up +=
         scaled(rest, is_ordinary ? 1 - share_of(seen.behind_itself, seen.total) : 1);
@@ -210,7 +218,9 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
     counted_until_ = std::max(counted_until_, end.steady);
     short_waits_until_ = end.steady;
   }
-  // A window that began in the last stretch has that one's holder in its rows.
+  // Keep the window's rows as evidence if they were counted, or if they cover a long wait. In the
+  // second case skip a window that began during the previous stretch, since its rows still name
+  // that stretch's holder.
   if (is_counted || (stretch_ && has_long_waits && last_stretch_until_ <= start))
     stretch_->seen += seen;
   if (!stretch_) short_stalls_ = {};
@@ -246,10 +256,11 @@ Nanos Timeline::end_due(Nanos judged_until, Nanos window_delay) const {
     if (wait.is_long) due = std::max(due, wait.last_heard + kLongestSilence);
   }
   const Nanos until = stretch_->until;
-  // The rows of its last window tell whether short waits follow a long one.
+  // Wait for the rows of the stretch's last window, which show whether short waits follow on.
   const bool awaits_rows =
       until > judged_until || short_waits_until_ + threshold::kLongestPause >= judged_until;
-  // A long wait that begins in the pause is not known until it has lasted.
+  // Otherwise allow kLongWait beyond the pause, because a long wait that begins in the pause is not
+  // known until it has lasted that long.
   return std::max(
       due, until + threshold::kLongestPause + (awaits_rows ? window_delay : threshold::kLongWait));
 }

@@ -18,38 +18,41 @@ struct Moment {
   }
 };
 
-// When one subject was held up. Long waits give exact times, and rows give whole windows. The rows
-// of a long wait repeat its time, so they must not make its stretch as long as their window.
+// Tracks when one subject was held up. Long waits give exact times, while rows give only whole
+// windows. A long wait's time is also counted in its window's rows, and those rows must not extend
+// the stretch to the whole window.
 class Timeline {
  public:
-  // Most rows are ordinary work, and need no timeline.
+  // Whether this window has enough waiting to need a timeline. Most rows are ordinary work.
   static bool may_start_with(const WindowFinding& window, Nanos length);
 
-  // Each of these gives the stretch that it has ended, if the holder changed.
+  // If the new evidence shows that another holder has taken over, add() ends the current stretch
+  // and returns it.
   std::optional<Stretch> add(const event::LongWait& wait, Moment sent);
   std::optional<Stretch> add(const WindowFinding& window, Moment end, Nanos length);
 
   // The stretch that is going on, with the waits that have not ended counted up to `now`.
   [[nodiscard]] std::optional<Stretch> current(Nanos now) const;
 
-  // When the stretch will be over if nothing more comes. The windows that end up to
-  // `judged_until` have been added, and the next comes within `window_delay`.
+  // The time at which the stretch will be over if no more events come. The windows that end up to
+  // `judged_until` have been added, and the next window will be added within `window_delay`.
   [[nodiscard]] Nanos end_due(Nanos judged_until, Nanos window_delay) const;
   // Gives up on the waits that have not been heard of for too long.
   void forget_silent_waits(Nanos now);
   Stretch end();
 
-  // Whether nothing that may still come needs this timeline.
+  // Whether the timeline can be discarded, because nothing is going on and no rows are expected.
   [[nodiscard]] bool is_spent(Nanos now, Nanos judged_until) const;
 
  private:
   struct OpenWait {
     std::shared_ptr<const event::LongWait> joined;
     Nanos first_start{};
-    Nanos start{};  // of the wait that its last event told of
+    Nanos start{};  // the start of the wait that the latest event describes
     Nanos last_heard{};
     bool is_long = false;
-    // False where one stall stands for many waits in turn, whose age must not be extrapolated.
+    // False if the stall stands for many waits in turn. Its duration then must not be assumed to
+    // keep growing between events.
     bool is_one_wait = true;
   };
 
@@ -76,7 +79,7 @@ class Timeline {
   std::optional<Stretch> stretch_;
   std::map<std::string, OpenWait> open_;  // by id
   std::vector<Span> spans_;               // the long waits whose rows are still to come
-  Observations short_stalls_;             // those that ended before there was a stretch
+  Observations short_stalls_;             // short stalls that ended before a stretch began
   Nanos counted_until_ = Nanos::min();    // long waits before this are in `held_up` already
   Nanos short_waits_until_ = Nanos::min();
   Nanos last_stretch_until_ = Nanos::min();

@@ -7,7 +7,8 @@ namespace {
 
 using event::CauseKind;
 
-// Whether it waited for a page of a mapped file, with no neighbour's writes to explain that.
+// Whether the row's waits were page faults on a mapped file, with no suspect whose use of the disk
+// would explain them.
 bool is_a_file_fault(const event::Row& row) {
   return row.cause() != nullptr && row.cause()->kind == CauseKind::kPage && !row.suspect &&
          std::ranges::any_of(row.waiter->stack, [](const std::string& frame) {
@@ -22,8 +23,8 @@ bool is_explained(const Observations& seen, Nanos length) {
   if (!example.cpu) return false;
   if (example.unknown_reason == event::Reason::kSteal || example.cpu->is_kept_from_idle_cpus())
     return true;
-  // A client often waits a moment for the CPU of the server that it has just woken. So it takes
-  // more than that to speak of a hog: the waiter must spend longer waiting than running.
+  // A client often waits a moment for the CPU of the server that it has just woken. So a workload
+  // counts as hogging the CPU only if the waiter spends clearly longer waiting than running.
   const bool is_much_slower =
       share_of(seen.total, length) >= threshold::kWaitingToRunning * example.cpu->waiter_cpus;
   return blame.outcome == Blame::Outcome::kHolder && (blame.culprit == nullptr || is_much_slower);
@@ -44,13 +45,16 @@ void WindowEvidence::add(const event::Row& row,
   finding.longest_wait = std::max(finding.longest_wait, row.wait.max);
   finding.ended_waits += row.wait.count;
   if (is_a_file_fault(row)) add_time(in_file_faults_[subject.waiter], time);
-  // Fifty tasks behind one hold lose the wall time of that hold.
+  // A row's total is thread time. Fifty tasks behind one hold lose only that hold's length in wall
+  // time, so cap the total at the holds' time if that is known.
   add_time(most_by_cgroup_[{subject, std::hash<std::string>()(row.waiter->workload.cgroup_path)}],
            row.hold.total > Nanos{} ? std::min(time, row.hold.total) : time);
 }
 
 void WindowEvidence::add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding) {
-  finding.ended_waits = 1;  // samples do not count waits, and none of these is one long wait
+  // These rows come from samples and count no waits. With a count of 0, a full window of them would
+  // be mistaken for one long wait.
+  finding.ended_waits = 1;
   const bool is_behind_itself =
       row.is_for(CauseKind::kCpu) &&
       (row.relation == event::Relation::kSelf ||
@@ -69,8 +73,10 @@ void WindowEvidence::add_waits_for_own_threads() {
   }
 }
 
-// Rows say who and why, so they are preferred. But samples miss a waiting task that is real-time,
-// and everything while the agent has no CPU itself. The kernel's own figure is then far larger.
+// Keeps each workload's waiting for a CPU from either the rows or the kernel's pressure figure,
+// never both. Rows name who is behind the waiting, so they are preferred. But the samples behind
+// them miss a waiting real-time task, and miss everything while the agent has no CPU itself. So the
+// kernel's figure is used if it is over three times as large.
 void WindowEvidence::choose_between_cpu_rows_and_pressure() {
   const auto time_in = [](const std::map<Subject, WindowFinding>& findings,
                           event::WorkloadKey waiter) {
@@ -105,9 +111,9 @@ void WindowEvidence::add(const event::Pressure& pressure) {
   sum.on_memory = std::max(sum.on_memory, pressure.memory.value_or(Nanos{}));
   if (pressure.suspect) sum.taker_of_memory = pressure.suspect;
 
-  // The kernel adds up the throttling of all CPUs, but counts a throttled task as waiting for a
-  // CPU too, and that is wall time. Tasks that wait for each other's CPU are left out of
-  // `cpu_full`.
+  // The kernel's throttled time is summed over all CPUs, so it can exceed the wall time. But a
+  // throttled task also counts in `cpu`, which is wall time, so that serves as a cap. `cpu_full` is
+  // preferred for the remaining waits, because it leaves out tasks that wait for each other's CPU.
   Nanos throttled = pressure.throttled.value_or(Nanos{});
   if (pressure.cpu && pressure.cpu_full) throttled = std::min(throttled, *pressure.cpu);
   const Nanos without_a_cpu = pressure.cpu_full.value_or(pressure.cpu.value_or(Nanos{}));
@@ -157,8 +163,9 @@ void WindowEvidence::add_thrashing() {
   }
 }
 
-// Freeing memory takes CPU time too, which no row has. Where rows show why memory was short, the
-// kernel's figure goes to that cause.
+// Names the workload that took the memory as the suspect for waits in reclaim. Then, if rows show
+// why memory was short (a limit, or reclaim), credits the kernel's memory pressure to that cause.
+// The kernel's figure can be larger, since it includes the CPU time spent on freeing memory.
 void WindowEvidence::add_memory_pressure() {
   for (const auto& [waiter, pressure] : pressures_) {
     const auto reclaim = findings_.find({waiter, key_of(CauseKind::kReclaim)});
@@ -209,7 +216,8 @@ void WindowEvidence::add_other_waiters() {
         const Observations::Parties& its_holders = reverse->second.seen.holders;
         if (const auto waiter = its_holders.find(subject.waiter); waiter != its_holders.end())
           party.behind_waiter = waiter->second.in_rows;
-        // A workload that floods a lock waits for its victims too. That is of its own making.
+        // A workload that floods a lock also waits for its victims. It has caused that waiting
+        // itself, so the time does not count as time behind other workloads.
         const bool is_its_victim = party.behind_waiter >= party.in_rows / 10 &&
                                    seen.caused >= party.caused * threshold::kClearlyMore;
         if (is_its_victim) seen.behind_others -= std::min(seen.behind_others, party.in_rows);

@@ -10,22 +10,25 @@ namespace lockblame::analysis {
 // What one window says of one subject.
 struct WindowFinding {
   Observations seen;
-  Nanos wall_time{};     // in which at least one task was waiting
-  Nanos longest_wait{};  // of those that ended
+  Nanos wall_time{};     // the time in which at least one task was waiting
+  Nanos longest_wait{};  // the longest of the waits that ended in this window
   std::uint64_t ended_waits = 0;
-  std::optional<double> starting_share;  // of the window, where that is not the usual one
+  // The share of the window that starts an incident. It is set only to override the usual
+  // threshold.
+  std::optional<double> starting_share;
 };
 
 // Collects the rows and the pressure of one window, in any order.
 class WindowEvidence {
  public:
-  // `waiting` is the row's own. It is kept, and the row's figures are not.
+  // `waiting` must point to the same row. The pointer is kept, but the row's figures are read only
+  // during this call.
   void add(const event::Row& row, const std::shared_ptr<const event::Waiting>& waiting);
   void add(const event::Pressure& pressure);
 
   [[nodiscard]] Nanos length() const { return length_; }
 
-  // Call it once, when all have been added.
+  // Call this once, after all of the window's rows and pressure events have been added.
   std::map<Subject, WindowFinding> take_findings();
 
  private:
@@ -38,7 +41,8 @@ class WindowEvidence {
     std::optional<event::Party> taker_of_memory;
   };
 
-  // What only the kernel's own figures show.
+  // Records `time` of waiting for `kind` that is known from the kernel's counters and not from
+  // rows.
   void add_from_pressure(const event::Pressure& pressure, event::CauseKind kind, Nanos time);
   void add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding);
   void add_waits_for_own_threads();
@@ -50,7 +54,8 @@ class WindowEvidence {
 
   Nanos length_{};
   std::map<Subject, WindowFinding> findings_;
-  std::map<std::pair<Subject, std::uint64_t>, Nanos> most_by_cgroup_;  // wall time, at most
+  // An upper bound on each subject's wall time, for each of its cgroups by the hash of the path.
+  std::map<std::pair<Subject, std::uint64_t>, Nanos> most_by_cgroup_;
   boost::container::flat_map<event::WorkloadKey, WorkloadPressure> pressures_;
   std::map<Subject, WindowFinding> from_pressure_;
   std::map<Subject, Nanos> lost_to_own_threads_;

@@ -20,12 +20,13 @@ using event::Relation;
 using event::State;
 using Outcome = Blame::Outcome;
 
-// To three decimals, so that the sentence and the field agree.
+// The share is rounded to three decimals here, so that the sentence and the `share` field agree.
 double share_held_up(const Stretch& stretch) {
   return std::round(1000 * std::min(share_of(stretch.held_up, stretch.duration()), 1.0)) / 1000;
 }
 
-// A workload's own name keeps its case at the start of a sentence.
+// The party's name for the start of a sentence. "the kernel" and "the root cgroup" get a capital
+// letter, but a workload's own name keeps its case.
 std::string as_first_words(const Party& party) {
   std::string name = name_in_words(party);
   if (name.starts_with("the ") && (party.is_kernel_thread() || party.workload.is_root_cgroup()))
@@ -51,7 +52,8 @@ std::string harm_sentence(const Stretch& stretch, const Blame& blame) {
       awaited_in_words(blame));
 }
 
-// A wait for the last processes to go is itself part of exiting, and needs no such sentence.
+// Says that the wait keeps a process from exiting or being paused, if it does. A wait with the
+// cause `exit` is itself part of exiting, so it gets no such sentence.
 std::string delay_sentence(const Blame& blame) {
   if (!blame.long_wait || blame.example->is_for(CauseKind::kExit)) return "";
   const event::Delayed delayed = blame.long_wait->waiter->delayed;
@@ -61,7 +63,8 @@ std::string delay_sentence(const Blame& blame) {
                      delayed == event::Delayed::kExit ? "exiting" : "being paused");
 }
 
-// ", while it is throttled". Running and sleeping say nothing of note.
+// A clause on the holder's state, such as ", while it is throttled". It is empty if the holder is
+// only running or sleeping, or if it is stuck too.
 std::string holders_state(const Blame& blame) {
   if (!blame.long_wait || !blame.long_wait->holder) return "";
   const Party& holder = *blame.long_wait->holder;
@@ -141,7 +144,7 @@ std::string holder_sentences(const Stretch& stretch, const Blame& blame) {
         thread_in_words(*(blame.long_wait ? blame.long_wait->waiter : blame.example->waiter)),
         thread_in_words(*blame.holder), holders_state(blame));
   } else {
-    // The rows lag behind a hold that has not ended.
+    // While the waiter is still stuck, the rows do not have the hold's full length, so give none.
     const Nanos longest = stretch.is_stuck_now ? Nanos{} : blame.longest_hold;
     text = fmt::format(
         "{} it{}{}.", is_own ? "Its own tasks hold" : who + " holds",
@@ -248,7 +251,8 @@ std::string blame_sentences(const Stretch& stretch, const Blame& blame,
   return unproved_sentences(blame, connections);
 }
 
-// Its stacks are in the evidence, and would only crowd the message out of the event.
+// An incident's parties have no stacks. The rows and long waits have those already, and they would
+// take up room that the message needs within an event's size limit.
 Party without_stacks(Party party) {
   party.stack.clear();
   party.user_stack.clear();

@@ -12,18 +12,19 @@ struct Connections {
   bool is_side_effect = false;
   // The limit or the shortage that holds the culprit back meanwhile.
   std::optional<NamedLimit> culprits_limit;
-  // Whoever is named for the waiting of a holder that is stuck too.
+  // If the holder is stuck too, this is the culprit or suspect of the holder's own waiting.
   std::shared_ptr<const event::Party> behind_the_holder;
 
-  // `other_side` is the blame for the waiting of a party to the incident that has `own`.
+  // Fills in the fields above. `own` is the blame for this incident, and `other_side` is the blame
+  // for the waiting of another workload that is involved in it.
   void learn_from(const Blame& other_side, const Blame& own);
 };
 
-// It lacks only its id and `until`.
+// Builds the incident. The caller must still set its `id` and `until`.
 event::Incident to_incident(const Stretch& stretch, const Blame& blame,
                             const Connections& connections);
 
-// What would be said of an incident that was this one wait.
+// The finding for an incident that would consist of only this wait.
 event::Finding finding_on(const event::LongWait& wait);
 
 }  // namespace lockblame::analysis

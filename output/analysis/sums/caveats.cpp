@@ -64,7 +64,8 @@ std::string coverage_sentence(const Summary& summary) {
 std::string unmatched_sentence(const Runs& runs) {
   const auto& [options, nearest, is_by_the_agent] = runs.unmatched();
   if (options.empty()) return "";
-  // A workload that never waited is in no event, so a reader cannot tell it from a mistyped name.
+  // A workload that never waited appears in no event. So in saved events it looks the same as a
+  // mistyped name, and only the agent can say that nothing has the name.
   std::string text = is_by_the_agent
                          ? fmt::format("Nothing has the name in {}.", fmt::join(options, ", "))
                          : fmt::format("No waits were seen for {}.", fmt::join(options, ", "));

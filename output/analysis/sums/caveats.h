@@ -15,16 +15,16 @@ inline constexpr std::string_view kNeverSeen =
 // "2026-01-09 10:15:00 UTC".
 std::string format_moment(event::Time time);
 
-// Which hosts, and when.
+// Says which hosts were watched, and when.
 std::string scope_sentence(const Runs& runs);
 
 // The shares of time with a named lock and a named holder.
 std::string coverage_sentence(const Summary& summary);
 
-// The filters that fit no name, with the nearest that do. Empty if there are none.
+// Names the filters that match nothing, and the most similar names. Empty if all filters match.
 std::string unmatched_sentence(const Runs& runs);
 
-// What these agents could not see. Empty if they told of nothing.
+// Says what these agents could not see. Empty if they reported no blind spots.
 std::string blind_spots_sentence(const Runs& runs);
 
 // What the agents lost, and what the input lacks. Empty if there is nothing.
@@ -33,7 +33,8 @@ std::vector<std::string> losses_in_words(const Runs& runs);
 // Losses, gaps, repeats and blind spots. Empty if there are none.
 std::vector<std::string> warnings(const Runs& runs);
 
-// Coverage, then the warnings, or that nothing was lost and nothing was out of sight.
+// The coverage sentence and the warnings. It says "Nothing was lost." if there were no losses,
+// missing events or blind spots.
 std::string closing_line(const Summary& summary);
 
 }  // namespace lockblame::analysis

@@ -22,7 +22,8 @@ Cell placeholder(std::string_view words) {
   return {'(' + std::string(words) + ')', true};
 }
 
-// Folding and `--hide holder` leave only the relation.
+// Folding and `--hide holder` remove the holder but keep the relation, so the cell may have to show
+// that in place of a name, as in "(neighbour)".
 Cell holder_name(const Waiting& waiting) {
   if (waiting.is_held_by_the_kernel()) return placeholder("kernel");
   if (waiting.holder) return name_of(*waiting.holder);
@@ -47,7 +48,7 @@ Cell plain_reason(const Waiting& waiting) {
   return words.empty() ? Cell{} : placeholder(words);
 }
 
-// Where a table has the lock, a cause stands in brackets.
+// The cell for the lock column. A cause is shown there in brackets, as in "[journal vda]".
 Cell lock_or_cause(const Waiting& waiting) {
   if (const event::Lock* lock = waiting.lock())
     return lock->name.empty() ? placeholder("unnamed " + lock->kind) : Cell{lock->name};
@@ -81,7 +82,7 @@ std::string joined_frames(const Party& party) {
   return joined;
 }
 
-// A workload with no known owner stands for itself.
+// The pod's owner, such as its Deployment. If no owner is known, the workload's own name is used.
 Cell owner_name(const Party& party) {
   const event::Workload& workload = party.workload;
   if (workload.owner_name.empty()) return name_of(party);
@@ -96,7 +97,7 @@ Cell party_name(const Party& party) {
   return name_of(party);
 }
 
-// Its text is empty if the value is not known.
+// The cell's text is empty if the value is not known.
 Cell value(Key key, const Waiting& row, const Origin& origin) {
   const auto of = [](const auto& part, auto field) {
     return part ? Cell{std::invoke(field, *part)} : Cell{};
@@ -166,7 +167,8 @@ Cell name_of(const Party& party) {
 }
 
 std::vector<std::string> other_names_of(const event::Workload& holder) {
-  // A user's own unit must not pass for the host's. Its name ends in its unit's.
+  // A workload that a user runs below a unit has a name that ends in "/" and its own unit's name.
+  // The user chose that name, and it must not match a filter for the host's unit of the same name.
   if (holder.name.ends_with('/' + holder.unit)) return {holder.cgroup_path};
   constexpr std::string_view kSuffix = ".service";
   const std::string service = holder.unit.ends_with(kSuffix)

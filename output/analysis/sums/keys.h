@@ -37,10 +37,11 @@ inline std::vector<Key> default_keys() {
   return {Key::kWaiter, Key::kLock, Key::kHolder};
 }
 
-// People read why a holder is unknown in its place. Programs rely on the cell staying the same.
+// How to word the cell of an unknown holder. kPlain is for people, and gives the reason, as in
+// "(held by readers)". kStable is for programs, and leaves the reason out.
 enum class Wording { kStable, kPlain };
 
-// As `--by` spells it.
+// The key's name as the option `--by` spells it.
 std::string_view name_of(Key key);
 
 const std::vector<std::string>& key_names();
@@ -51,8 +52,8 @@ Key parse_key(std::string_view name);
 // The value of one key. Its text is safe to write, and never empty.
 struct Cell {
   std::string text;
-  // Words in parentheses, such as "(unknown)" or "(kernel)", stand where there is no name. This
-  // tells them from a workload that has chosen such a name.
+  // True for words such as "(unknown)" or "(kernel)", which stand where there is no name. The flag
+  // tells them apart from a workload that has chosen such a name.
   bool is_placeholder = false;
 
   auto operator<=>(const Cell&) const = default;
@@ -68,14 +69,15 @@ struct Origin {
 Cell cell(Key key, const event::Waiting& waiting, const Origin& origin = {},
           Wording wording = Wording::kStable);
 
-// The same as its cell in a table.
+// The party's name as a table shows it.
 Cell name_of(const event::Party& party);
 
 // The other names by which `--holder` chooses this workload, such as those of its pod and its unit.
 // Some of them may be empty.
 std::vector<std::string> other_names_of(const event::Workload& holder);
 
-// An incident as a wait whose holder is its culprit, so that it has cells and can be filtered.
+// Turns an incident into a wait whose holder is the culprit, so that cell() and the filters work on
+// incidents too.
 event::Waiting waiting_of(const event::Incident& incident);
 
 }  // namespace lockblame::analysis

@@ -5,7 +5,8 @@
 namespace lockblame::analysis {
 namespace {
 
-// Bounds memory where the ends are missing, as in a file that was filtered.
+// The most waits that are kept open. It bounds memory if their `ended` events are missing, as in a
+// file that was filtered.
 constexpr std::size_t kMostOpen = 4000;
 
 bool are_one_workload(const std::optional<event::Party>& one,
@@ -13,7 +14,8 @@ bool are_one_workload(const std::optional<event::Party>& one,
   return one && other && key_of(one->workload) == key_of(other->workload);
 }
 
-// Whether the later event shows the holder on its feet. Events that tell nothing of it do not.
+// Whether the event shows that the holder is not stuck. It is false for an event that says nothing
+// of the holder's state.
 bool shows_it_going_on(const event::LongWait& later) {
   const event::Party& holder = *later.holder;
   return later.ongoing && holder.state != event::State::kNone && !holder.cause &&
@@ -32,7 +34,8 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
   auto* lock = std::get_if<event::Lock>(&later.awaited);
   if (lock != nullptr && lock->path.empty() && earlier.lock() != nullptr)
     lock->path = earlier.lock()->path;
-  // The end of a wait names only the holder that had most of it, as it let go.
+  // An `ended` event names only the holder that had most of the wait, as seen when it unlocked, and
+  // so may name none. In that case keep the earlier holder, if that led to a root cause.
   if (!later.ongoing && !later.holder && earlier.root_cause) {
     later.holder = earlier.holder;
     later.relation = earlier.relation;
@@ -43,14 +46,16 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
       (!later.suspect || are_one_workload(earlier.suspect, later.suspect)))
     later.suspect = earlier.suspect;
   if (later.root_cause || !are_one_workload(earlier.holder, later.holder)) return later;
-  // A holder that is stuck wakes now and then, so it takes two such sights to undo a chain.
+  // A stuck holder still wakes now and then. So an earlier root cause is dropped only after two
+  // events in a row show that the holder is not stuck.
   if (shows_it_going_on(later) && (!earlier.root_cause || shows_it_going_on(earlier))) return later;
   const bool was_examined =
       earlier.root_cause || earlier.holder->state != event::State::kNone || earlier.holder->cause;
   if (was_examined && later.holder->state == event::State::kNone && !later.holder->cause)
     later.holder = earlier.holder;
   later.root_cause = earlier.root_cause;
-  // An event that follows a chain of its own is newer than the one before.
+  // If the later event has a chain of its own, that is more up to date than the earlier chain. The
+  // earlier chain still wins if it reached a root cause.
   if (later.via.empty() && !later.root_suspect) later.root_suspect = earlier.root_suspect;
   if (later.via.empty() || earlier.root_cause) later.via = earlier.via;
   return later;

@@ -1,4 +1,4 @@
-// A stall or a hang has several events. This makes one of them.
+// A stall or a hang is reported in several events. This code joins them into one record.
 #pragma once
 
 #include <functional>
@@ -9,29 +9,32 @@
 
 namespace lockblame::analysis {
 
-// Whatever goes on is repeated within a heartbeat. After this much silence its end has been lost.
+// The agent repeats everything that is ongoing within kHeartbeat. If nothing is heard of a wait for
+// this long, its last event is taken to be lost.
 inline constexpr event::Nanos kLongestSilence = event::kHeartbeat + std::chrono::seconds(15);
 
-// Only some events of a long wait tell why its holder is slow, so that is carried over to the next.
+// Merges two events of the same long wait. Only some events say why the holder is slow, so such
+// details are carried over from `earlier` if `later` lacks them.
 event::LongWait join(const event::LongWait& earlier, event::LongWait later);
 
 struct WholeWait {
   event::LongWait wait;
   std::string host;
-  event::Time began;  // of its longest wait, if it stands for several
-  Period period;      // in which it was going on
+  event::Time began;  // if the stall stands for several waits, the start of the longest
+  Period period;      // the whole time in which the stall was going on
 };
 
-// Takes the events of one run after another, each run's in order.
+// Joins the events of each long wait, and passes the result to a receiver. Add the runs one after
+// another, and each run's events in order.
 class LongWaitJoiner {
  public:
   using Receiver = std::function<void(WholeWait&&)>;
 
   explicit LongWaitJoiner(Receiver receiver) : receiver_(std::move(receiver)) {}
 
-  // Give it every event, since the others show how long the run went on.
+  // Add events of every type, since those that are not long waits show how long the run went on.
   void add(const event::Event& event);
-  // Hands on the waits whose end has not come. Call it at the end of each run.
+  // Passes the waits that have not ended to the receiver. Call this at the end of each run.
   void end_run();
 
  private:

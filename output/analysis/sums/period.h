@@ -7,7 +7,7 @@
 
 namespace lockblame::analysis {
 
-// Both ends belong to it. By default it is all of time.
+// A period of time that includes both of its ends. By default it covers all time.
 struct Period {
   event::Time from = event::Time::min();
   event::Time to = event::Time::max();
@@ -22,7 +22,7 @@ inline Period hull(const Period& one, const Period& other) {
   return {std::min(one.from, other.from), std::max(one.to, other.to)};
 }
 
-// The time that an event speaks for: its window if it has one, and else its own instant.
+// The period that an event covers: its window if it has one, or else the instant of its timestamp.
 inline Period period_of(const event::Event& event) {
   event::Nanos window{};
   if (const auto* row = std::get_if<event::Row>(&event.body)) window = row->interval;

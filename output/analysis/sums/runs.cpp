@@ -24,7 +24,7 @@ std::uint64_t excess(std::uint64_t a, std::uint64_t b) {
 
 }  // namespace
 
-// Events that never passed a sink have no seq to check.
+// Sinks set `seq`. Events that never went through a sink all have 0, and cannot be checked.
 std::uint64_t Runs::Run::missing_events() const {
   return highest_seq > 0 ? excess(highest_seq - lowest_seq + 1, events) : 0;
 }
@@ -39,8 +39,8 @@ void Runs::extend(Run& run, const event::Event& event) {
   }
   const auto step = std::chrono::round<event::Time::duration>(offset) -
                     std::chrono::round<event::Time::duration>(run.first_offset);
-  // An agent is never silent for long, so the events of this time are missing, as a rotated file
-  // is.
+  // An agent is never silent for long. So a long silence with a gap in `seq` means that part of the
+  // input is missing, such as a rotated file, and that time does not count as watched.
   const bool follows_a_hole = event.seq > run.last_seq + 1 &&
                               time - run.last_time - (period.to - period.from) > kLongestSilence;
   if (run.parts.empty() || follows_a_hole) {
@@ -62,7 +62,8 @@ void Runs::add_status(Run& run, const event::Status& status, event::Time time) {
   } else if (time <= asked_.to) {
     raise_to(run.lost ? *run.lost : run.lost.emplace(), status.lost);
   }
-  // A short period has no status of its own, so the nearest one speaks for it.
+  // A short period may contain no status event. So the blind spots also come from the last status
+  // before the period, and from any within a heartbeat after it.
   if (time <= asked_.to || time - event::kHeartbeat <= asked_.to)
     run.blind_spots.insert(status.blind_spots.begin(), status.blind_spots.end());
   if (!asked_.contains(time) || time < latest_status_) return;
@@ -116,7 +117,8 @@ event::Nanos Runs::watched(std::optional<event::RunKey> only) const {
   for (const auto& [key, run] : runs_) {
     if (only && key != *only) continue;
     for (const Unbroken& part : run.parts) {
-      // Without its step, time that the clock has been through twice would count once.
+      // Undo the clock's step. If the clock was set back, two parts would otherwise overlap, and
+      // that time would count only once.
       if (const auto period = within(part))
         periods.push_back({period->from - part.step, period->to - part.step});
     }
@@ -158,7 +160,8 @@ std::optional<Losses> Runs::lost() const {
     if (!run.lost) continue;
     if (!sum) sum.emplace();
     for (const auto count : kLossCounts) {
-      // The agent counts the events that any of its sinks dropped, which need not be this input's.
+      // The agent counts the events that any of its sinks dropped. If this input has no gaps, they
+      // were dropped by another sink, so ignore them.
       if (count == &Losses::events && run.missing_events() == 0) continue;
       event::add_count((*sum).*count, excess((*run.lost).*count, run.lost_earlier.*count));
     }

@@ -26,7 +26,8 @@ class Runs {
 
   explicit Runs(Period asked = {}) : asked_(asked) {}
 
-  // Give it the events before and after the period too. They show that the agent ran through it.
+  // Add the events from before and after the period too. They show that the agent ran throughout
+  // it.
   void add(const event::Event& event);
 
   [[nodiscard]] const Period& asked() const { return asked_; }
@@ -34,34 +35,36 @@ class Runs {
   [[nodiscard]] std::optional<Period> period() const;
   [[nodiscard]] std::vector<Watch> watches() const;
 
-  // How long at least one agent was watching, or else the agent of one run.
+  // How long at least one agent was watching. If `run` is given, only that run counts.
   [[nodiscard]] event::Nanos watched(std::optional<event::RunKey> run = {}) const;
 
-  // A row counts whole if its window ends in the period. This gives the same runs for the period
-  // that those windows cover.
+  // A row counts in full if its window ends in the period that was asked for, so the rows cover a
+  // slightly different period. Returns a copy whose period is the one that the rows cover.
   [[nodiscard]] Runs with_whole_windows() const;
 
-  // What to divide the sum of rows by. It can be up to a window more than was watched.
+  // The time by which to divide a sum of rows to get a rate. It can exceed watched() by up to a
+  // window, because the first window may begin before the period.
   [[nodiscard]] event::Nanos time_of_rows(std::optional<event::RunKey> run = {}) const;
 
-  // Empty if there was no status event to tell.
+  // What the agents lost in the period. Empty if the period has no status event.
   [[nodiscard]] std::optional<event::Losses> lost() const;
 
-  // Those that the input lacks, by `seq`.
+  // How many events the input lacks, judging by the gaps in `seq`.
   [[nodiscard]] std::uint64_t missing_events() const;
 
-  // Copies that the reader left out.
+  // Sets the number of duplicate events that were dropped when the input was read.
   void set_repeats(std::uint64_t repeats) { repeats_ = repeats; }
   [[nodiscard]] std::uint64_t repeats() const { return repeats_; }
 
   [[nodiscard]] std::set<std::string> hosts() const;
   [[nodiscard]] std::set<std::string> blind_spots() const;
 
-  // Filters that fit no name.
+  // The filters that match nothing, and the most similar names that do exist.
   struct Unmatched {
     std::vector<std::string> options;
     std::vector<std::string> nearest;
-    // An agent knows every workload of its host. A reader knows only those that are in events.
+    // True if an agent found no match among all the workloads of its host. False if the match was
+    // tried only on the workloads that appear in the events.
     bool is_by_the_agent = true;
   };
   [[nodiscard]] const Unmatched& unmatched() const { return unmatched_; }
@@ -71,22 +74,23 @@ class Runs {
   // Events with no step of the clock between them, and no hole in the input.
   struct Unbroken {
     Period period;
-    event::Time::duration step{};  // of the clock, since the run's first event
+    event::Time::duration step{};  // how far the clock was stepped since the run's first event
   };
 
   struct Run {
     std::string host;
     std::vector<Unbroken> parts;
-    event::Nanos first_offset{};  // of the wall clock from the steady one
+    event::Nanos first_offset{};  // the wall clock minus the steady clock, at the first event
     event::Nanos last_time{};
     std::uint64_t last_seq = 0;
-    event::Nanos overhang{};   // of its first window, before the period
-    event::Nanos cut_off{};    // of the period, in a window that ends after it
+    event::Nanos overhang{};   // see Watch::overhang
+    event::Nanos cut_off{};    // see Watch::cut_off
     std::uint64_t events = 0;  // this and the two below count only the period
     std::uint64_t lowest_seq = UINT64_MAX;
     std::uint64_t highest_seq = 0;
     std::optional<event::Losses> lost;
-    event::Losses lost_earlier;  // losses are running counts, so these are taken off
+    // The counts from before the period. Losses are running totals, so these are subtracted.
+    event::Losses lost_earlier;
     std::set<std::string> blind_spots;
 
     [[nodiscard]] std::uint64_t missing_events() const;

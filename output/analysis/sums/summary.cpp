@@ -34,7 +34,8 @@ void Summary::add(const event::Event& event) {
     caused_[name_of(*row->holder).text] += time;
 }
 
-// Runs come one after another, so only the sums of the latest are needed.
+// Tracks the workload and the lock or cause with the most waiting in any one run. Runs are added
+// one after another, so only the sums of the latest run need to be kept.
 void Summary::note_largest(const event::Event& event, const event::Row& row) {
   const event::RunKey run = run_of(event);
   if (std::exchange(latest_run_, run) != run) of_latest_run_.clear();

@@ -22,7 +22,7 @@ struct Coverage {
 // One workload's waiting on one lock or cause, during one run of an agent.
 struct LargestWaiting {
   event::RunKey run = 0;
-  std::string waiter;  // these two are for a sentence
+  std::string waiter;  // `waiter` and `awaited` are worded for use in a sentence
   std::string awaited;
   event::Nanos time{};
 };
@@ -34,7 +34,8 @@ struct LongWaitCount {
 
 class Summary {
  public:
-  // With no keys it keeps only the totals. `step` is that of Key::kTime.
+  // If `by` is empty, only the totals are kept. `step` is the length of the time buckets for
+  // Key::kTime.
   explicit Summary(std::vector<Key> by = default_keys(), Wording wording = Wording::kPlain,
                    std::chrono::milliseconds step = std::chrono::minutes(1), Period period = {});
 
@@ -48,7 +49,7 @@ class Summary {
   void pass_over() { filtered_ = true; }
   [[nodiscard]] bool filtered() const { return filtered_; }
 
-  // Takes every event, whether or not it is counted.
+  // The caller must add every event to these runs, including the events that the filters drop.
   Runs& runs() { return runs_; }
   [[nodiscard]] const Runs& runs() const { return runs_; }
 
@@ -57,7 +58,7 @@ class Summary {
   [[nodiscard]] const Coverage& coverage() const { return coverage_; }
   [[nodiscard]] const LongWaitCount& long_waits() const { return long_waits_; }
   [[nodiscard]] const LargestWaiting& largest() const { return largest_; }
-  // Each holder's name, with the waiting that it made outside itself. It is empty with no keys.
+  // For each holder's name, how long it kept other workloads waiting. Empty if there are no keys.
   [[nodiscard]] const auto& caused() const { return caused_; }
 
  private:

@@ -6,7 +6,8 @@
 namespace lockblame::analysis {
 namespace {
 
-// Cells are text, so none holds a control character.
+// Joins the cells into one key for the map. as_text() has escaped all control characters in them,
+// so \n and \r are safe as separators.
 std::string identity(const std::vector<Cell>& cells, bool namesakes) {
   std::string joined(namesakes ? "\n" : "");
   for (const Cell& each : cells)
@@ -74,7 +75,7 @@ void Sums::add(const event::Body& body, const Origin& origin) {
   if (sum.cells.empty()) sum = {.cells = cells_, .is_of_namesakes = namesakes};
   sum.wait += row.wait;
   sum.hold += row.hold;
-  // The earlier wins a tie, whichever was read first.
+  // Of two equally heavy rows, keep the one from the earlier window, whichever was read first.
   if (std::pair(row.wait.total, sum.heaviest_end) > std::pair(sum.heaviest_time, origin.end)) {
     pack(body, sum.packed_row);
     sum.heaviest_time = row.wait.total;

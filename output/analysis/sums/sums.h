@@ -21,11 +21,13 @@ const std::vector<std::string>& sort_names();
 // Takes one of sort_names().
 Sort parse_sort(std::string_view name);
 
-// A wait is counted in one row though its time can fall in several, so the total over the count is
-// kept between the shortest and the longest wait. Zero while nothing is counted.
+// The average wait, or zero if no wait was counted. A wait is counted in one row, though its time
+// can fall in several. So the total divided by the count can be out of range, and is clamped
+// between the shortest and the longest wait.
 event::Nanos average(const event::Wait& wait);
 
-// For people, who check these against the total: only the part of each wait that is in the row.
+// The shortest, average and longest wait as a table shows them. People check these against the
+// row's total, so they cover only the part of each wait whose time is in the row.
 struct Lengths {
   event::Nanos min;
   event::Nanos average;
@@ -42,14 +44,15 @@ struct Sum {
   event::Hold hold;
   bool is_of_namesakes = false;  // its waiter and holder are two workloads with one name
 
-  // The heaviest of its rows. That is packed, since a row takes several kilobytes.
+  // The heaviest of the rows that were added. It is stored packed, since a Row takes kilobytes.
   [[nodiscard]] event::Row heaviest() const;
   event::Packed packed_row;
   event::Nanos heaviest_time{-1};
   event::Time heaviest_end;
 };
 
-// People must not read a namesake's hold as the waiter's own, so for them it is a row apart.
+// Whether the waiter and the holder are different workloads with the same name. Tables for people
+// give these a row of their own, so that they are not mistaken for a workload waiting for itself.
 bool is_of_namesakes(const event::Waiting& waiting);
 
 // Sums rows by some keys. Its memory follows the number of distinct sums.
@@ -62,12 +65,14 @@ class Sums {
   void add(const event::Body& body, const Origin& origin);
 
   [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
-  // The one with the same cells as a sum of some other Sums, or null.
+  // Finds the sum with the same cells as `like`, which may come from another Sums. Null if none
+  // has.
   [[nodiscard]] const Sum* find(const Sum& like) const;
 
-  // Largest first. Ties fall to the total and then the names, so the order of input never shows.
+  // Largest first. Ties are broken by the total and then by the names, so the result does not
+  // depend on the order of the input.
   [[nodiscard]] std::vector<const Sum*> ranked(Sort sort = Sort::kTotal) const;
-  // If the first key is the time, puts some of the ranked sums in order of that.
+  // If the first key is Key::kTime, sorts `sums` by time. Otherwise leaves them as they are.
   void order_by_time(std::span<const Sum*> sums) const;
 
  private:

@@ -13,8 +13,8 @@ namespace lockblame::view {
 class HolderAliases {
  public:
   void add(const event::Party& holder);
-  // Call it last. It writes only the aliases that are themselves a name on the page, since a reader
-  // can choose no other.
+  // Call this after everything else has been written to `data`. It writes only the aliases that
+  // also appear as a name on the page, since the page's reader cannot choose any other.
   void write(PageData& data) const;
 
  private:

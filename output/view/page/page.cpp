@@ -41,7 +41,7 @@ nlohmann::json origin_on_page(const ReportOrigin& origin, const Period& asked) {
 }  // namespace
 
 struct Page::Parts {
-  // What the events of one run in one step speak for.
+  // The period that one run's events in one step cover, from the earliest start to the latest end.
   struct WatchedSpan {
     Period period{event::Time::max(), event::Time::min()};
 
@@ -188,7 +188,8 @@ std::string Page::html(const Summary& summary, const analysis::IncidentList& inc
   std::string text = data.fields.dump();
   for (const auto& [name, elements] : data.lists)
     text.insert(text.size() - 1, fmt::format(R"(,"{}":[{}])", name, fmt::join(elements, ",")));
-  // Without a "<", no name can end the script element that holds the data.
+  // Escape every "<", so that a name which contains "</script>" cannot end the element that holds
+  // the data.
   boost::replace_all(text, "<", "\\u003c");
   return boost::replace_first_copy(std::string(page_template()), "REPORT_DATA", text);
 }

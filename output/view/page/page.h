@@ -17,13 +17,14 @@ class Page {
   Page();
   ~Page();
 
-  // Takes every event of the period.
+  // Call this for every event of the period, even those that the filters drop. It records when the
+  // agents were watching.
   void watch(const event::Event& event);
-  // These take what the filters keep.
+  // Call these for the events and long waits that the filters keep.
   void add(const event::Event& event);
   void add(const analysis::WholeWait& wait);
 
-  // Call it once.
+  // Returns the finished page. Call this once, after everything has been added.
   std::string html(const Summary& summary, const analysis::IncidentList& incidents,
                    const Presentation& presentation);
 

@@ -15,16 +15,18 @@
 
 namespace lockblame::view {
 
-// What the page's script gets, as web/model/data.ts describes it. Each part adds its own.
+// The data for the page's script, as web/model/data.ts describes it. Each part of the page adds its
+// own fields.
 struct PageData {
   nlohmann::json fields;
-  // Fields that are long lists, with each element as JSON text. A tree takes five times the memory.
+  // Fields that are long lists. Each element is kept as JSON text, since nlohmann::json objects
+  // would take five times the memory.
   std::map<std::string, std::vector<std::string>> lists;
   Texts texts;
   std::set<Texts::Id> placeholders;  // the texts that stand where there is no name
   Millis step{};
   std::int64_t first_step = 0;
-  std::vector<std::string> merged;  // what a limit has cost, in sentences
+  std::vector<std::string> merged;  // sentences on what was left out to keep the page small
 
   Texts::Id id_of(const Cell& cell) {
     const Texts::Id id = texts.id_of(cell.text);

@@ -26,8 +26,8 @@ Texts::Id other_owner_of(const event::Incident& incident, PageData& data) {
   return named ? data.id_of(cell(Key::kOwner, {.waiter = named})) : 0;
 }
 
-// The order of the elements is that of WrittenIncident in web/model/data.ts. They have no names,
-// since those would be half of the page's size.
+// An incident is written as an array, in the order of WrittenIncident in web/model/data.ts. With an
+// object, the names of the fields would be half of the page's size.
 nlohmann::json incident_on_page(const analysis::HostIncident& each, PageData& data) {
   const event::Incident& incident = each.incident;
   const event::Waiting waiting = analysis::waiting_of(incident);

@@ -7,7 +7,8 @@
 
 namespace lockblame::view {
 
-// Gives the page its verdict, and the incidents among which a narrowed view chooses.
+// Writes the verdict and the list of incidents. The page's script filters that list when the reader
+// narrows the view.
 void write_findings(PageData& data, const Summary& summary, const analysis::IncidentList& incidents,
                     HolderAliases& aliases);
 

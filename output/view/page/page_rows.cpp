@@ -107,7 +107,8 @@ nlohmann::json PageRows::names_of(const Identity& identity, PageData& data) cons
   return row;
 }
 
-// The lightest rows lose their lock and holder, and most of them their waiter too.
+// Merges the rows that the page has no room for. Their lock and holder become "(merged)", and so
+// does their waiter unless it is among the kMostMergedWaiters heaviest.
 void PageRows::merge(std::span<Series*> lightest, PageData& data, const Summary& summary) {
   if (lightest.empty()) return;
   placeholders_.insert(names_.id_of(kMerged));

@@ -25,7 +25,8 @@ class PageRows {
 
   void add(const event::Event& event, const event::Row& row);
 
-  // Lengthens the step if the cells need that.
+  // Writes the rows, and their waiting in each step. If there would be too many cells, it makes
+  // `data.step` longer.
   void write_cells(PageData& data, const Summary& summary);
   // Call it after write_cells, once the step is settled.
   void write_details(PageData& data);
@@ -38,12 +39,13 @@ class PageRows {
     Identity identity;
     Texts::Id topic = 0;
     event::Nanos total{};
-    std::int64_t place = 0;  // among the page's rows
+    std::int64_t place = 0;  // the index of its row on the page
   };
 
   // Gives 0 for a detail that is not known, or for which there is no room.
   Texts::Id detail_id(const Cell& detail);
-  // Writes the heaviest sums by row, step and the detail that is in this column of `waits`.
+  // Sums the waiting by row, step and the detail in `column` of the table `waits`, and writes the
+  // heaviest sums. `number_on_page` turns a detail's id into the number that the page uses for it.
   void write_heaviest(const std::string& column, PageData& data,
                       const std::function<std::int64_t(Texts::Id)>& number_on_page);
   [[nodiscard]] const std::string& name(const Identity& identity, Part part) const;

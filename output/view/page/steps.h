@@ -1,5 +1,6 @@
-// The page's time comes in steps. A window belongs to the step in which it ends, as it does for
-// --since and --until, so any run of steps is a period that `report` can be asked about.
+// The page divides time into steps of equal length. A window belongs to the step in which it ends,
+// which is also the rule for --since and --until. So `report` gives the same figures as the page
+// for any range of steps.
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -17,16 +18,16 @@ using Millis = std::chrono::milliseconds;
 // Rising lengths for a step, each a multiple of the one before.
 const std::vector<Millis>& step_lengths();
 
-// The shortest of those that is no shorter than this.
+// The shortest of step_lengths() that is at least `length`, or else the longest of them.
 Millis step_of_at_least(Millis length);
 
-// Counted from 1970.
+// The number, counted from 1970, of the step that holds a window which ends at `end`.
 inline std::int64_t step_number(event::Time end, Millis step) {
   return (end.time_since_epoch() - Millis(1)) / step;
 }
 
-// A Cell for each series and step. The steps grow so that there are never more than `most` cells,
-// as far as longer steps can bring that about.
+// Holds a Cell for each series and step. When there are more than `most` cells, it makes the steps
+// longer and merges cells, until they fit or the longest step is reached.
 template <class Cell>
 class StepGrid {
  public:

@@ -1,4 +1,5 @@
-// Before and after, as waiting per second watched, so that periods of any length compare.
+// Compares the waiting in two summaries. It uses waiting per second watched, so the two periods may
+// differ in length.
 #pragma once
 
 #include <string>
@@ -11,8 +12,8 @@ namespace lockblame::view {
 
 class Comparison {
  public:
-  // Both have the same keys, and outlive this.
-  // Throws std::invalid_argument if either covers no time.
+  // The two summaries must have the same keys, and must outlive this object. Throws
+  // std::invalid_argument if either covers no time.
   Comparison(const Summary& before, const Summary& after, Presentation presentation);
 
   [[nodiscard]] std::string table() const;

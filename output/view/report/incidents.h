@@ -16,7 +16,8 @@ std::string what_name(const event::Incident& incident);
 Span culprit_cell(const event::Incident& incident);
 std::string note_on(const event::Incident& incident);
 
-// Each incident, worst first. Those for programs are written one by one, however many there are.
+// Writes each incident, worst first. In CSV, JSON and the folded format they are written one at a
+// time, so that a long list need not fit in memory.
 void write_incidents(const analysis::IncidentList& incidents, const Summary& summary,
                      std::string_view format, const Presentation& presentation,
                      const std::function<void(std::string_view)>& write);

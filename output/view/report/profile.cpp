@@ -40,7 +40,7 @@ class ProfileWriter {
     }
   }
 
-  // A function, and its one location, have the number of its name.
+  // Each function has one location. Both use the index of the function's name as their id.
   std::string finish(const Runs& runs) {
     for (const Texts::Id name : functions_) {
       add_pair(profile_, kFunction, name, name);
@@ -74,7 +74,8 @@ class ProfileWriter {
   enum LocationField { kLocationId = 1, kLocationLine = 4 };
   enum LineField { kLineFunction = 1 };
 
-  // A type, a label and a function each begin with two numbers.
+  // Writes a message whose fields 1 and 2 are integers. That fits pprof's ValueType, Label and
+  // Function messages.
   static void add_pair(Writer& owner, int field, std::int64_t first, std::int64_t second) {
     Writer pair(owner, field);
     pair.add_int64(1, first);

@@ -7,8 +7,8 @@
 
 namespace lockblame::view {
 
-// A gzipped profile in pprof's format, of a summary whose last key is a stack. The others are each
-// sample's labels.
+// Returns a gzipped profile in pprof's format. The summary's last key must be a stack, and its
+// other keys become each sample's labels.
 std::string profile(const Summary& summary, const Presentation& presentation);
 
 }  // namespace lockblame::view

@@ -1,4 +1,4 @@
-// The formats for programs: a row a line, in exact nanoseconds.
+// The output formats for programs. Each row is one line, and times are exact nanoseconds.
 #pragma once
 
 #include <string>
@@ -16,14 +16,15 @@ namespace lockblame::view {
 std::string csv(const Sums& sums, const Presentation& presentation);
 std::string json_lines(const Sums& sums, const Presentation& presentation);
 
-// For flame-graph tools: the cells as frames. Stacks are cells, of Key::kStack or kHolderStack.
+// The folded format of flame-graph tools, with each cell as a frame. A cell of Key::kStack or
+// Key::kHolderStack adds all the frames of its stack.
 std::string folded(const Sums& sums, const Presentation& presentation);
 
 std::string csv_field(std::string text);
 std::string csv_stack(const std::vector<std::string>& frames);
 std::string folded_frame(const std::string& text);
 
-// The parts of a record that name its row. In CSV each ends with its separator.
+// These write the key columns of a record, or their titles. In CSV each is followed by a comma.
 std::string csv_titles(const std::vector<Key>& keys);
 std::string csv_cells(const std::vector<Cell>& cells);
 void write_cells(event::JsonWriter& writer, const std::vector<Key>& keys,

@@ -9,7 +9,8 @@
 
 namespace lockblame::view {
 
-// A stall or a hang in few bytes. Its names are safe as text, and empty where there is nobody.
+// Only what a list needs of a stall or a hang, to save memory. Its names have been through
+// as_text(), and are empty if there is no such party.
 struct StallLine {
   event::Time start;
   event::Nanos duration{};
@@ -28,14 +29,14 @@ struct StallLine {
   std::vector<std::string> holder_stack;
 };
 
-// It has the stacks that the presentation asks for.
+// The line includes only the stacks that `presentation` asks for.
 StallLine line_of(const analysis::WholeWait& whole, const Presentation& presentation);
 
 // What a list of stalls adds about this one, such as "not over; root cause: s3fs".
 std::string note_on(const StallLine& line);
 
-// A row for each stall and hang, in the order in which they began. Where there are more than the
-// presentation shows, those are the longest.
+// Lists the stalls and hangs in the order in which they began. If there are more than
+// `presentation.top`, only the longest are listed.
 std::string stall_list(std::vector<StallLine> lines, const Runs& runs, std::string_view format,
                        const Presentation& presentation);
 

@@ -59,7 +59,7 @@ Lines row_lines(const Summary& summary, const Presentation& how) {
   return lines;
 }
 
-// Holders by the waiting that they made outside themselves.
+// Lists the holders that kept other workloads waiting for longest.
 std::string holders_sentence(const Summary& summary) {
   constexpr std::size_t kMostListed = 5;
   std::vector<std::pair<std::string, event::Nanos>> ranked(summary.caused().begin(),

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::size_t kGap = 2;
 constexpr std::size_t kLongestName = 200;
-constexpr std::size_t kReadableName = 22;  // names are cut this far before a column is given up
+// Names are shortened to this width before any column is dropped.
+constexpr std::size_t kReadableName = 22;
 constexpr std::size_t kShortestName = 3;
 
 struct Slot {

@@ -10,7 +10,9 @@ namespace lockblame::view {
 struct Column {
   std::string title;
   bool is_number = false;  // right-aligned, and never shortened
-  int dispensable = 0;     // when room is short the highest goes first, and 0 stays
+  // If the grid is too wide, the column with the highest value here is dropped first. A column with
+  // 0 is never dropped.
+  int dispensable = 0;
 };
 
 struct Grid {

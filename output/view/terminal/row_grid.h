@@ -12,7 +12,8 @@ namespace lockblame::view {
 std::vector<Column> key_columns(const std::vector<Key>& keys);
 std::vector<Span> key_cells(const std::vector<Key>& keys, const Sum& row);
 
-// Shares are of `total`. The column that the rows are sorted by stays however narrow it gets.
+// Each row's share is its part of `total`. The column that the rows are sorted by is never dropped,
+// however narrow the terminal is.
 Grid row_grid(const std::vector<Key>& keys, std::span<const Sum* const> rows, event::Nanos total,
               Sort sort);
 

@@ -8,7 +8,7 @@ namespace {
 using Mode = Controls::Mode;
 using Hint = std::pair<std::string_view, std::string_view>;
 
-// The most needed first, since a narrow terminal loses the last.
+// The most important hints come first, since a narrow terminal cuts off the last ones.
 std::vector<Hint> hints(const Controls& controls) {
   if (controls.mode == Mode::kTyping) return {{"Enter", "keep"}, {"Esc", "clear"}};
   if (controls.mode != Mode::kList) return {{"Esc", "back"}, {"q", "quit"}, {"↑↓", "scroll"}};

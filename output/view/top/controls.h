@@ -1,4 +1,4 @@
-// What the keys of `top` choose.
+// The state of `top` that the user changes with the keyboard.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 
 namespace lockblame::view {
 
-// Keys that are not characters lie above Unicode.
+// Keys that are not characters have values above the last Unicode code point.
 enum Keystroke : char32_t {
   kTab = '\t',
   kEnter = '\n',
@@ -42,11 +42,12 @@ struct Controls {
   std::string filter;
   bool paused = false;
   bool quit = false;
-  bool can_travel = false;  // through saved events
-  std::size_t cursor = 0;   // among the stalls and then the rows
-  std::size_t scroll = 0;   // in the detail or the help
+  bool can_travel = false;  // true for saved events, where the user can move in time
+  std::size_t cursor = 0;   // an index into the stalls, followed by the rows
+  std::size_t scroll = 0;   // the first line shown of the detail or the help
 
-  // The cursor and the scroll may pass their ends: only the screen knows where those are.
+  // This may move `cursor` and `scroll` past the end. Top clamps them when it draws, since only
+  // then is the end known.
   void press(char32_t key, std::size_t page);
 };
 

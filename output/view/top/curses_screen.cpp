@@ -19,7 +19,7 @@ namespace lockblame::view {
 namespace {
 
 struct Look {
-  short colour;  // also the number of its pair; 0 is the terminal's own
+  short colour;  // also the number of its ncurses colour pair; 0 is the default colour
   attr_t attributes;
 };
 

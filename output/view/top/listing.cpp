@@ -32,7 +32,7 @@ bool mentions(const event::Incident& incident, const std::string& text) {
   return boost::icontains(incident.finding.harm + ' ' + incident.finding.blame, text);
 }
 
-// The first of `room` entries to show, a page at a time.
+// The index of the first entry on the page that holds the cursor. Each page has `room` entries.
 std::size_t page_start(std::size_t cursor, std::size_t entries, std::size_t room) {
   return cursor < entries ? cursor - cursor % room : 0;
 }
@@ -47,7 +47,8 @@ Span bar(const Sum& row, event::Nanos total) {
   return span;
 }
 
-// Where the whole sentence takes too many lines, the culprit must not be the part that is lost.
+// Shows the stall's sentence. If that takes too many lines, shows one short line for each party
+// instead, since cutting the sentence could lose the culprit.
 Lines stall_entry(const event::LongWait& stall, std::size_t width) {
   const Line bullet{{{"● ", Style::kAlarm}}};
   Lines lines = hang(bullet, {event::describe(stall)}, width);
@@ -92,7 +93,8 @@ Listing::Listing(const Recent& recent, std::vector<event::Incident> incidents,
 }
 
 std::vector<Cell> Listing::identity(std::size_t index) const {
-  if (index < stalls_.size()) return {{}, {stalls_[index].id}};  // no row has an empty cell
+  // The empty cell keeps a stall's identity apart from any row's, since no row has an empty cell.
+  if (index < stalls_.size()) return {{}, {stalls_[index].id}};
   return rows_.at(index - stalls_.size())->cells;
 }
 
@@ -133,7 +135,8 @@ Lines Listing::stall_lines(std::size_t cursor, Size size) const {
 
 Lines Listing::row_lines(std::size_t cursor, Size size) const {
   if (rows_.empty() || size.height < 2) return {};
-  const std::size_t chosen = cursor - stalls_.size();  // wraps to no row while a stall is chosen
+  // While a stall is chosen, this wraps round to a huge number, which matches no row.
+  const std::size_t chosen = cursor - stalls_.size();
   const std::size_t first = page_start(chosen, rows_.size(), size.height - 1);
   const auto shown =
       std::span(rows_).subspan(first, std::min(size.height - 1, rows_.size() - first));

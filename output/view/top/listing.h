@@ -29,7 +29,8 @@ class Listing {
   [[nodiscard]] const Summary& summary() const { return summary_; }
   [[nodiscard]] std::size_t size() const { return stalls_.size() + rows_.size(); }
 
-  // Names an entry in a way that outlasts a change of rank.
+  // Identifies the entry at `index`, so that find() can locate it again after the order has
+  // changed.
   [[nodiscard]] std::vector<Cell> identity(std::size_t index) const;
   [[nodiscard]] std::optional<std::size_t> find(const std::vector<Cell>& identity) const;
 

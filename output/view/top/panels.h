@@ -1,4 +1,4 @@
-// The screens of `top` that are read rather than ranked.
+// The screens of `top` other than the list: the details of one entry, and the help.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace lockblame::view {
 
-// A row or a stall, opened. It is a copy, so it holds still while it is read.
+// The details of a row or a stall. They are a copy, so new events do not change them on screen.
 struct Detail {
   struct Side {
     std::string role;

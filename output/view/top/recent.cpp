@@ -30,7 +30,7 @@ void Recent::add(event::Event event, bool wanted, Nanos age) {
   if (std::exchange(run_id_, event.run_id) != event.run_id) {
     ongoing_.clear();
   } else if (age > Nanos{} && event.seq <= seq_) {
-    return;  // it came before the link was lost
+    return;  // a replay of an event that arrived before the link was lost
   }
   seq_ = event.seq;
   since_ = std::min(since_, now_ - age);
@@ -59,10 +59,11 @@ void Recent::add(event::Event event, bool wanted, Nanos age) {
 
 void Recent::advance(Instant now) {
   now_ = now;
-  // A window longer than kSpan stays until the next one is due.
+  // If the agent's windows are longer than kSpan, keep a window's events until the next are due.
   since_ = std::max(since_, now - std::clamp<Nanos>(interval_, kSpan, kLongest));
   while (!events_.empty() && events_.front().time < since_) events_.pop_front();
-  // A stall is repeated at growing gaps. One that stays silent far longer has lost its end.
+  // The agent repeats an ongoing stall at growing intervals. If a stall is silent for far longer
+  // than that, its `ended` event was lost, so forget it.
   std::erase_if(ongoing_, [now](const auto& each) {
     const Arrival& latest = each.second.latest;
     return now - latest.time > kSpan + 4 * std::min(stall_of(latest).duration, kLongest);

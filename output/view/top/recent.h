@@ -13,8 +13,9 @@
 
 namespace lockblame::view {
 
-// The last minute of events, and the stalls that have not ended. Age goes by arrival, so an agent
-// with another clock is no trouble. A copy is cheap: it shares the events.
+// The last minute of events, and the stalls that have not ended. An event's age counts from its
+// arrival, so it does not matter if the agent's clock differs from ours. A copy of this object is
+// cheap, because it shares the events.
 class Recent {
  public:
   using Instant = std::chrono::steady_clock::time_point;
@@ -30,11 +31,14 @@ class Recent {
 
   explicit Recent(Instant now) : since_(now), linked_(now), heard_(now), now_(now) {}
 
-  // One that is not wanted only keeps `seq` free of gaps. `age` is for one that is sent late.
+  // `wanted` is false for an event that the filters reject. It is kept but not listed, so that it
+  // does not look like a gap in `seq`. `age` is how old the event already is, as when the agent
+  // replays its last minute.
   void add(event::Event event, bool wanted = true, event::Nanos age = {});
   void advance(Instant now);
 
-  // Notes that no event can arrive now, not even the end of a stall.
+  // Call this while the link to the agent is down. It forgets the ongoing stalls, since their ends
+  // cannot arrive.
   void interrupt();
 
   [[nodiscard]] const std::deque<Arrival>& events() const { return events_; }
@@ -42,15 +46,16 @@ class Recent {
   // Longest first, with their durations as of now.
   [[nodiscard]] std::vector<event::LongWait> ongoing() const;
 
-  // What the judge finds in these events, and what the agent has sent. `victim` is as for
-  // RunIncidents.
+  // incidents() returns those that the agent has sent and those that the judge finds in these
+  // events, if the filter accepts them. `victim` is as in RunIncidents::Receiver.
   using IncidentFilter = std::function<bool(const event::Incident&, const event::Party* victim)>;
   [[nodiscard]] std::vector<event::Incident> incidents(const IncidentFilter& keeps) const;
 
   // How far back the events reach.
   [[nodiscard]] std::chrono::seconds span() const;
 
-  // How much of that went without an interruption, and how long the source has been silent.
+  // unbroken() is the part of span() since the last interruption. silence() is the time since the
+  // last event or interruption.
   [[nodiscard]] std::chrono::seconds unbroken() const;
   [[nodiscard]] std::chrono::seconds silence() const;
 
@@ -60,7 +65,8 @@ class Recent {
  private:
   struct OpenStall {
     Arrival latest;
-    bool is_one_wait;  // otherwise it stands for many in turn, and its age does not grow
+    // If false, the stall stands for many waits in turn, so its duration does not grow with time.
+    bool is_one_wait;
   };
 
   Instant since_;

@@ -51,9 +51,9 @@ void Recording::go_to_worst() {
   std::ranges::sort(events_, {},
                     [](const auto& each) { return std::pair(each.timestamp, each.seq); });
   for (event::Event& event : events_) {
-    event.seq = 0;         // filters leave gaps that are no losses
-    event.run_id.clear();  // and the stalls of one host do not end at another's event
-    event.uptime.reset();  // which counts from the start of its own run
+    event.seq = 0;         // gaps left by filters must not be reported as lost events
+    event.run_id.clear();  // or Recent would drop one host's stalls at another host's event
+    event.uptime.reset();  // uptimes of different runs cannot be compared
   }
   moment_ = events_.back().timestamp;
   double sum = 0;
@@ -90,7 +90,8 @@ bool Recording::press(char32_t key) {
 }
 
 Recent Recording::minute() const {
-  // A long stall is repeated seldom, and a status once a minute, so it starts well before.
+  // Start the replay well before the minute that is shown. A long stall is repeated only rarely,
+  // and the status comes only once a minute.
   const event::Time start =
       std::max(moment_ - 3 * Recent::kSpan, analysis::period_of(events_.front()).from);
   const auto instant = [start](event::Time time) { return Recent::Instant(time - start); };

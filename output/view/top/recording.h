@@ -13,20 +13,22 @@ class Recording {
 
   // Throws std::invalid_argument past kMostEvents.
   void add(event::Event event);
-  // An incident of these events, in its last state. Throws as add() does.
+  // Adds an incident that was found in these events, in its last state. Throws past kMostEvents
+  // too.
   void add(event::Incident incident);
   [[nodiscard]] bool empty() const { return events_.empty(); }
 
   // Goes to the end of the worst incident, or else to that of the minute with the most waiting.
   // Call it once all are added.
   void go_to_worst();
-  // False if the key does not move in time.
+  // Moves in time according to the key. Returns whether the moment changed.
   bool press(char32_t key);
 
   [[nodiscard]] event::Time moment() const { return moment_; }
   // What a live `top` would have had at that moment.
   [[nodiscard]] Recent minute() const;
-  // Those of that minute. One is ongoing if it had not ended at that moment.
+  // The incidents in the minute before moment(). Those that had not ended by then are marked
+  // ongoing.
   [[nodiscard]] std::vector<event::Incident> incidents() const;
 
  private:

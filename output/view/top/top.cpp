@@ -17,7 +17,9 @@ namespace {
 
 using Mode = Controls::Mode;
 
-constexpr std::size_t kRoomy = 16;  // lines; a lower screen keeps to its rows
+// A screen with fewer lines than this leaves out the headline and the spacing, to make room for
+// rows.
+constexpr std::size_t kRoomy = 16;
 
 constexpr std::chrono::seconds kUsualWindow{10};
 constexpr std::chrono::seconds kStatusOverdue{75};
@@ -126,7 +128,7 @@ Lines Top::panel_screen(Size size) {
 std::vector<std::string> Top::cautions(const Listing& listing) const {
   Runs runs = listing.summary().runs();
   if (runs.lost()) return warnings(runs);
-  // No status is among the recent events, so the last that is known stands in.
+  // The recent events include no status, so use the last one that is known.
   runs.add({.body = shown().status().value_or(event::Status{.blind_spots = blind_spots_})});
   return warnings(runs);
 }
@@ -142,7 +144,8 @@ Lines Top::idle_lines(const Listing& listing, std::size_t width) const {
     unmatched = unmatched_sentence(runs);
   }
   if (!unmatched.empty()) return wrap({unmatched, Style::kWarning}, width);
-  // The rows of a stall come only when its window ends.
+  // A stall's rows come only when its window ends. Until then show the latest stall, so that the
+  // screen does not claim that all is quiet.
   for (const auto& [time, event, wanted] : std::views::reverse(shown().events())) {
     if (wanted && std::holds_alternative<event::LongWait>(event->body))
       return wrap({event::describe(event->body)}, width);
@@ -154,7 +157,8 @@ Lines Top::idle_lines(const Listing& listing, std::size_t width) const {
 }
 
 void Top::settle_cursor(const Listing& listing) {
-  // At the very top the cursor stays put, on whatever is worst.
+  // The cursor follows its entry as the order changes. But on the first entry it stays where it is,
+  // so that it always points at the worst.
   if (controls_.cursor > 0) controls_.cursor = listing.find(chosen_).value_or(controls_.cursor);
   controls_.cursor = std::min(controls_.cursor, std::max<std::size_t>(listing.size(), 1) - 1);
   at_cursor_.reset();

@@ -20,17 +20,18 @@ struct Link {
 // All of `top` but the terminal: events and keys go in, and the lines of a screen come out.
 class Top {
  public:
-  // `blind_spots` stand in until the agent has told its own.
+  // `blind_spots` are shown until a status event brings the agent's own.
   Top(Recent::Instant now, std::vector<std::string> blind_spots);
 
-  // By default it shows every incident.
+  // Sets which incidents are shown. By default all are, but not the side effects of other
+  // incidents.
   void filter_incidents(Recent::IncidentFilter keeps) { keeps_incident_ = std::move(keeps); }
 
   void advance(Recent::Instant now, Link link);
   void add(event::Event event, bool wanted = true, event::Nanos age = {}) {
     recent_.add(std::move(event), wanted, age);
   }
-  // Shows a minute of saved events in place of all that it has.
+  // Replaces the current events and incidents with a minute of saved ones.
   void travel_to(Recent minute, std::vector<event::Incident> incidents, Link link);
   // What is wrong with the filters, if anything.
   void set_filter_trouble(std::string sentence) { filter_trouble_ = std::move(sentence); }
@@ -61,8 +62,9 @@ class Top {
   std::string filter_trouble_;
   Controls controls_;
   std::size_t page_ = 1;
-  std::vector<Cell> chosen_;         // the entry that the cursor follows as ranks change
-  std::optional<Detail> at_cursor_;  // as last drawn, so Enter opens what the person saw
+  std::vector<Cell> chosen_;  // the entry that the cursor follows as ranks change
+  // The entry under the cursor as it was last drawn, so that Enter opens what the user saw.
+  std::optional<Detail> at_cursor_;
 };
 
 }  // namespace lockblame::view

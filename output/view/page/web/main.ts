@@ -25,7 +25,8 @@ function draw(choice: Choice): void {
   const incidents = incidentsIn(choice);
   const stalls = stallsIn(choice);
   const isCulprit = culpritTestFor(incidents);
-  // These two measure their own width. The browser would lay out any earlier change for them.
+  // The timeline and the flame graphs come first because they measure their own width. Measuring
+  // forces the browser to lay out any earlier changes, which is slow.
   drawTimeline(waits, incidents, stalls, choice);
   drawFlames(waits, choice);
   drawKinds(incidents, choice.kind);

@@ -1,4 +1,5 @@
-// Names come from workloads. They reach the page only through these, as text and attributes.
+// Helpers that build elements. Workloads choose their own names, so names must reach the page only
+// through these helpers, which insert them as text or attributes and never as HTML.
 export type Child = Node|string|false|undefined;
 type Attributes = Record<string, string|number|boolean|undefined>;
 
@@ -27,7 +28,7 @@ export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found
   return document.getElementById(id) as Found;
 }
 
-// `key` finds the button again after a redraw, so that the keyboard keeps its place.
+// `key` identifies the button across redraws, so that redraw() can give it the focus again.
 export function button(
     key: string, act: () => void, attributes: Attributes, ...children: Child[]): HTMLElement {
   const made = html('button', {type: 'button', 'data-key': key, ...attributes}, ...children);
@@ -39,7 +40,7 @@ export function paragraphs(sentences: string[]): HTMLElement[] {
   return sentences.map((sentence) => html('p', {}, sentence));
 }
 
-// Advice puts what is to be typed between backticks.
+// Advice puts commands and settings between backticks. They are shown as code.
 export function adviceParagraphs(sentences: string[]): HTMLElement[] {
   const marked = (part: string, place: number) => place % 2 === 1 ? html('code', {}, part) : part;
   return sentences.map((sentence) => html('p', {}, ...sentence.split('`').map(marked)));

@@ -120,7 +120,8 @@ export function drawFlames(waits: Waits, choice: Choice): void {
     const none = top.path.length > 0 ? 'No waiting in this frame' : 'No waiting';
     fill(box, ...drawing.buttons, top.total === 0 && html('p', {class: 'placeholder'}, none));
     box.style.height = `${drawing.bottom}px`;
-    // A narrow frame has no room for its own words, and a keyboard shows no tooltip.
+    // Show the focused frame's text in a readout. A narrow frame has no room for its label, and
+    // keyboard focus brings up no tooltip.
     const readout = fill(byId(`${side}-readout`));
     for (const frame of drawing.buttons) frame.onfocus = () => fill(readout, frame.title);
     box.onkeydown = (event) => event.key === 'Escape' ? zoom(side, top.path.slice(0, -1)) :

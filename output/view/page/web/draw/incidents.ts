@@ -1,4 +1,5 @@
-// The list of incidents. Every word about an incident is the judge's.
+// The list of incidents. The sentences about an incident come from the judge, and are shown
+// unchanged.
 import {hosts, Incident, rows} from '../model/data';
 import {formatMoment, formatPeriod, formatShare} from '../model/words';
 
@@ -18,7 +19,8 @@ function chainOf({chain}: Incident): HTMLElement {
 }
 
 function showItsWaits({host, waiter, on}: Incident): void {
-  // The rows of a frozen file system go by its lock, and older events have no rows for a CPU.
+  // Filter on the lock or cause only if some row has it. The rows of a frozen file system are
+  // listed under its lock and not the cause, and older events have no rows for waits for a CPU.
   const hasRows = rows.some((row) => row.waiter === waiter && row.on === on);
   choose({host: hosts.length > 1 ? host : '', waiter, on: hasRows ? on : ''});
 }

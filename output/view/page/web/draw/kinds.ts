@@ -1,4 +1,5 @@
-// The first thing on a fleet's page: each kind of incident, which opens to the hosts that have it.
+// The table at the top of a page that has incidents on several hosts. It has a row for each kind of
+// incident, which opens to list the hosts that had it.
 import {Incident} from '../model/data';
 import {Group, hostsIn, kindOf, kindsIn} from '../model/kinds';
 import {formatMoment} from '../model/words';
@@ -20,7 +21,8 @@ function otherSideOf({worst: {otherSide, otherOwner, culprit, holders}}: Group):
                      html('span', {class: 'placeholder'}, culprit);
 }
 
-// With these filters, the worst incident of this kind on this host leads the page.
+// Narrows the page to this incident's host, waiter and lock or cause, so that the verdict at the
+// top is about this incident.
 function goToHost({host, waiter, on, id}: Incident): void {
   choose({host, waiter, on, incident: id});
   scrollTo(0, 0);

@@ -25,7 +25,8 @@ function extentOf(period: Period, x: Scale, [from, to]: Period): Extent {
   return {x: left, width: Math.max(right - left, NARROWEST_MARK)};
 }
 
-// The first lane with room for it. When all are full, marks overlap in the last.
+// Puts a mark into the first lane that has room for it, and returns that lane's index. When all
+// lanes are full, marks overlap in the last.
 function takeLane(lanes: Extent[][], extent: Extent): number {
   const touches = ({x, width}: Extent) =>
       x < extent.x + extent.width + 2 && extent.x < x + width + 2;
@@ -35,7 +36,7 @@ function takeLane(lanes: Extent[][], extent: Extent): number {
   return lane;
 }
 
-// An svg element inside another cuts its text off at its own edge.
+// Each mark is a nested svg element, because that clips the label at the mark's edge.
 function incidentMark(incident: Incident, extent: Extent, y: number): SVGElement {
   const size = {width: extent.width, height: LANE_HEIGHT - 3};
   const mark =

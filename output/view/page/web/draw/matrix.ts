@@ -7,7 +7,7 @@ import {button, byId, fill, html} from './dom';
 import {breakable} from './names';
 import {choose} from './navigation';
 
-// Any darker, and the figure on it would be too faint.
+// The strongest shading of a cell, in per cent. On a darker cell the figure would be hard to read.
 const MOST_HEAT = 42;
 
 function axisHeading(axis: Axis, place: number, scope: string): HTMLElement {

@@ -53,8 +53,9 @@ export function breakable(name: string): Array<string|Node> {
                             name.split(/(?<=[/._])/).flatMap((part) => [part, html('wbr')]);
 }
 
-// If the page was made with `--holder`, it lacks the rows of any other holder, even of one that is
-// further along a chain. Such a name could not give the figures that its command would.
+// The holders that the reader can filter on. A page that was made with `--holder` lacks the rows of
+// any other holder, even one that is further along a chain. Filtering on such a holder would give
+// other figures than the command that the page shows, so only holders with rows are offered.
 function holdersToChoose(): string[] {
   const ofRows = rows.map(({holder}) => holder);
   if (report.origin.filters.some(([option]) => option === 'holder')) return ofRows;

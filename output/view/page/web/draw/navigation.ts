@@ -27,8 +27,9 @@ function sectionInView(focused: HTMLElement|null): HTMLElement|undefined {
       .pop();
 }
 
-// The lists change their height, so the window is scrolled to keep one section where it was. If the
-// button that had the keyboard is gone, the part of the page that it was in gets the keyboard.
+// Redraws the page. The lists change their height, so the window is scrolled to keep one section
+// where it was. The focus returns to the same button or, if that is gone, to the part of the page
+// that held it.
 export function redraw(): void {
   const focused = document.activeElement as HTMLElement | null;
   const part = focused?.closest<HTMLElement>('section, nav, header');
@@ -55,17 +56,20 @@ export function choose(change: Partial<Choice>, gesture?: object): void {
   redraw();
 }
 
-// Both ends belong to a period, while a filter keeps what comes after its `from`.
+// A Period includes its start, but a filter keeps only what comes after its `from`. So the filter
+// starts a millisecond earlier.
 export function choosePeriod([from, to]: Period): void {
   choose({from: from - 1, to});
 }
 
-// For typing, where each letter should not be a step to undo.
+// Changes the choice without a new entry in the history. This is for typing, where each letter
+// should not be a step to undo.
 export function amend(change: Partial<Choice>): void {
   history.replaceState(history.state, '', toAddress({...chosen(), ...change}));
 }
 
-// The browser goes back a moment later. A second click in that moment could leave the report.
+// history.back() takes effect a moment later. A second click in that moment is ignored, since it
+// could go back to before the report was opened.
 export function undo(): void {
   if (isGoingBack || stepsTaken() === 0) return;
   isGoingBack = true;

@@ -32,8 +32,8 @@ export function countColumn<Item>(title: string, value: (item: Item) => number):
   return {title, value, cell: (item) => formatCount(value(item)), isFigure: true};
 }
 
-// Opens or closes a row of this table. An open row gets the keyboard, and is scrolled into view
-// together with as much of its details as fits.
+// Opens or closes a row of this table. An open row gets the keyboard focus, and is scrolled into
+// view together with as much of its details as fits.
 export function toggleRow(table: string, change: Partial<Choice>): void {
   choose(change);
   const opener = byId(table).querySelector<HTMLElement>('[aria-expanded=true]');
@@ -60,7 +60,8 @@ function sorted<Item>(items: Item[], column: Column<Item>, direction: number): I
   });
 }
 
-// Negative if the largest comes first, and zero if the table is not sorted by this.
+// Returns 1 if the table is sorted by this column in rising order, -1 if in falling order, and 0 if
+// it is not sorted by this column.
 function directionOf(id: string, title: string, sort: string[]): number {
   return sort.includes(`${id}.${title}`) ? 1 : sort.includes(`${id}.-${title}`) ? -1 : 0;
 }

@@ -13,12 +13,14 @@ function sentencesForNoIncident({filters, sums}: Waits, stalls: Stall[]): string
   const {noIncident, whatCounts, neverSeen, nothingWatched} = report.wordsForNoIncident;
   if (!isNarrowed(filters)) return report.verdict.sentences;
   if (!wasWatched(filters) && sums.length + stalls.length === 0) return [nothingWatched];
-  // One of the incidents that the page had no room for may be here.
+  // The page had no room for some incidents. One of those may match the filters, so do not claim
+  // that there was none.
   if (!report.hasAllIncidents) return ['None of the worst incidents is here.'];
   return [noIncident, whatCounts, neverSeen];
 }
 
-// A wait can be too short for an incident, and still be what the reader has narrowed the page to.
+// Shows the worst stall when there is no incident. A stall can be too short for an incident, and
+// still be what the reader is looking for.
 function longestStall(stall: Stall): Child {
   return html(
       'div', {class: 'actions'},
@@ -26,7 +28,8 @@ function longestStall(stall: Stall): Child {
       html('p', {class: 'stall-message'}, stall.message));
 }
 
-// What the agents missed is known only for all the events together, and no narrowing may hide it.
+// Losses and blind spots are known only for all the events together. They stay visible when the
+// page is narrowed, under a heading that says so.
 function drawCaveats(filters: Filters): void {
   const sentences = isNarrowed(filters) ? report.warnings : report.verdict.caveats;
   fill(

@@ -11,9 +11,9 @@ export type Split = typeof SPLITS[number];
 const MOST_SERIES = 6;
 
 export interface Bar {
-  period: Period;   // as a filter
-  covered: Period;  // by the windows that end in that
-  drawn: Period;    // the same, without the time at either end in which no agent ran
+  period: Period;   // the bar's steps, which become the filter if the bar is chosen
+  covered: Period;  // the time covered by the windows that end in `period`
+  drawn: Period;    // `covered`, without any time at either end in which no agent ran
   watched: number;
   totals: number[];  // for each series
 }
@@ -62,7 +62,8 @@ export function chartOf(waits: Waits, split: Split, mostBars: number): Chart {
     const bar = bars[Math.floor((cells[at + 1] - origin) / steps)];
     if (series.length > 0) bar.totals[seriesOf[cells[at]]] += cells[at + 2];
   });
-  // A step that a later window covers whole has no time of its own.
+  // Drop the empty bars that have no width. That happens when a window which ends in a later step
+  // covers all of the bar's time.
   const shown = bars.filter(({covered, totals}) => covered[0] < covered[1] || totals.some(Boolean));
   return {series, bars: shown, gaps: gapsIn(watched, edges[first], edges[after])};
 }

@@ -1,9 +1,10 @@
-// All that the reader has chosen. It lives in the address, so a view can be reloaded and sent.
+// Everything that the reader has chosen. It is stored after the # of the URL, so a view can be
+// reloaded or shared.
 import {report, Row, text} from './data';
 import {formatIso} from './words';
 
 export interface Filters {
-  host: string;  // empty is any
+  host: string;  // an empty name matches everything
   waiter: string;
   holder: string;
   on: string;
@@ -15,7 +16,7 @@ export interface Filters {
 
 export interface Choice extends Filters {
   split: string;
-  kind: string;  // this and the next two are the rows that are open
+  kind: string;  // `kind`, `incident` and `stall` name the open row of each table
   incident: string;
   stall: string;
   sort: string[];  // such as "stalls.-Lasted"

@@ -9,8 +9,9 @@ function forShell(word: string): string {
   return /^[\w./:@-]+$/.test(word) ? word : `'${word.replace(/'/g, '\'\\\'\'')}'`;
 }
 
-// In an option's value a comma separates, spaces at the ends are dropped, and a few other
-// characters are wild.
+// Turns a name into a glob that matches it. In an option's value, commas separate names, spaces at
+// the ends are dropped, and `*` and `?` are wildcards. So wildcards are put in brackets, and commas
+// and outer spaces become `?`.
 function asGlob(name: string): string {
   return /[,*?]|^ | $/.test(name) ? name.replace(/[[*?]/g, '[$&]').replace(/,|^ | $/g, '?') : name;
 }
@@ -28,8 +29,9 @@ function asOptions(names: Record<string, string[]>): Option[] {
       ([option, values]) => values.filter(Boolean).map((name): Option => [option, asGlob(name)]));
 }
 
-// The options with which the page was made come too. A second `--waiter` would widen the first, so
-// a name that the reader has chosen takes the place of the globs that were given for that option.
+// The options for this view, including those with which the page was made. A second `--waiter`
+// would match more workloads and not fewer, so a name that the reader has chosen replaces the globs
+// that were given for that option.
 export function optionsFor(filters: Filters): string[] {
   const {host, waiter, holder, on} = filters;
   const chosen = asOptions({host: [host], waiter: [waiter], holder: [holder], on: [on]});

@@ -1,5 +1,6 @@
-// What `lockblame report` wrote into the page. There, names are numbers in `texts`, and the long
-// tables are flat lists of numbers. Times are in milliseconds, and waiting in nanoseconds.
+// Reads the data that `lockblame report` wrote into the page. In that data, each name is an index
+// into `texts`, and the long tables are flat lists of numbers. Points in time are in milliseconds,
+// and durations of waiting are in nanoseconds.
 type Numbered<Fields> = {
   [Name in keyof Fields]?: number
 };
@@ -11,7 +12,7 @@ export interface Row {
   waiter: string;
   on: string;           // a lock, or a cause in brackets
   holder: string;       // as `--holder` matches it
-  holderWords: string;  // the same, or why there is none
+  holderWords: string;  // the holder's name, or the reason why there is none
   relation: string;
   cause: string;
   topic: string;  // what `lockblame explain` calls `on`, if it knows it
@@ -37,8 +38,8 @@ export interface Stall {
   rootCause: string;
   note: string;
   tasks: number;
-  start: number;   // of its longest wait
-  period: Period;  // in which it was going on
+  start: number;   // the start of the stall's longest wait
+  period: Period;  // the whole time in which the stall was going on
   duration: number;
   ongoing: boolean;
   message: string;
@@ -106,7 +107,7 @@ interface Written {
   holderAliases: Array<[number, number]>;  // a holder, and another name that chooses it
   step: number;
   stepLengths: number[];
-  firstStep: number;  // counted from 1970; the tables count from it
+  firstStep: number;  // counted from 1970; steps in the tables are relative to this one
   rows: Array<Numbered<Row>>;
   cells: number[];  // row, step, total, count, longest
   stacks: number[][];
@@ -115,7 +116,8 @@ interface Written {
   instanceCells: number[];  // row, step, name, total
   runHosts: number[];
   spans: number[];  // run, step, start, end
-  // Host, start, end, and the start of a window that `--until` has cut off, or else 0.
+  // Four numbers for each period in which an agent watched: the host, the start, the end, and the
+  // start of a window that `--until` has cut off (or 0 if there is none).
   watches: number[];
   pressure: number[];  // host, waiter, step, then each of PRESSURES
   stalls: WrittenStall[];

@@ -1,5 +1,5 @@
-// The stalls and incidents that the filters keep. Each is in every period that it overlaps.
-// These are the same that `lockblame report` chooses: see EventFilter in the agent.
+// Selects the stalls and incidents that match the filters. A stall or incident matches any period
+// that it overlaps. The rules are those of `lockblame report`: see EventFilter in the agent.
 import {Filters, isNarrowed, keepsHolder, keepsWait, keepsWaiter} from './choice';
 import {Incident, incidents, Period, report, Stall, stalls} from './data';
 
@@ -15,15 +15,16 @@ export function stallsIn(filters: Filters): Stall[] {
       (stall) => keeps(filters, stall, [stall.period], [stall.holder, stall.rootCause]));
 }
 
-// A culprit often waits too, for the lock that it keeps from its victim. That waiting is only the
-// other side of the victim's incident, so it is listed only where the filters leave the victim out.
+// A culprit often waits too, for the lock that it keeps from its victim. That waiting is only a
+// side effect of the victim's incident, so it is listed only if the filters hide the victim.
 export function incidentsIn(filters: Filters): Incident[] {
   return incidents.filter(
       (incident) => keeps(filters, incident, incident.periods, incident.holders) &&
           !(incident.victim && keepsWaiter(filters, incident.victim)));
 }
 
-// The two counts are undefined where the page lacks some, and so can only say "at least".
+// These two functions return undefined if the view is narrowed and the page had no room for all the
+// stalls or incidents. The page can then only say "at least".
 export function exactStallCount(filters: Filters, seen: Stall[]): number|undefined {
   if (!isNarrowed(filters)) return report.stallCount;
   return stalls.length === report.stallCount ? seen.length : undefined;

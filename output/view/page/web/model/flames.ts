@@ -56,7 +56,7 @@ export function descend(root: Frame, path: string[]): Frame {
   return frameOf(path, root.traces.filter(isOnPath));
 }
 
-// Those with at least that much waiting, the heaviest first.
+// The frame's children that have at least `least` nanoseconds of waiting, the heaviest first.
 export function childrenOf(frame: Frame, least: number): Frame[] {
   const byName = new Map<string, Trace[]>();
   for (const trace of frame.traces) {
@@ -80,8 +80,9 @@ export function fits(name: string, sought: string): boolean {
   return sought !== '' && name.toLowerCase().includes(sought);
 }
 
-// The waiting in this frame that has such a workload, lock or function from here down, and the path
-// to that name in the heaviest trace.
+// Searches this frame and those below it for a workload, lock or function whose name contains
+// `sought`. Returns the total waiting of the traces that match, and the path to the match in the
+// heaviest of them.
 export function search(frame: Frame, sought: string): {total: number, path: string[]} {
   const pathIn = ({workload, on, frames}: Trace) => {
     const names = [workload, on, ...frames];

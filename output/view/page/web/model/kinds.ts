@@ -1,5 +1,6 @@
-// On a fleet the same thing happens on many hosts, to pods that differ only in their names.
-// A kind of incident is one thing that is waited for, with the same owner on each side.
+// On a fleet the same thing happens on many hosts, to pods that differ only in their names. So
+// incidents are grouped into kinds. Those of one kind wait for the same thing, their waiters have
+// the same owner (such as a Deployment), and so do their culprits or suspects.
 import {Incident} from './data';
 
 export interface Group {

@@ -8,7 +8,8 @@ const MOST_HOLDERS = 5;
 export interface Axis {
   names: string[];
   placeOf(name: string): number;
-  // What narrows the page to one place. For the others, that leaves out all who are named.
+  // The filter that narrows the page to one row or column of the matrix. For "(others)", it
+  // excludes all the names that have a row or column of their own.
   filterFor(place: number): Partial<Filters>;
 }
 

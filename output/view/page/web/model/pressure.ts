@@ -8,7 +8,8 @@ export interface Pressure {
   times: number[];  // for each of PRESSURES; negative where the kernel gave none
 }
 
-// Pressure is of all a workload's waiting. A filter on the lock or holder only chooses workloads.
+// Pressure covers all of a workload's waits, and cannot be split by lock or holder. So a filter on
+// the lock or holder only decides which workloads are listed.
 export function pressureIn({filters, sums}: Waits): Pressure[] {
   const choosesWaits = filters.on || filters.holder || filters.notHolder.length > 0;
   const waiting = new Set(sums.map(({row}) => `${row.host}\n${row.waiter}`));

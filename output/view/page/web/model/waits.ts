@@ -70,7 +70,9 @@ export function ranked(sums: Sum[], field: keyof Row): string[] {
   return summedBy(sums, field).map(({row}) => row[field]);
 }
 
-// As a table has it: cut to the row's own time, and unknown if its waits were counted elsewhere.
+// The longest wait, as lengths_within() in analysis/sums/sums.cpp gives it for `report`. It is
+// capped at the row's total, and is undefined if much of that total comes from waits that were
+// counted in other rows.
 export function longestWithin({total, count, longest}: Sum): number|undefined {
   const mean = Math.floor(total / count);
   if (count === 0 || mean - longest > Math.floor(longest / 10)) return undefined;

@@ -14,7 +14,7 @@ const {spans, watches} = report;
 const spansOf = indexByHost(spans, 4, (at) => text(report.runHosts[spans[at]]));
 const watchesOf = indexByHost(watches, 4, (at) => text(watches[at]));
 
-// In order and apart.
+// The periods between `from` and `to` in which an agent watched, sorted and with overlaps merged.
 function watchesWithin({host}: Filters, from: number, to: number): Period[] {
   const all =
       watchesOf(host)
@@ -59,8 +59,8 @@ const [START, END] = [everything[0]?.[0] ?? 0, everything[everything.length - 1]
 
 export const STEPS = stepOf(END) + 1;
 
-// Where each step is drawn from, and last where they end. A window begins before the step in which
-// it ends, so that step reaches back to it.
+// The time at which each step starts on the timeline, followed by the end of the last step. A
+// window can begin before the step in which it ends, and that step then starts with the window.
 export function stepEdges(host: string): Float64Array {
   const edges = Float64Array.from({length: STEPS + 1}, (_, step) => stepStart(step));
   edges[STEPS] = Math.min(END, ...watchesOf(host).map((at) => watches[at + 3] || END));
@@ -86,8 +86,9 @@ export function wasWatched(filters: Filters): boolean {
   return nanosIn(watchesWithin(filters, filters.from + 1, filters.to)) > 0;
 }
 
-// The time in the chosen period in which no agent ran. An end that was not chosen is that of the
-// events, and so is one that was only widened to a whole step.
+// The time in the chosen period in which no agent ran. If an end of the period was not chosen, the
+// start or end of the events is used. The same goes for an end within one step of that, since it
+// may only have been rounded to a whole step.
 export function unwatchedTime(filters: Filters): number {
   const isFarFrom = (end: number, time: number) =>
       Number.isFinite(time) && Math.abs(time - end) > report.step;

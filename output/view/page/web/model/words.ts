@@ -49,7 +49,7 @@ export function formatPeriod(from: number, to: number): string {
   return `${start} to ${start.slice(0, 10) === end.slice(0, 10) ? end.slice(11) : end} UTC`;
 }
 
-// A table calls the root cgroup "/", which cannot be read among other words.
+// The name to use in a sentence. Tables call the root cgroup "/", which is unclear among words.
 export function amongWords(name: string): string {
   return name === '/' ? 'the root cgroup' : name;
 }
