@@ -13,18 +13,19 @@ enum {
 
 enum {
   LB_ONLY_SPINS = 1,      // its waiters never sleep
-  LB_HAS_OWNER_WORD = 2,  // it records the task that has it alone
-  LB_ONE_HOLDER = 4,      // the winner of such a wait has it alone, until that task releases it
-  LB_HANDS_OVER = 8,      // a spinning waiter wins it as soon as it is free
-  LB_HAS_MODES = 16,      // it can be read or written, and the end of a wait does not say which
-  LB_SHARES = 32,         // such a wait is for reading, and several can end together
+  LB_HAS_OWNER_WORD = 2,  // the lock records which task holds it exclusively
+  LB_ONE_HOLDER = 4,      // a waiter that gets the lock is its only holder until it unlocks
+  LB_HANDS_OVER = 8,      // a spinning waiter gets the lock as soon as it is free
+  LB_HAS_MODES = 16,      // taken for reading or writing, and contention_end does not say which
+  LB_SHARES = 32,         // the wait is for reading, so several waiters can get the lock at once
   LB_OWNERLESS = 64,      // any task may release it
-  LB_NESTS_SLEEPS = 128,  // such a wait can sleep on other locks meanwhile
+  LB_NESTS_SLEEPS = 128,  // the waiter can sleep on other locks in the course of this wait
   LB_BY_PRIORITY = 256,   // the first in line need not have waited longest
 };
 
-// Flags, name, mode, the struct that the tracepoint points at, and traits. A row comes before any
-// whose flags are part of its own. An rwlock-rt's writer holds an rt-mutex in place of the lock.
+// The columns are the flags, the name, the mode, the struct that the tracepoint points at, and the
+// traits. A row must come before any row whose flags are a subset of its own. The writer of an
+// rwlock-rt lacks LB_ONE_HOLDER, because what it holds is the lock's inner rt-mutex.
 // clang-format off
 #define LB_KINDS(KIND) \
   KIND(LB_MUTEX,             "mutex",        "",      "mutex",               LB_HAS_OWNER_WORD | LB_ONE_HOLDER | LB_HANDS_OVER) \
@@ -41,14 +42,16 @@ enum {
   KIND(0,                    "semaphore",    "",      "semaphore",           LB_OWNERLESS)
 // clang-format on
 
-// The compiler folds the table into one word, with a bit for each value of the flags.
+// Whether the kind of lock with these flags has all the `wanted` traits. The compiler reduces the
+// table to one constant, with a bit for each value of the flags.
 static inline __attribute__((always_inline)) bool kind_has(unsigned flags, unsigned wanted) {
 #define LB_BIT_IF_WANTED(own_flags, name, mode, type, traits) \
   | (unsigned long long)(((traits) & wanted) == wanted) << (own_flags)
   return (0 LB_KINDS(LB_BIT_IF_WANTED)) >> (flags & 63) & 1;
 }
 
-// Kinds whose releases go through the same functions have one bit. That of rwsems is LB_WRITE.
+// Gives one bit that stands for the kind's family. The kinds in a family are released by the same
+// kernel functions. The tracepoint has no flag for rwsems, so LB_WRITE stands for their family.
 static inline unsigned family_of(unsigned flags) {
   unsigned named = flags & (LB_MUTEX | LB_PERCPU | LB_RT);
   return named ? named : (unsigned)LB_WRITE;

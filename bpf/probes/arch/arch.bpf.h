@@ -1,13 +1,17 @@
-// The architecture that the probes are built for, and what is built on it. Each has a file with:
+// Selects the file for the architecture that the probes are built for, and adds helpers on top of
+// it. Each architecture's file defines:
 //
 //   order_loads(), order_stores()  Earlier loads come before later ones; the same for stores.
 //   order_after_load()             Nothing that follows comes before an earlier load.
 //   order_before_store()           Nothing that precedes comes after a later store.
-//   own_preempt_count()            This CPU's, and preempt_count_of() another's.
-//   syscall_in()                   From the address of saved registers. Out of range in a fault.
-//   user_place_in()                It differs for each place in a program that a call comes from.
-//   first_argument_in() to fourth_argument_in(), PAGE_SHIFT
-//   stack_pointer_of()             A task's that is not running.
+//   own_preempt_count()            The preempt count of this CPU.
+//   preempt_count_of()             The preempt count of any CPU.
+//   syscall_in()                   The number of the system call, given the address of a task's
+//                                  saved registers. It is out of range during a page fault.
+//   user_place_in()                A hash of the place in the program that made the system call.
+//   first_argument_in() and so on  The first four arguments of the system call.
+//   stack_pointer_of()             The kernel stack pointer of a task that is not running.
+//   PAGE_SHIFT                     The base-2 logarithm of the page size.
 //
 // tests/models checks that the probes' protocols need no more ordering than they ask for.
 #pragma once
@@ -20,7 +24,8 @@
 #include "bpf/probes/kernel/objects.bpf.h"
 #include "bpf/probes/kernel/tasks.bpf.h"
 
-// A word that other CPUs or the agent also use. It says nothing of order.
+// Accesses a word that other CPUs or the agent also use. The compiler must really read or write it,
+// but the access is not ordered against any other.
 #define SHARED(place) (*(volatile typeof(place)*)&(place))
 
 #define load_acquire(place)               \
@@ -36,16 +41,17 @@
     SHARED(place) = (value);        \
   })
 
-// Nothing moves across these three, either way. Each gives the old value.
+// These three atomic operations are full fences: no load or store moves across them in either
+// direction. Each gives the old value.
 #define fenced_swap(place, value) __sync_lock_test_and_set(&(place), value)
 #define fenced_compare_and_swap(place, expected, value) \
   __sync_val_compare_and_swap(&(place), expected, value)
 #define fenced_add(place, amount) __sync_fetch_and_add(&(place), amount)
 
-// Loses no update, and says nothing of order.
+// An atomic addition. Callers must not rely on it to order other loads and stores.
 #define shared_add(place, amount) (void)__sync_fetch_and_add(&(place), amount)
 
-// The address of what the task had in user mode. That lies at the far end of its kernel stack.
+// The address of the task's saved user-mode registers, which are at the top of its kernel stack.
 static __always_inline __u64 registers_of(__u64 task) {
   return POINTER(struct task_struct, task, stack) + layout.registers_offset;
 }

@@ -3,8 +3,9 @@
 
 #include "bpf/probes/kernel/access.bpf.h"
 
-// This processor reorders loads and stores, and most kernels give BPF no instruction that only
-// orders them. But an exchange orders everything, and one on the stack disturbs no other CPU.
+// arm64 reorders loads and stores, and on most kernels BPF has no fence instruction. An atomic
+// exchange acts as a full fence, so this does one on a word of its own stack, which disturbs no
+// other CPU.
 static __always_inline void full_fence(void) {
   __u64 word = 0, *place = &word;
   barrier_var(place);
@@ -34,7 +35,7 @@ struct task_struct___arm64 {
   struct thread_struct thread;
 } __attribute__((preserve_access_index));
 
-// The count is in the task that runs there.
+// On arm64 the preempt count is kept in the task that is running on the CPU.
 static __always_inline __u32 preempt_count_of(const struct lb_processor* processor) {
   if (!processor->run_queue) return 0;
   __u64 task = load_word(processor->run_queue + config.preempt_count_from_rq);

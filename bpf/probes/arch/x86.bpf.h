@@ -10,7 +10,8 @@
 #define order_after_load() barrier()
 #define order_before_store() barrier()
 
-// The count is a per-CPU variable, and those lie at fixed distances from the run queue.
+// The preempt count and the run queue are both per-CPU variables, so the distance between them is
+// the same on every CPU.
 static __always_inline __u32 preempt_count_of(const struct lb_processor* processor) {
   return processor->run_queue ? load_int(processor->run_queue + config.preempt_count_from_rq) : 0;
 }

@@ -1,4 +1,5 @@
-// Divides a wait among those who held the lock during it, and gives the rest its reasons.
+// Divides a wait among those who held the lock during it. Time without a proved holder is given a
+// reason instead.
 #pragma once
 
 #include "bpf/probes/holders/history.bpf.h"
@@ -13,8 +14,9 @@ VERIFIED_ONCE __u64 starved_within(const struct lb_period* period, __u64 from, _
                 : 0;
 }
 
-// How long the span's holder has surely kept this waiter waiting since `from`. The span does not
-// say where its holds lay, so as much of them as possible is taken to lie outside the wait.
+// The least time for which the span's holder must have kept this waiter waiting since `from`. A
+// span does not say exactly when its holds were. So as much of the held time as possible is assumed
+// to lie outside the wait, or in the time when the waiter was waiting for a CPU.
 VERIFIED_ONCE __u64 held_since(const struct lb_span* span, const struct lb_period* period,
                                __u64 from) {
   if (!span || !period) return 0;
@@ -22,8 +24,8 @@ VERIFIED_ONCE __u64 held_since(const struct lb_span* span, const struct lb_perio
   return excess(span->held, outside + starved_within(period, later(from, span->from), span->to));
 }
 
-// Share 0 starts with all of the wait. This moves some of it to the share of a workload or a
-// reason.
+// Moves time from share 0, which starts with all of the wait, to the share of the workload or
+// reason in `more`. It never moves more time than share 0 has left.
 VERIFIED_ONCE int add_share(struct lb_blame* blame, struct lb_share* more) {
   if (!blame || !more) return 0;
   struct lb_share* rest = &blame->shares[0];
@@ -50,8 +52,8 @@ VERIFIED_ONCE int add_share(struct lb_blame* blame, struct lb_share* more) {
   return 0;
 }
 
-// Counts the span's holds that the waiter's cgroup has not been told of yet. Where a span of
-// several short holds lies only partly in the wait, they are counted in proportion.
+// Counts those of the span's holds that are not yet counted in the rows of the waiter's cgroup. If
+// a span of several short holds lies only partly in the wait, the holds are counted in proportion.
 VERIFIED_ONCE int count_holds(struct lb_holds* holds, const struct lb_span* span,
                               const struct lb_period* period) {
   if (!holds || !span || !period) return 0;
@@ -69,8 +71,9 @@ VERIFIED_ONCE int count_holds(struct lb_holds* holds, const struct lb_span* span
 VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
                              const struct lb_period* period, bool reasons) {
   if (!blame || !shared || !period || SHARED(shared->to) <= period->start) return 0;
-  // Another CPU may be replacing the span, and half of each would blame the wrong holder. It clears
-  // `to` first and sets it last, and a new span has a new `from`.
+  // Another CPU may be replacing the span, and a mix of the old and the new span would blame the
+  // wrong holder. The writer clears `to` first and sets it last, and a new span has a new `from`.
+  // So the copy is good if `to` is set before and after it, and `from` has not changed.
   __u64 from = load_acquire(shared->from);
   if (!load_acquire(shared->to)) return 0;
   struct lb_span span = *shared;
@@ -89,8 +92,9 @@ VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
   return add_share(blame, &share);
 }
 
-// Chooses the one share whose row counts the wait. That is a holder's only if it outweighs all the
-// time that has no holder.
+// Chooses the one share whose row counts the wait. That is the largest share with a holder, if it
+// is at least as large as all the time without a holder. Otherwise it is the largest share with a
+// reason.
 VERIFIED_ONCE int find_top_share(struct lb_blame* blame) {
   if (!blame) return 0;
   __u64 unproved = 0, top_reason = 0, top_holder = 0;
@@ -124,7 +128,8 @@ static __always_inline void blame_one(struct lb_blame* blame, const struct lb_ac
   blame->shares[0].holds = (struct lb_holds){1, due, whole};
 }
 
-// Gives how far the holds were booked for this cgroup, and notes that they now are until `now`.
+// Gives the time up to which this lock's holds are already counted in the waiting cgroup's rows, or
+// 0 if that is not known. It then records that they are counted up to `now`.
 VERIFIED_ONCE __u64 tell_holds(struct lb_lock* lock, __u64 cgroup, __u64 now) {
   if (!lock) return 0;
   __u64 oldest = ~0ULL;
@@ -159,7 +164,8 @@ VERIFIED_ONCE int apportion(struct lb_blame* blame, int history, struct lb_perio
   if (lock) {
     __u32 count = load_acquire(lock->span_count);
     if (lock->newest > period->start) {
-      // A spared wait must write nothing here, so it counts no holds.
+      // A wait that the governor spared must not write the history, as tell_holds() does. So such a
+      // wait counts no holds.
       period->told = period->reason == LB_SAMPLED ? period->now
                                                   : tell_holds(lock, period->cgroup, period->now);
       for (__u32 i = 0; i < LB_SPANS && i < count; i++)

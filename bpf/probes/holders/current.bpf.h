@@ -4,7 +4,8 @@
 #include "bpf/probes/holders/freezes.bpf.h"
 #include "bpf/probes/holders/readers.bpf.h"
 
-// The next in line is the cause once it has gone this long without a CPU, whoever has the lock.
+// Once the next in line has waited this long for a CPU, it is reported as the cause of the waits
+// behind it, whoever has the lock.
 #define STARVED (20 * MS)
 
 VERIFIED_ONCE int state_of(__u64 address, __u32 tid, bool has_open_wait) {
@@ -27,7 +28,8 @@ static __always_inline bool awaits_cpu(const struct lb_wait* wait) {
   return wait->woken && !config.locked_down && !can_be_woken(wait->self.task);
 }
 
-// On entry `holder` is the task that the lock itself names, if any. The history may know better.
+// Improves `holder` from the lock's history. On entry `holder` is the task that the lock itself
+// names, or a proved reader, or nobody.
 VERIFIED_ONCE int consult_history(struct lb_actor* holder, int history, const struct lb_wait* wait,
                                   __u64 now) {
   struct lb_lock* lock = holder && wait ? claim_history(history, wait->lock, 0) : 0;
@@ -45,7 +47,8 @@ VERIFIED_ONCE int consult_history(struct lb_actor* holder, int history, const st
   return 0;
 }
 
-// Gives a holder, or a reason and perhaps a suspect.
+// Fills `holder` with the task that has the lock now. If no holder is proved, it gives a reason
+// instead, and perhaps a suspect.
 VERIFIED_ONCE int find_holder(struct lb_actor* holder, int history, const struct lb_wait* wait,
                               const struct lb_readers* readers, __u64 now) {
   if (!holder || !wait || !readers) return 0;

@@ -1,4 +1,5 @@
-// Who froze a file system. No task holds its locks meanwhile, and any may thaw it.
+// Remembers who froze each file system. The usual evidence cannot show that, since no task holds
+// the file system's locks while it is frozen, and any task may thaw it.
 #pragma once
 
 #include "bpf/probes/holders/lock_words.bpf.h"
@@ -34,7 +35,9 @@ VERIFIED_ONCE int note_freeze(__u64 superblock, __u64 task, __u64 since) {
   return 0;
 }
 
-// The freeze that this wait is for, or null.
+// The freeze that is blocking this wait, or null. A super_block has FREEZE_LOCKS percpu-rwsems in
+// an array, and the lock could be any of them, so each possible address of the super_block is
+// tried.
 static __always_inline struct lb_freeze* freeze_behind(const struct lb_wait* wait) {
   if (wait->flags != (LB_PERCPU | LB_READ)) return 0;
   __u64 superblock = wait->lock - bpf_core_field_offset(struct super_block, s_writers.rw_sem);
@@ -47,7 +50,7 @@ static __always_inline struct lb_freeze* freeze_behind(const struct lb_wait* wai
   return 0;
 }
 
-// Puts the wait so far on the freezer, if it has one.
+// If a freeze is blocking this wait, blames the wait so far on the task that froze the file system.
 VERIFIED_ONCE int blame_freezer(const struct lb_wait* wait, __u64 now) {
   struct lb_freeze* freeze = wait && !wait->woken ? freeze_behind(wait) : 0;
   struct lb_lock* lock = freeze ? claim_history(find_history(wait->lock, false), wait->lock, 0) : 0;

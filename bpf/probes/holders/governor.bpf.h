@@ -1,13 +1,15 @@
-// Puts a ceiling on the cost of evidence. A lock that rests still has its waits timed and counted,
-// but they do not write its history, which is the memory that all its CPUs would pass around while
-// they hold the lock. There are two kinds of rest.
+// The governor limits the cost of recording who holds a lock (the "evidence"). Every CPU that waits
+// for a lock writes the lock's history, and moving that memory between CPUs is slow and happens
+// with the lock held. So a very busy lock is made to "rest" for 8 ms. A wait that the rest "spares"
+// is still timed and counted, but does not write the history. There are two kinds of rest.
 //
 // A light rest is for a mutex or rwsem whose short waits have used up a CPU's budget, or half of
-// the lock's own. It spares only short waits, and a long wait ends it, so long holds lose no blame.
+// the lock's own budget. It spares only short waits. A long wait ends the rest, so long holds are
+// still blamed.
 //
 // A full rest is for a lock of any kind that has used up all of its own budget, as a hot spinlock
-// or one with a long queue does. It spares every wait until it runs out. So one lock has evidence
-// for only so many waits a second, however many CPUs want it.
+// or a lock with a long queue does. It spares every wait until its time is up. That limits how many
+// waits a second gather evidence on one lock, however many CPUs want the lock.
 #pragma once
 
 #include "bpf/probes/holders/owner.bpf.h"
@@ -39,7 +41,8 @@ static __always_inline bool is_resting_fully(int history, __u64 now) {
   return is_full_rest(until) && now < until;
 }
 
-// Takes the price from a budget, and gives the savings that are left, or 0 if it cannot pay.
+// Takes `price` from a budget. Gives the savings that are left, or 0 if there was not enough. A
+// budget is kept as a timestamp: the savings are the time since then, up to EVIDENCE_SAVINGS.
 static __always_inline __u64 spend_on_evidence(__u64* budget, __u64 price, __u64 now) {
   __u64 spent_until = later(*budget, excess(now, EVIDENCE_SAVINGS)) + price;
   if (spent_until < now) *budget = spent_until;
@@ -49,7 +52,8 @@ static __always_inline __u64 spend_on_evidence(__u64* budget, __u64 price, __u64
 VERIFIED_ONCE int start_rest(int history, __u64 address, bool is_full, __u64 now) {
   struct lb_lock* lock = claim_history(history, address, 0);
   if (!lock) return 0;
-  // A waiter that has been woken and has not run may be in for a long wait.
+  // A light rest does not start while the next in line is waiting for a CPU, since that wait may
+  // turn out to be long.
   if (is_full || !awaits_next(lock)) {
     lock->next.cgroup = 0;
     change_hands(lock, now);
@@ -59,7 +63,9 @@ VERIFIED_ONCE int start_rest(int history, __u64 address, bool is_full, __u64 now
   return 0;
 }
 
-// Called when a wait has had its evidence. If that cannot be paid for, the lock starts to rest.
+// Charges the budgets for a wait whose evidence has just been recorded. If the lock's budget is
+// spent, the lock starts a full rest. A short wait on a mutex or rwsem starts a light rest if the
+// lock's budget is half spent, or if this CPU's budget is spent.
 VERIFIED_ONCE int pay_for_evidence(struct lb_account* account, int history,
                                    const struct lb_wait* wait, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
@@ -72,8 +78,9 @@ VERIFIED_ONCE int pay_for_evidence(struct lb_account* account, int history,
   return is_paid ? 0 : start_rest(history, wait->lock, false, now);
 }
 
-// Starts the history afresh. The caller knows that the lock has not changed hands unrecorded after
-// `quiet_from`, except while `wait` itself was awake.
+// Ends the lock's rest, and resets what the history says of the holder and the next in line. The
+// caller guarantees that no change of hands went unrecorded after `quiet_from`, except while the
+// task of `wait` was itself awake.
 VERIFIED_ONCE int end_rest(int history, const struct lb_wait* wait, __u64 quiet_from, __u64 now) {
   struct lb_lock* lock = wait ? claim_history(history, wait->lock, now) : 0;
   if (!lock) return 0;
@@ -96,9 +103,12 @@ VERIFIED_ONCE int end_rest(int history, const struct lb_wait* wait, __u64 quiet_
   return 0;
 }
 
-// Whether this step of a wait can leave the history alone. A rest that does not spare it ends here.
-// In a light rest, once a wait is long, so are those ahead of it in the queue, and any release
-// since then would have ended the rest. In a full rest, any release since it ran out would have.
+// Whether a rest spares this step of a wait, such as a wake-up, from writing the history. If the
+// lock is resting but the step is not spared, the rest ends here.
+//
+// The history can then be trusted from some time in the past. For a light rest, that is when this
+// wait became long: the waits ahead of it were long by then too, so any later release would have
+// ended the rest. For a full rest, it is when the rest's time was up, for the same reason.
 static __always_inline bool is_spared(int history, const struct lb_wait* wait, __u64 now) {
   __u64 until = rests_until(history);
   if (!until) return false;
@@ -107,8 +117,10 @@ static __always_inline bool is_spared(int history, const struct lb_wait* wait, _
   return false;
 }
 
-// A release proves a hold to a waiting reader only if the writer was known to have the lock.
-// Holding the rwsem keeps two writers from doing this at once.
+// Remembers which writer won an rwsem during a rest, so that end_rest() can restore the holder. A
+// waiting reader needs that, since it blames a writer's release only if the writer was the known
+// holder. The history need not be claimed: the caller holds the rwsem, which keeps other writers
+// out.
 static __always_inline void note_spared_writer(int history, const struct lb_wait* wait, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
   if (!lock) return;
@@ -116,8 +128,9 @@ static __always_inline void note_spared_writer(int history, const struct lb_wait
   store_release(lock->spared_writer_at, now);
 }
 
-// The same as is_spared() for the end of a wait, which is also when a light rest runs out. That
-// does not spare a mutex's winner while another task spins behind it, which has no other evidence.
+// Like is_spared(), but for the end of a wait. There are two differences. A light rest also ends
+// here if its time is up. And a light rest does not spare a mutex's winner while another task is
+// spinning for the mutex, because the record of this win is that task's only evidence.
 static __always_inline bool is_end_spared(int history, const struct lb_wait* wait, __u64 now) {
   __u64 until = rests_until(history);
   if (!until) return false;
@@ -133,8 +146,8 @@ static __always_inline bool is_end_spared(int history, const struct lb_wait* wai
   return false;
 }
 
-// In place of evidence, a spared wait notes whom the lock names. That task is only a suspect, and
-// may be the last of several readers.
+// A wait that begins during a rest gathers no evidence, and only notes the task in the lock's owner
+// word. That task is only a suspect, and may be just the last of several readers.
 static __always_inline void glance_at_owner(struct lb_wait* wait) {
   read_owner(&wait->owner, wait);
   if (wait->owner.cgroup) return;

@@ -1,4 +1,5 @@
-// Evidence from one win of a lock to the next.
+// Evidence from handovers. A waiter "wins" a lock when its wait ends with the lock taken. If
+// another task is already spinning for the lock, the winner is taken to hold it until the next win.
 #pragma once
 
 #include "bpf/probes/holders/governor.bpf.h"
@@ -37,7 +38,8 @@ VERIFIED_ONCE int record_win(int history, const struct lb_wait* wait, __u64 now)
   return 0;
 }
 
-// Most waits in a storm are like this: one spin, during which nothing happened to the lock.
+// Whether the wait was a single spin, during which the history recorded nothing new. Most waits on
+// a very busy lock are like that.
 static __always_inline bool saw_no_change(const struct lb_lock* lock, const struct lb_wait* wait) {
   return !wait->woken && wait->mark == wait->start && !wait->behind_spinner &&
          lock->since <= wait->start && lock->missed <= wait->start && lock->newest <= wait->start;
@@ -60,7 +62,8 @@ VERIFIED_ONCE int record_untimed_win(int history, __u64 address, __u32 context) 
   return 0;
 }
 
-// The stack that was taken for the winner's wait also shows where its hold begins, so it is reused.
+// Reuses the stack that was taken for a winner's wait as the stack of its hold, since it also shows
+// where the hold begins.
 VERIFIED_ONCE int lend_stack(int history, const struct lb_wait* wait) {
   if (!wait) return 0;
   struct lb_lock* lock = claim_history(history, wait->lock, 0);

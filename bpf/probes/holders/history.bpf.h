@@ -1,5 +1,6 @@
-// The table of contended locks, each with what is known of who held it when.
-// A writer that finds an entry busy does not wait: it notes that a change was missed.
+// The table of contended locks, each with its history: what is known of who held it when. A probe
+// that finds a history being written by another does not wait. It only notes that a change of hands
+// was missed.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -8,11 +9,12 @@
 
 TABLE(lock_sets, struct lb_lock_set, 1);
 
-// A history that no watched waiter has needed for this long stops being kept.
+// A history is dropped when no watched waiter has needed it for this long.
 #define HISTORY_LIFE (1000 * MS)
 #define HISTORY_REFRESH (50 * MS)
 
-// Busy spinlocks must not push out the history of a lock that has sleepers, so they have own sets.
+// Spinning locks have their own sets, so that busy spinlocks cannot push out the history of a lock
+// that has sleepers.
 static __always_inline __u32 set_of(__u64 address, bool spinning) {
   __u32 mask = config.lock_set_mask;
   __u32 set = (__u32)(mix(0, address) >> 40) & mask;
@@ -48,8 +50,8 @@ static __always_inline struct lb_lock* history_numbered(int history) {
   return set ? &set->locks[way_of(history)] : 0;
 }
 
-// Brings the history into this CPU's cache before a spin. Otherwise lb_end would wait for it, with
-// the lock held.
+// Brings the history into this CPU's cache before a spin. Otherwise lb_end would take the cache
+// miss, while its task holds the lock.
 static __always_inline void fetch_history(int history) {
   struct lb_lock* lock = history_numbered(history);
   if (lock) (void)SHARED(lock->since);
@@ -63,8 +65,10 @@ static __always_inline void let_go(struct lb_lock* lock) {
   store_release(lock->busy, 0);
 }
 
-// Claims the history for writing, until let_go(). If another CPU has it, this gives null and
-// records `missed`, unless that is 0, as the time of a change of hands that went unrecorded.
+// Claims the history for writing, until let_go(). Gives null if the history is claimed already, or
+// no longer belongs to the lock at `address`. A caller that has a change of hands to record passes
+// its time as `missed`, and other callers pass 0. If the history is claimed already, that time is
+// stored, to show that a change went unrecorded.
 static __always_inline struct lb_lock* claim_history(int history, __u64 address, __u64 missed) {
   struct lb_lock_set* set = set_with(history);
   if (!set) return 0;
@@ -119,7 +123,8 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
   return (int)(index * LB_LOCK_WAYS + (__u32)way);
 }
 
-// Makes sure that the lock has a history, for a watched waiter.
+// Finds or starts the lock's history for a watched waiter. Gives its number, or -1 if there is no
+// room.
 static __always_inline int want_history(__u64 address, __u32 flags, bool spinning, __u64 now) {
   int history = find_history(address, spinning);
   struct lb_lock_set* set = set_with(history);
@@ -137,7 +142,8 @@ static __always_inline void hold_on_to_history(int history, __u64 now) {
   if (set) set->wanted[way_of(history)] = now + 2 * HISTORY_LIFE;
 }
 
-// Drops a history that no watched waiter needs any more, so that the others stop paying for it.
+// Drops a history that no watched waiter needs any more, so that waiters outside the filter no
+// longer spend time on updating it.
 VERIFIED_ONCE int expire_history(int history, __u64 now) {
   struct lb_lock_set* set = set_with(history);
   if (set && now > set->wanted[way_of(history)] + HISTORY_LIFE) {

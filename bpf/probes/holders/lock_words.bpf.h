@@ -1,4 +1,4 @@
-// What a lock itself says of its owner and its queue.
+// Reads a lock's own fields, to learn who owns the lock and whether anyone is queued for it.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -9,12 +9,12 @@ static __always_inline bool is_rwsem(__u32 flags) {
   return flags == LB_READ || flags == LB_WRITE;
 }
 
-// The lowest byte says that it is locked, and the rest who waits.
+// The lowest byte of a spinlock says whether it is locked. The other bits are set only by waiters.
 static __always_inline bool spinlock_has_queue(__u64 spinlock) {
   return load_int(spinlock) >> 8 != 0;
 }
 
-// The lowest nine bits are the writer's.
+// The lowest nine bits of an rwlock are for writers, and the bits above them count the readers.
 static __always_inline bool rwlock_has_readers(__u64 rwlock) {
   return load_int(rwlock) >> 9 != 0;
 }
@@ -27,8 +27,9 @@ static __always_inline bool rwlock_has_readers(__u64 rwlock) {
 #define GRACE_PERIOD_PASSED 2
 #define OWNER_FLAGS 7ULL
 
-// A task's address with flags in its low bits, or 0 for a kind of lock that records no owner.
-// PREEMPT_RT has neither of the first two fields, and never reports those kinds.
+// Gives the lock's owner word, which is a task's address with flags in its low bits. Gives 0 for a
+// kind of lock that records no owner. On PREEMPT_RT, mutexes and rwsems have no `owner` field, and
+// the tracepoint never reports those two kinds.
 static __always_inline __u64 owner_word(__u64 lock, __u32 flags) {
   if (flags == LB_MUTEX && bpf_core_field_exists(((struct mutex*)0)->owner)) {
     return load_word(lock + bpf_core_field_offset(struct mutex, owner));
@@ -48,8 +49,8 @@ static __always_inline bool mutex_has_queue(__u64 mutex) {
   return (owner_word(mutex, LB_MUTEX) & 1) || has_spinner(mutex);
 }
 
-// How many readers hold an rwsem. One that fails to get it is in the count for a moment, so the
-// count is ignored while a writer has it.
+// How many readers hold an rwsem. A reader that fails to get the lock is also in the count for a
+// moment, so the count is ignored while a writer has the lock.
 static __always_inline __u64 readers_of(__u64 lock, __u32 flags) {
   __u64 count = is_rwsem(flags) ? load_word(lock) : 0;
   return count & RWSEM_HAS_WRITER ? 0 : count >> RWSEM_READER_SHIFT;
@@ -60,7 +61,8 @@ static __always_inline __u64 draining_writer(__u64 lock) {
   return load_word(lock + bpf_core_field_offset(struct percpu_rw_semaphore, writer));
 }
 
-// Reads from the lock's state the reason to give for any time that turns out to have no holder.
+// Chooses an lb_reason from the lock's present state. The reason is used for any part of a wait
+// that turns out to have no proved holder.
 VERIFIED_ONCE int reason_in(__u64 lock, __u32 flags) {
   if (kind_has(flags, LB_OWNERLESS)) return LB_NO_OWNER;
   if (config.locked_down) return LB_UNSEEN;
@@ -83,7 +85,7 @@ static __always_inline bool may_have_sleepers(__u64 lock, __u32 flags) {
 }
 
 // The task that the lock names as its only holder, or 0. A mutex that has been handed to a waiter
-// names that waiter before it has run, which does not count.
+// names that waiter even before the waiter has run. Such a waiter does not count as a holder yet.
 static __always_inline __u64 sole_owner(__u64 lock, __u32 flags) {
   __u64 word = owner_word(lock, flags);
   __u64 disproof = is_rwsem(flags)     ? RWSEM_READER_OWNED

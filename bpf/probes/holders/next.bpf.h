@@ -1,28 +1,31 @@
-// Follows the first waiter in a lock's queue, from its wake-up until it has the lock or sleeps
-// again. While it is awake, a release wakes nobody and so cannot be seen. The waiters behind it are
-// then held up by its lack of a CPU as much as by any holder.
+// Follows the "next in line": the first waiter in a lock's queue, from its wake-up until it has the
+// lock or sleeps again. While that task is awake, a release wakes nobody and so cannot be seen. If
+// it has to wait for a CPU, it holds up the waiters behind it just as a holder would.
 #pragma once
 
 #include "bpf/probes/holders/lock_words.bpf.h"
 #include "bpf/probes/holders/spans.bpf.h"
 
-// Converts the scheduler's clock to ours. That one is behind by at most this gap plus a 1024th of
-// the present time, which allows for the two drifting apart. 0 means that the gap is not known yet.
+// Used to convert the scheduler's clock to the probes' clock. The scheduler's clock is behind by at
+// most clock_gap + now / 1024, where the second term allows for the clocks drifting apart. 0 means
+// that the gap is not known yet.
 __s64 clock_gap LB_CACHE_LINE;
 
 static __always_inline __s64 gap_shown_by_current(__u64 now) {
   return (__s64)(now - now / 1024 - last_arrival_of(bpf_get_current_task()));
 }
 
-// A task that has only just got its CPU shows a narrow gap. All CPUs read the value, so it is
-// written only when that is clearly better.
+// Improves clock_gap from the time at which the running task got its CPU. The more recent that was,
+// the smaller and more exact the gap is. All CPUs read clock_gap, so it is written only when the
+// new value is better by more than 2 us.
 static __always_inline void measure_clock_gap(__u64 now) {
   __s64 known = SHARED(clock_gap), shown = gap_shown_by_current(now);
   if (!known || shown < known - (__s64)(2 * US)) SHARED(clock_gap) = shown;
 }
 
-// When a task that has run since `woken` got its CPU, erring late. The scheduler's own count of
-// the delay leaves out the time that an idle CPU takes to wake.
+// Estimates when a task got a CPU after its wake-up at `woken`. The task must have run since then.
+// The estimate may be too late, but not too early. The scheduler's `run_delay` is not used, because
+// it leaves out the time that an idle CPU takes to wake.
 VERIFIED_ONCE __u64 got_cpu_at(__u64 task, __u64 woken, __u64 now) {
   __u64 arrival = last_arrival_of(task);
   __s64 gap = SHARED(clock_gap), shown = gap_shown_by_current(now);
@@ -45,8 +48,9 @@ static __always_inline void expect_next(struct lb_lock* lock, const struct lb_wa
   lock->next_is_writer = wait->flags == LB_WRITE;
 }
 
-// Records that the next in line ran at `when`. An rwsem may have changed hands unseen until then. A
-// mutex has not, since each of its winners passes a tracepoint.
+// Records that the next in line got a CPU at `when`. An rwsem may have changed hands unseen before
+// then, so its holder is forgotten. A mutex keeps its holder, since each waiter that wins a mutex
+// passes a tracepoint.
 VERIFIED_ONCE int next_has_run(struct lb_lock* lock, __u64 when, bool others_wait) {
   if (!lock) return 0;
   if (others_wait) add_reason(lock, &lock->next, lock->next_woken, when, 0);
@@ -56,9 +60,10 @@ VERIFIED_ONCE int next_has_run(struct lb_lock* lock, __u64 when, bool others_wai
   return 0;
 }
 
-// Notices that the next in line is asleep again. An rwsem's writer that wakes and finds the lock
-// taken goes back to sleep without passing a tracepoint. Its state alone does not show that, since
-// the state is still the old sleep's for a moment after the wake-up's tracepoint.
+// Checks whether the next in line has run and gone back to sleep. An rwsem's writer does that
+// without passing a tracepoint, if it wakes and finds the lock taken. A sleeping state is not proof
+// enough, since a task keeps its old state for a moment after sched_waking. So the task's count of
+// switches must have grown too.
 static __always_inline void catch_up_with_next(struct lb_lock* lock, __u64 now) {
   if (awaits_next(lock) && can_be_woken(lock->next.task) &&
       switches_at(lock->next.task) >= lock->next_switches) {
@@ -66,7 +71,8 @@ static __always_inline void catch_up_with_next(struct lb_lock* lock, __u64 now) 
   }
 }
 
-// Called by a waiter that is running again, and so is no longer awaited.
+// Called by a waiter that is running again. If the history has it as the next in line, this records
+// that it has run.
 static __always_inline void stop_awaiting(struct lb_lock* lock, const struct lb_wait* wait,
                                           __u64 now) {
   if (awaits_next(lock) && lock->next.tid == wait->self.tid) {
@@ -75,8 +81,8 @@ static __always_inline void stop_awaiting(struct lb_lock* lock, const struct lb_
   }
 }
 
-// Any change of hands after this time would have been seen. So a task that has the lock now, or is
-// releasing it, has had it since then.
+// Gives a time after which any change of hands would have been seen. A task that has the lock now,
+// or is releasing it, has therefore held it at least since that time.
 static __always_inline __u64 unbroken_since(const struct lb_lock* lock,
                                             const struct lb_wait* wait) {
   return later(later(lock->since, lock->visible_from), wait->start);

@@ -13,28 +13,33 @@ static __always_inline __u64 mark_of(const struct lb_actor* thief) {
   return 1ULL << (mix(0, thief->cgroup) >> 58);
 }
 
-// While a reader is first in line, spinning writers can take an rwsem from each other unseen. So a
-// workload that has lately been caught doing that may not have kept the lock throughout.
+// Whether the recorded holder may have lost the rwsem and taken it back unseen. While a reader is
+// first in line, spinning writers can take ("steal") the lock from each other without any
+// tracepoint. A workload that was seen to steal it in the last second is not trusted to have held
+// it throughout.
 static __always_inline bool may_have_stolen_it_back(const struct lb_lock* lock,
                                                     const struct lb_wait* wait, __u64 now) {
   return wait->flags == LB_READ && (recent_thieves(lock, now) & mark_of(&lock->holder));
 }
 
-// The lock names an owner that the history does not know of. This says since when it has had the
-// lock.
+// Called when the owner word names a task that the history does not have as the holder. Gives the
+// earliest time since which that task has provably held the lock, which may be just `now`.
 static __always_inline __u64 start_of_hold(const struct lb_lock* lock, const struct lb_wait* wait,
                                            const struct lb_actor* owner, __u64 now) {
   bool seen_at_the_mark = !wait->woken && is_same_task(owner, &wait->owner) &&
                           wait->owner.evidence == LB_BY_OWNER &&
                           later(lock->since, lock->missed) <= wait->mark;
   if (seen_at_the_mark) return wait->mark;
-  // A writer that is first in line has slept since then, and any release would have woken it.
+  // If a writer is first in line and has slept since `lock->since`, the lock cannot have changed
+  // hands after that, because any release would have woken the writer.
   bool guarded = !lock->holder.cgroup && !awaits_next(lock) && lock->since == lock->visible_from &&
                  lock->since > lock->missed && lock->next_is_writer;
   return guarded ? lock->since : now;
 }
 
-// Checks the recorded holder against the owner word. With `confirm`, a match becomes a span.
+// Compares the recorded holder with the lock's owner word, and corrects the record if they differ.
+// With `confirm`, it also adds a span up to now: for the next in line if that task is waiting for a
+// CPU, and otherwise for the time that the owner has provably held the lock.
 VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 now, bool confirm) {
   if (!wait) return 0;
   struct lb_lock* lock = claim_history(history, wait->lock, 0);
@@ -57,8 +62,9 @@ VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 n
   return 0;
 }
 
-// Notes a mutex's owner before a spin. If another task is spinning already, that one may win
-// without seeing anyone behind it and record nothing, so the owner alone then proves nothing.
+// Notes a mutex's owner before this waiter spins. If another task is spinning already, that task
+// may win, see nobody behind it, and so not record its win. `behind_spinner` then warns that the
+// noted owner may not have kept the mutex for the whole spin.
 static __always_inline void remember_owner(struct lb_wait* wait) {
   wait->behind_spinner = has_spinner(wait->lock);
   order_loads();

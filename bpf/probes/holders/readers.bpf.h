@@ -1,11 +1,13 @@
-// Evidence against an rwsem's readers while they still hold it. No reader can join while someone
-// waits, so one that is found to hold it has done so since it last changed hands.
+// Blames an rwsem's readers while they still hold it. No new reader can take the lock while a task
+// is waiting for it. So a reader that is found to hold the lock has held it since it last changed
+// hands.
 #pragma once
 
 #include "bpf/probes/holders/owner.bpf.h"
 
-// Finds the last reader to arrive, whom an rwsem names. On most kernels it goes on naming that task
-// after the task has left, or even exited.
+// Finds the last reader to take an rwsem, which the owner word names. On most kernels the word
+// still names that task after it has released the lock or even exited, so the task may not be a
+// holder.
 static __always_inline bool find_last_reader(struct lb_actor* reader, const struct lb_wait* wait) {
   __u64 word = owner_word(wait->lock, wait->flags);
   __u64 task = word & ~OWNER_FLAGS;
@@ -25,8 +27,8 @@ VERIFIED_ONCE int add_reader(struct lb_readers* readers, const struct lb_actor* 
   return 0;
 }
 
-// Gives these readers equal parts of the time until they were seen. If the lock has changed hands
-// since then, it empties `readers` instead.
+// Adds a span for each of these readers, up to the time when they were seen, so that they share the
+// blame equally. If the lock may have changed hands since then, it empties `readers` instead.
 VERIFIED_ONCE int confirm_readers(int history, const struct lb_wait* wait,
                                   struct lb_readers* readers) {
   if (!wait || !readers || !readers->count) return 0;

@@ -15,8 +15,9 @@ VERIFIED_ONCE int meaning_of_frame(__u64 frame, __u32 family) {
   return 0;
 }
 
-// Whether the waker's stack shows it releasing a lock of this kind. For a percpu-rwsem, a deeper
-// frame can show that it never held the lock, as when it thaws a file system.
+// Whether the waker's stack shows it releasing a lock of this kind. For a percpu-rwsem the rest of
+// the stack is checked too, since a caller further up can show that the waker never held the lock.
+// For example, the task that thaws a file system releases a lock that another task may have taken.
 VERIFIED_ONCE int shows_unlock(__u32 ticket, __u32 flags) {
   struct lb_stack* stack = stack_of(ticket);
   if (!stack) return false;
@@ -41,14 +42,17 @@ static __always_inline void describe_waker(struct lb_actor* waker, void* tracepo
   }
 }
 
-// The percpu-rwsem whose writer waits for readers with no tracepoint, as it does from 6.12.
+// A percpu-rwsem whose writer is waiting for its readers to leave ("draining"), and that writer's
+// thread id. From Linux 6.12 this wait has no tracepoint, so lb_wake recognises the writer by its
+// id. Only the latest such lock is remembered.
 struct {
   __u64 lock;
   __u32 writer;
 } draining LB_CACHE_LINE;
 
-// A release proves when the hold began only if any earlier one would have woken this waiter too.
-// A writer that steals an rwsem from a reader at the head of the queue leaves that asleep.
+// Whether this release proves that the waker held the lock for all the time that the waiter slept.
+// It does only if any earlier release would have woken this waiter too. That is not always so: if a
+// writer steals an rwsem while a reader is first in line, the reader stays asleep.
 static __always_inline bool proves_its_start(const struct lb_lock* lock, const struct lb_wait* wait,
                                              const struct lb_actor* waker, __u64 now) {
   if (!kind_has(wait->flags, LB_HAS_OWNER_WORD))
@@ -56,7 +60,7 @@ static __always_inline bool proves_its_start(const struct lb_lock* lock, const s
   if (awaits_next(lock)) return false;
   if (!knows_holder(lock)) return !kind_has(wait->flags, LB_SHARES);
   if (!kind_has(wait->flags, LB_SHARES)) return is_same_task(waker, &lock->holder);
-  // Thefts among one workload's tasks do not change who is to blame.
+  // If tasks of one workload steal the lock from each other, the same workload is still to blame.
   return is_same_workload(waker, &lock->holder) && !may_have_stolen_it_back(lock, wait, now);
 }
 
@@ -73,7 +77,8 @@ VERIFIED_ONCE int weigh_release(struct lb_lock* lock, const struct lb_wait* wait
     lock->thieves = recent_thieves(lock, now) | mark_of(waker);
     lock->last_theft = now;
   }
-  // The first in the queue has waited longest, so nobody needs what came before its wait.
+  // A release wakes the first in the queue, who has waited longest. If every span ended before that
+  // wait began, no waiter needs the spans any more, and they are dropped.
   bool outdated = later(lock->newest, lock->explained) <= wait->start;
   if (released && outdated && !kind_has(wait->flags, LB_BY_PRIORITY)) lock->span_count = 0;
   if (proves_its_start(lock, wait, waker, now)) {
@@ -81,8 +86,9 @@ VERIFIED_ONCE int weigh_release(struct lb_lock* lock, const struct lb_wait* wait
     released ? add_span(lock, waker, from, now, wait->start)
              : add_reason(lock, &unproved, from, now, wait->start);
   }
-  // The recorded holder still has the lock. Either it won just after the waker's release, or it is
-  // the waker itself, which is only sending a signal.
+  // If the owner word still names the recorded holder, the history is right as it is. Either that
+  // task won the lock just after the waker's release, or it is the waker itself, which is only
+  // sending a signal and has released nothing.
   if (knows_holder(lock) && sole_owner(wait->lock, wait->flags) == lock->holder.task)
     return !recorded;
   change_hands(lock, now);
@@ -99,7 +105,8 @@ static __always_inline bool is_waking_readers(const struct lb_lock* lock,
          lock->holder.tid == (__u32)bpf_get_current_task_btf()->pid;
 }
 
-// The running task wakes `wait`, which has slept since `asleep_since`.
+// Updates the lock's history when the running task wakes the task of `wait`, which has slept since
+// `asleep_since`.
 static __always_inline void record_wake(void* tracepoint, struct lb_account* account, int history,
                                         const struct lb_wait* wait, __u64 asleep_since, __u64 now) {
   struct lb_lock* lock = claim_history(history, wait->lock, now);
@@ -112,7 +119,8 @@ static __always_inline void record_wake(void* tracepoint, struct lb_account* acc
     describe_waker(&waker, tracepoint, account, excess(now, from), now);
     released = weigh_release(lock, wait, &waker, from, now);
   }
-  // An arriving waiter that finds the lock free also wakes the first in line.
+  // A release is not the only way to become the next in line. A new waiter that finds the lock free
+  // also wakes the first in the queue.
   if (released || (!awaits_next(lock) && !sole_owner(wait->lock, wait->flags))) {
     expect_next(lock, wait, now);
     lock->next_switches = switches_at(wait->self.task) + 1;
@@ -133,8 +141,9 @@ VERIFIED_ONCE int watch_draining(int history, __u64 address) {
   return 0;
 }
 
-// The running task wakes that writer. A reader that does so as it leaves has held the lock since
-// before anyone was kept out, and the writer's own hold begins no earlier than this.
+// Called when the running task wakes the writer in `draining`. If the waker is a reader that is
+// releasing the lock, it has held the lock since before the writer began to keep others out, so it
+// gets a span. The writer's own hold cannot begin before now.
 static __always_inline void record_leaving_reader(void* tracepoint, struct lb_account* account) {
   __u64 address = draining.lock;
   if (!draining_writer(address)) {

@@ -1,13 +1,14 @@
-// Adds to a lock's history. Probes read spans without claiming the history, so each span is hidden
-// while it is replaced.
+// Adds spans to a lock's history. Probes read spans without claiming the history, so a span is
+// hidden from them, by setting its `to` to 0, while it is being replaced.
 #pragma once
 
 #include "bpf/probes/holders/history.bpf.h"
 
 #define SPAN_WORTH_A_PLACE (1 * MS)
 
-// Adds a hold to an existing span of the same workload, if it can. It can if it continues that
-// span's one hold, or if all are short and lie within one wait, which began at `waited_from`.
+// Tries to merge a hold into an existing span of the same workload, and gives whether it did. There
+// are two cases. The hold may continue the span's only hold. Or the new hold and those in the span
+// may all be under 1 ms, and all lie within the wait that began at `waited_from`.
 VERIFIED_ONCE int try_extend(struct lb_span* span, const struct lb_actor* holder, __u64 from,
                              __u64 to, __u64 waited_from) {
   if (!span || !holder || !is_same_workload(&span->holder, holder)) return false;
@@ -77,7 +78,8 @@ VERIFIED_ONCE int add_span(struct lb_lock* lock, const struct lb_actor* holder, 
   return place_span(lock, holder, from, to, waited_from);
 }
 
-// `why` has a reason, and may have a suspect. Such a span can overlap holders', which come first.
+// Adds a span for time that has no proved holder. `why` gives the reason, and may name a suspect.
+// The span can overlap spans that do have a holder, and those take priority when a wait is divided.
 VERIFIED_ONCE int add_reason(struct lb_lock* lock, const struct lb_actor* why, __u64 from, __u64 to,
                              __u64 waited_from) {
   if (!lock || !why) return 0;

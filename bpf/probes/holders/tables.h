@@ -1,4 +1,4 @@
-// Waits for locks, and what is known of who held those.
+// The structs for waits on locks, and for what is known about who held those locks.
 #pragma once
 
 #include "bpf/probes/kinds.h"
@@ -55,44 +55,48 @@ enum lb_state {
 struct lb_wait {
   __u64 lock;
   __u64 start;
-  __u64 charged;    // time before this is already in a row; 0 while the slot is not in use
-  __u64 mark;       // when it last began to spin, or was last woken
-  __u64 cpu_delay;  // the task's total wait for a CPU, at the mark
+  // The wait's time before this moment has already been added to a row. It is 0 while the slot is
+  // not in use.
+  __u64 charged;
+  __u64 mark;       // when the wait began, or when the waiter last began to spin or was woken
+  __u64 cpu_delay;  // the total time that the task had waited for a CPU, as of `mark`
   __u64 cache;
-  __u32 offset;  // of the lock in its slab object
-  // The thread that keeps this slot between its waits, or 0 while the slot has a wait in it.
+  __u32 offset;  // the lock's offset within its slab object
+  // The thread that has reserved this slot for its next wait (see leave_slot()), or 0 while the
+  // slot has a wait in it.
   __u32 kept_for;
   __u8 flags;
   __u8 context;
-  __u8 watched;  // passed the filters
+  __u8 watched;  // the wait passed the user's filters
   __u8 woken;
-  __u8 classed;         // cache and offset say what the lock is
+  __u8 classed;         // `cache` and `offset` are enough to tell the lock's class
   __u8 behind_spinner;  // another task may win the mutex first, and go unrecorded
-  __u8 reason;          // for the time that nothing else explains
+  __u8 reason;          // the lb_reason for any time that nothing else explains
   struct lb_actor self;
-  struct lb_actor owner;      // what the owner word said at the mark, unless woken
-  struct lb_stretch starved;  // its longest wait for a CPU before the mark
+  struct lb_actor owner;      // the lock's owner as of `mark`; out of date once `woken` is set
+  struct lb_stretch starved;  // the waiter's longest wait for a CPU before `mark`
   __u64 classified_lock;
   __u64 classified_at;
   __u32 callers;
-  // Only lb_inspect uses these, to notice a lost end.
+  // Only lb_inspect uses these three, to notice a wait whose end lb_end has missed.
   __u64 inspected_start;
   __u64 user_time;
   __u32 idle_lock_sightings;
 } LB_CACHE_LINE;
 
-// `holder` had the lock for `held` of the time between `from` and `to`, or that time has a reason.
+// One entry of a lock's history. `holder` had the lock for `held` ns in all between `from` and
+// `to`. If `holder.reason` is set, the span says instead why that time has no proved holder.
 struct lb_span {
   __u64 from;
   __u64 to;
   __u64 held;
   struct lb_actor holder;
   __u32 holds;
-  __u32 longest;  // of several holds, which are then all short
+  __u32 longest;  // the longest hold, capped at 1 ms. Only holds under 1 ms share a span
 };
 
-// The holds before `until` are counted in this cgroup's rows already. That keeps one hold from
-// being counted again for each of its tasks that waited.
+// Records that a lock's holds before `until` are already counted in this waiting cgroup's rows.
+// Without it, one hold would be counted again for each task of the cgroup that waited.
 struct lb_told {
   __u64 cgroup;
   __u64 until;
@@ -104,20 +108,25 @@ struct lb_lock {
   __u8 flags;
   __u8 next_is_writer;
   __u8 span_count;
-  __u8 draining;           // a percpu-rwsem's writer was seen waiting for readers
-  __u64 since;             // the last change of hands, or of what is known about it
-  __u64 missed;            // when a change of hands could not be recorded
-  __u64 newest;            // the end of the latest span with a holder
-  struct lb_actor holder;  // nobody, with LB_BY_RELEASE, while `tid` is waking a batch of readers
+  __u8 draining;  // a percpu-rwsem's writer was seen waiting for readers
+  __u64 since;    // when the lock last changed hands, or `holder` was last corrected
+  __u64 missed;   // when a change of hands could not be recorded
+  __u64 newest;   // the end of the latest span with a holder
+  // The present holder, whose `cgroup` is 0 if it is unknown. As a special case, a cgroup of 0 with
+  // the evidence LB_BY_RELEASE means that thread `tid` has released the lock and is waking a batch
+  // of readers.
+  struct lb_actor holder;
   __u64 born;
   __u64 explained;  // the end of the latest span with a reason
-  // A release is seen only if it wakes someone, and so not while the next in line is awake.
+  // The next in line: the first waiter in the queue, if it has been woken and has not run yet. A
+  // release is seen only through the wake-up that it sends, so none is seen while this task is
+  // awake.
   struct lb_actor next;
   __u64 next_woken;
-  __u64 next_switches;  // it has run once its count of switches has reached this
+  __u64 next_switches;  // `next` has run once its count of switches has reached this
   __u64 evidence_budget;
   __u64 visible_from;  // when the next in line last went back to sleep
-  __u64 thieves;       // a bit for each cgroup that has lately stolen it from another
+  __u64 thieves;       // a bit (see mark_of()) for each cgroup that lately stole this rwsem
   __u64 last_theft;
   __u64 spared_writer;  // the last task to win this rwsem during a rest, with others queued
   __u64 spared_writer_at;
@@ -141,25 +150,28 @@ struct lb_freeze {
 
 struct lb_lock_set {
   __u64 addresses[LB_LOCK_WAYS];
-  __u64 wanted[LB_LOCK_WAYS];  // when a watched waiter last needed the history
-  __u64
-      rests_until[LB_LOCK_WAYS];  // 0 unless the governor has the lock resting; odd for a full rest
+  // When a watched waiter last needed each history. hold_on_to_history() sets a time in the future.
+  __u64 wanted[LB_LOCK_WAYS];
+  // When the governor's rest of each lock ends, or 0 if there is no rest. It is odd for a full
+  // rest.
+  __u64 rests_until[LB_LOCK_WAYS];
   struct lb_lock locks[LB_LOCK_WAYS];
 };
 
-// The part of a wait that is being divided.
+// A wait, from its start until `now`, whose time is being divided among holders and reasons.
 struct lb_period {
   __u64 start;
   __u64 charged;
   __u64 now;
-  __u64 told;                    // holds before this are in the rows of the waiter's cgroup
-  struct lb_stretch starved[2];  // it waited for a CPU then, and not for the lock
+  __u64 told;                    // holds before this are counted in the waiter's rows already
+  struct lb_stretch starved[2];  // when the waiter was waiting for a CPU, and not for the lock
   __u64 cgroup;
   __u32 tid;
   __u32 reason;
 };
 
-// Share 0 is the time that no span explains.
+// How one wait is divided. Share 0 is the time that no span explains, and `top` is the number of
+// the share whose row counts the wait.
 struct lb_blame {
   __u32 count;
   __u32 top;

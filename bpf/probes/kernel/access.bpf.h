@@ -10,8 +10,9 @@
 #include "bpf/probes/kernel/basics.bpf.h"
 #include "bpf/probes/kernel/config.h"
 
-// Every table is a plain array that the agent maps, so none locks, allocates or wakes.
-// The agent sizes those of one entry before loading.
+// Every table is a plain array that the agent maps into its own memory, so using a table never
+// takes a lock, allocates memory or wakes a task. A table that is declared with one entry gets its
+// real size from the agent, before the probes are loaded.
 #define TABLE(name, entry, entries)    \
   struct {                             \
     __uint(type, BPF_MAP_TYPE_ARRAY);  \
@@ -33,9 +34,10 @@ SET_AT_LOAD struct lb_config config = {};
 struct lb_layout layout;
 
 #ifdef __bpf__
-// A kernel that is locked down refuses any probe that could reach these two helpers. There, every
-// read by address fails, and the probes know only what their tracepoints hand them.
-// A place whose size is not fixed is left as it was.
+// A kernel that is locked down refuses to load any probe that could call these two helpers. On such
+// a kernel these macros make every read by address fail, and the probes know only what their
+// tracepoints pass to them. A failed bpf_probe_read_kernel() fills the destination with zeros if
+// `size` is a compile-time constant, and otherwise leaves the destination unchanged.
 #define bpf_probe_read_kernel(into, size, from)                                                   \
   (config.locked_down ? (__builtin_memset(into, 0, __builtin_constant_p(size) ? (size) : 0), -1L) \
                       : (bpf_probe_read_kernel)(into, size, from))
@@ -51,12 +53,13 @@ extern struct kmem_cache* bpf_get_kmem_cache(__u64 address) __ksym __weak;   // 
 #define CAST(type, address) \
   ((type*)bpf_rdonly_cast((void*)(address), bpf_core_type_id_kernel(type)))
 
-// A field of the struct at a plain address, or 0 if it cannot be read. From 6.2 this is one
-// instruction; before, a helper call.
+// Reads a field of the struct at an address that is held as an integer, or gives 0 if it cannot be
+// read. From Linux 6.2 this takes one instruction. Older kernels need a call to a helper.
 #define LOAD(type, address, field) \
   (config.direct_loads ? CAST(type, address)->field : BPF_CORE_READ((type*)(address), field))
 
-// A direct load needs a type, so these borrow structs whose first field has the wanted size.
+// These two read 8 or 4 bytes at any address. A direct load must name a kernel type, so each uses
+// an unrelated struct whose first field happens to have the right size.
 static __always_inline __u64 load_word(__u64 address) {
   return LOAD(struct load_weight, address, weight);
 }
@@ -79,8 +82,8 @@ static __always_inline __u32 load_int(__u64 address) {
 #define BITS(type, address, field) (((type*)(address))->field)
 #endif
 
-// Turns a pointer into a number. The verifier allows no arithmetic on a typed pointer, but does not
-// follow one through a copy.
+// Turns a pointer into an integer. The verifier allows no arithmetic on a typed pointer, even after
+// a cast, but it treats a copy made by bpf_probe_read_kernel() as a plain number.
 static __always_inline __u64 plain_number(const void* pointer) {
   __u64 number = 0;
   bpf_probe_read_kernel(&number, sizeof number, (const void*)&pointer);

@@ -1,8 +1,8 @@
 // Small tools for arithmetic and for the verifier.
 #pragma once
 
-// The verifier checks a function that is not static once, and not on every path that reaches it.
-// The price is that it takes each pointer argument for possibly null.
+// The verifier checks a function that is not static only once, instead of on every path that calls
+// it. In return, the function must check each of its pointer arguments for null.
 #define VERIFIED_ONCE __noinline
 
 #define US 1000ULL
@@ -24,7 +24,8 @@ static __always_inline __u64 excess(__u64 a, __u64 b) {
   return a > b ? a - b : 0;
 }
 
-// An index that the verifier can see is in range, whatever the optimiser has concluded.
+// Gives `index` if it is below `size`, and otherwise 0. The barrier stops the compiler from
+// removing the range check as needless, because the verifier must see that check.
 static __always_inline __u64 bounded(__u64 index, __u64 size) {
   barrier_var(index);
   return index < size ? index : 0;

@@ -13,14 +13,15 @@ enum {
   LB_CODE_RANGES = 32,
   LB_FILTER_VALUES = 64,
   LB_FILTER_DEPTH = 32,
-  LB_MOST_LEVELS = 12,  // of cgroups that are searched for a limit, from a task's own upwards
+  // How many levels of cgroups are searched for a limit, from a task's own cgroup upwards.
+  LB_MOST_LEVELS = 12,
   LB_MAX_CPUS = 4096,
   LB_ROOT_CGROUP = 1,
   LB_SYSCALLS = 512,
   LB_CGROUP_NAME_WORDS = 32,
 };
 
-// Where a scan goes on once it has seen every thread.
+// The value of a scan's next thread id once the scan has seen every thread.
 #define LB_NO_MORE_THREADS 0xffffffffU
 
 // What a system call tells about a sleep inside it.
@@ -30,7 +31,7 @@ enum lb_call_trait {
   LB_WRITES_FILE = 4,
   LB_CONTROLS_FILE = 8,
   LB_FORKS = 16,
-  LB_SENDS = 32,  // it writes or connects through the descriptor in its first argument
+  LB_SENDS = 32,  // the call writes or connects through the descriptor in its first argument
   LB_WAITS_ON_FUTEX = 64,
 };
 
@@ -42,19 +43,21 @@ struct lb_processor {
   __u64 run_queue;
 };
 
-// A slab cache whose objects all have one known type.
+// A slab cache whose objects all have one known type. `recipe` is an lb_recipe, which says how to
+// find a name for one of the objects, such as the file name of an inode.
 struct lb_typed_cache {
   __u64 cache;
   __u32 recipe;
-  __u32 recipe_offset;  // of the struct that the recipe reads, in the object
+  __u32 recipe_offset;  // where the struct that the recipe reads lies within the object
 };
 
 static inline __u32 lb_typed_cache_slot(__u64 cache, __u32 attempt) {
   return ((__u32)((cache * 0x9e3779b97f4a7c15ULL) >> 40) + attempt) % LB_TYPED_CACHES;
 }
 
-// The first page of a compound page, given any of its pages and that page's link. A tail page's
-// link is odd. It is the head's address plus 1 or, on kernels such as 7.3, a mask that gives it.
+// The first page of a compound page, given any of its pages and that page's head_link(). A tail
+// page's link is odd. It is either the head's address plus 1 or, on kernels such as 7.3, a mask
+// that turns the tail's address into the head's.
 static inline __u64 lb_head_page(__u64 page, __u64 link) {
   if (link % 2 == 0) return page;
   __u64 low_bits = ~(link - 1);
@@ -64,25 +67,29 @@ static inline __u64 lb_head_page(__u64 page, __u64 link) {
 struct lb_code_range {
   __u64 start;
   __u32 size;
-  __u16 families;  // of the locks that it releases: see family_of()
-  __u16 refutes;   // a frame in here shows that a wake-up for such a lock is not a release
+  __u16 families;  // the families of locks that this code releases: see family_of()
+  __u16 refutes;   // if set, a stack frame in this code shows that a wake-up is not a release
 };
 
 // What the agent learns with the probes' help, after loading them.
 struct lb_layout {
-  __u64 page_origin;  // the struct page of a linear address is here plus its frame number
+  // The struct page for an address in the kernel's linear map is at page_origin + (address >>
+  // PAGE_SHIFT) * sizeof(struct page).
+  __u64 page_origin;
   __u64 linear_start;
   __u64 linear_size;
   __u64 thread_tree;       // where the root of the host's tree of thread ids is, or 0
-  __u64 registers_offset;  // of a task's user registers, in its kernel stack
-  // A probe sets this once it has seen an interruptible wait for a lock in a system call that
-  // mostly waits for work. Wake-ups from such calls can then no longer be passed over.
+  __u64 registers_offset;  // where a task's user registers are saved within its kernel stack
+  // lb_wake normally ignores a task that sleeps interruptibly in a system call that mostly waits
+  // for work, such as epoll_wait(). lb_begin sets this flag once it has seen such a task wait for a
+  // lock. From then on, lb_wake has to look at those wake-ups too.
   __u64 has_locks_in_idle_calls;
   struct lb_code_range unlock_code[LB_CODE_RANGES];
   struct lb_typed_cache typed_caches[LB_TYPED_CACHES];
 } LB_CACHE_LINE;
 
-// How far the scheduler's clock was behind ours at one moment, and how fast that lag was growing.
+// How far the scheduler's clock was behind the probes' clock at one moment, and how fast that lag
+// was growing.
 struct lb_clock_lag {
   __u64 at;
   __s64 lag;
@@ -103,13 +110,15 @@ struct lb_id_list {
   __u64 ids[LB_FILTER_VALUES];
 };
 
-// The id of the cgroup that is now at each path of the config's two lists, or 0.
+// For each path in lb_config's `paths` and `excluded_paths`, the id of the cgroup that is at that
+// path now, or 0.
 struct lb_path_ids {
   __u64 included[LB_FILTER_VALUES];
   __u64 excluded[LB_FILTER_VALUES];
 } LB_CACHE_LINE;
 
-// Adds one name, padded with zeros, to the hash of a cgroup's path. The last name comes first.
+// Adds one cgroup's name, padded with zeros, to the hash of a path. The names are added from the
+// end of the path: for "a/b", first "b" and then "a".
 static inline __u64 lb_hash_cgroup_name(__u64 hash, const __u64 name[LB_CGROUP_NAME_WORDS]) {
   for (int i = 0; i < LB_CGROUP_NAME_WORDS; i++)
     hash = (hash ^ name[i] ^ (hash >> 29)) * 0x9e3779b97f4a7c15ULL;
@@ -119,13 +128,17 @@ static inline __u64 lb_hash_cgroup_name(__u64 hash, const __u64 name[LB_CGROUP_N
 // Fixed at load, so that the verifier removes what is switched off.
 struct lb_config {
   __u32 bucket_mask;
-  __u32 lock_set_mask;  // of the sleeping locks' sets. Spinning locks have a quarter as many more
+  // The number of sets of histories for sleeping locks, less 1. Spinning locks have their own sets
+  // after those, a quarter as many.
+  __u32 lock_set_mask;
   __u32 stack_mask;
   __u32 hardirq_mask;
   __u32 nmi_mask;
-  __s64 preempt_count_from_rq;  // to the count, or to the pointer to its task; 0 is unknown
+  // The distance from a CPU's run queue to its preempt count (x86-64), or to its pointer to the
+  // task that has the count (arm64). It is 0 if unknown.
+  __s64 preempt_count_from_rq;
   __u64 stall_ns;
-  __u64 kinds;  // a bit for each value of the flags
+  __u64 kinds;  // bit n is set if waits with the contention_begin flags n are watched
   __u8 direct_loads;
   __u8 slab_kfunc;
   __u8 task_kfunc;
@@ -137,7 +150,7 @@ struct lb_config {
   __u8 filter_tasks;
   __u8 filter_cgroups;
   __u8 follow_sleeps;
-  __u8 count_sleeps;  // otherwise they only explain waits for locks
+  __u8 count_sleeps;  // if 0, sleeps get no rows, and only serve to explain waits for locks
   __u8 locked_down;   // the kernel lets no probe read its memory by address
   __u8 page_shift;
   // Nearly every run of a probe reads the fields above, so they are kept within one cache line.
@@ -151,7 +164,9 @@ struct lb_config {
   __u8 call_traits[LB_SYSCALLS];
   struct lb_id_list cgroups;
   struct lb_id_list excluded_cgroups;
-  struct lb_id_list paths;  // these two hold hashes of paths, which start at the cgroup `top`
+  // `paths` and `excluded_paths` hold hashes of cgroup paths. Each path is relative to the cgroup
+  // whose id is `top`.
+  struct lb_id_list paths;
   struct lb_id_list excluded_paths;
   __u64 top;
   struct lb_id_list pids;

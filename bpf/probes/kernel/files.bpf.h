@@ -18,7 +18,7 @@
 
 static __always_inline __u64 file_open_as(__u64 task, __u32 descriptor) {
   __u64 files = POINTER(struct task_struct, task, files);
-  if (!files) return 0;  // it is exiting
+  if (!files) return 0;  // the task is exiting
   __u64 table = POINTER(struct files_struct, files, fdt);
   if (descriptor >= LOAD(struct fdtable, table, max_fds)) return 0;
   return load_word(POINTER(struct fdtable, table, fd) + descriptor * sizeof(void*));
@@ -38,9 +38,9 @@ static __always_inline bool is_dev_fuse(__u64 file) {
   return type_of_inode(inode) == CHARACTER_DEVICE && LOAD(struct inode, inode, i_rdev) == DEV_FUSE;
 }
 
-// A virus scanner reads its events from such a file, and writes its answers to it. It is known by
-// its name, "[fanotify]". A workload cannot forge that, since only the kernel names anonymous
-// inodes.
+// Whether this is a fanotify descriptor, from which a virus scanner reads events and to which it
+// writes its answers. The file is recognised by its name, "[fanotify]". A workload cannot forge
+// that name, since only the kernel names anonymous inodes.
 static __always_inline bool is_fanotify(__u64 file) {
   __u64 inode = inode_of(file);
   if (!inode || LOAD(struct super_block, POINTER(struct inode, inode, i_sb), s_magic) !=
@@ -59,8 +59,9 @@ static __always_inline __u64 socket_of(__u64 file) {
   return socket ? POINTER(struct socket, socket, sk) : 0;
 }
 
-// Where the file's data is: a super_block, or a block device's inode plus 1. It is 0 for pipes,
-// sockets and the like.
+// Identifies where the file's data is stored. For a regular file or a directory this is the address
+// of its super_block. For a block device it is the address of the device's inode plus 1, so that
+// the two cases can be told apart. It is 0 for pipes, sockets and the like.
 static __always_inline __u64 storage_of(__u64 file) {
   __u64 inode = inode_of(file);
   __u32 type = type_of_inode(inode);
@@ -69,7 +70,7 @@ static __always_inline __u64 storage_of(__u64 file) {
   return POINTER(struct address_space, POINTER(struct file, file, f_mapping), host) + 1;
 }
 
-// From 0 for a file system that can be written to 4 for one that is wholly frozen.
+// How far a freeze of the file system has got, from 0 (not frozen) to 4 (wholly frozen).
 static __always_inline __u32 freeze_level(__u64 superblock) {
   struct sb_writers* writers =
       (void*)(superblock + bpf_core_field_offset(struct super_block, s_writers));

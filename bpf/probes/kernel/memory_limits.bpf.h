@@ -16,10 +16,11 @@ static __always_inline bool is_over_high(struct mem_cgroup* group) {
          (__u64)BPF_CORE_READ(group, swap.usage.counter) > BPF_CORE_READ(group, swap.high);
 }
 
-// The id of the cgroup, the task's own or one above it, whose limit is holding the task up, or 0.
-// A task that frees memory has noted for which cgroup it does so. Otherwise it can only be pausing
-// because a cgroup is over its memory.high. Being near memory.max proves nothing, since a cgroup
-// that is full of cached files always is.
+// The id of the cgroup whose memory limit is holding the task up, or 0. That is the task's own
+// cgroup or an ancestor. If the task is reclaiming memory, its scan_control names the cgroup that
+// it reclaims for. Otherwise a limit can only be delaying it if a cgroup is over its memory.high or
+// memory.swap.high. Being near memory.max proves nothing, since a cgroup that is full of cached
+// files is always near it.
 VERIFIED_ONCE __u64 limiting_cgroup(__u64 task) {
   if (!has_memory_controller()) return 0;
   __u64 reclaim = POINTER(struct task_struct, task, reclaim_state);

@@ -13,14 +13,16 @@ struct dentry___with_d_u {
   } d_u;
 } __attribute__((preserve_access_index));
 
-// In a tail page this is odd, and leads to the head page.
+// Reads the word that links a tail page of a compound page to its head page. The word is odd only
+// in a tail page. lb_head_page() decodes it.
 static __always_inline __u64 head_link(__u64 page) {
   return load_word(page + (bpf_core_field_exists(((struct page*)0)->compound_info)
                                ? bpf_core_field_offset(struct page, compound_info)
                                : bpf_core_field_offset(struct page___with_head, compound_head)));
 }
 
-// A page flag until 6.9 and a page type from 6.12. In between, no page is taken for a slab.
+// Whether the page belongs to a slab. The kernel marks that with a page flag until Linux 6.9, and
+// with a page type from 6.12. On the versions in between, this is always false.
 static __always_inline bool is_slab(__u64 page) {
   if (bpf_core_enum_value_exists(enum pageflags, PG_slab)) {
     return load_word(page) >> bpf_core_enum_value(enum pageflags, PG_slab) & 1;
@@ -43,7 +45,7 @@ struct folio___with_order {
   unsigned char _folio_order;
 } __attribute__((preserve_access_index));
 
-// It has two to the power of this many pages.
+// The folio's order: a folio of order n has 2^n pages.
 static __always_inline __u32 order_of_folio(__u64 folio) {
   if (!(load_word(folio) >> bpf_core_enum_value(enum pageflags, PG_head) & 1)) return 0;
   struct folio___with_order* older = (void*)folio;

@@ -43,13 +43,14 @@ static __always_inline const void* process_name(struct task_struct* task) {
   return leader ? leader->comm : 0;
 }
 
-// An int on 6.x and a byte on 7.3.
+// The field `on_cpu` is an int on Linux 6.x and a byte on 7.3, so it is read with BITS().
 static __always_inline bool is_on_cpu(__u64 task) {
   return BITS(struct task_struct, task, on_cpu);
 }
 
-// Whether the task runs or waits for a CPU. Its state does not tell, since a task can be preempted
-// after it has set that to sleep. From 6.12 a task that does sleep can stay in its run queue.
+// Whether the task is running or waiting for a CPU. `__state` cannot tell, since a task can be
+// preempted after it has set a sleeping state. `on_rq` is not enough either: from Linux 6.12 a task
+// that is really asleep can stay in its run queue, with `sched_delayed` set.
 static __always_inline bool is_runnable(__u64 task) {
   if (is_on_cpu(task)) return true;
   if (!BITS(struct task_struct, task, on_rq)) return false;
@@ -61,23 +62,25 @@ static __always_inline __u64 cpu_delay_of(struct task_struct* task) {
   return bpf_core_field_exists(task->sched_info.run_delay) ? task->sched_info.run_delay : 0;
 }
 
-// Whether the task is asleep. Waking one that is not fires no tracepoint.
+// Whether the task is in a sleeping state. Waking a task in any other state fires no tracepoint.
 static __always_inline bool can_be_woken(__u64 task) {
   return LOAD(struct task_struct, task, __state) & (TASK_INTERRUPTIBLE | TASK_UNINTERRUPTIBLE);
 }
 
-// Whether this state is that of a sleep that no ordinary signal ends, and that is not idle.
+// Whether this is the state of a "deep" sleep, which no ordinary signal ends (state D in ps). Idle
+// kernel threads and frozen tasks do not count.
 static __always_inline bool is_deep(__u32 state) {
   return (state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD | TASK_FROZEN)) == TASK_UNINTERRUPTIBLE;
 }
 
-// When it last got a CPU, by the scheduler's clock, or 0 if the kernel does not record that.
+// When the task last got a CPU, by the scheduler's clock, or 0 if the kernel does not record that.
 static __always_inline __u64 last_arrival_of(__u64 task) {
   if (!bpf_core_field_exists(((struct task_struct*)0)->sched_info.last_arrival)) return 0;
   return LOAD(struct task_struct, task, sched_info.last_arrival);
 }
 
-// It changes whenever the task runs.
+// The task's count of context switches, which grows each time that the task leaves a CPU. If two
+// readings are equal and the task is not on a CPU, it has not run between them.
 static __always_inline __u64 switches_of(struct task_struct* task) {
   return task->nvcsw + task->nivcsw;
 }
@@ -86,7 +89,7 @@ static __always_inline __u64 switches_at(__u64 task) {
   return LOAD(struct task_struct, task, nvcsw) + LOAD(struct task_struct, task, nivcsw);
 }
 
-// By the freezer of either version of cgroups.
+// Whether the freezer of cgroup v1 or v2 has paused the task, or has told it to pause.
 static __always_inline bool is_paused(struct task_struct* task) {
   return (BPF_CORE_READ(task, __state) & TASK_FROZEN) ||
          (BPF_CORE_READ(task, jobctl) & JOBCTL_TRAP_FREEZE);
@@ -99,7 +102,9 @@ static __always_inline bool is_ending(struct task_struct* task) {
          (BPF_CORE_READ(task, pending.signal.sig[0]) & SIGKILL_BIT);
 }
 
-// Some kernel threads keep PF_MEMALLOC for life. A stall on memory is marked only while PSI is on.
+// Whether the task is reclaiming memory or is stalled for lack of it. PF_MEMALLOC is ignored for
+// kernel threads, since some of them always have it set. The kernel sets `in_memstall` only while
+// pressure stall information (PSI) is switched on.
 static __always_inline bool is_short_of_memory(struct task_struct* task) {
   if (BPF_CORE_READ(task, reclaim_state)) return true;
   if ((BPF_CORE_READ(task, flags) & (PF_MEMALLOC | PF_KTHREAD)) == PF_MEMALLOC) return true;
@@ -108,14 +113,16 @@ static __always_inline bool is_short_of_memory(struct task_struct* task) {
          !BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait);
 }
 
-// From 6.18 a task is only throttled on its way back to user mode, never with a lock held.
+// Whether a CPU quota is keeping the task from running. This is always false from Linux 6.18, where
+// a task is throttled only on its way back to user mode, and so never with a lock held.
 static __always_inline bool is_throttled(struct task_struct* task) {
   if (bpf_core_field_exists(task->throttled)) return false;
   if (!bpf_core_field_exists(((struct cfs_rq*)0)->throttle_count)) return false;
   return BPF_CORE_READ(task, se.cfs_rq, throttle_count) > 0;
 }
 
-// Those newer kernels take a throttled task out of its CPU's run queue, and park it in a list.
+// Whether the task is "parked". From Linux 6.18 a throttled task is taken out of its CPU's run
+// queue and kept in a separate list.
 static __always_inline bool is_parked(__u64 task) {
   return bpf_core_field_exists(((struct task_struct*)0)->throttled) &&
          LOAD(struct task_struct, task, throttled);

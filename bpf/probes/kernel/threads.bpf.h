@@ -1,5 +1,6 @@
-// Finds the host's threads by their ids, from any pid namespace. The kernel keeps the ids of its
-// first pid namespace in a radix tree, whose nodes, like the tasks, outlive a run of a program.
+// Finds the host's threads by their ids, from any pid namespace. The kernel keeps the ids of the
+// host's pid namespace in a radix tree. The tree is walked without a lock, since a node or a task
+// that is removed meanwhile is not freed before the program's run has ended.
 #pragma once
 
 #include "bpf/probes/kernel/access.bpf.h"
@@ -25,7 +26,8 @@ static __always_inline __u64 entry_in(__u64 node, __u32 slot) {
   return load_word(node + bpf_core_field_offset(struct xa_node, slots) + slot * sizeof(void*));
 }
 
-// The task in one slot of a leaf, or 0. An id can outlive its task, as that of a process group.
+// The task in one slot of a leaf, or 0. An id can stay in the tree after its task has gone, for
+// example while it still names a process group.
 static __always_inline __u64 task_in(__u64 leaf, __u32 slot) {
   __u64 id = entry_in(leaf, slot);
   __u64 link = id && id % 4 == 0 ? load_word(id + bpf_core_field_offset(struct pid, tasks)) : 0;
@@ -39,8 +41,8 @@ VERIFIED_ONCE int empty_slots_from(__u64 node, __u32 first) {
   return TREE_SLOTS;
 }
 
-// The leaf of one pid namespace's tree that has the slot of `*tid`. If there is none, this gives 0
-// and moves `*tid` past ids that no thread has.
+// Gives the leaf that has the slot for `*tid`, in one pid namespace's tree. If there is no such
+// leaf, it gives 0 and moves `*tid` forward past the unused ids, so that a scan can skip them.
 VERIFIED_ONCE __u64 leaf_with(__u64 tree, __u32* tid) {
   if (!tid) return 0;
   __u64 node = tree ? node_in(load_word(tree)) : 0;
@@ -59,7 +61,7 @@ VERIFIED_ONCE __u64 leaf_with(__u64 tree, __u32* tid) {
   return 0;
 }
 
-// The task with this id in the pid namespace that has this tree, or 0.
+// The task with this id in the pid namespace that `tree` belongs to, or 0.
 static __always_inline __u64 task_in_tree(__u64 tree, __u32 tid) {
   __u32 sought = tid;
   __u64 leaf = leaf_with(tree, &sought);

@@ -1,4 +1,4 @@
-// Who a task is.
+// Describes a task, as a waiter or a holder: its cgroup, its ids and its names.
 #pragma once
 
 #include "bpf/probes/kernel/tasks.bpf.h"
@@ -26,7 +26,8 @@ static __always_inline void describe_task(struct lb_actor* actor, __u64 task) {
   actor->others = 0;
 }
 
-// A task can be moved to another cgroup while it has a lock.
+// The cgroups need not be equal, since a task can be moved to another cgroup while it holds a lock.
+// An actor whose cgroup is 0 is nobody, and matches no task.
 static __always_inline bool is_same_task(const struct lb_actor* a, const struct lb_actor* b) {
   return a->cgroup && b->cgroup && a->tid == b->tid && a->task == b->task;
 }
@@ -35,7 +36,8 @@ static __always_inline bool is_same_workload(const struct lb_actor* a, const str
   return a->cgroup == b->cgroup && a->kernel == b->kernel && a->reason == b->reason;
 }
 
-// Leaves the process empty if the memory no longer holds thread `tid`.
+// Reads the ids and names of the task at `address`. It leaves `process` empty if that memory no
+// longer belongs to thread `tid`, as when the task has exited and its memory has been reused.
 VERIFIED_ONCE int read_process(struct lb_process* process, __u64 address, __u32 tid) {
   if (!process) return 0;
   struct task_struct* task = (void*)address;

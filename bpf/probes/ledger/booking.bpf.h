@@ -1,5 +1,5 @@
-// Adds time to rows, and keeps each row's best examples. A source brings a key, a time, and the
-// waiter and holder as examples.
+// Adds time to rows, and keeps the best example of a waiter and of a holder in each row. The
+// caller, in sources/, supplies the row's key, the time, and the waiter and holder.
 #pragma once
 
 #include "bpf/probes/ledger/rows.bpf.h"
@@ -42,7 +42,8 @@ static __always_inline void add_holds(struct lb_holds* sum, const struct lb_hold
   sum->max = later(sum->max, more->max);
 }
 
-// The shorter a wait, the more it must outweigh the example to be worth the work of a new one.
+// Whether a wait is heavy enough to replace the row's example. Replacing an example takes work, so
+// a wait under 100 us must weigh over eight times as much, and one under 1 ms over twice as much.
 static __always_inline bool outweighs(__u64 weight, const struct lb_example* example) {
   if (weight < LONG_ENOUGH_FOR_A_STACK) return weight > 8 * example->weight;
   return weight > (weight >= 1 * MS ? 1 : 2) * example->weight;
@@ -56,7 +57,8 @@ static __always_inline bool is_better(const struct lb_actor* actor, __u64 weight
   return gains_stack || (!loses_stack && outweighs(weight, example));
 }
 
-// True if the waiter became the row's example.
+// Makes the waiter and the share's holder the row's examples, each only if it is better than the
+// present example. Gives true if the waiter was taken.
 VERIFIED_ONCE int offer_examples(struct lb_row* row, const struct lb_actor* waiter,
                                  const struct lb_share* share) {
   if (!row || !waiter || !share) return false;
@@ -78,12 +80,15 @@ VERIFIED_ONCE int wants_stack(struct lb_account* account, const struct lb_row* r
          afford_stack(account, now, matters ? NEEDED_STACK : STACK_OF_A_SHORT_WAIT);
 }
 
-// Adds a share to the row of the lane's key. Gives its place if it may want new examples, or -1.
+// Adds a share of a wait to the row for the lane's key and the share's holder. The wait itself is
+// also counted there, unless `duration_if_counted` is 0. Gives the row's place in the pool if this
+// wait might improve the row's examples, and otherwise -1.
 VERIFIED_ONCE int add_time(struct lb_lane* lane, struct lb_row_table* table,
                            const struct lb_share* share, __u64 duration_if_counted, __u64 now) {
   if (!lane || !table || !share) return -1;
   set_holder(&lane->key, &share->holder);
-  // Most keys have the first place that they could. The empty row at place 0 matches no key.
+  // Most keys are in the first entry of their set, so that entry is tried before a full search. An
+  // unused entry leads to the empty row at place 0, which matches no key.
   __u32 place = table->places[bounded(set_for(tag_of(&lane->key), LB_EXACT_ROWS), LB_ROWS)];
   struct lb_row* row = row_at(place);
   if (!row || !is_same_key(&row->key, &lane->key)) {
@@ -101,7 +106,8 @@ VERIFIED_ONCE int add_time(struct lb_lane* lane, struct lb_row_table* table,
   return settled ? -1 : (int)place;
 }
 
-// Makes a row, whose key the source has filled, stand for one wait.
+// Fills a row so that it describes a single wait. The caller has already filled the row's key,
+// except for the holder.
 static __always_inline void describe_alone(struct lb_row* row, const struct lb_actor* waiter,
                                            const struct lb_actor* holder, __u64 duration) {
   set_holder(&row->key, holder);

@@ -1,5 +1,5 @@
-// When a task went to sleep. No probe runs at that moment: the scheduler notes it by its own clock,
-// and the agent keeps measuring how far that clock is behind ours.
+// Finds out when a task went to sleep. No probe runs at that moment, but the scheduler notes the
+// time by its own clock. The agent keeps measuring how far that clock is behind the probes' clock.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -16,19 +16,21 @@ static __always_inline __u64 run_queue_of(__u64 task) {
   return POINTER(struct cfs_rq, POINTER(struct task_struct, task, se.cfs_rq), rq);
 }
 
-// By the scheduler's clock, or 0 if that is not known.
+// When the task last ran, by the scheduler's clock, or 0 if that is not known.
 static __always_inline __u64 last_ran_at(__u64 task) {
   __u64 queue = run_queue_of(task), task_time = LOAD(struct task_struct, task, se.exec_start);
   if (!queue) return 0;
-  // From 6.12 the scheduler wipes that time if it moves a sleeper that is still in its run queue.
+  // From Linux 6.12 the scheduler clears `exec_start` if it moves a sleeping task that is still in
+  // a run queue. In that case, take the time when the task last got a CPU, and add how long it ran.
   if (!task_time) {
     __u64 arrival = last_arrival_of(task);
     return !arrival ? 0
                     : arrival + excess(LOAD(struct task_struct, task, se.sum_exec_runtime),
                                        LOAD(struct task_struct, task, se.prev_sum_exec_runtime));
   }
-  // The clock for tasks leaves out interrupts and steal. It is read first, so that an update
-  // between the two reads can only make the sleep seem shorter.
+  // `exec_start` is by `clock_task`, which leaves out time spent in interrupts or stolen by a
+  // hypervisor. Adding the difference between the two clocks converts it to `clock`. `clock_task`
+  // is read first, so that an update between the two reads can only make the sleep seem shorter.
   __u64 task_clock = LOAD(struct rq, queue, clock_task);
   order_loads();
   return task_time + excess(LOAD(struct rq, queue, clock), task_clock);

@@ -1,4 +1,5 @@
-// Finds the row for a key, in the table that a lane writes now.
+// Finds or creates the row for a key, in the row table that a lane is writing now. A row's "place"
+// is its index in the pool of rows.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -6,17 +7,20 @@
 
 TABLE(row_tables, struct lb_row_table, 1);
 
-// Few CPUs need many rows at once, so all take theirs from one pool. Its first row stays empty.
-// Next comes each table's row for everything else, and from config.first_shared_row the rest.
+// Few CPUs need many rows at once, so all CPUs take their rows from one pool. Row 0 stays empty, so
+// that place 0 can mean "no row". Next comes one catch-all row for each row table, for time that
+// fits nowhere else. The rows that any table may take start at config.first_shared_row.
 TABLE(row_pool, struct lb_pooled_row, 1);
 
 #define POOL_TRIES 8
 
-// Rows of single objects may fill only part of a set, so that they cannot crowd out the families.
+// A key that names a single object, such as one lock's address, may use only this many entries of a
+// set. The rest are kept for keys that stand for a whole family, such as a class of locks.
 #define WAYS_FOR_OBJECTS 6
 
-// Tells the agent that this lane is being written. A full fence must follow, before table_of().
-// After it has flipped `half`, the agent can then see from `writes` when the old table is idle.
+// Tells the agent that this lane is being written, by making `writes` odd. The caller must pass a
+// full fence before it calls table_of(). The agent relies on that order: after it has flipped
+// `half`, it watches `writes` to learn when no probe is writing the old table any more.
 static __always_inline void open_lane(struct lb_lane* lane) {
   SHARED(lane->writes) = lane->writes + 1;
 }
@@ -65,8 +69,10 @@ static __always_inline __u32 set_for(__u32 tag, __u32 rows) {
   return (__u32)((__u64)tag * (rows / LB_ROW_WAYS) >> 32) * LB_ROW_WAYS;
 }
 
-// Takes a free row from the pool for this key, and gives its place, or 0. On a small host the pool
-// has a row for every `seat`, so the first try succeeds. Extra rows leave every fourth seat free.
+// Takes a free row from the pool for this key, and gives its place, or 0 if it finds none. `seat`
+// chooses the first row to try. On a small host the pool has a row for every entry of every table,
+// so the first try normally succeeds. Extra rows (see add_extra_row()) skip every fourth seat, so
+// that they cannot use up the pool.
 VERIFIED_ONCE int take_row(const struct lb_row_key* key, __u32 seat, __u32 is_extra) {
   for (__u32 attempt = 0; key && attempt < POOL_TRIES; attempt++) {
     __u32 place =
@@ -86,7 +92,7 @@ VERIFIED_ONCE int has_key(__u32 place, const struct lb_row_key* key) {
   return row && key && is_same_key(&row->key, key);
 }
 
-// Gives the place of the key's row, which is new if need be, or 0 if there is no room.
+// Gives the place of the key's row, and creates the row if need be. Gives 0 if there is no room.
 VERIFIED_ONCE int probe_rows(struct lb_row_table* table, __u32 table_number,
                              const struct lb_row_key* key) {
   if (!table || !key) return 0;
@@ -106,8 +112,10 @@ VERIFIED_ONCE int probe_rows(struct lb_row_table* table, __u32 table_number,
   return 0;
 }
 
-// Thousands of long waits can end at once, each with another waiter or holder. Their time matters
-// most, so where the table is full, each gets a row that is only on a list and is never looked up.
+// Thousands of long waits can end at once, each with a different waiter or holder. Long waits
+// matter most, so when the table is full, a share of this length still gets an extra row with its
+// full key, unless it has an lb_reason in place of a holder. Extra rows are kept on a list for the
+// agent, and the probes never look them up again.
 #define WORTH_AN_EXTRA_ROW (50 * MS)
 
 VERIFIED_ONCE int add_extra_row(struct lb_row_table* table, const struct lb_row_key* key) {
@@ -120,9 +128,10 @@ VERIFIED_ONCE int add_extra_row(struct lb_row_table* table, const struct lb_row_
   return place;
 }
 
-// Gives the place of the row for the lane's key. When there is no room, time is still kept, under a
-// key that says less: it loses the object first, then the object's family, and last the waiter.
-// A sleep that may be idle gets 0 instead, since without its family it would pass for a wait.
+// Gives the place of the row for the lane's key. When the table is full, the time is kept under a
+// less detailed key. The object is dropped first, then the family and the holder, and last the
+// waiter. A sleep whose key has `may_be_idle` gets 0 rather than lose its family: that is the hash
+// of its stack, without which the agent would count idle time as waiting.
 VERIFIED_ONCE int find_row(struct lb_lane* lane, struct lb_row_table* table, __u64 time) {
   if (!lane || !table) return 0;
   table->used = 1;

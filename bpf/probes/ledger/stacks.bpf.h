@@ -6,14 +6,15 @@
 
 TABLE(stacks, struct lb_stack, 1);
 
-// Unwinding costs 2 to 15 us, so each lane earns stacks with time, and can save up a few. A large
-// host sets a higher config.stack_price, so that all its CPUs together take no more than eight do.
+// Unwinding a stack takes 2 to 15 us, so each lane has a budget. The lane earns one stack for every
+// config.stack_price that passes, and can save up a limited amount. On a host with more than eight
+// CPUs the price is higher, so that all CPUs together take no more stacks than eight would.
 #define STACK_SAVINGS (128 * MS)
 #define FEWEST_STACKS_SAVED 8
 #define LONG_ENOUGH_FOR_A_STACK (100 * US)
 
-// What a stack costs, in multiples of the price. Only a needed stack may use the last half of the
-// savings.
+// What a stack costs, in multiples of config.stack_price. Only a NEEDED_STACK may bring the savings
+// below half, so that less important stacks cannot use up the budget.
 enum {
   NEEDED_STACK = 1,
   STACK_SEEN_BEFORE = 2,
@@ -53,7 +54,8 @@ static __always_inline __u32 take_stack(void* tracepoint) {
   return ticket;
 }
 
-// The same for a task that cannot run meanwhile.
+// Puts another task's stack in the ring and gives its ticket. That task must be unable to run
+// meanwhile.
 static __always_inline __u32 take_stack_of(struct task_struct* task) {
   __u32 ticket = next_ticket(&tickets.stacks);
   struct lb_stack* stack = open_entry(&stacks, config.stack_mask, ticket);

@@ -14,27 +14,29 @@ enum {
   LB_LONG_WAITS = 1024,
 };
 
-// Some kernels, such as 7.3 before 7.3.7, can copy out another unwinding's frames, past the end of
-// the buffer that they were given. By default that is at most this many, so each buffer has room.
+// Some kernels, such as 7.3 before 7.3.7, can copy the frames of a nested unwinding past the end of
+// the buffer that a probe gave them. By default they copy at most LB_MOST_FRAMES_COPIED frames, so
+// every buffer for a stack has that much room. LB_SPARE_STACKS unused stacks provide the room after
+// the ring of stacks and after lb_query.task_stack.
 enum { LB_MOST_FRAMES_COPIED = 127, LB_SPARE_STACKS = 2 };
 
-// The kernel never runs one program twice at once on a CPU. So each program that writes rows has a
-// lane of its own, and needs no atomics there.
+// A lane is one program's own pair of row tables on one CPU. The kernel never runs one program
+// twice at once on a CPU, so a program can update its lane's rows without atomic operations.
 enum lb_lane_number { LB_LANE_OF_LOCKS, LB_LANE_OF_SLEEPS, LB_LANES };
 
-// How much of a row's key survived a full table.
+// How detailed a row's key is. When a table is full, find_row() falls back to less detailed keys.
 enum lb_detail { LB_EXACT, LB_CLASS_ONLY, LB_WAITER_ONLY, LB_TOTAL_ONLY };
 
 // A task as it was when seen. `task` may since have been freed: check `tid` before trusting it.
 struct lb_actor {
   __u64 task;
-  __u64 cgroup;  // 0 is nobody
+  __u64 cgroup;  // 0 if the actor stands for nobody
   __u32 tid;
-  __u32 ticket;   // of its stack, or 0
+  __u32 ticket;   // the ticket of the task's stack in the ring of stacks, or 0
   __u8 evidence;  // an lb_evidence
   __u8 kernel;    // a kernel thread or an interrupt
-  __u8 reason;    // an lb_reason, for time without a holder. A task is then only a suspect
-  __u8 others;    // how many more were proved to hold it at the same time
+  __u8 reason;    // an lb_reason if the time has no proved holder. The task is then a suspect
+  __u8 others;    // how many other tasks were proved to hold the lock at the same time
 };
 
 struct lb_process {
@@ -44,7 +46,9 @@ struct lb_process {
   char thread_name[LB_NAME_BYTES];
 };
 
-// A source gives its own meaning to `kind`, `family`, `part` and `object`.
+// Each source of waits gives its own meaning to `kind`, `family`, `part` and `object`. For a lock
+// they are its flags, slab cache, offset and address. For a sleep they are its lb_sleep_flags, the
+// hash of its stack, the agent's explanation and the storage of its file.
 struct lb_row_key {
   __u64 waiter;
   __u64 holder;
@@ -59,7 +63,7 @@ struct lb_row_key {
   __u8 kernel_waiter;
   __u8 reason;
   __u8 lane;
-  __u8 may_be_idle;  // only its stack can tell whether this was a wait at all
+  __u8 may_be_idle;  // set for a sleep if only its stack can tell whether it was blocked or idle
 };
 
 struct lb_example {
@@ -75,8 +79,9 @@ struct lb_holds {
   __u64 max;
 };
 
-// Time has an instant every 2^20 ns, about a millisecond. A row has a ring of bits for the instants
-// at which one of its waits was going on, so that the agent can tell wall time from thread time.
+// An "instant" is a clock tick that comes every 2^20 ns, about once a millisecond. A row has a ring
+// of bits, one for each instant, and a bit is set if one of the row's waits was going on then. The
+// agent uses the bits to count overlapping waits only once, which gives wall time.
 enum { LB_INSTANT_SHIFT = 20, LB_INSTANT_WORDS = 8, LB_MOST_INSTANTS_MARKED = 256 };
 
 struct lb_stretch {
@@ -92,11 +97,11 @@ struct lb_row {
   __u64 max;
   __u32 over[5];
   __u64 instants[LB_INSTANT_WORDS];
-  struct lb_stretch unmarked;  // the part of its long waits that came before their marked instants
+  struct lb_stretch unmarked;  // the early part of long waits, which has no bits in `instants`
   struct lb_holds holds;
   struct lb_example waiter;
   struct lb_example holder;
-  __u64 address;  // of what the example waited for, which `instance` names
+  __u64 address;  // the address of what the example waiter waited for. `instance` is its name
   char instance[LB_INSTANCE_BYTES];
 };
 
@@ -106,16 +111,18 @@ struct lb_pooled_row {
   __u32 next_extra;
 } LB_CACHE_LINE;
 
-// Says where one lane's rows are in the pool: first the exact ones, then the spilled ones, then one
-// for everything else.
+// A hash table that says where one lane's rows are in the pool. The first LB_EXACT_ROWS entries are
+// for keys that say what was waited for. The next LB_SPILL_ROWS are for keys that were cut down to
+// the waiter, and the last entry is for the catch-all row.
 struct lb_row_table {
   __u32 used;
   __u32 tags[LB_ROWS];    // a hash of each row's key
   __u32 places[LB_ROWS];  // 0 where there is no row
-  __u32 extras;           // the place of the first of a list of further rows, or 0
+  __u32 extras;           // the place of the first extra row (see add_extra_row()), or 0
 } LB_CACHE_LINE;
 
-// One holder's part in a wait: over all of it, and in the part not charged yet.
+// One holder's share of a wait. `whole` is its share of the entire wait. `due` is its share of the
+// time that has not been charged to a row yet, since the agent charges long waits as they go on.
 struct lb_share {
   __u64 whole;
   __u64 due;
@@ -124,11 +131,11 @@ struct lb_share {
 };
 
 struct lb_lane {
-  __u64 writes;  // odd while its program writes rows
-  __u32 half;    // which of its two row tables that writes; the agent flips it
-  __u32 table;   // that table's number among all CPUs'
+  __u64 writes;  // a counter that is odd while the lane's program is writing rows
+  __u32 half;    // which of the lane's two row tables is being written; the agent flips it
+  __u32 table;   // the index of that table in row_tables, which has those of all CPUs
   __u64 lost_rows;
-  struct lb_row_key key;  // of the wait that is being booked
+  struct lb_row_key key;  // the key of the wait that is being added to a row
 };
 
 // One CPU's part of the ledger.

@@ -17,7 +17,8 @@ VERIFIED_ONCE int search_bucket(__u32 number, __u32 tid) {
   return -1;
 }
 
-// The thread's slot, or -1. Many wake-ups pay for this, and nearly all find the bucket empty.
+// The thread's slot in this bucket, or -1. This runs on many wake-ups, and the bucket is nearly
+// always empty, so that case is checked first.
 static __always_inline int find_in_bucket(__u32 number, __u32 tid) {
   struct lb_bucket* bucket = entry_of(&buckets, number);
   if (!bucket) return -1;

@@ -24,7 +24,8 @@ struct ascent {
   __u64 path;  // the hash of the names so far
 };
 
-// Goes up to the parent. False if it was at the top already, or has passed the root.
+// Adds the cgroup's name to the hash, and moves up to its parent. Gives false, and does nothing, if
+// the ascent has reached the cgroup config.top or has gone past the root.
 VERIFIED_ONCE int ascend(struct ascent* ascent) {
   struct cgroup* cgroup = ascent ? (void*)ascent->cgroup : 0;
   if (!cgroup || BPF_CORE_READ(cgroup, kn, id) == config.top) return false;
@@ -42,7 +43,8 @@ VERIFIED_ONCE int note_cgroup_at(__u64 path, __u64 id, __u32 number) {
   return 0;
 }
 
-// Makes the filter follow its paths. No task can enter the new cgroup before this has run.
+// If a new cgroup is at one of the filter's paths, this gives the filter the cgroup's id. No task
+// can enter the cgroup before this has run, so none of its waits is filtered wrongly.
 VERIFIED_ONCE int follow_paths(__u64 new_cgroup, __u64 id) {
   struct ascent ascent = {.cgroup = new_cgroup};
   for (int level = 0; level < LB_FILTER_DEPTH; level++) ascend(&ascent);

@@ -1,4 +1,4 @@
-// Which waiters the user asked for.
+// Decides whether a waiter passes the user's filters on cgroups, processes, threads and CPUs.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -44,7 +44,8 @@ VERIFIED_ONCE int judge_current_cgroup(__u64 id) {
     if (!ancestor) break;
     mentions |= mentions_of_cgroup(ancestor);
   }
-  // The task may have been moved meanwhile, and the verdict would then be another cgroup's.
+  // Only remember the verdict if the task is still in cgroup `id`. If it was moved during the loop,
+  // the ancestors may have been those of another cgroup.
   if (bpf_get_current_cgroup_id() == id) {
     SHARED(verdicts[id % VERDICTS]) = id * 2 + accepts(mentions);
   }
@@ -86,7 +87,8 @@ VERIFIED_ONCE int judge_cgroup(__u64 address) {
   return accepts(mentions);
 }
 
-// The same for a task that is not the running one. Its CPU is the one that it last ran on.
+// Like passes_filters(), for a task that need not be the running one. The CPU filter is applied to
+// the CPU that the task last ran on.
 static __always_inline bool other_task_passes_filters(__u64 task) {
   if (config.filter_cpus && !lists_cpu(LOAD(struct task_struct, task, wake_cpu))) return false;
   if (config.filter_tasks &&

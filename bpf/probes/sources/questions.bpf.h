@@ -14,7 +14,8 @@ int lb_peek(__u64* arguments) {
   return bpf_probe_read_kernel(query.peeked, size, (void*)arguments[0]) == 0;
 }
 
-// Argument: an address. Gives the kernel's own words for it: "name+0x10/0x80 [module]".
+// Argument: an address. Puts the kernel's name for that address in query.symbol, in the form
+// "name+0x10/0x80 [module]".
 SEC("raw_tp")
 int lb_name_address(__u64* arguments) {
   static const char kFormat[] = "%pS";

@@ -16,22 +16,24 @@ enum {
   LB_FILE_ARGUMENTS = 3,
 };
 
-// Stands for a slab cache in the class of a lock inside a struct page.
+// Used in place of a slab cache's address for a lock that lies inside a struct page.
 #define LB_PAGE_CACHE 1
 #define LB_NO_OFFSET 0xffffffffU
 
-// The threads whose waits are in the same numbered slots of the wait table. 0 is a free slot.
+// One bucket of the index to the table `waits`. Entry i of bucket n has the id of the thread that
+// uses slot n * LB_BUCKET_SLOTS + i, or 0 if that slot is free.
 struct lb_bucket {
   __u32 tids[LB_BUCKET_SLOTS];
 } LB_CACHE_LINE;
 
-// Sibling threads have consecutive ids. Their buckets are set far apart, since a CPU that reads one
-// cache line also fetches the next, and would take it from the sibling's CPU.
+// Threads of one process often have consecutive ids, and this puts their buckets far apart. A CPU
+// that reads one cache line also fetches the next, so with adjacent buckets the threads' CPUs would
+// keep taking cache lines from each other.
 static inline __u32 lb_bucket_of(__u32 tid, __u32 mask) {
   return tid * 65 & mask;
 }
 
-// Bits beside the lock's address in lb_cpu.spinning.
+// Flags that are kept in the low bits of the lock's address in lb_cpu.spinning.
 enum { LB_SPINS_ON_RWLOCK = 1, LB_SPIN_TIMED = 2, LB_SPIN_BITS = 3 };
 
 // What one program has cost on one CPU. Reading the clock is costly too, so few runs are timed.
@@ -55,7 +57,9 @@ struct lb_cpu {
   struct lb_processor processor;
   struct lb_meter meters[LB_METERS];
   struct lb_account account;
-  struct lb_period period;  // these three are scratch space of lb_end alone, whose stack is small
+  // `period`, `rows_wanting_examples` and `blame` are scratch space that only lb_end uses. They are
+  // here because a BPF program's stack is too small for them.
+  struct lb_period period;
   __s32 rows_wanting_examples[LB_MOST_SHARES];
   struct lb_blame blame;
   struct lb_wait spins[LB_CONTEXTS];
@@ -74,44 +78,45 @@ struct lb_cgroup_change {
 struct lb_inspection {
   __u64 start;  // 0 if the wait is over
   __u32 holder_state;
-  __u32 readers;  // of an rwsem
+  __u32 readers;  // how many readers hold the lock, if it is an rwsem
   __u32 proved_readers;
   struct lb_row row;  // the waiter, the lock, and who has it now
   struct lb_blame blame;
   struct lb_example holders[LB_MOST_SHARES];
 };
 
-// The rwsems that a task would hold, if its stack showed it inside the matching read section.
+// The addresses of the rwsems that a task may be holding for reading (its "reach"). The task is
+// proved to hold one only if its stack shows it inside the matching read section.
 struct lb_reach {
-  __u64 listed_directory;  // of the descriptor that it passed to its system call
+  __u64 listed_directory;  // the lock of the inode whose descriptor it passed to its system call
   __u64 searched_directory;
   __u64 own_memory;
 };
 
 enum lb_sought {
-  LB_SLEEPERS,           // that may be blocked, and wait for no lock
-  LB_TASKS_NEAR_LOCK,    // that may hold the lock for reading
-  LB_NETWORK_USERS,      // that are busy with a file of the network's settings
+  LB_SLEEPERS,           // tasks that may be blocked, but are not waiting for a lock
+  LB_TASKS_NEAR_LOCK,    // tasks that may hold lb_scan_part.lock for reading
+  LB_NETWORK_USERS,      // runnable tasks that are using a file of network settings
   LB_FILE_TABLE_OWNERS,  // one task for each process, and each thread with descriptors of its own
-  LB_ALL_TASKS,          // including those that have exited and wait to be reaped
+  LB_ALL_TASKS,          // every task, even those that have exited and wait to be reaped
 };
 
-// One part of a scan of all tasks. Only sleepers have more than their task and their id filled in.
+// The request and the results for one run of lb_scan. A search for LB_SLEEPERS fills in the whole
+// of each result. Other searches fill in only the task and its id.
 struct lb_scan_part {
   __u32 sought;
   __u32 next_tid;
-  __u64 tree;  // of the pid namespace to scan, or 0 for the host's
+  __u64 tree;  // the tree of ids of the pid namespace to scan, or 0 for the host's
   __u64 lock;
   __u32 count;
   struct lb_sleeper found[LB_MOST_FOUND];
 };
 
-// What a task's system call is about.
+// The files and the path that a task's system call is working on.
 struct lb_call_objects {
-  __u64
-      files[LB_FILE_ARGUMENTS];  // for each argument, the open file that it would be the number of
-  __u64 searched_mount;          // the vfsmount that its lookup of a path has reached
-  __u64 searched_name;           // the hash and length of the name that it is looking up there
+  __u64 files[LB_FILE_ARGUMENTS];  // the open file for each argument, taken as a descriptor
+  __u64 searched_mount;            // the vfsmount that its lookup of a path has reached
+  __u64 searched_name;             // the hash and length of the name that it is looking up there
 };
 
 // The agent's questions and the answers. One thread asks at a time.
@@ -125,11 +130,11 @@ struct lb_query {
   struct lb_sleeper sleeper;
   __u64 limiting_cgroup;
   __u64 user_registers;
-  __u64 stack_words[LB_STACK_WORDS];  // from the sleeper's stack_from
+  __u64 stack_words[LB_STACK_WORDS];  // a copy of the stack, from sleeper.stack_from upwards
   struct lb_task_facts facts;
-  __u64 switches;  // of `task`, as it was examined
+  __u64 switches;  // the count of context switches of `task` when lb_examine read it
   __u64 scheduler_time;
-  struct lb_readers readers;  // those that the agent has proved, for lb_inspect
+  struct lb_readers readers;  // the readers that the agent has proved, as input to lb_inspect
   struct lb_task_group task_group;
   struct lb_memory_limits memory_limits;
   struct lb_io_limit io_limit;

@@ -1,11 +1,13 @@
-// Every wake-up on the host comes here. It ends a sleep, whose state, registers and stack are all
-// still there, or it shows who released a lock.
+// Every wake-up on the host comes here. If the woken task was waiting for a lock, the wake-up can
+// show who released the lock. Otherwise it ends a sleep, which can be timed and described now
+// because the task's state, registers and stack have not changed yet.
 #pragma once
 
 #include "bpf/probes/sources/locks/programs.bpf.h"
 #include "bpf/probes/sources/sleeps/closing.bpf.h"
 
-// Leaves the task's sleep in the CPU's scratch space, if it is one to book.
+// Describes the task's sleep in the CPU's scratch space, and gives whether the sleep should be
+// added to a row.
 static __always_inline bool find_sleep(struct lb_cpu* cpu, struct task_struct* task) {
   struct lb_sleep* sleep = &cpu->sleeps.sleep;
   // may_be_blocked() takes the task's address as an integer, but the BPF verifier still sees a
@@ -19,8 +21,8 @@ static __always_inline bool find_sleep(struct lb_cpu* cpu, struct task_struct* t
 static __always_inline void note_wake_up(void* tracepoint, struct lb_cpu* cpu,
                                          struct task_struct* task) {
   struct lb_wait* wait = wait_in(find_slot(task->pid));
-  // No time counts twice, so a wait for a lock is no sleep. A task that waits to write a
-  // percpu-rwsem is still looked at, since it may be freezing a file system.
+  // A wait for a lock is not also counted as a sleep. A task that waits to write a percpu-rwsem
+  // still goes through find_sleep(), but only to notice whether it is freezing a file system.
   bool has_slept = (!wait || wait->flags == (LB_PERCPU | LB_WRITE)) && find_sleep(cpu, task);
   bool drains = (__u32)task->pid == draining.writer;
   if (!wait && !has_slept && !drains) return;

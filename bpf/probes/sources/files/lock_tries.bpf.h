@@ -1,8 +1,9 @@
 // Some programs never sleep in a call for a file lock. SQLite, for example, tries the lock, pauses
 // and tries again. These probes note such failed tries, and the agent finds out who has the lock.
 //
-// The first probe runs with the file's spinlock held. Two threads can race for one entry, so the
-// agent uses an entry only as a hint and checks it against the file's own list of locks.
+// lb_posix_lock runs with the file's spinlock held. Two threads can race for one entry of
+// lock_triers, so the agent uses an entry only as a hint and checks it against the file's own list
+// of locks.
 #pragma once
 
 #include "bpf/probes/sources/files/tables.h"
@@ -41,7 +42,8 @@ static __always_inline void read_request(struct lb_file_lock* copy, struct file_
   }
 }
 
-// A write lock has a higher type than a read lock, and serves in place of one.
+// Whether the lock that was granted covers the one that was tried. A write lock has a higher `type`
+// than a read lock, and also satisfies a try for a read lock.
 static __always_inline bool satisfies(const struct lb_file_lock* granted,
                                       const struct lb_file_lock* tried) {
   return granted->file == tried->file && granted->type != UNLOCK && granted->type >= tried->type &&

@@ -1,6 +1,6 @@
 // The agent's search for the tasks that have a file open. It reads their tables of descriptors by
-// address. The kernel's file iterator takes a reference to each file, and the agent could then be
-// the one that closes it, which can block.
+// address. The kernel's file iterator is not used, because it takes a reference to each file. If
+// that became the last reference, the agent would have to close the file, which can block.
 #pragma once
 
 #include "bpf/probes/kernel/files.bpf.h"
@@ -51,7 +51,8 @@ VERIFIED_ONCE int consider_descriptor(__u64 task, __u32 descriptor) {
   return 0;
 }
 
-// Looks at the next descriptor, if there is room for it among those found. False if it did not.
+// Looks at the task's next descriptor. Gives false instead if there are no more descriptors, or if
+// the list of results is full.
 VERIFIED_ONCE int search_next_descriptor(__u64 task, __u32 table_size) {
   __u32 descriptor = file_search.next_descriptor;
   if (descriptor >= table_size) file_search.next_descriptor = LB_NO_MORE_DESCRIPTORS;

@@ -65,7 +65,7 @@ struct lb_lock_tries {
   __u64 last_at;
   __u64 last_gap;    // between the latest two tries
   __u64 granted_at;  // 0 until the thread gets the lock
-  __u64 file_bytes;  // that the thread had read and written by its latest try
+  __u64 file_bytes;  // how many bytes the thread had read and written by its latest try
   __u32 tid;
   __u32 count;
 };

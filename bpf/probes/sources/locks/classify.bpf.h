@@ -1,11 +1,13 @@
-// What a lock is part of: a slab cache and an offset in its objects. The agent makes that a name.
+// Finds a lock's class: the slab cache of the object that contains the lock, and the lock's offset
+// in that object. The agent turns the class into a name, such as inode.i_rwsem.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
 #include "bpf/probes/sources/tables.h"
 
-// How long a lock's class is reused. That is too short for its slab to be freed, become another
-// cache's and be contended again.
+// How long a lock's class is reused without looking it up again. This is too short a time for the
+// lock's slab to be freed, be given to another cache, and have a contended lock at the same
+// address.
 #define CLASS_LIFE (1 * MS)
 
 static __always_inline __u64 page_of(__u64 address) {
@@ -17,7 +19,8 @@ static __always_inline __u64 slab_cache_of(__u64 address, __u64 head) {
   return is_slab(head) ? load_word(head + bpf_core_field_offset(struct slab, slab_cache)) : 0;
 }
 
-// Where the agent has listed the cache as holding one known type, or -1.
+// The cache's index in layout.typed_caches, where the agent lists the caches that hold one known
+// type. Gives -1 if the cache is not listed.
 VERIFIED_ONCE int typed_cache_index(__u64 cache) {
   for (__u32 attempt = 0; cache && attempt < LB_TYPED_CACHE_TRIES; attempt++) {
     __u32 index = bounded(lb_typed_cache_slot(cache, attempt), LB_TYPED_CACHES);
@@ -63,7 +66,8 @@ VERIFIED_ONCE int classify(struct lb_wait* wait) {
   return 0;
 }
 
-// A slot that waited for this address a moment ago still has its class.
+// Skips the look-up if the slot has classified the same address within CLASS_LIFE, since the result
+// is still in the slot.
 static __always_inline void ensure_classified(struct lb_wait* wait) {
   if (wait->classified_lock != wait->lock || wait->start - wait->classified_at > CLASS_LIFE) {
     classify(wait);
@@ -99,7 +103,8 @@ static __always_inline const void* instance_name(__u32 recipe, void* object,
   }
 }
 
-// Names the file or process that the lock belongs to. The waiter keeps it alive meanwhile.
+// Names the file or process that the lock belongs to. The object cannot be freed meanwhile, since
+// the waiter is using it.
 VERIFIED_ONCE int read_instance(struct lb_row* row, const struct lb_wait* wait) {
   if (!row || !wait) return 0;
   row->address = wait->lock;

@@ -8,8 +8,9 @@
 #include "bpf/probes/sources/locks/classify.bpf.h"
 #include "bpf/probes/sources/locks/slots.bpf.h"
 
-// Describes the part of a wait that is to be divided. Until the caller knows better, a waiter that
-// was woken is taken to have had no CPU since.
+// Describes the part of a wait that is to be divided. A waiter that was woken is assumed to have
+// waited for a CPU from its wake-up until now. The caller corrects that if it knows when the task
+// ran.
 static __always_inline void set_period(struct lb_period* period, const struct lb_wait* wait,
                                        __u64 charged, __u64 now) {
   period->start = wait->start;
@@ -30,7 +31,8 @@ VERIFIED_ONCE int weigh_evidence(struct lb_cpu* cpu, const struct lb_wait* wait,
   __u64 now = period->now;
   if (wait->woken) {
     measure_clock_gap(now);
-    // A reader is given the lock as it is woken.
+    // A reader is given the lock as it is woken, so all of its time since then was a wait for a
+    // CPU. Other waiters may have got a CPU earlier, and then waited for the lock again.
     if (!kind_has(wait->flags, LB_SHARES))
       period->starved[1].to = got_cpu_at(wait->self.task, wait->mark, now);
   } else if (wait->flags == LB_MUTEX) {
@@ -73,13 +75,14 @@ VERIFIED_ONCE int blame_spared_wait(struct lb_cpu* cpu, const struct lb_wait* wa
 static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
                                        bool won, bool may_be_alone, __u64 charged, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
-  // A mutex's queue is read as late as possible. If a waiter behind were missed, this win would go
-  // unrecorded, and that waiter would blame the previous owner for this task's hold.
-  // A full rest leaves wins unrecorded too.
+  // This is the fast path, for a winner with nobody behind it, which does not record its win. A
+  // mutex's queue is read as late as possible: a waiter that was overlooked would blame the
+  // previous owner for this task's hold. The fast path is not used in a full rest, when earlier
+  // wins went unrecorded and saw_no_change() proves nothing.
   if (may_be_alone && lock && !is_full_rest(rests_until(history)) && saw_no_change(lock, wait) &&
       (wait->flags == LB_SPIN || !mutex_has_queue(wait->lock))) {
-    // With nobody behind, the history need only forget its holder. Mostly it has none, and is then
-    // not written, so that every CPU keeps its cached copy.
+    // The history only has to forget its holder. Usually it has none, and is then not written at
+    // all, so that every CPU keeps its cached copy.
     if (knows_holder(lock)) SHARED(lock->missed) = now;
     blame_one(&cpu->blame, &wait->owner, now - wait->start, excess(now, charged));
   } else if (is_end_spared(history, wait, now)) {
@@ -92,7 +95,8 @@ static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait*
 
 enum { WANTS_EXAMPLES = 1, WANTS_STACK = 2 };
 
-// Adds the shares to their rows. The wait is counted with just one of them.
+// Adds each share of the wait to its row. Only the row of the top share counts the wait itself.
+// Gives WANTS_EXAMPLES and WANTS_STACK, as far as any of the rows wants those.
 VERIFIED_ONCE int add_shares(struct lb_cpu* cpu, struct lb_row_table* table,
                              const struct lb_wait* wait, __u64 now) {
   if (!cpu || !table || !wait) return 0;
@@ -122,8 +126,8 @@ VERIFIED_ONCE int offer_shares(struct lb_cpu* cpu, const struct lb_wait* wait) {
   return 0;
 }
 
-// This must be inlined, since only the program itself can unwind. Its loops are in functions of
-// their own, or the verifier would check them again on each path.
+// This must be inlined, since taking a stack needs the program's own context, `tracepoint`. The
+// loops are in separate functions, or the verifier would check them again on each path.
 static __always_inline void book_shares(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
                                         __u64 now) {
   struct lb_row_table* table = table_of(&cpu->account, LB_LANE_OF_LOCKS);
@@ -132,7 +136,7 @@ static __always_inline void book_shares(void* tracepoint, struct lb_cpu* cpu, st
   if (wants) offer_shares(cpu, wait);
 }
 
-// One wait as a row of its own, for a stall.
+// Fills a row that describes just this wait, from which the agent reports a stall.
 VERIFIED_ONCE int describe_wait(struct lb_row* row, const struct lb_wait* wait,
                                 const struct lb_actor* holder, __u64 duration) {
   if (!row || !wait || !holder) return 0;

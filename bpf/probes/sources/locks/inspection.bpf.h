@@ -1,15 +1,15 @@
-// The agent's look at a wait in progress.
+// The programs that the agent runs to inspect a wait for a lock while that wait is in progress.
 #pragma once
 
 #include "bpf/probes/holders/current.bpf.h"
 #include "bpf/probes/sources/locks/closing.bpf.h"
 #include "bpf/probes/sources/questions.bpf.h"
 
-// A copy of the wait, which may end meanwhile.
+// lb_inspect works on a copy of the wait, since the real wait may end meanwhile.
 struct lb_wait inspected;
 struct lb_period inspected_period;
 
-// Argument: an address. Gives its class in the inspection's row.
+// Argument: a lock's address. Puts the lock's class in the key of query.inspection.row.
 SEC("raw_tp")
 int lb_classify(__u64* arguments) {
   inspected.lock = arguments[0];
@@ -18,8 +18,8 @@ int lb_classify(__u64* arguments) {
   return 0;
 }
 
-// A task that has exited, run in user mode, or sleeps while the lock has no sleepers is not
-// waiting.
+// Whether the wait is really over, though lb_end missed its end. That is so if the task has exited,
+// has run in user mode, or was asleep at two inspections in a row while the lock had no sleepers.
 VERIFIED_ONCE int has_lost_its_end(struct lb_wait* wait) {
   if (!wait) return false;
   struct task_struct* task = (void*)wait->self.task;
@@ -45,7 +45,8 @@ VERIFIED_ONCE int is_still_spinning(struct lb_cpu* cpu, const struct lb_wait* wa
   return !wait->self.task || (__u64)BPF_CORE_READ(queue, curr) == wait->self.task;
 }
 
-// False if the wait is over, or may be. One that has lost its end is dropped here, and counted.
+// Copies the wait into `inspected`. Gives false if the wait is over, or may be. A wait whose end
+// lb_end has missed is dropped here, and is counted as lost.
 static __always_inline bool copy_if_going_on(struct lb_cpu* cpu, struct lb_wait* shared,
                                              bool spinning, __u32 slot) {
   __u64 charged = load_acquire(shared->charged);
@@ -60,9 +61,10 @@ static __always_inline bool copy_if_going_on(struct lb_cpu* cpu, struct lb_wait*
   return false;
 }
 
-// Corrects what the history says of the next in line. The end of that task's wait may have been
-// lost, so that it would be awaited for ever. Or it may have been woken while the lock rested, or
-// while another CPU had the history.
+// Corrects the history's next in line, which can be wrong in two ways. If the end of that task's
+// wait was missed, it would stay next in line for ever. And the inspected waiter may be next in
+// line without being recorded, if it was woken during a rest or while another CPU had claimed the
+// history.
 VERIFIED_ONCE int check_next(int history, __u64 now) {
   struct lb_lock* lock = claim_history(history, inspected.lock, 0);
   if (!lock) return 0;
@@ -75,7 +77,9 @@ VERIFIED_ONCE int check_next(int history, __u64 now) {
   return 0;
 }
 
-// Where readers sign out as they leave, the one that the lock names is a holder.
+// Counts an rwsem's readers, and adds spans for those that are proved to hold it. Some kernels
+// clear a reader from the owner word when it unlocks (config.readers_sign_out). On those, a reader
+// that the word still names is a proved holder.
 VERIFIED_ONCE int look_at_readers(int history, __u64 now) {
   struct lb_readers* readers = &query.readers;
   struct lb_actor last = {};
@@ -100,7 +104,8 @@ VERIFIED_ONCE int describe_present(int history, __u64 now) {
   return describe_wait(&answer->row, &inspected, &holder, now - inspected.start);
 }
 
-// Charges the wait's time so far, as lb_end would, but into the inspection.
+// Charges the wait's time so far and divides it among the holders, as lb_end would. The shares go
+// to the agent in query.inspection, instead of into rows.
 VERIFIED_ONCE int settle(struct lb_wait* shared, int history, __u64 now) {
   struct lb_blame* blame = &query.inspection.blame;
   if (!shared || inspected.charged >= now) return 0;
@@ -119,7 +124,8 @@ VERIFIED_ONCE int settle(struct lb_wait* shared, int history, __u64 now) {
   return 0;
 }
 
-// Arguments: a CPU and a context for a spin, or -1 and a slot; then whether to settle the wait.
+// Arguments: for a spin, its CPU and its context; for a sleeping wait, -1 and its slot. The third
+// argument says whether to charge the wait's time so far as well: see settle().
 SEC("raw_tp")
 int lb_inspect(__u64* arguments) {
   bool spinning = (__s64)arguments[0] >= 0;

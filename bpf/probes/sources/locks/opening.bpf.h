@@ -23,8 +23,9 @@ static __always_inline bool is_watched(struct task_struct* task, __u32 flags, __
   return (config.kinds >> (flags & 63) & 1) && passes_filters(task, context);
 }
 
-// Unwatched waiters get here too when a watched one needs to know that they won the lock.
-// The caller has set `self`. Gives the number of the lock's history, or -1.
+// Starts a wait, whose `self` the caller has set. Gives the number of the lock's history, or -1.
+// Waiters outside the filter get here too, because a watched waiter may need to know that they won
+// the lock.
 static __always_inline int open_wait(struct lb_wait* wait, __u64 lock, __u32 flags, __u32 context,
                                      bool watched) {
   __u64 now = bpf_ktime_get_ns();
@@ -45,7 +46,7 @@ static __always_inline int open_wait(struct lb_wait* wait, __u64 lock, __u32 fla
   return watched ? want_history(lock, flags, spinning, now) : find_history(lock, spinning);
 }
 
-// Both of these give the wait if they opened a watched one.
+// begin_spin() and begin_sleep() give the wait if they opened a watched one, and otherwise null.
 static __always_inline struct lb_wait* begin_spin(struct lb_cpu* cpu, struct task_struct* task,
                                                   __u64 lock, __u32 flags, __u64 context) {
   if (is_inside_rwlock(cpu->spinning[context], lock)) return 0;
@@ -64,8 +65,8 @@ static __always_inline struct lb_wait* begin_spin(struct lb_cpu* cpu, struct tas
   return watched ? &cpu->spins[context] : 0;
 }
 
-// Notes how long a waiter, which has run since it was last woken, waited for its CPU. Gives the
-// time at which it got it.
+// For a waiter that has run since its last wake-up, gives the time at which it got a CPU. If that
+// was its longest wait for a CPU so far, the wait is kept in `starved`.
 static __always_inline __u64 note_starving(struct lb_wait* wait, __u64 now) {
   __u64 ran = got_cpu_at(wait->self.task, wait->mark, now);
   if (ran - wait->mark > excess(wait->starved.to, wait->starved.from)) {
@@ -74,14 +75,16 @@ static __always_inline __u64 note_starving(struct lb_wait* wait, __u64 now) {
   return ran;
 }
 
-// A mutex begins again each time that it turns from spinning to sleeping or back.
+// Handles a further contention_begin within one wait for a mutex. The kernel fires that tracepoint
+// again each time that the waiter changes from spinning to sleeping, or back.
 VERIFIED_ONCE int continue_mutex(struct lb_wait* wait, bool spins) {
   if (!wait) return 0;
   __u64 now = bpf_ktime_get_ns();
   int history = find_history(wait->lock, false);
   bool spared = is_spared(history, wait, now);
   if (!spins) {
-    // Others can win unrecorded from now on, so the owner that it saw proves nothing any more.
+    // During a rest, other tasks can win the mutex unrecorded while this waiter sleeps. The owner
+    // that it noted before its spin then proves nothing any more.
     wait->behind_spinner |= spared;
     return spared ? 0 : observe_owner(history, wait, now, false);
   }
@@ -110,7 +113,8 @@ static __always_inline struct lb_wait* begin_sleep(struct lb_cpu* cpu, struct ta
   if (wait && wait->lock != lock && kind_has(wait->flags, LB_NESTS_SLEEPS)) return 0;
   if (wait) abandon_wait(cpu, wait);
 
-  // An unwatched sleeper gets a slot too: the release that wakes it may end a watched wait's cause.
+  // A sleeper outside the filter gets a slot too. The release that wakes it can show who held the
+  // lock while a watched task was also waiting.
   bool watched = is_watched(task, flags, context);
   if (!wait && !watched && spins && find_history(lock, false) < 0) return 0;
   if (!wait) wait = wait_in(claim_slot(task->pid, cgroup_of(task)));

@@ -46,7 +46,8 @@ static __always_inline void wake_waiter(void* tracepoint, struct lb_cpu* cpu, st
   if (!is_spared(history, wait, now)) {
     __u64 cpu_delay = cpu_delay_of(task);
     __u64 asleep_since = wait->mark + excess(cpu_delay, wait->cpu_delay);
-    // From 6.12 that count can include a whole sleep, but no wait for a CPU outlasts its arrival.
+    // From Linux 6.12 the task's `run_delay` can wrongly include a whole sleep. A wait for a CPU
+    // cannot have lasted past the time when the task last got one, so that time is the limit.
     if (asleep_since > wait->mark)
       asleep_since = earlier(asleep_since, got_cpu_at(wait->self.task, wait->mark, now));
     if (wait->woken) asleep_since = later(asleep_since, note_starving(wait, now));

@@ -22,10 +22,11 @@ static __always_inline bool try_slot(__u32* slot, __u32 tid) {
   return !SHARED(*slot) && !fenced_compare_and_swap(*slot, 0, tid);
 }
 
-// From this slot on, a bucket gives each cgroup only one. So a crowd leaves room for the others.
+// A cgroup can have only one of a bucket's slots from this one on. So a cgroup with very many
+// waiters leaves room for other cgroups.
 #define FIRST_RATIONED_SLOT 11
 
-// Whether the slot before this one is rationed, and the cgroup has it.
+// Whether the slot just before `slot` is one of the rationed slots, and was taken by this cgroup.
 VERIFIED_ONCE int has_had_its_ration(__u32 slot, __u64 cgroup) {
   struct lb_wait* wait = slot % LB_BUCKET_SLOTS > FIRST_RATIONED_SLOT ? wait_in((int)slot - 1) : 0;
   return wait && wait->self.cgroup == cgroup;
@@ -61,8 +62,9 @@ static __always_inline void free_slot(__u32 slot) {
   if (bucket) store_release(bucket->tids[slot % LB_BUCKET_SLOTS], 0);
 }
 
-// A thread in a storm will wait again at once. If it keeps its slot, its bucket is only read, and
-// stays in the waker's cache. Only a bucket's first slot is kept, and the agent soon frees that.
+// Gives up the slot at the end of a wait. On a very busy lock (a "storm") the thread will soon wait
+// again, so it keeps the slot reserved instead. Its bucket is then not written, and stays in the
+// waker's cache. Only a bucket's first slot can be kept, and the agent soon frees it.
 static __always_inline void leave_slot(__u32 slot, struct lb_wait* wait, bool is_in_a_storm) {
   if (is_in_a_storm && slot % LB_BUCKET_SLOTS == 0) {
     store_release(wait->kept_for, wait->self.tid);
@@ -86,8 +88,9 @@ static __always_inline void abandon_wait(struct lb_cpu* cpu, struct lb_wait* wai
   if (close_wait(wait) && wait->watched) shared_add(cpu->account.lost_waits, 1);
 }
 
-// While code of one context runs, this CPU cannot be spinning in that context or a deeper one. A
-// spin that seems open there has lost its end, since the kernel skips lb_end while that is running.
+// Drops this CPU's open spins in `context` and in the contexts that can interrupt it. Code of
+// `context` is running now, so none of those spins can still be going on. Their ends were missed,
+// because the kernel skips lb_end if it is already running on the CPU.
 VERIFIED_ONCE int drop_spins_from(struct lb_cpu* cpu, __u32 context) {
   if (!cpu) return 0;
 #pragma unroll
@@ -104,7 +107,7 @@ static __always_inline void drop_stale_spins(struct lb_cpu* cpu, __u32 context) 
   if (spinning[0] | spinning[1] | spinning[2] | spinning[3]) drop_spins_from(cpu, context);
 }
 
-// An rwlock queues its waiters on a spinlock of its own, this far in.
+// An rwlock queues its waiters on an inner spinlock, which lies at this offset in the rwlock.
 #define RWLOCK_QUEUE_OFFSET 4
 
 static __always_inline bool is_inside_rwlock(__u64 spinning, __u64 lock) {
@@ -112,7 +115,8 @@ static __always_inline bool is_inside_rwlock(__u64 spinning, __u64 lock) {
          (spinning & ~(__u64)LB_SPIN_BITS) + RWLOCK_QUEUE_OFFSET == lock;
 }
 
-// An interrupt's wait is not part of the wait that it interrupted.
+// Takes the `time` that an interrupt waited for a lock out of the waits that it interrupted, so
+// that the time is not counted twice.
 VERIFIED_ONCE int discount_interrupted(struct lb_cpu* cpu, __u32 context, __u64 time) {
   if (!cpu) return 0;
 #pragma unroll

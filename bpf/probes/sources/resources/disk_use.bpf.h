@@ -10,7 +10,8 @@
 #define BIO_WRITE 1
 #define BIO_IS_A_CLONE 2
 
-// `owner` is the cgroup to charge if the running task is not a workload's own thread.
+// `owner` is the cgroup to charge if this runs in a kernel thread or an interrupt. Otherwise the
+// running task's cgroup is charged.
 VERIFIED_ONCE int count_disk_use(__u32 access, __u64 disk, __u64 amount, __u64 owner) {
   struct lb_cpu* cpu = this_cpu();
   if (!cpu || !disk) return 0;
@@ -52,8 +53,9 @@ static __always_inline __u64 owner_of(struct bio* bio) {
                                                                                          : cgroup;
 }
 
-// Counts reads and direct writes. Only those writes and a journal's have the flag REQ_IDLE, and a
-// journal's also have REQ_META. A stacked device passes clones down, which were counted above it.
+// Counts reads and direct writes. Only direct writes and journal writes have the flag REQ_IDLE, and
+// journal writes are told apart by REQ_META. Cloned requests are skipped: a stacked device passes
+// them down, and the original was counted at that device.
 SEC("tp_btf/block_bio_queue")
 int BPF_PROG(lb_bio, struct bio* bio) {
   __u32 idle = 1U << bpf_core_enum_value(enum req_flag_bits, __REQ_IDLE);

@@ -17,8 +17,9 @@ static __always_inline __u64 both_refaults_at(__u64 address) {
   return load_word(address) + load_word(address + sizeof(long));
 }
 
-// Every per-CPU variable is as far from that CPU's run queue on one CPU as on any other. Gives
-// whether there is such a CPU.
+// Adds one CPU's count of refaults to the query, and gives whether there is such a CPU. The count
+// is found from the CPU's run queue, since the distance between two per-CPU variables is the same
+// on every CPU.
 VERIFIED_ONCE int add_refaults_on(__u32 number, __u64 from_run_queue) {
   struct lb_cpu* cpu = entry_of(&cpus, number);
   if (cpu && cpu->processor.run_queue)
@@ -26,7 +27,8 @@ VERIFIED_ONCE int add_refaults_on(__u32 number, __u64 from_run_queue) {
   return cpu != 0;
 }
 
-// Each CPU's own count is always current. Their sum in the cgroup can be many seconds old.
+// Adds up the cgroup's per-CPU counts of refaults, which are always current. The kernel's own total
+// can be many seconds old, so it is used only if the per-CPU counts cannot be found.
 static __always_inline void count_refaults(__u64 group, __u64 index, __u64 run_queue_symbol) {
   query.memory_limits.refaults = 0;
   if (!run_queue_symbol) {
@@ -66,8 +68,9 @@ int lb_read_memory_limits(__u64* arguments) {
   return true;
 }
 
-// Each I/O policy has a slot for its state in a cgroup's share of a disk. The one for io.max is
-// known by its pointer to that disk's own state for throttling.
+// Gives the state for io.max (a throtl_grp) of one cgroup on one disk, or 0. `share` is their
+// blkcg_gq, which has a slot for each I/O policy. Which slot is for io.max varies, so it is
+// recognised by its pointer to the disk's own throttling state.
 VERIFIED_ONCE __u64 throttling_state_in(__u64 share) {
   if (!bpf_core_type_exists(struct throtl_grp)) return 0;
   __u64 of_disk = (__u64)BPF_CORE_READ((struct blkcg_gq*)share, q, td);
@@ -79,14 +82,15 @@ VERIFIED_ONCE __u64 throttling_state_in(__u64 share) {
   return 0;
 }
 
-// A limit is an array whose first half is for reads. On Linux 6.1 each half has two values, of
-// which the last is that of io.max.
+// The address of an io.max limit. `field` is an array whose first half is for reads and whose
+// second half is for writes. On Linux 6.1 each half has two values, and the second is that of
+// io.max.
 #define PLACE_OF_LIMIT(state, field, of_writes, type)          \
   ((state) + bpf_core_field_offset(struct throtl_grp, field) + \
    bpf_core_field_size(struct throtl_grp, field) / 2 * (1 + (of_writes)) - sizeof(type))
 
-// Whether requests are queued behind a limit of this cgroup on this disk. If so, it fills the
-// query.
+// Whether requests are queued behind an io.max limit of this cgroup on this disk. If so,
+// query.io_limit describes the limit.
 VERIFIED_ONCE int is_holding_back(__u64 share, bool of_writes) {
   __u64 state = throttling_state_in(share);
   if (!state || !bpf_core_type_exists(struct throtl_grp)) return false;

@@ -1,5 +1,6 @@
-// From Linux 6.18 a throttled task leaves its CPU's run queue, and is parked in its task group's
-// queue for that CPU. Nothing leads there from the CPU, so those places must be searched for.
+// From Linux 6.18 a throttled task leaves its CPU's run queue, and is "parked" in a list of its
+// task group's cfs_rq for that CPU. The run queue has no pointer to such a cfs_rq (a "parking
+// place"), so these have to be searched for.
 #pragma once
 
 #include "bpf/probes/kernel/tasks.bpf.h"
@@ -18,7 +19,8 @@ static __always_inline void note_parking_place(__u64 cfs_rq) {
   parking_places.cfs_rqs[bounded(place, LB_MOST_PARKING_PLACES)] = cfs_rq;
 }
 
-// Notes one queue of the task group that is throttled now, and gives the next group in the list.
+// If the task group at this list node has throttled queues, this notes the first of them as a
+// parking place. Gives the next node in the list of task groups.
 VERIFIED_ONCE __u64 search_task_group(__u64 node) {
   if (!parks_throttled_tasks()) return 0;
   __u64 group = node - bpf_core_field_offset(struct task_group, list);
@@ -26,7 +28,8 @@ VERIFIED_ONCE __u64 search_task_group(__u64 node) {
       group + bpf_core_field_offset(struct task_group, cfs_bandwidth.throttled_cfs_rq);
   __u64 first = load_word(throttled);
   __u64 queue = first - bpf_core_field_offset(struct cfs_rq, throttled_list);
-  // The list's own head lies in no task group, and fails this test.
+  // The walk also passes the head of the list of task groups, which is not inside a task group. The
+  // check of `tg` rules that node out.
   if (first && first != throttled && POINTER(struct cfs_rq, queue, tg) == group)
     note_parking_place(queue);
   return load_word(node);

@@ -85,7 +85,8 @@ int lb_list_run_queue(__u64* arguments) {
   return list_tasks(queue, queue + bpf_core_field_offset(struct rq, cfs_tasks), false);
 }
 
-// Arguments: a cfs_rq, or else 0 and a task whose present cfs_rq is meant. See parking.bpf.h.
+// Lists the tasks that are parked in one cfs_rq: see parking.bpf.h. Arguments: the cfs_rq, and a
+// task. If the first is 0, the task's present cfs_rq is used.
 SEC("raw_tp")
 int lb_list_parked(__u64* arguments) {
   __u64 given = arguments[0], task = arguments[1];
@@ -101,7 +102,8 @@ int lb_describe_task_group(__u64* arguments) {
   if (!bpf_core_field_exists(((struct task_group*)0)->shares)) return false;
   struct task_group* group = (void*)arguments[0];
   struct lb_task_group* found = &query.task_group;
-  // An automatic group has no cgroup, and under cgroup v1 the ids are those of another tree.
+  // A group made by the scheduler's autogroup feature has no cgroup. Under cgroup v1 the ids belong
+  // to another tree. In both cases `cgroup` is 0.
   bool is_in_v1 = BPF_CORE_READ(group, css.cgroup, root, hierarchy_id);
   *found = (struct lb_task_group){.cgroup = is_in_v1 ? 0 : cgroup_of_state((__u64)group),
                                   .parent = (__u64)BPF_CORE_READ(group, parent),

@@ -16,12 +16,12 @@ struct lb_runnable {
   __u32 tid;             // 0 is a CPU's idle task
   __u16 allowed_cpus;
   __u8 kernel;
-  __u8 is_counted;  // it passes the filters, and its time is not in a row of a lock
+  __u8 is_counted;  // it passes the filters, and this time is not part of a wait for a lock
 };
 
 struct lb_run_queue {
   struct lb_runnable running;
-  __u64 stolen_ns;  // in all, since the boot
+  __u64 stolen_ns;  // the total time that a hypervisor has taken from this CPU since boot
   __u64 head;       // these three are the state of the walk through the list
   __u64 next;
   __u64 owner;
@@ -30,7 +30,8 @@ struct lb_run_queue {
   struct lb_runnable waiting[LB_MOST_LISTED];
 };
 
-// See parking.bpf.h. The agent takes these away.
+// The cfs_rqs in which tasks may be parked: see parking.bpf.h. The agent empties the list as it
+// reads it.
 struct lb_parking_places {
   __u64 count;
   __u64 cfs_rqs[LB_MOST_PARKING_PLACES];
@@ -62,7 +63,8 @@ struct lb_memory_limits {
   struct lb_memory_level levels[LB_MOST_LEVELS];
 };
 
-// One direction of one line of an io.max. A value with all its bits set is no limit.
+// The limits for either reads or writes from one line of an io.max file. A value with all its bits
+// set means no limit.
 struct lb_io_limit {
   __u64 cgroup;
   __u64 disk;  // a backing_dev_info

@@ -1,5 +1,6 @@
-// How a sleep ends. Its row goes by the agent's explanation if it lasted long enough to get one,
-// and otherwise by its stack, which the agent then reads the cause from.
+// Adds a sleep to a row when the sleep ends. If it lasted long enough for the agent to explain it,
+// the row is keyed by that explanation. Otherwise the row is keyed by the hash of the sleeper's
+// stack, and the agent works out the cause from the stack.
 #pragma once
 
 #include "bpf/probes/kernel/memory_limits.bpf.h"
@@ -9,10 +10,13 @@
 
 TABLE(marks, struct lb_mark, +LB_MARK_BUCKETS* LB_BUCKET_SLOTS);
 
-// A waker can wake thousands with interrupts off, so few stacks may be taken in a row.
+// A waker can wake thousands of tasks with interrupts off, so sleeps can save up only a small
+// budget for stacks.
 #define SLEEP_STACK_SAVINGS (16 * MS)
 
-// Each sleep of this length is unwound. Shorter ones are sampled by the time that they add up to.
+// A sleep of LONG_SLEEP or more gets its own stack, if the budget allows. Shorter sleeps are put in
+// groups of similar ones (see likeness_of()). Each group gets a new stack for every
+// SLEEP_PER_SAMPLE of sleeping, or when its last stack is older than MEMO_LIFE.
 #define LONG_SLEEP (1 * MS)
 #define SLEEP_PER_SAMPLE (10 * MS)
 #define MEMO_LIFE (1000 * MS)
@@ -23,7 +27,9 @@ static __always_inline __u64 likeness_of(const struct lb_sleep* sleep, bool is_l
              thread << 32 | (__u64)sleep->syscall << 16 | (__u64)sleep->sleep_flags << 8 | is_long);
 }
 
-// The hash of the sleeper's stack or of a like one's, or 0. A new stack's ticket goes to the actor.
+// Gives the hash of the sleeper's stack. If no stack is taken for this sleep, it gives the hash
+// from the last similar sleep, or 0 if there is none. The ticket of a new stack goes in
+// cpu->sleeps.sleeper.
 static __always_inline __u64 sample_stack(struct lb_cpu* cpu, struct task_struct* task,
                                           const struct lb_sleep* sleep, __u64 now) {
   __u64 duration = now - sleep->start;
@@ -45,9 +51,9 @@ static __always_inline __u64 sample_stack(struct lb_cpu* cpu, struct task_struct
   return known ? memo->stack_hash : 0;
 }
 
-// Finds who would be to blame: the cgroup whose memory limit was hit, or a FUSE server or a
-// virus scanner that is answering. The agent keeps that only if the sleeper's stack shows the
-// matching cause.
+// Finds who might be to blame for the sleep: the cgroup whose memory limit was hit, or a FUSE
+// server or virus scanner that is waking the sleeper by writing its answer. The agent keeps this
+// candidate only if the sleeper's stack shows the matching cause.
 VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep* sleep,
                                  bool by_a_task) {
   if (!holder || !sleep) return 0;
@@ -68,8 +74,10 @@ VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep*
   return 0;
 }
 
-// The lane's key and the scratch space say what to book. The agent tells the end of a marked sleep
-// itself, so that a crowd that wakes at once does not overrun the ring.
+// Adds the sleep that the lane's key and the CPU's scratch space describe to its row. A sleep of
+// config.hang_ns or more also goes in the ring of long waits, unless it is marked. The agent
+// reports the end of a marked sleep itself, so that many tasks waking at once do not overrun the
+// ring.
 VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start, bool is_marked) {
   if (!cpu) return 0;
   struct lb_lane* lane = &cpu->account.lanes[LB_LANE_OF_SLEEPS];
@@ -89,8 +97,9 @@ VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start, bool is_marked) {
   return 0;
 }
 
-// Closes the sleep's mark, if it has one. That then gives the sleep its start, and the lane's key
-// its explanation. Gives the time up to which the agent has charged the sleep, or 0.
+// Closes the agent's mark on this sleep, if there is one, and copies the mark's start into `sleep`
+// and its explanation into `key`. Gives the time up to which the agent has already charged the
+// sleep, or 0 if there was no open mark.
 VERIFIED_ONCE __u64 close_mark(struct lb_sleep* sleep, struct lb_row_key* key) {
   if (!sleep || !key) return 0;
   __u32 first = config.bucket_mask + 1;
@@ -107,8 +116,9 @@ VERIFIED_ONCE __u64 close_mark(struct lb_sleep* sleep, struct lb_row_key* key) {
   return charged;
 }
 
-// Books the sleep in the CPU's scratch space. This has a frame of its own, which keeps lb_wake's
-// small. Being static, it can take the task.
+// Books the sleep that find_sleep() has left in the CPU's scratch space. This is not inlined, to
+// keep lb_wake's stack frame small. It is static rather than VERIFIED_ONCE, so that the verifier
+// lets it take a pointer to a task.
 static __noinline int end_sleep(struct lb_cpu* cpu, struct task_struct* task, bool by_a_task) {
   struct lb_sleep* sleep = &cpu->sleeps.sleep;
   struct lb_lane* lane = &cpu->account.lanes[LB_LANE_OF_SLEEPS];

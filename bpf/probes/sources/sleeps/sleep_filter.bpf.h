@@ -11,8 +11,8 @@ static __always_inline __u32 traits_of_call(__u64 syscall) {
   return syscall < LB_SYSCALLS ? config.call_traits[bounded(syscall, LB_SYSCALLS)] : 0;
 }
 
-// Whether the task sleeps lightly in a call such as epoll_wait(). Most wake-ups on a host are of
-// such tasks, so this reads only the task's first cache line and the number of its call.
+// Whether the task sleeps interruptibly in a call such as epoll_wait(). Most wake-ups on a host are
+// of such tasks, so this reads only the task's first cache line and the number of its system call.
 static __always_inline bool seems_to_await_work(struct task_struct* task) {
   return (task->__state & TASK_INTERRUPTIBLE) && !(task->flags & PF_KTHREAD) &&
          (traits_of_call(syscall_in((__u64)task->stack + layout.registers_offset)) &
@@ -26,8 +26,9 @@ static __always_inline __u32 shortage_of(__u64 task) {
          (BITS(struct task_struct, task, in_iowait) ? LB_ON_IO : 0);
 }
 
-// Fills `sleep`, unless the task is certainly not blocked. The agent's scan asks `with_untimed`,
-// and so finds some sleeps that a wake-up passes over: see untimed.bpf.h.
+// Gives false if the task is certainly not blocked. Otherwise it fills `sleep` and gives true. The
+// agent's scan sets `with_untimed`, to find also the sleeps that lb_wake ignores: see
+// untimed.bpf.h.
 VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task, bool with_untimed) {
   if (!sleep) return false;
   __u32 state = LOAD(struct task_struct, task, __state);
@@ -66,7 +67,8 @@ VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task, bool with_u
   return true;
 }
 
-// Others will wait for a task that is freezing a file system, so it is noted whatever the filters.
+// Notes a task that is freezing a file system. This is done even if the task is outside the
+// filters, since watched tasks may have to wait for the freeze.
 static __always_inline void note_if_freezing(const struct lb_sleep* sleep) {
   if ((traits_of_call(sleep->syscall) & LB_CONTROLS_FILE) &&
       (__u32)second_argument_in(registers_of(sleep->task)) == FIFREEZE)

@@ -11,7 +11,7 @@ enum {
   LB_STACK_WORDS = 384,
 };
 
-// How a task sleeps. 0 is a sleep that is certainly no blocked wait.
+// How a task sleeps. A sleep that may be a blocked wait always has LB_DEEPLY or LB_LIGHTLY.
 enum lb_sleep_flags {
   LB_DEEPLY = 1,   // no ordinary signal ends it
   LB_LIGHTLY = 2,  // only its stack can tell whether it is blocked
@@ -24,8 +24,8 @@ enum lb_sleep_flags {
 struct lb_sleep {
   __u64 task;
   __u64 cgroup;
-  __u64 switches;  // the task's count, which tells this sleep from its next
-  __u64 storage;   // of the descriptor that it passed to its system call: see storage_of()
+  __u64 switches;  // the task's count of context switches, which tells this sleep from its next
+  __u64 storage;   // storage_of() for the file that its system call was given
   __u64 start;
   __u64 seen_at;
   __u32 tid;
@@ -41,16 +41,17 @@ struct lb_mark {
   __u64 charged;  // time before this is already in a row
   __u64 ended;
   __u32 switches;
-  __u32 explanation;  // the agent's number for it, or 0 to have the wake-up take a stack
+  __u32 explanation;  // the agent's number for the cause, or 0 to have the wake-up take a stack
 };
 
 // The explanation of a sleep whose stack shows that it is not blocked.
 #define LB_NOT_BLOCKED 0xffffffffU
 
-// The wake-up from a shorter sleep does not look for a mark.
+// lb_wake does not look for a mark if the sleep was shorter than this.
 #define LB_SHORTEST_MARKED_NS 1000000
 
-// The latest stack of sleeps that look alike from outside.
+// Remembers the latest stack of a group of similar sleeps, so that not every sleep needs unwinding.
+// `likeness` identifies the group, and `slept_since` adds up its sleeps since that stack was taken.
 struct lb_memo {
   __u64 likeness;
   __u64 stack_hash;
@@ -58,19 +59,20 @@ struct lb_memo {
   __u64 slept_since;
 };
 
-// One cgroup's use of one disk. The agent takes `amount` away, and an entry that has none is free.
+// One cgroup's use of one disk. The agent resets `amount` to 0 when it collects it, and an entry
+// whose amount is 0 is free.
 struct lb_disk_use {
   __u64 disk;    // a backing_dev_info
   __u64 cgroup;  // 0 for the kernel
   __u64 amount;  // bytes, plus LB_ONE_READ for each request to read
-  __u64 tid;     // of one of the threads, or 0 if a kernel thread acted for the cgroup
+  __u64 tid;     // one of the threads that used the disk, or 0 if the kernel acted for them
 };
 
 #define LB_ONE_READ (1ULL << 44)
 
 enum lb_disk_access { LB_BUFFERED_WRITE, LB_DIRECT_WRITE, LB_DISK_READ, LB_DISK_ACCESSES };
 
-// One CPU's part of all this. All after the memos is scratch space of lb_wake.
+// One CPU's tables for sleeps and disks. The fields after `memos` are scratch space of lb_wake.
 struct lb_sleep_cpu {
   struct lb_disk_use disk_uses[LB_DISK_ACCESSES][LB_DISK_USERS];
   struct lb_memo memos[LB_MEMOS];
@@ -79,7 +81,7 @@ struct lb_sleep_cpu {
   struct lb_share share;
 };
 
-// A task that the agent has come upon asleep.
+// A sleeping task that lb_scan or lb_examine has found.
 struct lb_sleeper {
   struct lb_sleep sleep;
   __u64 stack_from;
@@ -91,17 +93,17 @@ struct lb_task_facts {
   struct lb_actor actor;
   struct lb_process process;
   __u64 switches;
-  __u64 call;        // it changes when the task returns to its program or makes progress
-  __u64 file_calls;  // these two count its reads and writes
+  __u64 call;        // a hash that changes when the task makes progress: fingerprint_of_call()
+  __u64 file_calls;  // how many reads and writes the task has made; `file_bytes` is their size
   __u64 file_bytes;
-  __u64 busy_ns;  // on a CPU or waiting for one
+  __u64 busy_ns;  // the total time that the task has been on a CPU or waiting for one
   __u64 voluntary_switches;
   __u64 asleep_since;  // 0 if it is runnable
   __u64 first_argument;
   __u32 syscall;
   __u32 threads;
   __u8 state;
-  __u8 is_asleep;  // and nobody has begun to wake it
+  __u8 is_asleep;  // the task is asleep, and nobody has begun to wake it
   __u8 is_asleep_deeply;
   __u8 is_frozen;
   __u8 is_on_cpu;

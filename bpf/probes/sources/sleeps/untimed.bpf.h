@@ -1,7 +1,7 @@
 // Picks out the sleeps that may be waits for another task: for room in a pipe, for a mutex of the
-// program, or for the last task of a container to go. They share their system calls with idle
-// tasks, whose wake-ups must cost nothing. So only the scan looks at them, and the agent times
-// them.
+// program, or for the last task of a container to exit. Idle tasks sleep in the same system calls,
+// and their wake-ups must stay cheap, so lb_wake does not time these sleeps. Only the scan finds
+// them, and the agent times them.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"

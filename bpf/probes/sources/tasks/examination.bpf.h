@@ -6,8 +6,9 @@
 #include "bpf/probes/sources/locks/opening.bpf.h"
 #include "bpf/probes/sources/questions.bpf.h"
 
-// A waker holds the task's pi_lock from before sched_waking until it has changed the task's state.
-// So if this is true, the tracepoint of the task's next wake-up has not run yet.
+// Whether the task is asleep and nobody has begun to wake it. A waker holds the task's pi_lock from
+// before sched_waking until it has changed the task's state. So if this gives true, the tracepoint
+// of the task's next wake-up has not run yet.
 static __always_inline bool is_asleep(__u64 task) {
   if (load_int(task + bpf_core_field_offset(struct task_struct, pi_lock))) return false;
   order_loads();
@@ -15,7 +16,8 @@ static __always_inline bool is_asleep(__u64 task) {
          !is_runnable(task);
 }
 
-// A hash of where the task entered the kernel, and of every count that grows as it gets on.
+// A hash of the task's system call, of the place in its program that made the call, and of counters
+// that grow as the task makes progress. It stays the same while the task is stuck in one call.
 static __always_inline __u64 fingerprint_of_call(__u64 task, __u64 file_calls) {
   __u64 registers = registers_of(task);
   __u64 call =
@@ -99,7 +101,8 @@ static __always_inline bool describe_sleeper(struct lb_sleeper* sleeper, __u64 t
   return true;
 }
 
-// Argument: a thread's id on the host. Reads all but its frames, unless it is gone or on a CPU.
+// Argument: a thread's id on the host. Puts a description of the thread in `query`, except for its
+// unwound stack, which lb_task_stack adds. Gives false if the thread is gone or is on a CPU.
 SEC("raw_tp")
 int lb_examine(__u64* arguments) {
   __u64 task = task_with_id(arguments[0]);
@@ -113,7 +116,8 @@ int lb_examine(__u64* arguments) {
   query.user_registers = registers_of(task);
   struct lb_sleeper* sleeper = &query.sleeper;
   if (!describe_sleeper(sleeper, task)) return true;
-  // What a task waits for is among the words of its innermost frames.
+  // Copy the raw words of the innermost stack frames. The agent searches them for the address of
+  // what the task waits for, such as a page or a request.
   __u64 size = earlier(excess(sleeper->stack_to, sleeper->stack_from), sizeof query.stack_words);
   bpf_probe_read_kernel(query.stack_words, bounded(size, sizeof query.stack_words + 1),
                         (void*)sleeper->stack_from);
@@ -121,8 +125,10 @@ int lb_examine(__u64* arguments) {
   return true;
 }
 
-// Unwinds the task that lb_examine has read. The iterator sees only the agent's pid namespace. The
-// kfunc sees all, and may free the task, which is safe here and would not be in a lock's slow path.
+// Unwinds the task that lb_examine has read. The iterator sees only tasks in the agent's pid
+// namespace, so bpf_task_from_pid(), which sees all tasks, is used where the kernel has it.
+// Releasing that reference may free the task. That is safe here, but would not be in a lock's slow
+// path.
 SEC("iter/task")
 int lb_task_stack(struct bpf_iter__task* iterator) {
   struct task_struct* task = iterator->task;
@@ -136,8 +142,9 @@ int lb_task_stack(struct bpf_iter__task* iterator) {
   return 0;
 }
 
-// Gives the query's sleeper a slot as if it began to wait for a lock now, and sets its start if so.
-// Arguments: the lock and that wait's flags.
+// Starts to follow a lock wait that has no slot, such as one that began before the probes were
+// attached. It opens a wait for query.sleeper as if that task began to wait now, and on success
+// stores that time in the sleeper's `start`. Arguments: the lock's address and the wait's flags.
 SEC("raw_tp")
 int lb_adopt(__u64* arguments) {
   struct lb_sleep* sleep = &query.sleeper.sleep;

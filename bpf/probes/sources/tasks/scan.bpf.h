@@ -11,7 +11,7 @@ struct lb_scan_part scan;
 #define PROC_MAGIC 0x9fa0
 #define DEEPEST_SETTING 6
 
-// A file below a folder "net" of /sys or /proc.
+// Whether the file lies below a folder named "net" in /sys or /proc.
 VERIFIED_ONCE int is_network_setting(__u64 address) {
   struct file* file = (void*)address;
   __u64 magic = BPF_CORE_READ(file, f_inode, i_sb, s_magic);
@@ -26,15 +26,18 @@ VERIFIED_ONCE int is_network_setting(__u64 address) {
   return false;
 }
 
-// A task that restarts a read or a write keeps its descriptor in the same register throughout.
+// Whether the task is runnable, and the first argument of its system call is the descriptor of a
+// network setting. This finds a task that keeps restarting a read or a write, since the descriptor
+// stays in the same register throughout.
 static __always_inline bool uses_network_setting(__u64 task) {
   return !LOAD(struct task_struct, task, __state) && !is_kernel_thread(task) &&
          is_network_setting(file_open_as(task, first_argument_in(registers_of(task)))) &&
          other_task_passes_filters(task);
 }
 
-// Whether the task has the lock within reach and is not waiting for it. Most of a process's threads
-// sleep until there is work, so for its own memory those are passed over.
+// Whether the task may hold the lock for reading (see lb_reach) and is not waiting for it. Every
+// thread of a process could hold its mmap_lock, but most of them are idle. So for that lock,
+// threads in an interruptible sleep are left out.
 static __always_inline bool is_near_lock(__u64 task, __u64 lock) {
   struct lb_reach reach = {};
   find_reach(&reach, task);
