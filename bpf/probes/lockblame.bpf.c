@@ -2,7 +2,7 @@
 //
 // The probes run inside the scheduler and the locks' slow paths, often with a lock held. So they
 // take no lock, allocate nothing and wake nobody. Every wait is counted, and few are unwound.
-// docs/design.md has the folders, the tables and the limits.
+// docs/dev/design.md has the folders, the tables and the limits.
 
 #include "bpf/probes/sources/changes.bpf.h"
 #include "bpf/probes/sources/files/lock_tries.bpf.h"

@@ -6,7 +6,7 @@
 namespace lockblame::bpf {
 
 // Lists the working features, the missing features and the blind spots, for the status event.
-// docs/status.md explains each entry.
+// docs/reference/status.md explains each entry.
 Abilities list_abilities(const Probes& probes, const Names& names);
 
 }  // namespace lockblame::bpf

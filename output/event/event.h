@@ -1,4 +1,4 @@
-// The events that lockblame writes, as docs/events.md describes them.
+// The events that lockblame writes, as docs/reference/events.md describes them.
 #pragma once
 
 #include <array>

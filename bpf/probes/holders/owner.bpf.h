@@ -1,4 +1,4 @@
-// Evidence from the owner word. docs/holders.md says what each kind of evidence proves.
+// Evidence from the owner word. docs/dev/lock-holders.md says what each kind of evidence proves.
 #pragma once
 
 #include "bpf/probes/holders/next.bpf.h"

@@ -25,7 +25,7 @@ enum lb_evidence {
   LB_BY_LIMIT,
 };
 
-// Why some time has no holder. docs/holders.md explains each.
+// Why some time has no holder. docs/blame.md explains each.
 enum lb_reason {
   LB_NO_REASON,
   LB_WAKEUP,

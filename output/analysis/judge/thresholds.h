@@ -1,5 +1,5 @@
-// Every figure that decides what an incident is, and who is named for it. docs/verdict.md has the
-// same table.
+// Every figure that decides what an incident is, and who is named for it. docs/what-it-sees.md has
+// the same table.
 #pragma once
 
 #include "output/event/event.h"
