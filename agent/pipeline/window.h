@@ -9,7 +9,8 @@
 
 namespace lockblame::agent {
 
-// One row of a window: its sums, and the samples' best examples.
+// One row of a window. `example` is put together from the row's samples: it has the waiter and the
+// holder that tell the most, such as those with a stack.
 struct WindowRow {
   bpf::Sample example;
   event::Wait wait;

@@ -52,9 +52,10 @@ std::optional<Answer> first_symbol(std::uint64_t any_function, const AskKernel& 
 
 }  // namespace
 
-// Goes through the listing, which is in the order of addresses, and asks the kernel for one symbol
-// after another in step with it. When several names share an address, the kernel replies with the
-// first, so the names that follow it in the listing get the same address.
+// `listing` is /proc/kallsyms with its addresses hidden, but still in the order of addresses. This
+// goes through it, and asks the kernel for one symbol after another in step with it. When several
+// names share an address, the kernel replies with the first, so the names that follow it in the
+// listing get the same address.
 std::string with_addresses(std::istream& listing, std::uint64_t any_function,
                            const AskKernel& ask) {
   std::string text;

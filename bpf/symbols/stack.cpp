@@ -38,8 +38,8 @@ constexpr std::array kUnlockers{Unlocker{"__percpu_down_read", LB_PERCPU, true},
 const Functions kTracing{"bpf_prog_",    "bpf_get_stack",     "bpf_trace_run", "__bpf_trace_",
                          "__traceiter_", "trace_contention_", "trace_sched_",  "__switch_to"};
 
-// Code for locking and waiting that some kernels keep outside the scheduler's and the spinlocks'
-// sections.
+// The kernel's own functions for locking and waiting are cut from the top of a stack. Most are
+// known by the linker section that they lie in. These prefixes find those that lie elsewhere.
 const Functions kLocking{
     "rwsem_",         "__mutex_",     "mutex_",         "osq_lock",        "down_",
     "__down",         "up_read",      "up_write",       "downgrade_write", "percpu_rwsem_",

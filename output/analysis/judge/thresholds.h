@@ -1,5 +1,5 @@
-// Every figure that decides what an incident is, and who is named for it. docs/what-it-sees.md has
-// the same table.
+// The figures that decide what an incident is, and who is named for it. docs/what-it-sees.md and
+// docs/blame.md give the same figures.
 #pragma once
 
 #include "output/event/event.h"

@@ -41,7 +41,8 @@ nlohmann::json origin_on_page(const ReportOrigin& origin, const Period& asked) {
 }  // namespace
 
 struct Page::Parts {
-  // The period that one run's events in one step cover, from the earliest start to the latest end.
+  // The part of one step of the timeline in which one agent was running. It reaches from the start
+  // of that agent's first event in the step to the end of its last.
   struct WatchedSpan {
     Period period{event::Time::max(), event::Time::min()};
 

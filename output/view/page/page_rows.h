@@ -44,8 +44,9 @@ class PageRows {
 
   // Gives 0 for a detail that is not known, or for which there is no room.
   Texts::Id detail_id(const Cell& detail);
-  // Sums the waiting by row, step and the detail in `column` of the table `waits`, and writes the
-  // heaviest sums. `number_on_page` turns a detail's id into the number that the page uses for it.
+  // `column` names a detail in the table `waits`, such as the waiter's stack. This sums the waiting
+  // for each row of the page, step of the timeline and value of that detail, and writes the largest
+  // sums. `number_on_page` turns a detail's id into the number that the page uses for it.
   void write_heaviest(const std::string& column, PageData& data,
                       const std::function<std::int64_t(Texts::Id)>& number_on_page);
   [[nodiscard]] const std::string& name(const Identity& identity, Part part) const;
