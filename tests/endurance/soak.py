@@ -1,4 +1,4 @@
-"""./dev test soak [MINUTES]: every incident at once in a guest, watched with the default settings."""
+"""`./dev test soak` plays every incident at once in a guest, under the default settings."""
 import sys
 import time
 
