@@ -9,7 +9,8 @@
 namespace lockblame::bpf {
 namespace {
 
-// The gap between two scans for the same lock doubles each time, up to this limit.
+// Finding the readers of a lock takes a scan of all tasks. So the pause between two scans for the
+// same lock doubles each time, up to this limit.
 constexpr Nanos kLongestScanGap = std::chrono::seconds(5);
 constexpr std::size_t kMostStacksInAScan = 64;
 

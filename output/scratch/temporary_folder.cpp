@@ -17,7 +17,8 @@ constexpr int kPatienceMs = 2000;
 // until the wait is over. So a child process tries to make the file. The child first closes our
 // files, so that it does not keep them open if it gets stuck.
 bool making_a_file_hangs() {
-  // SQLite takes the first of these in which it can write.
+  // SQLite puts its temporary files into the first of these folders that it can write to, so the
+  // child tries them in the same order.
   const std::array<const char*, 4> folders{std::getenv("SQLITE_TMPDIR"), std::getenv("TMPDIR"),
                                            "/var/tmp", "/tmp"};
   std::array<int, 2> ends{};

@@ -24,8 +24,8 @@ inline constexpr double kShortage = 0.50;
 // workload that takes far more CPU time or has taken the memory, the kernel, the hypervisor, or
 // the waiter's own affinity.
 inline constexpr double kExplainedShortage = 0.25;
-// If that cause is a workload that has the CPU, the waiter must also wait at least this many times
-// as long as it runs.
+// When a neighbour has the CPU, kExplainedShortage applies only if the waiter's time waiting for a
+// CPU is at least this multiple of its time running, such as 1.25 s of waiting for 1 s of running.
 inline constexpr double kWaitingToRunning = 1.25;
 // Page faults on files start an incident on memory when they take this share of a window...
 inline constexpr double kThrashing = 0.25;

@@ -17,8 +17,8 @@ class Page {
   Page();
   ~Page();
 
-  // Call this for every event of the period, even those that the filters drop. It records when the
-  // agents were watching.
+  // Records when each agent was running, so that the page can tell a quiet time from one that
+  // nobody watched. Call this for every event of the period, even those that the filters drop.
   void watch(const event::Event& event);
   // Call these for the events and long waits that the filters keep.
   void add(const event::Event& event);

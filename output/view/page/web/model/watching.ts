@@ -59,8 +59,9 @@ const [START, END] = [everything[0]?.[0] ?? 0, everything[everything.length - 1]
 
 export const STEPS = stepOf(END) + 1;
 
-// The time at which each step starts on the timeline, followed by the end of the last step. A
-// window can begin before the step in which it ends, and that step then starts with the window.
+// Returns the edges of the timeline's bars: the time at which each step starts, and then the end of
+// the last step. An agent's window is counted in the step in which it ends. If that window began
+// earlier than the step, the step's edge moves back to where the window began.
 export function stepEdges(host: string): Float64Array {
   const edges = Float64Array.from({length: STEPS + 1}, (_, step) => stepStart(step));
   edges[STEPS] = Math.min(END, ...watchesOf(host).map((at) => watches[at + 3] || END));
