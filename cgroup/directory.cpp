@@ -13,7 +13,7 @@ namespace {
 
 constexpr auto kTimeToStop = std::chrono::milliseconds(200);
 
-std::shared_ptr<Surveyor> make_surveyor(const Directory::Options& options) {
+std::shared_ptr<Surveyor> make_surveyor(const Directory::NamingOptions& options) {
   Sources sources{options.host_root, options.runtime_roots, options.labels};
   check(sources);
   return std::make_shared<Surveyor>(
@@ -49,7 +49,7 @@ void prepare_thread_that_may_hang(const char* name) {
   pthread_setname_np(pthread_self(), name);
 }
 
-Directory::Directory(const Options& options)
+Directory::Directory(const NamingOptions& options)
     : labels_(options.labels), surveyor_(make_surveyor(options)), thread_(survey, surveyor_) {}
 
 // If the thread is stuck reading a file, it is detached and not waited for. It has its own

@@ -26,7 +26,7 @@ void prepare_thread_that_may_hang(const char* name);
 // waits for that thread's work.
 class Directory {
  public:
-  struct Options {
+  struct NamingOptions {
     std::filesystem::path host_root = "/";
     std::map<std::string, std::filesystem::path> runtime_roots;
     std::vector<std::string> labels;
@@ -51,7 +51,7 @@ class Directory {
   };
 
   // Starts the first scan. Throws std::invalid_argument for a bad host root or runtime.
-  explicit Directory(const Options& options);
+  explicit Directory(const NamingOptions& options);
   Directory(const Directory&) = delete;
   Directory& operator=(const Directory&) = delete;
   ~Directory();

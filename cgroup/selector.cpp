@@ -72,7 +72,7 @@ bool fits(const std::string& glob, const std::string& text) {
   return glob == text || (!text.empty() && fnmatch(glob.c_str(), text.c_str(), FNM_NOESCAPE) == 0);
 }
 
-Selector::Selector(const Fields& fields)
+Selector::Selector(const NameGlobs& fields)
     : rules_{{"container", fits_container, fields.containers},
              {"pod", fits_pod, fields.pods},
              {"pod-uid", fits_pod_uid, fields.pod_uids},

@@ -23,7 +23,7 @@ class Selector {
     std::vector<std::string> exclude;
   };
 
-  struct Fields {
+  struct NameGlobs {
     Globs containers;
     Globs pods;
     Globs pod_uids;
@@ -33,7 +33,7 @@ class Selector {
   };
 
   Selector() = default;
-  explicit Selector(const Fields& fields);
+  explicit Selector(const NameGlobs& fields);
 
   bool empty() const { return rules_.empty(); }
   bool matches(const Identity& identity) const;

@@ -14,14 +14,14 @@ namespace lockblame::agent {
 namespace {
 
 using view::Style;
-using Type = advice::Topic::Type;
+using Category = advice::Topic::Category;
 
-const std::map<Type, std::string_view> kTypesInWords{
-    {Type::kLock, "a lock"},
-    {Type::kCause, "a cause of waiting"},
-    {Type::kReason, "a reason why no holder is named"},
-    {Type::kState, "a holder's state"},
-    {Type::kWord, "one of lockblame's words"}};
+const std::map<Category, std::string_view> kTypesInWords{
+    {Category::kLock, "a lock"},
+    {Category::kCause, "a cause of waiting"},
+    {Category::kReason, "a reason why no holder is named"},
+    {Category::kState, "a holder's state"},
+    {Category::kWord, "one of lockblame's words"}};
 
 view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
   view::Lines lines =
@@ -40,7 +40,7 @@ view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
   };
   // The cases of one of lockblame's own words are printed as a plain list. For other topics, the
   // last case is the usual one and is printed first, followed by the exceptions.
-  if (topic.type == Type::kWord) {
+  if (topic.type == Category::kWord) {
     for (const advice::Case& each : topic.cases) add(each, "");
     return lines;
   }
@@ -49,7 +49,7 @@ view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
   return lines;
 }
 
-std::vector<std::string> topic_names(std::optional<Type> type = {}) {
+std::vector<std::string> topic_names(std::optional<Category> type = {}) {
   std::vector<std::string> names;
   for (const advice::Topic& topic : advice::topics()) {
     if (!type || topic.type == type)
@@ -69,8 +69,8 @@ std::vector<const advice::Topic*> topics_called(std::string name) {
     if (const advice::Topic* topic = advice::find_topic(type, name)) found.push_back(topic);
   }
   if (!found.empty()) return found;
-  for (const std::string& whole : topic_names(Type::kLock)) {
-    if (whole.ends_with('.' + name)) found.push_back(advice::find_topic(Type::kLock, whole));
+  for (const std::string& whole : topic_names(Category::kLock)) {
+    if (whole.ends_with('.' + name)) found.push_back(advice::find_topic(Category::kLock, whole));
   }
   return found;
 }

@@ -46,7 +46,7 @@ struct TopOptions {
 // its status, once a minute, and until then an empty screen could be mistaken for a healthy host.
 std::vector<std::string> evident_blind_spots() {
   for (const bpf::CheckResult& finding : bpf::check_host()) {
-    if (finding.check == "spinlocks" && finding.verdict != bpf::CheckResult::Verdict::kOk) {
+    if (finding.check == "spinlocks" && finding.verdict != bpf::CheckResult::Severity::kOk) {
       return {finding.detail};
     }
   }
@@ -56,7 +56,7 @@ std::vector<std::string> evident_blind_spots() {
 // Runs the screen until the user quits. `pump` collects new events and returns the state of the
 // link to their source. It may set `next` to an earlier time, to be called again sooner.
 void show(view::Top& top, StopSignals& stop,
-          const std::function<view::Link(Clock::time_point& next)>& pump) {
+          const std::function<view::EventSource(Clock::time_point& next)>& pump) {
   view::CursesScreen screen(output_terminal().colour);
   auto redraw = Clock::time_point::min();
   while (!top.done() && !stop.received()) {
@@ -102,7 +102,7 @@ SavedAccount read_recording(const TopOptions& options, const std::vector<std::st
     unmatched.add(*event);
     findings.add(event);
     if (period.contains(event->timestamp) &&
-        filter.answer(event->body) == EventFilter::Answer::kKeep)
+        filter.answer(event->body) == EventFilter::Decision::kKeep)
       recording.add(*event);
   });
   findings.finish();
@@ -136,7 +136,7 @@ bool show_agent(const TopOptions& options, view::Top& top, StopSignals& stop) {
   UnmatchedFilters unmatched(options.trace.filters, {});
   bool has_news = true;
   AgentSocket socket(path, [&](event::Event event) {
-    const bool wanted = filter->answer(event.body) == EventFilter::Answer::kKeep;
+    const bool wanted = filter->answer(event.body) == EventFilter::Decision::kKeep;
     const event::Nanos age = age_of(event);
     unmatched.add(event);
     has_news = true;
@@ -155,8 +155,9 @@ bool show_agent(const TopOptions& options, view::Top& top, StopSignals& stop) {
   show(top, stop, [&](Clock::time_point& /*next*/) {
     socket.pump();
     if (std::exchange(has_news, false)) top.set_filter_trouble(unmatched_in(unmatched));
-    return view::Link{"agent at " + event::as_text(path),
-                      socket.connected() ? "" : "The agent has gone. Waiting for it to come back."};
+    return view::EventSource{
+        "agent at " + event::as_text(path),
+        socket.connected() ? "" : "The agent has gone. Waiting for it to come back."};
   });
   return true;
 }
@@ -185,7 +186,7 @@ int run_top(const TopOptions& options, const std::vector<std::string>& files) {
   Session session(options.trace, {.on_event = [&](const auto& event) { top.add(event); }});
   show(top, stop, [&](Clock::time_point& next) {
     next = std::min(next, session.poll());
-    return view::Link{"tracing by itself"};
+    return view::EventSource{"tracing by itself"};
   });
   return 0;
 }

@@ -7,7 +7,7 @@
 namespace lockblame::agent {
 namespace {
 
-using Verdict = bpf::CheckResult::Verdict;
+using Severity = bpf::CheckResult::Severity;
 
 bpf::CheckResult try_probes(const TraceOptions& options, std::optional<event::Status>& started) {
   const auto keep_status = [&started](const event::Event& event) {
@@ -15,18 +15,18 @@ bpf::CheckResult try_probes(const TraceOptions& options, std::optional<event::St
   };
   try {
     const Session session(options, {.on_event = keep_status});
-    return {"probes", Verdict::kOk, "loaded, attached and removed again"};
+    return {"probes", Severity::kOk, "loaded, attached and removed again"};
   } catch (const bpf::CannotTrace& error) {
     const std::string line = error.what();  // "cause; fix"
     const std::size_t end = line.find("; ");
-    return {"probes", Verdict::kFatal, line.substr(0, end), line.substr(end + 2)};
+    return {"probes", Severity::kFatal, line.substr(0, end), line.substr(end + 2)};
   }
 }
 
 }  // namespace
 
 const bpf::CheckResult* Examination::first_fatal() const {
-  const auto found = std::ranges::find(findings, Verdict::kFatal, &bpf::CheckResult::verdict);
+  const auto found = std::ranges::find(findings, Severity::kFatal, &bpf::CheckResult::verdict);
   return found == findings.end() ? nullptr : &*found;
 }
 

@@ -15,11 +15,11 @@ namespace {
 
 using view::Lines;
 using view::Style;
-using Verdict = bpf::CheckResult::Verdict;
+using Severity = bpf::CheckResult::Severity;
 
-view::Span word_for(Verdict verdict) {
-  if (verdict == Verdict::kOk) return {"ok", Style::kGood};
-  if (verdict == Verdict::kLimited) return {"limited", Style::kWarning};
+view::Span word_for(Severity verdict) {
+  if (verdict == Severity::kOk) return {"ok", Style::kGood};
+  if (verdict == Severity::kLimited) return {"limited", Style::kWarning};
   return {"fatal", Style::kAlarm};
 }
 
@@ -45,7 +45,7 @@ std::string conclusion(const Examination& examination) {
   if (examination.first_fatal() != nullptr)
     return "lockblame cannot trace here until what is fatal is fixed.";
   const auto limits =
-      std::ranges::count(examination.findings, Verdict::kLimited, &bpf::CheckResult::verdict);
+      std::ranges::count(examination.findings, Severity::kLimited, &bpf::CheckResult::verdict);
   if (limits == 0) return "lockblame can trace this host.";
   return fmt::format("lockblame can trace this host, with {}.",
                      event::format_count(limits, "limit"));

@@ -12,7 +12,7 @@
 namespace lockblame::agent {
 namespace {
 
-using Verdict = bpf::CheckResult::Verdict;
+using Severity = bpf::CheckResult::Severity;
 
 constexpr std::string_view kJournalSocket = "/run/systemd/journal/socket";
 
@@ -105,9 +105,9 @@ bool journald_listens() {
 bpf::CheckResult check_cgroups(const std::filesystem::path& host_root) {
   const auto mount = cgroup::find_mount(host_root);
   const std::string trouble = cgroup::blind_spot(mount);
-  if (trouble.empty()) return {"cgroups", Verdict::kOk, "cgroup v2 at " + mount.string()};
+  if (trouble.empty()) return {"cgroups", Severity::kOk, "cgroup v2 at " + mount.string()};
   const std::size_t end = trouble.find(": ");
-  return {"cgroups", Verdict::kLimited, trouble.substr(0, end), trouble.substr(end + 2)};
+  return {"cgroups", Severity::kLimited, trouble.substr(0, end), trouble.substr(end + 2)};
 }
 
 bpf::CheckResult check_runtimes(const cgroup::Sources& sources) {
@@ -116,27 +116,27 @@ bpf::CheckResult check_runtimes(const cgroup::Sources& sources) {
   look_for_rootless(sources, folders);
   const auto list = [](const auto& names) { return fmt::to_string(fmt::join(names, ", ")); };
   if (!folders.absent.empty()) {
-    return {"runtimes", Verdict::kLimited, "no containers are listed by " + list(folders.absent),
+    return {"runtimes", Severity::kLimited, "no containers are listed by " + list(folders.absent),
             "give --runtime-root the runtime's data root"};
   }
   if (!folders.unreadable.empty()) {
-    return {"runtimes", Verdict::kLimited,
+    return {"runtimes", Severity::kLimited,
             "may not read " + list(folders.unreadable) + ", so containers show by id",
             "run with sudo, or grant CAP_DAC_READ_SEARCH"};
   }
   if (!folders.readable.empty())
-    return {"runtimes", Verdict::kOk, "found " + list(folders.readable)};
-  return {"runtimes", Verdict::kLimited,
+    return {"runtimes", Severity::kOk, "found " + list(folders.readable)};
+  return {"runtimes", Severity::kLimited,
           "no container runtime found; units and cgroups are still named",
           "if this host runs containers, give --host-root or --runtime-root"};
 }
 
 bpf::CheckResult check_journald() {
   if (journald_listens()) {
-    return {"journald", Verdict::kOk, fmt::format("{} takes events", kJournalSocket)};
+    return {"journald", Severity::kOk, fmt::format("{} takes events", kJournalSocket)};
   }
   return {
-      "journald", Verdict::kLimited,
+      "journald", Severity::kLimited,
       fmt::format("cannot write to {}, so --output journald would deliver nothing", kJournalSocket),
       "use another output, or mount the host's /run/systemd/journal in the container"};
 }

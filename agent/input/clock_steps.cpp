@@ -33,7 +33,7 @@ void ClockSteps::add(const Mark& mark) {
 }
 
 void ClockSteps::close_part(bool ends_in_a_heartbeat) {
-  const Part part = std::exchange(part_, {.follows_a_status = true});
+  const SinceStatus part = std::exchange(part_, {.follows_a_status = true});
   if (!part.jump) return;
   const Jump& jump = *part.jump;
   const Millis rest = part.length - jump.length;
@@ -52,9 +52,9 @@ void ClockSteps::close_part(bool ends_in_a_heartbeat) {
   steps_.push_back({jump.seq, before + jump.length - true_length});
 }
 
-std::vector<ClockSteps::Step> ClockSteps::finish() {
+std::vector<ClockSteps::ClockStep> ClockSteps::finish() {
   close_part(false);
-  return is_disordered_ ? std::vector<Step>() : std::move(steps_);
+  return is_disordered_ ? std::vector<ClockStep>() : std::move(steps_);
 }
 
 }  // namespace lockblame::agent

@@ -25,7 +25,7 @@ class ClockSteps {
     bool is_heartbeat = false;  // a status that was sent only because a minute had passed
   };
 
-  struct Step {
+  struct ClockStep {
     std::uint64_t seq;  // of the first event after the step
     Millis total;       // the sum of this step and all earlier steps
   };
@@ -35,7 +35,7 @@ class ClockSteps {
 
   // Returns the steps. Returns none if time goes backwards anywhere in a way that a step does not
   // explain.
-  std::vector<Step> finish();
+  std::vector<ClockStep> finish();
 
  private:
   struct Jump {
@@ -47,7 +47,7 @@ class ClockSteps {
   };
 
   // The events since the last status.
-  struct Part {
+  struct SinceStatus {
     bool follows_a_status = false;
     bool has_a_hole = false;
     Millis length{};
@@ -60,8 +60,8 @@ class ClockSteps {
 
   std::optional<Mark> last_;
   std::optional<Millis> last_window_end_;
-  Part part_;
-  std::vector<Step> steps_;
+  SinceStatus part_;
+  std::vector<ClockStep> steps_;
   bool has_status_ = false;
   bool is_disordered_ = false;
 };

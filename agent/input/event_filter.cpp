@@ -41,15 +41,15 @@ EventFilter::EventFilter(Filters filters, ReportFilters only)
   for (std::string& path : filters_.cgroups.exclude) path = subtree_of(path);
 }
 
-EventFilter::Answer EventFilter::answer(const event::Body& body) const {
-  const auto as_answer = [](bool is_kept) { return is_kept ? Answer::kKeep : Answer::kDrop; };
+EventFilter::Decision EventFilter::answer(const event::Body& body) const {
+  const auto as_answer = [](bool is_kept) { return is_kept ? Decision::kKeep : Decision::kDrop; };
   if (const auto* row = std::get_if<event::Row>(&body))
     return answer(static_cast<const event::Waiting&>(*row));
   if (const auto* wait = std::get_if<event::LongWait>(&body)) return as_answer(keeps(*wait));
   if (const auto* incident = std::get_if<event::Incident>(&body))
     return as_answer(keeps(*incident, nullptr));
   const auto* pressure = std::get_if<event::Pressure>(&body);
-  if (pressure == nullptr) return Answer::kKeep;
+  if (pressure == nullptr) return Decision::kKeep;
   // Pressure covers all of a workload's waits, so it is dropped when a filter selects only some.
   const bool wants_all = filters_.wants_locks() && filters_.wants_other_waits() &&
                          filters_.pids.empty() && filters_.tids.empty() &&
@@ -121,15 +121,15 @@ bool EventFilter::keeps_all_but_the_sort(const event::Waiting& waiting) const {
          keeps_holder(waiting) && allows(only_.labels, has_label);
 }
 
-EventFilter::Answer EventFilter::answer(const event::Waiting& waiting) const {
+EventFilter::Decision EventFilter::answer(const event::Waiting& waiting) const {
   if (!(waiting.is_for_a_lock() ? filters_.wants_locks() : filters_.wants_other_waits()))
-    return Answer::kDrop;
-  if (keeps_all_but_the_sort(waiting)) return Answer::kKeep;
+    return Decision::kDrop;
+  if (keeps_all_but_the_sort(waiting)) return Decision::kKeep;
   const bool is_folded = waiting.lock() == nullptr && waiting.cause() == nullptr;
   const bool may_match =
       is_folded && (!waiting.waiter || keeps_party(*waiting.waiter)) &&
       allows(only_.relations, [&](const auto& each) { return each == word(waiting.relation); });
-  return may_match ? Answer::kCannotTell : Answer::kDrop;
+  return may_match ? Decision::kCannotTell : Decision::kDrop;
 }
 
 bool EventFilter::keeps_workload(const event::Workload& workload) const {
@@ -169,11 +169,12 @@ bool EventFilter::keeps_lock(const event::Lock& lock) const {
 }
 
 bool EventFilter::keeps_holder(const event::Waiting& row) const {
+  if (only_.holders.include.empty() && only_.holders.exclude.empty()) return true;
+  std::vector<std::string> names{cell(analysis::Key::kHolder, row).text};
+  if (row.holder)
+    std::ranges::move(analysis::other_names_of(row.holder->workload), std::back_inserter(names));
   return chooses(only_.holders, [&](const std::string& glob) {
-    if (fits(glob, cell(analysis::Key::kHolder, row).text)) return true;
-    return row.holder &&
-           std::ranges::any_of(analysis::other_names_of(row.holder->workload),
-                               [&](const std::string& name) { return fits(glob, name); });
+    return std::ranges::any_of(names, [&](const std::string& name) { return fits(glob, name); });
   });
 }
 

@@ -24,7 +24,7 @@ struct ReportFilters {
 // Applies a trace's filters, and those that only `report` has, to events that were already written.
 class EventFilter {
  public:
-  enum class Answer {
+  enum class Decision {
     kKeep,
     kDrop,
     kCannotTell,  // a folded row lacks what a filter asks about
@@ -35,8 +35,8 @@ class EventFilter {
 
   // Answers for a single event. A stall that is joined from several events can be longer, or have
   // more details, than any one of them. So the answer for the whole stall may differ.
-  [[nodiscard]] Answer answer(const event::Body& body) const;
-  [[nodiscard]] Answer answer(const event::Waiting& waiting) const;
+  [[nodiscard]] Decision answer(const event::Body& body) const;
+  [[nodiscard]] Decision answer(const event::Waiting& waiting) const;
   [[nodiscard]] bool keeps(const event::LongWait& wait) const;
   // `victim` is null for an ordinary incident. Otherwise `incident` is only the other side of an
   // incident of `victim`, such as the culprit's own waiting. It is then kept only if the filters

@@ -21,7 +21,7 @@ struct RecordBuilder {
   static constexpr std::size_t max_key_size = SIZE_MAX;
   static constexpr std::size_t max_string_size = SIZE_MAX;
 
-  struct Open {
+  struct OpenContainer {
     json::value container;
     std::string key;  // of the value that comes next
   };
@@ -81,7 +81,7 @@ struct RecordBuilder {
   static bool on_comment(Text, Error&) { return true; }
 
   JsonRecords::Receiver receiver;
-  std::vector<Open> open;
+  std::vector<OpenContainer> open;
   std::string text;
   std::size_t held = 0;
 };

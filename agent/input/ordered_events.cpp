@@ -66,7 +66,7 @@ std::int64_t OrderedEvents::keep_details(std::uint64_t hash) {
 void OrderedEvents::offer(const event::Event& event) {
   const auto key = static_cast<std::int64_t>(run_of(event));
   const auto [entry, is_new] = runs_.try_emplace(key);
-  Run& run = entry->second;
+  RunOrder& run = entry->second;
   if (is_new) run = {event.run_id, event.host_name, event.kernel};
   run.has_uptime |= event.uptime.has_value();
 
@@ -104,7 +104,7 @@ void OrderedEvents::review_numbers() {
   std::optional<std::array<std::int64_t, 4>> last;
   while (events.next()) {
     const std::array place{events.number(0), events.number(1), events.number(2), events.number(3)};
-    Run& run = runs_.at(place[0]);
+    RunOrder& run = runs_.at(place[0]);
     if (std::exchange(last, place) == place || run.came_in_order) continue;
     run.numbering.add(place[1]);
     run.clock.add(mark_of(place[1], place[2], events.number(4), events.number(5)));
@@ -116,7 +116,7 @@ void OrderedEvents::undo_clock_steps() {
   bool is_any_stepped = false;
   for (auto& [key, run] : runs_) {
     if (run.has_uptime || run.numbering.has_several_sinks()) continue;
-    for (const ClockSteps::Step& step : run.clock.finish()) {
+    for (const ClockSteps::ClockStep& step : run.clock.finish()) {
       // Within this bound the sums of times cannot overflow.
       if (std::chrono::abs(step.total) > std::chrono::years(100)) break;
       add_step.run(key, static_cast<std::int64_t>(step.seq), event::Nanos(step.total).count());
@@ -154,7 +154,7 @@ std::uint64_t OrderedEvents::hand_on(const OrderedReceiver& receiver) {
                            events.number(4)};
     const auto& [key, steady, flags, content, time] = place;
     const auto seq = static_cast<std::uint64_t>(events.number(5));
-    const Run& run = runs_.at(key);
+    const RunOrder& run = runs_.at(key);
     const bool is_alike = std::exchange(last, place) == place;
     if (!is_alike) first_seq = seq;
     const bool has_new_number = std::exchange(last_seq, seq) != seq;

@@ -31,7 +31,7 @@ class OrderedEvents {
   std::uint64_t hand_on(const OrderedReceiver& receiver);
 
  private:
-  struct Run {
+  struct RunOrder {
     std::string run_id;
     std::string host_name;
     std::string kernel;
@@ -54,7 +54,7 @@ class OrderedEvents {
   scratch::Statement add_event_;
   scratch::Statement add_details_;
   scratch::Statement find_details_;
-  std::map<std::int64_t, Run> runs_;
+  std::map<std::int64_t, RunOrder> runs_;
   event::Packed packed_;
   std::int64_t details_kept_ = 0;
   // Both of these are caches, which are emptied when they are full.

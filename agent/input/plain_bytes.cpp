@@ -54,21 +54,21 @@ bool PlainBytes::fill_input() {
 // would drop whatever follows the last gzip member, as in `cat old.gz new.jsonl`.
 std::string_view PlainBytes::next_without_gzip() {
   while (failure_.empty()) {
-    if (place_ == Place::kBetweenMembers) {
+    if (place_ == Position::kBetweenMembers) {
       while (gzip_.avail_in < 2 && fill_input()) continue;
       const bool is_gzip = gzip_.avail_in >= 2 && std::memcmp(gzip_.next_in, "\x1f\x8b", 2) == 0;
-      place_ = is_gzip ? Place::kInAMember : Place::kPastGzip;
+      place_ = is_gzip ? Position::kInAMember : Position::kPastGzip;
       inflateReset(&gzip_);
     }
     const bool has_input = gzip_.avail_in > 0 || fill_input();
-    if (place_ == Place::kPastGzip)
+    if (place_ == Position::kPastGzip)
       return {reinterpret_cast<const char*>(gzip_.next_in), std::exchange(gzip_.avail_in, 0)};
     gzip_.next_out = reinterpret_cast<Bytef*>(output_.data());
     gzip_.avail_out = output_.size();
     const int result = inflate(&gzip_, Z_NO_FLUSH);
     const std::size_t size = output_.size() - gzip_.avail_out;
     if (result == Z_STREAM_END) {
-      place_ = Place::kBetweenMembers;
+      place_ = Position::kBetweenMembers;
     } else if (result != Z_OK && failure_.empty()) {
       failure_ = has_input ? "its gzip data is damaged, so what was read of it may be wrong too"
                            : "its gzip data is cut off";

@@ -35,7 +35,7 @@ class PlainBytes {
 
   cgroup::Descriptor file_;
   z_stream gzip_{};
-  enum class Place { kBetweenMembers, kInAMember, kPastGzip } place_ = Place::kBetweenMembers;
+  enum class Position { kBetweenMembers, kInAMember, kPastGzip } place_ = Position::kBetweenMembers;
   std::array<char, 64UL * 1024> input_;
   std::array<char, 64UL * 1024> output_;
   std::int64_t given_to_libarchive_ = 0;

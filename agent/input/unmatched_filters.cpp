@@ -35,7 +35,7 @@ UnmatchedFilters::UnmatchedFilters(const Filters& filters, const ReportFilters& 
 
 void UnmatchedFilters::try_on(const event::Waiting& row) {
   std::erase_if(unmatched_, [&](auto& each) {
-    return !each.is_host && each.alone.answer(row) == EventFilter::Answer::kKeep;
+    return !each.is_host && each.alone.answer(row) == EventFilter::Decision::kKeep;
   });
 }
 
@@ -89,7 +89,7 @@ void UnmatchedFilters::add(const event::Event& event) {
 
 void UnmatchedFilters::note_in(analysis::Runs& runs) const {
   std::vector<std::string> typed;
-  for (const Unmatched& each : unmatched_) typed.push_back(each.option);
+  for (const PendingFilter& each : unmatched_) typed.push_back(each.option);
   if (typed.empty()) return;
   // A name that occurs in no event may still be right, since that workload may never have waited.
   // So another name is suggested only if it is very similar.

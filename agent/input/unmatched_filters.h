@@ -18,7 +18,7 @@ class UnmatchedFilters {
   void note_in(analysis::Runs& runs) const;
 
  private:
-  struct Unmatched {
+  struct PendingFilter {
     std::string option;  // as typed
     EventFilter alone;
     bool is_host = false;
@@ -28,7 +28,7 @@ class UnmatchedFilters {
   void add_names(const event::Waiting& row);
 
   ReportFilters only_;
-  std::list<Unmatched> unmatched_;
+  std::list<PendingFilter> unmatched_;
   std::set<std::string> known_;  // options that would match, such as "--container web"
   std::set<std::string> seen_;   // the workloads and locks that have been tried already
 };

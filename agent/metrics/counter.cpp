@@ -3,17 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "output/event/text.h"
 
 namespace lockblame::agent {
+namespace {
 
-Counter::Counter(std::string name, std::string help, Labels names, double unit,
-                 std::size_t max_series)
-    : name_(std::move(name)),
-      help_(std::move(help)),
-      names_(std::move(names)),
+Counter::Labels label_names_of(const Metric& metric) {
+  Counter::Labels names;
+  for (const auto name : std::views::split(metric.labels, ' '))
+    names.emplace_back(name.begin(), name.end());
+  return names;
+}
+
+}  // namespace
+
+Counter::Counter(const Metric& metric, double unit, std::size_t max_series)
+    : metric_(metric),
+      names_(label_names_of(metric)),
       unit_(unit),
       max_series_(max_series),
       waiter_label_(std::ranges::find(names_, "waiter") - names_.begin()) {}
@@ -40,7 +49,7 @@ void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t st
   }
   const auto [entry, is_new] = series_.try_emplace(key);
   if (is_new && waiter_label_ < key.size()) ++series_of_waiter_[key[waiter_label_]];
-  Series& series = entry->second;
+  CounterSeries& series = entry->second;
   series.steps += steps;
   series.cgroups = cgroups;
   series.last_seen = now;
@@ -59,13 +68,13 @@ void Counter::expire(const IsAlive& is_alive, Time now) {
 }
 
 void Counter::render(std::string& page) const {
-  page += metric_header(name_, "counter", help_);
+  page += metric_header(metric_);
   for (const auto& [values, series] : series_) {
     std::vector<std::string> labels;
     for (std::size_t i = 0; i < names_.size(); ++i) {
       if (!values[i].empty()) labels.push_back(metric_label(names_[i], values[i]));
     }
-    page += fmt::format("{}{{{}}} {}\n", name_, fmt::join(labels, ","),
+    page += fmt::format("{}{{{}}} {}\n", metric_.name, fmt::join(labels, ","),
                         static_cast<double>(series.steps) / unit_);
   }
 }
@@ -87,8 +96,8 @@ std::string metric_labels(const NamedLabels& labels) {
   return fmt::format("{{{}}}", fmt::join(written, ","));
 }
 
-std::string metric_header(std::string_view name, std::string_view type, std::string_view help) {
-  return fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
+std::string metric_header(const Metric& metric) {
+  return fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", metric.name, metric.help, metric.type);
 }
 
 }  // namespace lockblame::agent

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "agent/metrics/catalog.h"
+
 namespace lockblame::agent {
 
 inline constexpr std::size_t kLongestLabel = 256;
@@ -25,7 +27,7 @@ class Counter {
 
   // Counts are divided by `unit` when they are rendered. For example, 1e9 shows a count of
   // nanoseconds as seconds.
-  Counter(std::string name, std::string help, Labels names, double unit, std::size_t max_series);
+  Counter(const Metric& metric, double unit, std::size_t max_series);
 
   // Adds `steps` to the series with these label values. If there is no room for a new series, they
   // go to an overflow series, in which the labels that hold names are `(other)`. Once half of
@@ -42,18 +44,17 @@ class Counter {
  private:
   [[nodiscard]] bool has_room_for(const Labels& key) const;
 
-  struct Series {
+  struct CounterSeries {
     std::uint64_t steps = 0;
     Cgroups cgroups;
     Time last_seen;
   };
 
-  std::string name_;
-  std::string help_;
+  Metric metric_;
   Labels names_;
   double unit_;
   std::size_t max_series_;
-  std::map<Labels, Series> series_;
+  std::map<Labels, CounterSeries> series_;
   std::size_t waiter_label_;  // the index of "waiter" in names_, or names_.size() if absent
   std::map<std::string, std::size_t> series_of_waiter_;
 };
@@ -67,6 +68,6 @@ std::string metric_labels(const NamedLabels& labels);
 std::string metric_label(std::string_view name, std::string_view value);
 
 // The HELP and TYPE lines.
-std::string metric_header(std::string_view name, std::string_view type, std::string_view help);
+std::string metric_header(const Metric& metric);
 
 }  // namespace lockblame::agent

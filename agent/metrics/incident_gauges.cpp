@@ -23,7 +23,7 @@ NamedLabels labels_of(const event::Incident& incident) {
 // hits its own limit. Such a workload is not harming a neighbour.
 std::string info_labels_of(const event::Incident& incident) {
   NamedLabels labels = labels_of(incident);
-  if (incident.culprit && key_of(incident.culprit->workload) != key_of(incident.waiter.workload)) {
+  if (incident.culprit && !incident.is_its_own_culprit()) {
     labels.emplace_back("culprit_owner",
                         cell(analysis::Key::kHolderOwner, analysis::waiting_of(incident)).text);
   }
@@ -42,17 +42,14 @@ std::string incident_gauges(const std::vector<event::Incident>& ongoing) {
     const event::Incident*& oldest = by_labels[labels];
     if (oldest == nullptr || each.duration > oldest->duration) oldest = &each;
   }
-  std::string ages = metric_header("lockblame_incident_seconds", "gauge",
-                                   "How long each ongoing incident has lasted.");
-  std::string shares = metric_header("lockblame_incident_share", "gauge",
-                                     "The part of that time in which the waiter was held up.");
-  std::string infos = metric_header("lockblame_incident_info", "gauge",
-                                    "Whether it is a deadlock, and who owns its culprit.");
+  std::string ages = metric_header(metric::kIncidentSeconds);
+  std::string shares = metric_header(metric::kIncidentShare);
+  std::string infos = metric_header(metric::kIncidentInfo);
   for (const auto& [labels, incident] : by_labels) {
-    ages += fmt::format("lockblame_incident_seconds{} {:.3f}\n", labels,
+    ages += fmt::format("{}{} {:.3f}\n", metric::kIncidentSeconds.name, labels,
                         std::chrono::duration<double>(incident->duration).count());
-    shares += fmt::format("lockblame_incident_share{} {}\n", labels, incident->share);
-    infos += fmt::format("lockblame_incident_info{} 1\n", info_labels_of(*incident));
+    shares += fmt::format("{}{} {}\n", metric::kIncidentShare.name, labels, incident->share);
+    infos += fmt::format("{}{} 1\n", metric::kIncidentInfo.name, info_labels_of(*incident));
   }
   return ages + shares + infos;
 }

@@ -9,14 +9,6 @@ namespace {
 
 constexpr double kNanosPerSecond = 1e9;
 
-Counter waiter_counter(std::string name, std::string help, double unit, std::size_t max_series) {
-  return {std::move(name),
-          std::move(help),
-          {"waiter", "waiter_namespace", "waiter_pod", "kind", "relation"},
-          unit,
-          max_series};
-}
-
 Counter::Labels waiter_labels(const ShortLived::Counted& waiter, const std::string& kind,
                               event::Relation relation) {
   return {waiter.name, waiter.k8s_namespace, waiter.pod_name, kind, std::string(word(relation))};
@@ -26,15 +18,19 @@ std::uint64_t cgroup_of(const event::Workload& workload) {
   return std::strtoull(workload.cgroup_id.c_str(), nullptr, 10);
 }
 
+std::string with_one_series(const Metric& metric, auto value) {
+  return fmt::format("{}{} {}\n", metric_header(metric), metric.name, value);
+}
+
 std::string render_losses(const event::Losses& lost) {
-  auto text = metric_header("lockblame_lost_total", "counter", "What the agent failed to record.");
+  auto text = metric_header(metric::kLost);
   for (const auto& [reason, count] : {std::pair{"waits", lost.waits},
                                       {"rows", lost.rows},
                                       {"stacks", lost.stacks},
                                       {"stalls", lost.stalls},
                                       {"events", lost.events},
                                       {"histories", lost.histories}}) {
-    text += fmt::format("lockblame_lost_total{{reason=\"{}\"}} {}\n", reason, count);
+    text += fmt::format("{}{{reason=\"{}\"}} {}\n", metric::kLost.name, reason, count);
   }
   return text;
 }
@@ -43,23 +39,13 @@ std::string render_losses(const event::Losses& lost) {
 
 Registry::Registry(std::size_t max_series, Counter::IsAlive is_alive)
     : is_alive_(std::move(is_alive)),
-      wait_seconds_(waiter_counter("lockblame_wait_seconds_total",
-                                   "Thread time spent waiting for kernel locks.", kNanosPerSecond,
-                                   max_series)),
-      waits_(waiter_counter("lockblame_waits_total", "Waits that have ended.", 1, max_series)),
-      stalls_(waiter_counter("lockblame_stalls_total", "Stalls that have begun.", 1, max_series)),
-      blame_seconds_("lockblame_blame_seconds_total", "Wait time whose holder is known.",
-                     {"holder", "waiter", "lock"}, kNanosPerSecond, max_series),
-      blocking_seconds_("lockblame_blocking_seconds_total",
-                        "Thread time spent blocked in the kernel, other than on locks.",
-                        {"waiter", "waiter_namespace", "waiter_pod", "cause"}, kNanosPerSecond,
-                        max_series),
-      pressure_seconds_("lockblame_pressure_seconds_total",
-                        "Wall time in which at least one task of the workload was held up.",
-                        {"waiter", "waiter_namespace", "waiter_pod", "resource"}, kNanosPerSecond,
-                        max_series),
-      incidents_("lockblame_incidents_total", "Incidents that have begun.",
-                 {"waiter_namespace", "what"}, 1, max_series),
+      wait_seconds_(metric::kWaitSeconds, kNanosPerSecond, max_series),
+      waits_(metric::kWaits, 1, max_series),
+      stalls_(metric::kStalls, 1, max_series),
+      blame_seconds_(metric::kBlameSeconds, kNanosPerSecond, max_series),
+      blocking_seconds_(metric::kBlockingSeconds, kNanosPerSecond, max_series),
+      pressure_seconds_(metric::kPressureSeconds, kNanosPerSecond, max_series),
+      incidents_(metric::kIncidents, 1, max_series),
       stuck_(max_series) {}
 
 std::array<Counter*, 7> Registry::counters() {
@@ -148,22 +134,17 @@ std::string Registry::render(const Present& present, Time now) {
   expire(now);
   std::string page;
   for (auto* counter : counters()) counter->render(page);
-  page += metric_header("lockblame_stalls_ongoing", "gauge", "Stalls that have not ended.");
-  page += fmt::format("lockblame_stalls_ongoing {}\n", present.ongoing_stalls);
+  page += with_one_series(metric::kStallsOngoing, present.ongoing_stalls);
   stuck_.render(page, present.stall_ages);
   page += incident_gauges(present.incidents);
-  page += metric_header("lockblame_blind_spots", "gauge",
-                        "Each sort of wait that cannot be seen here.");
+  page += metric_header(metric::kBlindSpots);
   for (const std::string& name : blind_spots_)
-    page += fmt::format("lockblame_blind_spots{} 1\n", metric_labels({{"name", name}}));
+    page += fmt::format("{}{} 1\n", metric::kBlindSpots.name, metric_labels({{"name", name}}));
   page += render_losses(present.lost);
-  page += metric_header("lockblame_probe_seconds_total", "counter", "CPU time in the probes.");
-  page += fmt::format("lockblame_probe_seconds_total {}\n",
-                      std::chrono::duration<double>(probes.cpu).count());
-  page += metric_header("lockblame_probe_runs_total", "counter", "Runs of the probes.");
-  page += fmt::format("lockblame_probe_runs_total {}\n", probes.runs);
-  page += metric_header("lockblame_build_info", "gauge", "The agent's version and the kernel's.");
-  return page + fmt::format("lockblame_build_info{{{},{}}} 1\n",
+  page += with_one_series(metric::kProbeSeconds, std::chrono::duration<double>(probes.cpu).count());
+  page += with_one_series(metric::kProbeRuns, probes.runs);
+  page += metric_header(metric::kBuildInfo);
+  return page + fmt::format("{}{{{},{}}} 1\n", metric::kBuildInfo.name,
                             metric_label("version", LOCKBLAME_VERSION),
                             metric_label("kernel", kernel_));
 }

@@ -19,7 +19,7 @@ bool is_known_only_by_id(const event::Workload& workload) {
 ShortLived::Counted ShortLived::counted_as(const event::Workload& workload, std::uint64_t cgroup,
                                            Counter::Time now) {
   if (!workload.container_id.empty() || !workload.pod_uid.empty()) {
-    Seen& seen = containers_.try_emplace(cgroup, Seen{now}).first->second;
+    Lifetime& seen = containers_.try_emplace(cgroup, Lifetime{now}).first->second;
     seen.last = now;
     const bool has_lasted = now - seen.first >= std::chrono::minutes(1);
     if (!seen.has_own_series && (has_lasted || !is_known_only_by_id(workload)))

@@ -25,14 +25,14 @@ class ShortLived {
   void expire(Counter::Time now);
 
  private:
-  struct Seen {
+  struct Lifetime {
     Counter::Time first;
     Counter::Time last;
     bool has_own_series = false;
   };
 
   Counter::IsAlive is_alive_;
-  std::map<std::uint64_t, Seen> containers_;  // by cgroup
+  std::map<std::uint64_t, Lifetime> containers_;  // by cgroup
 };
 
 }  // namespace lockblame::agent

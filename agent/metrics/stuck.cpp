@@ -9,15 +9,15 @@ namespace lockblame::agent {
 bool Stuck::note(const event::LongWait& wait) {
   if (!wait.ongoing) return open_.erase(wait.id) == 0;
   const analysis::Blame blame = analysis::blame_of(wait);
-  Open open{wait.waiter->workload.name, what_of(awaited_in(blame)),
-            blame.culprit != nullptr ? blame.culprit->workload.name : ""};
+  StuckLabels open{wait.waiter->workload.name, what_of(awaited_in(blame)),
+                   blame.culprit != nullptr ? blame.culprit->workload.name : ""};
   return open_.insert_or_assign(wait.id, std::move(open)).second;
 }
 
 void Stuck::render(std::string& page, const Ages& ages) const {
   // Ranks every waiter's oldest stall ahead of any waiter's second oldest, so that one waiter with
   // many stalls cannot use up the limit on series.
-  std::vector<std::tuple<std::size_t, event::Nanos, const Open*>> ranked;
+  std::vector<std::tuple<std::size_t, event::Nanos, const StuckLabels*>> ranked;
   for (const auto& [id, age] : ages) {
     if (const auto open = open_.find(id); open != open_.end())
       ranked.emplace_back(0, -age, &open->second);
@@ -35,10 +35,9 @@ void Stuck::render(std::string& page, const Ages& ages) const {
       labels = metric_labels({{"waiter", "(other)"}, {"what", open->what}, {"culprit", "(other)"}});
     oldest[labels] = std::max(oldest[labels], -minus_age);
   }
-  page += metric_header("lockblame_stuck_seconds", "gauge",
-                        "The age of the oldest stall or hang that has not ended.");
+  page += metric_header(metric::kStuckSeconds);
   for (const auto& [labels, age] : oldest) {
-    page += fmt::format("lockblame_stuck_seconds{} {:.3f}\n", labels,
+    page += fmt::format("{}{} {:.3f}\n", metric::kStuckSeconds.name, labels,
                         std::chrono::duration<double>(age).count());
   }
 }

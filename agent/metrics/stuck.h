@@ -19,14 +19,14 @@ class Stuck {
   void render(std::string& page, const Ages& ages) const;
 
  private:
-  struct Open {
+  struct StuckLabels {
     std::string waiter;
     std::string what;
     std::string culprit;
   };
 
   std::size_t max_series_;
-  std::map<std::string, Open> open_;  // by id
+  std::map<std::string, StuckLabels> open_;  // by id
 };
 
 }  // namespace lockblame::agent

@@ -74,7 +74,7 @@ OptionTable agent_options(RunOptions& run) {
       {"duration", "DURATION", "Stop after this long",
        [&](const std::string& text) { run.duration = parse_duration(text); }},
       {"metrics", "ADDRESS:PORT", "Serve /metrics, /healthz and /readyz",
-       [&](const std::string& text) { run.metrics = parse_endpoint(text); }},
+       [&](const std::string& text) { run.metrics = parse_listen_address(text); }},
       count_option("metrics-max-series", "Most label sets a metric; the rest count as (other)",
                    run.metrics_max_series, 1, 100'000),
   });

@@ -82,7 +82,7 @@ LockKind parse_lock_kind(std::string_view text) {
                                           has_modes ? "the modes read and write" : "no modes"));
 }
 
-ListenAddress parse_endpoint(std::string_view text) {
+ListenAddress parse_listen_address(std::string_view text) {
   const auto colon = text.rfind(':');
   const auto address = colon == text.npos ? std::nullopt : numeric_address(text.substr(0, colon));
   if (!address) {

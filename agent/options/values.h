@@ -26,6 +26,6 @@ std::vector<std::uint32_t> parse_cpu_range(std::string_view text);
 LockKind parse_lock_kind(std::string_view text);
 
 // 127.0.0.1:9464, [::1]:9464, localhost:9464, or :9464 for every IPv4 address.
-ListenAddress parse_endpoint(std::string_view text);
+ListenAddress parse_listen_address(std::string_view text);
 
 }  // namespace lockblame::agent

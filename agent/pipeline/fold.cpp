@@ -44,7 +44,7 @@ bool Fold::is_heavy(const Digest& row) const {
 
 Fold::Sifted Fold::sift(const std::vector<Digest>& rows, bool must_be_named,
                         std::size_t max_rows) const {
-  Places sorted;
+  Digests sorted;
   for (const Digest& row : rows) sorted.push_back(&row);
   std::ranges::sort(sorted, std::greater(), [](const Digest* row) { return row->wait.total; });
   // Rows are ranked within their own workload, and the best ranks are kept. So a workload with many
@@ -65,7 +65,7 @@ Fold::Sifted Fold::sift(const std::vector<Digest>& rows, bool must_be_named,
   return sifted;
 }
 
-std::vector<Fold::Digest> Fold::merge_by_waiter(const Places& rows) {
+std::vector<Fold::Digest> Fold::merge_by_waiter(const Digests& rows) {
   std::map<std::tuple<std::string_view, event::Role, event::Relation>, std::size_t> places;
   std::vector<Digest> merged;
   for (const Digest* row : rows) {

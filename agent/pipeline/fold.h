@@ -42,17 +42,17 @@ class Fold {
     event::Wait wait;
     event::Nanos lost_cpu_time;
   };
-  using Places = std::vector<const Digest*>;
+  using Digests = std::vector<const Digest*>;
   struct Sifted {
-    Places kept;  // heaviest first
-    Places others;
+    Digests kept;  // heaviest first
+    Digests others;
     bool is_crowded = false;
   };
 
   [[nodiscard]] bool is_heavy(const Digest& row) const;
   [[nodiscard]] Sifted sift(const std::vector<Digest>& rows, bool must_be_named,
                             std::size_t max_rows) const;
-  static std::vector<Digest> merge_by_waiter(const Places& rows);
+  static std::vector<Digest> merge_by_waiter(const Digests& rows);
 
   event::Nanos min_wait_;
   std::vector<Digest> digests_;

@@ -153,7 +153,7 @@ std::optional<event::Party> Stalls::neighbour_in_a_deadlock(std::span<const bpf:
 }
 
 void Stalls::add_trail(event::LongWait& event, const bpf::Inspection& last) const {
-  for (const bpf::Inspection::Link& link : last.trail) {
+  for (const bpf::Inspection::ChainLink& link : last.trail) {
     const auto party = presenter_.other(link.party, link.state);
     if (!party) return;
     const bool is_the_waiter = key_of(party->workload) == key_of(event.waiter->workload);

@@ -23,10 +23,11 @@ class Stalls {
   static constexpr std::size_t kMostLongWithOwnShares = 2000;
   static constexpr std::size_t kOwnShareOfLong = 4;
 
-  enum class Type { kStall, kHang };
+  enum class LongWaitType { kStall, kHang };
 
-  Stalls(Type type, event::Nanos threshold, const Presenter& presenter, bpf::Inspector& inspector)
-      : of_hangs_(type == Type::kHang),
+  Stalls(LongWaitType type, event::Nanos threshold, const Presenter& presenter,
+         bpf::Inspector& inspector)
+      : of_hangs_(type == LongWaitType::kHang),
         threshold_(threshold),
         presenter_(presenter),
         inspector_(inspector) {}

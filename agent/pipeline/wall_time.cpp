@@ -6,7 +6,7 @@
 namespace lockblame::agent {
 namespace {
 
-constexpr std::int64_t kRing = WallTime::Recent().size();
+constexpr std::int64_t kRing = WallTime::RecentInstants().size();
 constexpr std::int64_t kRingOfRows = bpf::Instants().size();
 
 std::int64_t instant_of(bpf::Instant time) {
@@ -14,17 +14,17 @@ std::int64_t instant_of(bpf::Instant time) {
 }
 
 // Returns a ring with the bits set for the instants after `first`, up to and including `last`.
-WallTime::Recent between(std::int64_t first, std::int64_t last) {
+WallTime::RecentInstants between(std::int64_t first, std::int64_t last) {
   const std::int64_t count = std::clamp<std::int64_t>(last - first, 0, kRing);
-  const WallTime::Recent run = WallTime::Recent().set() >> (kRing - count);
+  const WallTime::RecentInstants run = WallTime::RecentInstants().set() >> (kRing - count);
   const std::int64_t place = (last - count + 1) % kRing;
   return run << place | run >> (kRing - place);
 }
 
 // Copies a row's ring of instants into the larger ring used here. A row's ring holds only the
 // latest instants up to `last`.
-WallTime::Recent widened(const bpf::Instants& instants, std::int64_t last) {
-  WallTime::Recent wide;
+WallTime::RecentInstants widened(const bpf::Instants& instants, std::int64_t last) {
+  WallTime::RecentInstants wide;
   for (std::int64_t instant = std::max<std::int64_t>(last - kRingOfRows + 1, 0); instant <= last;
        ++instant)
     wide[instant % kRing] = instants[instant % kRingOfRows];
@@ -33,7 +33,7 @@ WallTime::Recent widened(const bpf::Instants& instants, std::int64_t last) {
 
 }  // namespace
 
-void WallTime::Account::mark(const Recent& more) {
+void WallTime::Account::mark(const RecentInstants& more) {
   instants += static_cast<std::int64_t>((more & ~counted).count());
   counted |= more;
 }
@@ -42,9 +42,9 @@ WallTime::Account& WallTime::account_of(std::uint64_t cgroup, bpf::WaitSource so
   return accounts_[{workload_of_(cgroup), source != bpf::WaitSource::kLock}];
 }
 
-void WallTime::add(const Look& look) {
+void WallTime::add(const Poll& look) {
   const std::int64_t before = std::exchange(last_instant_, instant_of(look.now));
-  const Recent not_reused = ~between(before, last_instant_);
+  const RecentInstants not_reused = ~between(before, last_instant_);
   for (auto& [key, account] : accounts_) account.counted &= not_reused;
   const std::int64_t listed_before = std::exchange(last_listed_, instant_of(look.listed));
   if (before > 0 && last_instant_ - before >= kRingOfRows)
@@ -74,7 +74,7 @@ void WallTime::add(const Look& look) {
 // Used when the agent was stopped or starved for longer than a row's ring of instants covers, so
 // that the rings cannot be used. Long waits are counted by their own start and end times. Short
 // waits are assumed not to have overlapped, so their durations are added up.
-void WallTime::add_after_a_pause(const Look& look, std::int64_t before) {
+void WallTime::add_after_a_pause(const Poll& look, std::int64_t before) {
   struct Missed {
     std::vector<std::pair<std::int64_t, std::int64_t>> long_waits;
     bpf::Nanos in_short_waits{};

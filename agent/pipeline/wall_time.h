@@ -19,7 +19,7 @@ class WallTime {
   };
 
   // The data from one poll of the probes.
-  struct Look {
+  struct Poll {
     bpf::Instant now;
     const bpf::Samples& drained;
     std::span<const bpf::FinishedWait> finished;
@@ -29,28 +29,28 @@ class WallTime {
 
   // A ring with one bit for each recent instant. It covers two seconds, because on a large host the
   // scan may find a sleep up to a second after the sleep began.
-  using Recent = std::bitset<2048>;
+  using RecentInstants = std::bitset<2048>;
 
   using WorkloadOf = std::function<std::uint64_t(std::uint64_t cgroup)>;
 
   explicit WallTime(WorkloadOf workload_of) : workload_of_(std::move(workload_of)) {}
 
-  void add(const Look& look);
+  void add(const Poll& look);
 
   // Returns the times since the last call, for each workload that waited at all.
   std::map<std::uint64_t, Waited> take();
 
  private:
   struct Account {
-    Recent counted;
+    RecentInstants counted;
     std::int64_t instants = 0;
     bpf::Nanos thread_time{};
 
-    void mark(const Recent& more);
+    void mark(const RecentInstants& more);
   };
 
   Account& account_of(std::uint64_t cgroup, bpf::WaitSource source);
-  void add_after_a_pause(const Look& look, std::int64_t before);
+  void add_after_a_pause(const Poll& look, std::int64_t before);
 
   WorkloadOf workload_of_;
   // Keyed by workload, and by a flag that is false for lock waits and true for all other waits.

@@ -24,12 +24,12 @@ void add_cpu_facts(std::optional<event::CpuFacts>& sum,
 
 }  // namespace
 
-Window::Key Window::key_of(const bpf::Sample& sample) const {
+Window::RowKey Window::key_of(const bpf::Sample& sample) const {
   if (!sample.waiter) return {.is_for_a_lock = sample.is_for_a_lock()};
-  Key key{.waiter = sample.waiter->cgroup,
-          .kernel_waiter = sample.waiter->kernel,
-          .context = sample.context,
-          .is_for_a_lock = sample.is_for_a_lock()};
+  RowKey key{.waiter = sample.waiter->cgroup,
+             .kernel_waiter = sample.waiter->kernel,
+             .context = sample.context,
+             .is_for_a_lock = sample.is_for_a_lock()};
   if (sample.lock) {
     key.kind = sample.lock->kind;
     key.mode = sample.lock->mode;

@@ -35,7 +35,7 @@ class Window {
   [[nodiscard]] std::uint64_t overflowed() const { return overflowed_; }
 
  private:
-  struct Key {
+  struct RowKey {
     std::uint64_t waiter = 0;
     std::uint64_t holder = 0;  // or suspect
     bool kernel_waiter = false;
@@ -52,13 +52,13 @@ class Window {
     bool is_for_a_lock = true;
     bpf::Cause cause;
 
-    auto operator<=>(const Key&) const = default;
+    auto operator<=>(const RowKey&) const = default;
   };
 
-  [[nodiscard]] Key key_of(const bpf::Sample& sample) const;
+  [[nodiscard]] RowKey key_of(const bpf::Sample& sample) const;
 
   Split split_;
-  std::map<Key, WindowRow> rows_;
+  std::map<RowKey, WindowRow> rows_;
   std::uint64_t overflowed_ = 0;
 };
 

@@ -75,8 +75,8 @@ cgroup::Selector to_selector(const Filters& filters) {
                            .owners = globs(filters.owners)});
 }
 
-cgroup::Directory::Options to_directory_options(const TraceOptions& options) {
-  cgroup::Directory::Options result{options.host_root, options.runtime_roots, options.labels};
+cgroup::Directory::NamingOptions to_directory_options(const TraceOptions& options) {
+  cgroup::Directory::NamingOptions result{options.host_root, options.runtime_roots, options.labels};
   result.keep_dead += options.interval;
   return result;
 }

@@ -16,6 +16,6 @@ cgroup::Identity to_identity(const event::Workload& workload);
 
 cgroup::Selector to_selector(const Filters& filters);
 
-cgroup::Directory::Options to_directory_options(const TraceOptions& options);
+cgroup::Directory::NamingOptions to_directory_options(const TraceOptions& options);
 
 }  // namespace lockblame::agent

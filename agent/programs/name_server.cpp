@@ -125,10 +125,10 @@ void NameServer::ask(std::uint64_t question, event::WorkloadKey workload, std::u
   send_message(socket_->get(), message, MSG_DONTWAIT);
 }
 
-std::optional<NameServer::Answer> NameServer::next_answer() const {
+std::optional<NameServer::FrameName> NameServer::next_answer() const {
   const auto message = receive_message(socket_->get(), MSG_DONTWAIT);
   if (!message) return std::nullopt;
-  return Answer{(*message)[0], (*message)[1], (*message)[2]};
+  return FrameName{(*message)[0], (*message)[1], (*message)[2]};
 }
 
 }  // namespace lockblame::agent

@@ -27,7 +27,7 @@ int serve_function_names();
 // The agent's side of the connection. Neither asking nor fetching an answer waits for the server.
 class NameServer {
  public:
-  struct Answer {
+  struct FrameName {
     std::uint64_t question = 0;
     std::size_t frame = 0;
     std::string function;  // empty if the file has no name for that frame
@@ -42,7 +42,7 @@ class NameServer {
   // `question`. Answers may never come if a file hangs, or if too many readers are busy already.
   void ask(std::uint64_t question, event::WorkloadKey workload, std::uint32_t pid,
            const std::vector<bpf::UserFrame>& frames) const;
-  [[nodiscard]] std::optional<Answer> next_answer() const;
+  [[nodiscard]] std::optional<FrameName> next_answer() const;
 
  private:
   std::optional<cgroup::Descriptor> socket_;

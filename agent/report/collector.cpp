@@ -84,10 +84,10 @@ void Collector::add(const std::shared_ptr<const event::Event>& shared) {
   if (page_) page_->watch(event);
   const auto* row = std::get_if<event::Row>(&event.body);
   if (row == nullptr && !std::holds_alternative<event::Pressure>(event.body)) return;
-  const EventFilter::Answer answer = filter_.answer(event.body);
-  if (answer == EventFilter::Answer::kCannotTell)
+  const EventFilter::Decision answer = filter_.answer(event.body);
+  if (answer == EventFilter::Decision::kCannotTell)
     undecided_ += std::min(row->wait.total, event::Nanos::max() - undecided_);
-  if (answer != EventFilter::Answer::kKeep) return summary_.pass_over();
+  if (answer != EventFilter::Decision::kKeep) return summary_.pass_over();
   const bool is_too_deep =
       row && (is_deeper(row->waiter, depth_) || is_deeper(row->holder, depth_));
   is_too_deep ? count(with_stacks_cut(event, depth_)) : count(event);

@@ -65,8 +65,8 @@ class Agent {
     server_.emplace(loop_, endpoint, MetricsServer::Pages{page, [this] { return tracing_; }});
   }
 
-  Session::Listener listener() {
-    Session::Listener listener;
+  Session::SessionListener listener() {
+    Session::SessionListener listener;
     listener.on_event = [this](const event::Event& event) {
       sinks_.publish(event);
       if (registry_) registry_->count(event, Clock::now());

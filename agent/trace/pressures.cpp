@@ -43,8 +43,8 @@ cgroup::Id newest_cgroup_in(cgroup::Directory& directory) {
 
 }  // namespace
 
-Pressures::Pressures(Options options, cgroup::Directory& directory, const Presenter& presenter,
-                     bpf::Inspector& inspector)
+Pressures::Pressures(PressureOptions options, cgroup::Directory& directory,
+                     const Presenter& presenter, bpf::Inspector& inspector)
     : options_(std::move(options)),
       most_watched_(
           std::min(kMostWatched, options_.spare_descriptors / PressureFiles::kDescriptors)),
@@ -61,7 +61,7 @@ cgroup::Id Pressures::workload_of(cgroup::Id id) const {
   return top == id || options_.is_traced(*directory_.find(top)) ? top : id;
 }
 
-void Pressures::add(const WallTime::Look& look, bool cgroups_changed) {
+void Pressures::add(const WallTime::Poll& look, bool cgroups_changed) {
   wall_time_.add(look);
   if (cgroups_changed) renewals_due_ = 2;
   if (renewals_due_ == 0 || look.now < next_renewal_ || may_hang_in_cgroupfs(look.pending)) return;

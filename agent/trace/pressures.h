@@ -17,7 +17,7 @@ namespace lockblame::agent {
 // Makes each window's pressure events, from the agent's own wall times and the kernel's.
 class Pressures {
  public:
-  struct Options {
+  struct PressureOptions {
     std::filesystem::path mount;
     std::size_t spare_descriptors = 0;
     // False if a filter selects only some tasks, CPUs or kinds of wait. Pressure files are then
@@ -32,11 +32,11 @@ class Pressures {
     bool is_worth_an_event = false;
   };
 
-  Pressures(Options options, cgroup::Directory& directory, const Presenter& presenter,
+  Pressures(PressureOptions options, cgroup::Directory& directory, const Presenter& presenter,
             bpf::Inspector& inspector);
 
   // Call this after each poll of the probes.
-  void add(const WallTime::Look& look, bool cgroups_changed);
+  void add(const WallTime::Poll& look, bool cgroups_changed);
   void close_window(event::Nanos length);
 
   // Whether take() has nothing to wait for: the kernel's figures for the closed window have been
@@ -61,7 +61,7 @@ class Pressures {
   void renew_watch_list();
   std::optional<MemoryGrowth::Taker> find_taker_of_memory(const Readings& readings);
 
-  Options options_;
+  PressureOptions options_;
   std::size_t most_watched_;
   bool has_kernel_pressure_;
   cgroup::Directory& directory_;

@@ -53,7 +53,7 @@ struct ClosedWindow {
 
 class Session::Parts {
  public:
-  Parts(const TraceOptions& options, Listener listener)
+  Parts(const TraceOptions& options, SessionListener listener)
       : options_(options), listener_(std::move(listener)) {
     directory_.rescan();  // for what changed before the probes were attached
     directory_.wait_until_settled(kPatienceForNames);
@@ -154,7 +154,7 @@ class Session::Parts {
       listener_.on_event(envelope_.wrap(std::move(incident), envelope_.now(), true));
   }
 
-  [[nodiscard]] Pressures::Options pressure_options() {
+  [[nodiscard]] Pressures::PressureOptions pressure_options() {
     const Filters& filters = options_.filters;
     return {settings_.mount, spare_descriptors_,
             filters.wants_other_waits() && filters.pids.empty() && filters.tids.empty() &&
@@ -313,7 +313,7 @@ class Session::Parts {
   }
 
   TraceOptions options_;
-  Listener listener_;
+  SessionListener listener_;
   std::size_t spare_descriptors_ = spare_descriptors();
   Envelope envelope_{options_.host_name};
   cgroup::Directory directory_{to_directory_options(options_)};
@@ -323,8 +323,8 @@ class Session::Parts {
   bpf::Tracer tracer_{settings_, [this](auto job) { surveys_.run(std::move(job)); },
                       [this](cgroup::Id id) { return presenter_.workload_of(id); }};
   Window window_{options_.split};
-  Stalls stalls_{Stalls::Type::kStall, options_.stall, presenter_, tracer_};
-  Stalls hangs_{Stalls::Type::kHang, options_.hang, presenter_, tracer_};
+  Stalls stalls_{Stalls::LongWaitType::kStall, options_.stall, presenter_, tracer_};
+  Stalls hangs_{Stalls::LongWaitType::kHang, options_.hang, presenter_, tracer_};
   UserSides user_sides_{options_, tracer_};
   Pressures pressures_{pressure_options(), directory_, presenter_, tracer_};
   analysis::Judge judge_{{[this](event::Incident&& each) { send_incident(std::move(each)); }}};
@@ -342,7 +342,7 @@ class Session::Parts {
   std::string memory_blind_spot_;
 };
 
-Session::Session(const TraceOptions& options, Listener listener)
+Session::Session(const TraceOptions& options, SessionListener listener)
     : parts_(std::make_unique<Parts>(options, std::move(listener))) {}
 Session::~Session() = default;
 

@@ -14,7 +14,7 @@ namespace lockblame::agent {
 // A live trace: the probes, the names, the pipeline and the judge, driven by the caller's loop.
 class Session {
  public:
-  struct Listener {
+  struct SessionListener {
     std::function<void(const event::Event&)> on_event;
     // Optional: receives each row of a window, before folding. `workload` is the top cgroup of the
     // waiter's workload.
@@ -29,7 +29,7 @@ class Session {
 
   // Attaches the probes and sends the `started` status. Throws std::invalid_argument for a bad
   // option, and bpf::CannotTrace where the host does not allow tracing.
-  Session(const TraceOptions& options, Listener listener);
+  Session(const TraceOptions& options, SessionListener listener);
   ~Session();
 
   // Sends what is due, without blocking. Returns when to call it again.

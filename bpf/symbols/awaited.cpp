@@ -21,17 +21,17 @@ Address first_of(std::initializer_list<Object> pointers) {
 // entry and `next` is what that entry points at. Only one task waits for a request, so `next` must
 // be the head of the request's queue and must point back at `node`. On Linux 7.3 a request points
 // at a channel, which is then used in place of the connection.
-Awaited fuse_request_with(const Places& places, Address node, Address next) {
+AwaitedObject fuse_request_with(const Places& places, Address node, Address next) {
   const Object request = places.containing("fuse_req", "waitq.head", next);
   if (request.at("waitq.head.next").number() != node) return {};
   return {{.filesystem = "fuse"}, first_of({request.at("chan"), request.at("fm.fc")})};
 }
 
-Awaited page_at(const Places& places, Address folio) {
+AwaitedObject page_at(const Places& places, Address folio) {
   const Address mapping = places.as("folio", folio).at("mapping").number();
   if (mapping % 8 != 0) return {};  // anonymous memory
   const Object inode = places.as("address_space", mapping).at("host");
-  Awaited found{places.of_inode(inode.number())};
+  AwaitedObject found{places.of_inode(inode.number())};
   if (found.place.filesystem.starts_with("fuse"))
     found.fuse_connection = fuse_connection_of(places, inode.at("i_sb").number());
   return found;
@@ -40,7 +40,7 @@ Awaited page_at(const Places& places, Address folio) {
 // Finds when the NFS request began that `task` is waiting for. Such a task sleeps on the field
 // tk_runstate of its rpc_task, and `bits` may be that field's address. The guess is believed only
 // if the rpc_task around it names the task's process as its owner.
-Awaited remote_call_with(const Places& places, Address bits, Address task) {
+AwaitedObject remote_call_with(const Places& places, Address bits, Address task) {
   const Object request = places.containing("rpc_task", "tk_runstate", bits);
   if (request.at("tk_owner").number() != places.as("task_struct", task).at("tgid").number())
     return {};
@@ -48,10 +48,10 @@ Awaited remote_call_with(const Places& places, Address bits, Address task) {
           .server = request.at("tk_xprt.address_strings")[0].text()};
 }
 
-Awaited by_queue_entry(const Places& places, const StackWords& stack, event::CauseKind kind) {
+AwaitedObject by_queue_entry(const Places& places, const StackWords& stack, event::CauseKind kind) {
   const auto words = stack.words;
   for (const auto& [i, node, next, waker] : queue_entries_in(places.catalog(), stack)) {
-    Awaited found;
+    AwaitedObject found;
     if (waker == "wake_page_function") {
       found = page_at(places, words[i - kPageKeyWords]);
     } else if (kind == event::CauseKind::kNfs) {
@@ -97,13 +97,14 @@ Place by_pointer(const Places& places, const StackWords& stack,
 
 }  // namespace
 
-Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind) {
+AwaitedObject find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind) {
   using event::CauseKind;
   if (kind == CauseKind::kPage || has_trait(kind, event::kOnAFileServer))
     return by_queue_entry(places, stack, kind);
   if (kind == CauseKind::kJournal) return {by_pointer(places, stack, journal_at)};
   if (kind == CauseKind::kWriteback) return {by_pointer(places, stack, flushed_disk_at)};
-  return kind == CauseKind::kDisk ? Awaited{by_pointer(places, stack, queue_at)} : Awaited{};
+  return kind == CauseKind::kDisk ? AwaitedObject{by_pointer(places, stack, queue_at)}
+                                  : AwaitedObject{};
 }
 
 // A file scanner is one fanotify group in the kernel. All tasks that wait for its permission share

@@ -6,7 +6,7 @@
 
 namespace lockblame::bpf {
 
-struct Awaited {
+struct AwaitedObject {
   Place place;
   Address fuse_connection = 0;
   std::uint64_t request_start = 0;  // when an NFS request began, by the monotonic clock
@@ -15,7 +15,7 @@ struct Awaited {
 
 // Finds the object that the task waits for. The result is empty if waits of this kind have no such
 // object, or if the stack does not show it.
-Awaited find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind);
+AwaitedObject find_awaited(const Places& places, const StackWords& stack, event::CauseKind kind);
 
 // The fanotify group whose permission the task is waiting for, or 0 if its stack does not tell.
 Address awaited_scanner(const Places& places, const StackWords& stack);

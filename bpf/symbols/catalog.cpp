@@ -2,7 +2,7 @@
 
 namespace lockblame::bpf {
 
-std::optional<Type> Catalog::find_struct(std::string_view name) const {
+std::optional<BtfType> Catalog::find_struct(std::string_view name) const {
   auto found = types->find_struct(name);
   for (const auto& module : module_types) {
     if (!found) found = module->find_struct(name);

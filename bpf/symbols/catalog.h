@@ -18,7 +18,7 @@ struct Catalog {
   // Used in place of `module_symbols` when /proc/kallsyms hides addresses. Otherwise it is null.
   std::shared_ptr<AskedSymbols> asked_symbols;
 
-  [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
+  [[nodiscard]] std::optional<BtfType> find_struct(std::string_view name) const;
   [[nodiscard]] std::optional<Symbol> function_at(std::uint64_t address) const;
   [[nodiscard]] std::optional<Symbol> data_at(std::uint64_t address) const;
 };

@@ -7,7 +7,7 @@
 namespace lockblame::bpf {
 namespace {
 
-struct Answer {
+struct ResolvedSymbol {
   std::string name;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
@@ -22,7 +22,7 @@ std::uint64_t hex_after(std::string_view text, std::size_t mark) {
 
 // Asks the kernel which symbol covers an address. If it knows none, it replies with the bare
 // address, and the result is empty.
-std::optional<Answer> answer_for(std::uint64_t address, const AskKernel& ask) {
+std::optional<ResolvedSymbol> answer_for(std::uint64_t address, const AskKernel& ask) {
   const std::string words = ask(address);
   const std::size_t offset = words.find("+0x");
   const std::size_t size = words.find("/0x", offset);
@@ -30,7 +30,7 @@ std::optional<Answer> answer_for(std::uint64_t address, const AskKernel& ask) {
   const std::uint64_t start = address - hex_after(words, offset);
   const std::uint64_t end = start + hex_after(words, size);
   if (end <= address) return std::nullopt;
-  Answer answer{words.substr(0, offset), start, end};
+  ResolvedSymbol answer{words.substr(0, offset), start, end};
   if (const std::size_t open = words.find(" ["); open != words.npos)
     answer.module = words.substr(open + 2, words.find_first_of(" ]", open + 2) - open - 2);
   return answer;
@@ -38,8 +38,8 @@ std::optional<Answer> answer_for(std::uint64_t address, const AskKernel& ask) {
 
 // Finds the first symbol of the kernel's image by walking backwards from any function. Steps of 64
 // KiB get near the start quickly, and steps of one symbol then reach it.
-std::optional<Answer> first_symbol(std::uint64_t any_function, const AskKernel& ask) {
-  std::optional<Answer> first = answer_for(any_function, ask);
+std::optional<ResolvedSymbol> first_symbol(std::uint64_t any_function, const AskKernel& ask) {
+  std::optional<ResolvedSymbol> first = answer_for(any_function, ask);
   for (const std::uint64_t stride : {1U << 16, 1U}) {
     while (first) {
       auto earlier = answer_for(first->start - stride, ask);
@@ -59,7 +59,7 @@ std::optional<Answer> first_symbol(std::uint64_t any_function, const AskKernel& 
 std::string with_addresses(std::istream& listing, std::uint64_t any_function,
                            const AskKernel& ask) {
   std::string text;
-  std::optional<Answer> next = first_symbol(any_function, ask);
+  std::optional<ResolvedSymbol> next = first_symbol(any_function, ask);
   std::uint64_t address = 0;
   std::uint64_t end = 0;
   for (std::string line; std::getline(listing, line) && line.find('\t') == line.npos;) {

@@ -32,7 +32,7 @@ std::string instance_of(const Object& object, std::string_view type) {
   return name == nullptr ? place : fmt::format("{} {}", place, object.at(name).text());
 }
 
-bool has_instance(const Type& type) {
+bool has_instance(const BtfType& type) {
   return kPathsOfType.contains(type.name()) ||
          std::ranges::any_of(type.members(), [](const Member& member) {
            return kPathsOfType.contains(member.type.name());

@@ -15,6 +15,6 @@ std::string instance_of(const Object& object, std::string_view type);
 
 // Whether instance_of() has a name for this type or for one of its members. Reading that name needs
 // the object's address, so locks in such objects must be keyed by address.
-bool has_instance(const Type& type);
+bool has_instance(const BtfType& type);
 
 }  // namespace lockblame::bpf

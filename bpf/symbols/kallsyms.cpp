@@ -116,9 +116,9 @@ void SymbolTable::add(std::uint64_t address, char type, std::string_view name,
     return;
   }
   const auto is_one_of = [&](std::string_view types) { return types.find(type) != types.npos; };
-  const Kind kind = is_one_of("tTwW")    ? Kind::kFunction
-                    : is_one_of("dDbBa") ? Kind::kData
-                                         : Kind::kOther;
+  const SymbolKind kind = is_one_of("tTwW")    ? SymbolKind::kFunction
+                          : is_one_of("dDbBa") ? SymbolKind::kData
+                                               : SymbolKind::kOther;
   entries_.push_back({address, static_cast<std::uint32_t>(names_.size()), module, kind});
   names_.append(name).push_back('\0');
 }
@@ -126,36 +126,42 @@ void SymbolTable::add(std::uint64_t address, char type, std::string_view name,
 // Tells functions from data by the section that each symbol lies in. The type letters in kallsyms
 // cannot be trusted for this, because some kernels mark their data as text.
 void SymbolTable::sort_out_kernel_sections() {
-  for (Entry& entry : entries_) {
-    entry.kind = between(entry.start, "_stext", "_etext") ? Kind::kFunction
-                 : between(entry.start, "_sdata", "_end") ? Kind::kData
-                                                          : Kind::kOther;
+  for (SymbolEntry& entry : entries_) {
+    entry.kind = between(entry.start, "_stext", "_etext") ? SymbolKind::kFunction
+                 : between(entry.start, "_sdata", "_end") ? SymbolKind::kData
+                                                          : SymbolKind::kOther;
   }
-  std::erase_if(entries_, [](const Entry& entry) { return entry.kind == Kind::kOther; });
+  std::erase_if(entries_,
+                [](const SymbolEntry& entry) { return entry.kind == SymbolKind::kOther; });
   for (const char* end : {"_etext", "_end"}) {
     if (!markers_.contains(end)) continue;
-    entries_.push_back({markers_[end], static_cast<std::uint32_t>(names_.size()), 0, Kind::kOther});
+    entries_.push_back(
+        {markers_[end], static_cast<std::uint32_t>(names_.size()), 0, SymbolKind::kOther});
   }
   names_.push_back('\0');
 }
 
 void SymbolTable::keep_one_per_address() {
-  std::ranges::sort(entries_, [&](const Entry& a, const Entry& b) {
+  std::ranges::sort(entries_, [&](const SymbolEntry& a, const SymbolEntry& b) {
     if (a.start != b.start) return a.start < b.start;
     return std::pair(may_be_sizeless(name_of(a)), a.name) <
            std::pair(may_be_sizeless(name_of(b)), b.name);
   });
-  const auto same_start = [](const Entry& a, const Entry& b) { return a.start == b.start; };
+  const auto same_start = [](const SymbolEntry& a, const SymbolEntry& b) {
+    return a.start == b.start;
+  };
   entries_.erase(std::unique(entries_.begin(), entries_.end(), same_start), entries_.end());
   // A run of data symbols that hold no lock shrinks to its first entry, without a name. That entry
   // is needed to mark where the symbol before the run ends.
-  const auto lockless = [&](const Entry& entry) {
-    return entry.kind == Kind::kData && is_lockless_data(name_of(entry));
+  const auto lockless = [&](const SymbolEntry& entry) {
+    return entry.kind == SymbolKind::kData && is_lockless_data(name_of(entry));
   };
-  const auto same_run = [&](const Entry& a, const Entry& b) { return lockless(a) && lockless(b); };
+  const auto same_run = [&](const SymbolEntry& a, const SymbolEntry& b) {
+    return lockless(a) && lockless(b);
+  };
   entries_.erase(std::unique(entries_.begin(), entries_.end(), same_run), entries_.end());
   std::string packed;
-  for (Entry& entry : entries_) {
+  for (SymbolEntry& entry : entries_) {
     const std::string_view name = lockless(entry) ? "" : name_of(entry);
     entry.name = packed.size();
     packed.append(name).push_back('\0');
@@ -168,10 +174,10 @@ void SymbolTable::keep_one_per_address() {
 // A symbol's size is the distance to the next symbol. The last symbol of a module's section has no
 // next one, so it is taken to reach at most to the end of its page.
 Symbol SymbolTable::symbol(std::size_t index) const {
-  const Entry& entry = entries_[index];
+  const SymbolEntry& entry = entries_[index];
   std::uint64_t size = arch::page_size() - entry.start % arch::page_size();
   if (index + 1 < entries_.size()) {
-    const Entry& next = entries_[index + 1];
+    const SymbolEntry& next = entries_[index + 1];
     const bool same_section = next.module == entry.module && next.kind == entry.kind;
     const std::uint64_t gap = next.start - entry.start;
     size = same_section || !markers_.empty() ? gap : std::min(size, gap);
@@ -181,8 +187,8 @@ Symbol SymbolTable::symbol(std::size_t index) const {
           is_in_a_module ? std::string_view(module_names_[entry.module]) : ""};
 }
 
-std::optional<Symbol> SymbolTable::find(std::uint64_t address, Kind kind) const {
-  const auto after = std::ranges::upper_bound(entries_, address, {}, &Entry::start);
+std::optional<Symbol> SymbolTable::find(std::uint64_t address, SymbolKind kind) const {
+  const auto after = std::ranges::upper_bound(entries_, address, {}, &SymbolEntry::start);
   if (after == entries_.begin() || (after - 1)->kind != kind) return std::nullopt;
   const Symbol found = symbol(after - 1 - entries_.begin());
   const bool covers = !found.name.empty() && address - found.start < found.size;
@@ -190,27 +196,27 @@ std::optional<Symbol> SymbolTable::find(std::uint64_t address, Kind kind) const 
 }
 
 std::optional<Symbol> SymbolTable::function_at(std::uint64_t address) const {
-  return find(address, Kind::kFunction);
+  return find(address, SymbolKind::kFunction);
 }
 
 std::optional<Symbol> SymbolTable::data_at(std::uint64_t address) const {
-  return find(address, Kind::kData);
+  return find(address, SymbolKind::kData);
 }
 
 bool SymbolTable::has_data() const {
-  return std::ranges::find(entries_, Kind::kData, &Entry::kind) != entries_.end();
+  return std::ranges::find(entries_, SymbolKind::kData, &SymbolEntry::kind) != entries_.end();
 }
 
 std::uint64_t SymbolTable::address_of(std::string_view name) const {
-  const auto found =
-      std::ranges::find_if(entries_, [&](const Entry& entry) { return name_of(entry) == name; });
+  const auto found = std::ranges::find_if(
+      entries_, [&](const SymbolEntry& entry) { return name_of(entry) == name; });
   return found == entries_.end() ? 0 : found->start;
 }
 
 std::vector<Symbol> SymbolTable::functions_named(std::string_view base_name) const {
   std::vector<Symbol> found;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
-    if (entries_[i].kind != Kind::kFunction || !name_of(entries_[i]).starts_with(base_name))
+    if (entries_[i].kind != SymbolKind::kFunction || !name_of(entries_[i]).starts_with(base_name))
       continue;
     if (symbol(i).base_name() == base_name) found.push_back(symbol(i));
   }

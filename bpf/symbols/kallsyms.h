@@ -59,24 +59,26 @@ class SymbolTable {
  private:
   void note_spinning(std::string_view name);
 
-  enum class Kind : std::uint8_t { kFunction, kData, kOther };
+  enum class SymbolKind : std::uint8_t { kFunction, kData, kOther };
 
-  struct Entry {
+  struct SymbolEntry {
     std::uint64_t start;
     std::uint32_t name;  // offset in names_
     std::uint16_t module;
-    Kind kind;
+    SymbolKind kind;
   };
 
   void add(std::uint64_t address, char type, std::string_view name, std::uint16_t module);
   void sort_out_kernel_sections();
   void keep_one_per_address();
-  [[nodiscard]] std::optional<Symbol> find(std::uint64_t address, Kind kind) const;
+  [[nodiscard]] std::optional<Symbol> find(std::uint64_t address, SymbolKind kind) const;
   [[nodiscard]] Symbol symbol(std::size_t index) const;
-  [[nodiscard]] std::string_view name_of(const Entry& entry) const { return &names_[entry.name]; }
+  [[nodiscard]] std::string_view name_of(const SymbolEntry& entry) const {
+    return &names_[entry.name];
+  }
   [[nodiscard]] bool between(std::uint64_t address, const char* first, const char* last) const;
 
-  std::vector<Entry> entries_;
+  std::vector<SymbolEntry> entries_;
   std::string names_;
   std::vector<std::string> module_names_;  // by Entry::module
   Spinning spinning_ = Spinning::kUnknown;

@@ -12,7 +12,7 @@
 namespace lockblame::bpf {
 namespace {
 
-using Found = std::optional<LockName>;
+using MaybeName = std::optional<LockName>;
 
 // Per-CPU variables are assumed to lie within this many bytes of the start of a CPU's area. That
 // leaves room for those of modules, which come after the kernel's.
@@ -36,7 +36,7 @@ const std::map<std::string_view, std::string_view> kTypeOfGlobal{
     {"def_root_domain", "root_domain"},
     {"noop_backing_dev_info", "backing_dev_info"}};
 
-Found as_member(const Memory& memory, const std::optional<LockMember>& member, Address object) {
+MaybeName as_member(const Memory& memory, const std::optional<LockMember>& member, Address object) {
   if (!member || !member->owner) return std::nullopt;
   LockName found{member->name, "member"};
   if (object == 0) return found;
@@ -52,7 +52,7 @@ std::string with_path(std::string_view variable, const LockMember& member) {
   return fmt::format("{}{}{}", variable, member.path.empty() ? "" : ".", member.path);
 }
 
-Found in_node(const LockNamer& namer, const LockPlace& place) {
+MaybeName in_node(const LockNamer& namer, const LockPlace& place) {
   const auto type = namer.catalog.find_struct("pglist_data");
   for (const Address node : namer.nodes) {
     if (!type || place.address - node >= type->size()) continue;
@@ -62,7 +62,7 @@ Found in_node(const LockNamer& namer, const LockPlace& place) {
   return std::nullopt;
 }
 
-Found in_per_cpu_variable(const LockNamer& namer, std::uint64_t offset, unsigned flags) {
+MaybeName in_per_cpu_variable(const LockNamer& namer, std::uint64_t offset, unsigned flags) {
   for (const Member& variable : namer.catalog.types->per_cpu_variables()) {
     if (offset - variable.offset >= variable.type.size()) continue;
     const auto member = find_lock_member(variable.type, offset - variable.offset, flags);
@@ -75,19 +75,19 @@ Found in_per_cpu_variable(const LockNamer& namer, std::uint64_t offset, unsigned
 
 // kallsyms lists a module's per-CPU variable at per_cpu_start() plus its offset in a CPU's area,
 // and not at the address of any CPU's copy. So the offset is turned into that listed address.
-Found in_module_per_cpu_variable(const LockNamer& namer, std::uint64_t offset) {
+MaybeName in_module_per_cpu_variable(const LockNamer& namer, std::uint64_t offset) {
   const Address listed = namer.catalog.symbols->per_cpu_start() + offset;
   const auto symbol = namer.catalog.module_symbols->data_at(listed);
   if (!symbol || symbol->start != listed) return std::nullopt;
   return LockName{std::string(symbol->base_name()), "symbol"};
 }
 
-Found in_cpu_area(const LockNamer& namer, const LockPlace& place) {
+MaybeName in_cpu_area(const LockNamer& namer, const LockPlace& place) {
   const auto queue = namer.catalog.types->per_cpu_variable("runqueues");
   for (std::size_t cpu = 0; queue && cpu < namer.run_queues.size(); ++cpu) {
     const std::uint64_t offset = place.address - (namer.run_queues[cpu] - queue->offset);
     if (namer.run_queues[cpu] == 0 || offset >= kPerCpuReach) continue;
-    Found found = in_per_cpu_variable(namer, offset, place.flags);
+    MaybeName found = in_per_cpu_variable(namer, offset, place.flags);
     if (!found) found = in_module_per_cpu_variable(namer, offset);
     if (!found) continue;
     found->instance = fmt::format("cpu {}", cpu);
@@ -96,7 +96,7 @@ Found in_cpu_area(const LockNamer& namer, const LockPlace& place) {
   return std::nullopt;
 }
 
-Found in_global(const LockNamer& namer, const LockPlace& place) {
+MaybeName in_global(const LockNamer& namer, const LockPlace& place) {
   const auto symbol = namer.catalog.data_at(place.address);
   if (!symbol) return std::nullopt;
   const std::string_view name = symbol->base_name();
@@ -114,16 +114,16 @@ Found in_global(const LockNamer& namer, const LockPlace& place) {
                   offset == 0 ? "" : fmt::format("+{:#x}", offset)};
 }
 
-Found in_page(const LockNamer& namer, const LockPlace& place) {
+MaybeName in_page(const LockNamer& namer, const LockPlace& place) {
   const auto page = namer.catalog.find_struct("ptdesc") ? namer.catalog.find_struct("ptdesc")
                                                         : namer.catalog.find_struct("page");
   const auto member = page ? find_lock_member(*page, place.offset, place.flags) : std::nullopt;
   // Newer kernels describe a page table's page with struct ptdesc. The name starts with "page."
   // either way, so that it is the same on every kernel.
-  return member ? Found({"page." + member->path, "member"}) : std::nullopt;
+  return member ? MaybeName({"page." + member->path, "member"}) : std::nullopt;
 }
 
-Found in_slab_object(const LockNamer& namer, const LockPlace& place, const SlabCache& cache) {
+MaybeName in_slab_object(const LockNamer& namer, const LockPlace& place, const SlabCache& cache) {
   if (place.offset == LB_NO_OFFSET) return std::nullopt;
   const Address object = place.address == 0 ? 0 : place.address - place.offset;
   // The object may be of another type than we think, or may have been freed since the wait. Its
@@ -137,11 +137,11 @@ Found in_slab_object(const LockNamer& namer, const LockPlace& place, const SlabC
                    object);
 }
 
-Found outside_slabs(const LockNamer& namer, const LockPlace& place) {
+MaybeName outside_slabs(const LockNamer& namer, const LockPlace& place) {
   if (place.cache == LB_PAGE_CACHE) return in_page(namer, place);
   if (place.address == 0) return std::nullopt;
   for (const auto lookup : {in_node, in_global, in_cpu_area}) {
-    if (Found found = lookup(namer, place)) return found;
+    if (MaybeName found = lookup(namer, place)) return found;
   }
   return std::nullopt;
 }
@@ -162,7 +162,8 @@ LockName LockNamer::name(const LockPlace& place, std::string_view caller) const 
   const auto cache = place.cache > LB_PAGE_CACHE
                          ? read_slab_cache(*catalog.types, memory, place.cache)
                          : std::nullopt;
-  const Found found = cache ? in_slab_object(*this, place, *cache) : outside_slabs(*this, place);
+  const MaybeName found =
+      cache ? in_slab_object(*this, place, *cache) : outside_slabs(*this, place);
   // An address of 0 stands for several locks. One wait's caller says nothing about the others, so
   // it is not used to name them.
   LockName result = found ? *found : humbly(place, cache, place.address != 0 ? caller : "");

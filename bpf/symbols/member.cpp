@@ -46,7 +46,7 @@ const std::map<std::string, std::string, std::less<>> kUsualNames{
 
 // Looks for a struct named `wanted` at `offset` in `type`, and appends the members that lead to it
 // to `steps`. It backtracks, because several members of a union can cover the same offset.
-bool descend(const Type& type, std::uint64_t offset, std::string_view wanted,
+bool descend(const BtfType& type, std::uint64_t offset, std::string_view wanted,
              std::vector<Member>& steps) {
   if (offset == 0 && type.name() == wanted) return true;
   for (Member member : type.members()) {
@@ -69,7 +69,8 @@ void append(std::string& path, std::string_view member) {
 
 }  // namespace
 
-std::optional<LockMember> find_lock_member(const Type& type, std::uint64_t offset, unsigned flags) {
+std::optional<LockMember> find_lock_member(const BtfType& type, std::uint64_t offset,
+                                           unsigned flags) {
   // The first step stands for the outermost type. If that is an array, the step becomes the element
   // that contains the offset.
   std::vector<Member> steps{{"", 0, type}};

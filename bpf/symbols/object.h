@@ -33,7 +33,7 @@ class Memory {
 // object, whose number is 0 and whose text is empty, so a path needs only one check at its end.
 class Object {
  public:
-  Object(const Memory& memory, std::optional<Type> type, Address address)
+  Object(const Memory& memory, std::optional<BtfType> type, Address address)
       : memory_(&memory), type_(address != 0 ? type : std::nullopt), address_(address) {}
 
   explicit operator bool() const { return type_.has_value(); }
@@ -55,7 +55,7 @@ class Object {
   [[nodiscard]] Object absent() const { return {*memory_, std::nullopt, 0}; }
 
   const Memory* memory_;
-  std::optional<Type> type_;
+  std::optional<BtfType> type_;
   Address address_;
 };
 

@@ -19,7 +19,7 @@ class PagesInUse : public Memory {
   [[nodiscard]] bool is_in_use(Address address) const;
 
   const Memory& ram_;
-  std::optional<Type> page_type_;
+  std::optional<BtfType> page_type_;
   PageMap pages_;
   std::uint64_t unsafe_flags_ = 0;
   // From Linux 6.12 a page's type is a number in the top byte. Before, each type cleared one bit.

@@ -43,7 +43,7 @@ std::vector<std::string> type_names(std::string_view cache) {
 // Whether the cache's objects have the right size for this type. Most have at most some padding
 // after the struct. An mm_struct is followed by masks that grow with the number of CPUs, and a
 // task_struct by saved registers, so those two may have any amount after them.
-bool fills(const Type& type, const SlabCache& cache) {
+bool fills(const BtfType& type, const SlabCache& cache) {
   const std::uint64_t slack =
       type.name() == "mm_struct" || type.name() == "task_struct" ? cache.object_size : 64;
   return least_size(type) <= cache.object_size && cache.object_size - least_size(type) < slack;
@@ -51,7 +51,7 @@ bool fills(const Type& type, const SlabCache& cache) {
 
 }  // namespace
 
-std::uint64_t least_size(const Type& type) {
+std::uint64_t least_size(const BtfType& type) {
   const auto registers = type.name() == "task_struct" ? type.member("thread") : std::nullopt;
   return registers ? registers->offset : type.size();
 }
@@ -83,7 +83,7 @@ std::vector<Address> walk_slab_caches(const Types& types, const Memory& memory, 
   return caches;
 }
 
-std::optional<Type> object_type(const Catalog& catalog, const SlabCache& cache) {
+std::optional<BtfType> object_type(const Catalog& catalog, const SlabCache& cache) {
   if (cache.merged) return std::nullopt;
   for (const std::string& name : type_names(cache.name)) {
     const auto type = catalog.find_struct(name);
@@ -92,7 +92,7 @@ std::optional<Type> object_type(const Catalog& catalog, const SlabCache& cache) 
   return std::nullopt;
 }
 
-lb_typed_cache describe_for_probes(const SlabCache& cache, const Type& type) {
+lb_typed_cache describe_for_probes(const SlabCache& cache, const BtfType& type) {
   static const std::map<std::string_view, lb_recipe> kRecipes{{"inode", LB_OF_INODE},
                                                               {"dentry", LB_OF_DENTRY},
                                                               {"mm_struct", LB_OF_MM},

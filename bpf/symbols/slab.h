@@ -28,15 +28,15 @@ std::optional<SlabCache> read_slab_cache(const Types& types, const Memory& memor
 std::vector<Address> walk_slab_caches(const Types& types, const Memory& memory, Address any);
 
 // The type of every object in the cache, where there is just one and it is known.
-std::optional<Type> object_type(const Catalog& catalog, const SlabCache& cache);
+std::optional<BtfType> object_type(const Catalog& catalog, const SlabCache& cache);
 
 // Tells the probes that this cache holds one known type, so that they key its locks by cache and
 // offset. The recipe in it says how to read which file or process an object belongs to.
-lb_typed_cache describe_for_probes(const SlabCache& cache, const Type& type);
+lb_typed_cache describe_for_probes(const SlabCache& cache, const BtfType& type);
 
 // The fewest bytes that an object of this type can have. That is the type's size, except for
 // task_struct: it can end in room for the largest set of registers, which the kernel allocates only
 // in part.
-std::uint64_t least_size(const Type& type);
+std::uint64_t least_size(const BtfType& type);
 
 }  // namespace lockblame::bpf

@@ -33,7 +33,7 @@ Object root_memory_cgroup(const Catalog& catalog, const Memory& memory, Address 
 // then to its slab cache, by the same steps as the probes take.
 class PageWalk {
  public:
-  PageWalk(const Types& types, const Memory& memory, const Type& page, Address origin)
+  PageWalk(const Types& types, const Memory& memory, const BtfType& page, Address origin)
       : types_(types), memory_(memory), page_(page), origin_(origin) {}
 
   [[nodiscard]] bool finds_object(Address address, std::string_view cache_prefix) const {
@@ -59,7 +59,7 @@ class PageWalk {
 
   const Types& types_;
   const Memory& memory_;
-  Type page_;
+  BtfType page_;
   Address origin_;
 };
 

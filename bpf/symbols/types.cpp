@@ -16,7 +16,7 @@ std::optional<Member> named(const std::vector<Member>& members, std::string_view
 
 }  // namespace
 
-Type::Type(const btf* source, std::uint32_t id) : source_(source), id_(id) {
+BtfType::Type(const btf* source, std::uint32_t id) : source_(source), id_(id) {
   for (;;) {
     const btf_type* type = btf__type_by_id(source_, id_);
     if (type->name_off != 0 && !btf_is_type_tag(type)) {
@@ -27,28 +27,28 @@ Type::Type(const btf* source, std::uint32_t id) : source_(source), id_(id) {
   }
 }
 
-std::uint64_t Type::size() const {
+std::uint64_t BtfType::size() const {
   return std::max<std::int64_t>(btf__resolve_size(source_, id_), 0);
 }
 
-std::optional<Type> Type::pointee() const {
+std::optional<BtfType> BtfType::pointee() const {
   const btf_type* type = btf__type_by_id(source_, id_);
-  return btf_is_ptr(type) ? std::optional(Type(source_, type->type)) : std::nullopt;
+  return btf_is_ptr(type) ? std::optional(BtfType(source_, type->type)) : std::nullopt;
 }
 
-std::optional<Type> Type::element() const {
+std::optional<BtfType> BtfType::element() const {
   const btf_type* type = btf__type_by_id(source_, id_);
-  return btf_is_array(type) ? std::optional(Type(source_, btf_array(type)->type)) : std::nullopt;
+  return btf_is_array(type) ? std::optional(BtfType(source_, btf_array(type)->type)) : std::nullopt;
 }
 
-std::vector<Member> Type::members() const {
+std::vector<Member> BtfType::members() const {
   const btf_type* type = btf__type_by_id(source_, id_);
   std::vector<Member> members;
   for (std::uint32_t i = 0; btf_is_composite(type) && i < btf_vlen(type); ++i) {
     if (btf_member_bitfield_size(type, i) != 0) continue;
     const btf_member& raw = btf_members(type)[i];
     const Member member{btf__name_by_offset(source_, raw.name_off),
-                        btf_member_bit_offset(type, i) / 8, Type(source_, raw.type)};
+                        btf_member_bit_offset(type, i) / 8, BtfType(source_, raw.type)};
     if (!member.name.empty()) {
       members.push_back(member);
       continue;
@@ -61,7 +61,7 @@ std::vector<Member> Type::members() const {
   return members;
 }
 
-std::optional<Member> Type::member(std::string_view name) const {
+std::optional<Member> BtfType::member(std::string_view name) const {
   return named(members(), name);
 }
 
@@ -82,7 +82,7 @@ void Types::index_per_cpu_variables(std::uint32_t section) {
   for (const btf_var_secinfo& entry : std::span(btf_var_secinfos(type), btf_vlen(type))) {
     const btf_type* variable = btf__type_by_id(source_.get(), entry.type);
     per_cpu_.push_back({btf__name_by_offset(source_.get(), variable->name_off), entry.offset,
-                        Type(source_.get(), variable->type)});
+                        BtfType(source_.get(), variable->type)});
   }
 }
 
@@ -96,10 +96,10 @@ std::shared_ptr<const Types> Types::load(const std::string& path,
   return std::make_shared<Types>(source, std::move(base));
 }
 
-std::optional<Type> Types::find_struct(std::string_view name) const {
+std::optional<BtfType> Types::find_struct(std::string_view name) const {
   const auto found = structs_.find(name);
   if (found == structs_.end()) return std::nullopt;
-  return Type(source_.get(), found->second);
+  return BtfType(source_.get(), found->second);
 }
 
 std::optional<std::uint32_t> Types::enumerator(const char* type, std::string_view name) const {

@@ -20,15 +20,15 @@ struct Member;
 
 // A type with its typedefs and qualifiers removed. It is valid while the Types that it came from
 // lives.
-class Type {
+class BtfType {
  public:
-  Type(const btf* source, std::uint32_t id);
+  BtfType(const btf* source, std::uint32_t id);
 
   // The struct's name, or for an anonymous struct its typedef's.
   [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] std::uint64_t size() const;
-  [[nodiscard]] std::optional<Type> pointee() const;
-  [[nodiscard]] std::optional<Type> element() const;
+  [[nodiscard]] std::optional<BtfType> pointee() const;
+  [[nodiscard]] std::optional<BtfType> element() const;
 
   // The members of an anonymous struct or union are listed as if they were this type's own. Bit
   // fields are left out.
@@ -44,7 +44,7 @@ class Type {
 struct Member {
   std::string_view name;
   std::uint64_t offset;
-  Type type;
+  BtfType type;
 };
 
 // The types of the kernel, or of one module on top of the kernel's.
@@ -58,7 +58,7 @@ class Types {
                                            std::shared_ptr<const Types> base = nullptr);
 
   // For a module, this searches only the module's own structs and not the kernel's.
-  [[nodiscard]] std::optional<Type> find_struct(std::string_view name) const;
+  [[nodiscard]] std::optional<BtfType> find_struct(std::string_view name) const;
   // The value that an enum gives to this name.
   [[nodiscard]] std::optional<std::uint32_t> enumerator(const char* type,
                                                         std::string_view name) const;

@@ -22,7 +22,7 @@
 namespace lockblame::bpf {
 namespace {
 
-using Verdict = CheckResult::Verdict;
+using Severity = CheckResult::Severity;
 
 std::string first_line(const char* path) {
   std::string line;
@@ -58,17 +58,17 @@ CheckResult check_kernel() {
   char dot = 0;
   std::istringstream(system.release) >> version.first >> dot >> version.second;
   if (version >= std::pair(6, 1))
-    return {"kernel", Verdict::kOk, fmt::format("Linux {}", system.release)};
-  return {"kernel", Verdict::kLimited,
+    return {"kernel", Severity::kOk, fmt::format("Linux {}", system.release)};
+  return {"kernel", Severity::kLimited,
           fmt::format("Linux {} is older than any that was tested", system.release),
           "none is needed if the other checks pass; otherwise run Linux 6.1 or later"};
 }
 
 CheckResult check_tracepoints(const Types& types) {
   if (types.has_tracepoint("contention_begin")) {
-    return {"tracepoints", Verdict::kOk, "contention_begin and contention_end exist"};
+    return {"tracepoints", Severity::kOk, "contention_begin and contention_end exist"};
   }
-  return {"tracepoints", Verdict::kFatal, "this kernel has no lock contention tracepoints",
+  return {"tracepoints", Severity::kFatal, "this kernel has no lock contention tracepoints",
           fix_here("tracepoints", "run Linux 6.1 or later, built with CONFIG_BPF_EVENTS=y")};
 }
 
@@ -76,12 +76,12 @@ CheckResult check_tracepoints(const Types& types) {
 std::shared_ptr<const Types> check_types(std::vector<CheckResult>& findings) {
   try {
     auto types = Types::load(kKernelBtf);
-    findings.push_back({"btf", Verdict::kOk, fmt::format("{} describes the kernel", kKernelBtf)});
+    findings.push_back({"btf", Severity::kOk, fmt::format("{} describes the kernel", kKernelBtf)});
     findings.push_back(check_tracepoints(*types));
     return types;
   } catch (const std::system_error& error) {
     throw_if_passing(error.code().value(), "cannot read the kernel's types");
-    findings.push_back({"btf", Verdict::kFatal, fmt::format("no BTF: {}", error.what()),
+    findings.push_back({"btf", Severity::kFatal, fmt::format("no BTF: {}", error.what()),
                         "run a kernel built with CONFIG_DEBUG_INFO_BTF=y, with /sys mounted"});
     return nullptr;
   }
@@ -89,13 +89,13 @@ std::shared_ptr<const Types> check_types(std::vector<CheckResult>& findings) {
 
 CheckResult check_capabilities() {
   if (in_user_namespace()) {
-    return {"capabilities", Verdict::kFatal, "no privilege to trace from inside a user namespace",
+    return {"capabilities", Severity::kFatal, "no privilege to trace from inside a user namespace",
             "run in the host's user namespace, with CAP_BPF and CAP_PERFMON"};
   }
   if (has_capability(CAP_SYS_ADMIN) || (has_capability(CAP_BPF) && has_capability(CAP_PERFMON))) {
-    return {"capabilities", Verdict::kOk, "may load probes"};
+    return {"capabilities", Severity::kOk, "may load probes"};
   }
-  return {"capabilities", Verdict::kFatal, "no privilege to trace",
+  return {"capabilities", Severity::kFatal, "no privilege to trace",
           "run with sudo, or grant CAP_BPF and CAP_PERFMON"};
 }
 
@@ -105,42 +105,42 @@ CheckResult check_lockdown(bool may_load) {
   const std::string modes = first_line("/sys/kernel/security/lockdown");
   if (modes.find("[confidentiality]") != std::string::npos ||
       (may_load && kernel_refuses_reads())) {
-    return {"lockdown", Verdict::kLimited,
+    return {"lockdown", Severity::kLimited,
             "the kernel is locked down for confidentiality: only waits for locks are seen, with no "
             "processes, few names, and holders only as they release",
             fix_here("lockdown", "boot with lockdown=integrity")};
   }
   if (may_load || !modes.empty())
-    return {"lockdown", Verdict::kOk, "probes may read kernel memory"};
-  return {"lockdown", Verdict::kLimited, "unknown: the kernel's mode cannot be read from here",
+    return {"lockdown", Severity::kOk, "probes may read kernel memory"};
+  return {"lockdown", Severity::kLimited, "unknown: the kernel's mode cannot be read from here",
           "run doctor with the privilege to trace"};
 }
 
 CheckResult check_symbols(const SymbolTable& symbols, bool is_locked_down) {
   const bool has_names = symbols.spinning() != SymbolTable::Spinning::kUnknown;
   if (symbols.empty() && has_names && !is_locked_down) {
-    return {"symbols", Verdict::kOk,
+    return {"symbols", Severity::kOk,
             "addresses are hidden, so the probes ask the kernel for names, which slows the start"};
   }
   if (symbols.empty()) {
     const std::string_view remedy = feature_named("stacks").remedy;
-    return {"symbols", Verdict::kLimited,
+    return {"symbols", Severity::kLimited,
             "kernel symbols are hidden: no stacks, no names for global locks, fewer holders",
             has_names ? fix_here("addresses", remedy) : std::string(remedy)};
   }
   if (!symbols.has_data()) {
     const Feature& lost = feature_named("global_names");
-    return {"symbols", Verdict::kLimited,
+    return {"symbols", Severity::kLimited,
             fmt::format("the kernel lists no data symbols: {}", lost.without),
             fix_here("data", lost.remedy)};
   }
-  return {"symbols", Verdict::kOk, "functions and data are listed, with addresses"};
+  return {"symbols", Severity::kOk, "functions and data are listed, with addresses"};
 }
 
 CheckResult check_spinlocks(const SymbolTable& symbols) {
   if (!arch::hypervisor_hides_spinlocks(symbols))
-    return {"spinlocks", Verdict::kOk, "spinlock waits are traced"};
-  return {"spinlocks", Verdict::kLimited,
+    return {"spinlocks", Severity::kOk, "spinlock waits are traced"};
+  return {"spinlocks", Severity::kLimited,
           "this guest has no paravirtual spinlocks, so it shows no spinlock waits",
           fix_here("spinlocks",
                    "have the hypervisor offer them (QEMU: +kvm-pv-unhalt), to a kernel with "
@@ -162,9 +162,9 @@ std::vector<CheckResult> check_host() {
   std::ifstream text("/proc/kallsyms");
   const SymbolTable symbols = SymbolTable::parse(text).first;
   const CheckResult capabilities = check_capabilities();
-  const CheckResult lockdown = check_lockdown(capabilities.verdict == Verdict::kOk);
+  const CheckResult lockdown = check_lockdown(capabilities.verdict == Severity::kOk);
   const bool is_locked_down =
-      lockdown.verdict != Verdict::kOk && !lockdown.detail.starts_with("unknown");
+      lockdown.verdict != Severity::kOk && !lockdown.detail.starts_with("unknown");
   findings.insert(findings.end(), {capabilities, lockdown, check_symbols(symbols, is_locked_down),
                                    check_spinlocks(symbols)});
   return findings;
@@ -174,7 +174,7 @@ std::shared_ptr<const Types> require_traceable_host() {
   std::vector<CheckResult> findings{check_capabilities()};
   auto types = check_types(findings);
   for (const CheckResult& finding : findings) {
-    if (finding.verdict == Verdict::kFatal) throw CannotTrace(finding.detail + "; " + finding.fix);
+    if (finding.verdict == Severity::kFatal) throw CannotTrace(finding.detail + "; " + finding.fix);
   }
   return types;
 }

@@ -17,10 +17,10 @@ class CannotTrace : public std::runtime_error {
 };
 
 struct CheckResult {
-  enum class Verdict { kOk, kLimited, kFatal };
+  enum class Severity { kOk, kLimited, kFatal };
 
   std::string check;
-  Verdict verdict = Verdict::kOk;
+  Severity verdict = Severity::kOk;
   std::string detail;
   std::string fix;
 };

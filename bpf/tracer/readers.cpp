@@ -46,7 +46,7 @@ bool Readers::try_task(Address lock, std::uint32_t tid, lb_readers& proved) cons
 void Readers::recheck(Address lock) {
   const auto found = locks_.find(lock);
   if (found == locks_.end()) return;
-  Entry& entry = found->second;
+  ReadersOfLock& entry = found->second;
   const __u64 now = moment().time_since_epoch().count();
   const lb_readers before = std::exchange(entry.proved, {.seen_at = now});
   for (const lb_actor& reader : std::span(before.actors, before.count)) {
@@ -54,7 +54,7 @@ void Readers::recheck(Address lock) {
   }
 }
 
-bool Readers::scan(Address lock, Entry& entry) {
+bool Readers::scan(Address lock, ReadersOfLock& entry) {
   const Instant start = moment();
   if (start < entry.next_scan) return false;
   bool found = false;
@@ -71,7 +71,7 @@ bool Readers::scan(Address lock, Entry& entry) {
 }
 
 bool Readers::search(Address lock, std::uint32_t last_reader) {
-  Entry& entry = locks_[lock];
+  ReadersOfLock& entry = locks_[lock];
   entry.looked_at = true;
   if (entry.proved.count == 0) entry.proved.seen_at = moment().time_since_epoch().count();
   return try_task(lock, last_reader, entry.proved) || scan(lock, entry);

@@ -25,7 +25,7 @@ class Readers {
   [[nodiscard]] const lb_readers& of(Address lock) const;
 
  private:
-  struct Entry {
+  struct ReadersOfLock {
     lb_readers proved{};
     Instant next_scan;
     Nanos scan_gap = std::chrono::milliseconds(100);
@@ -33,12 +33,12 @@ class Readers {
   };
 
   bool try_task(Address lock, std::uint32_t tid, lb_readers& proved) const;
-  bool scan(Address lock, Entry& entry);
+  bool scan(Address lock, ReadersOfLock& entry);
 
   const Probes& probes_;
   const Names& names_;
   bool faults_lock_all_memory_;
-  std::map<Address, Entry> locks_;
+  std::map<Address, ReadersOfLock> locks_;
   Pace scans_{Nanos{}, 50};
 };
 

@@ -116,7 +116,7 @@ struct Pending {
 
 // A wait in progress and its current holder, with the stacks that both have now.
 struct Inspection {
-  struct Link {
+  struct ChainLink {
     SampledParty party;
     State state = State::kNone;
   };
@@ -124,7 +124,7 @@ struct Inspection {
   Sample sample;
   State holder_state = State::kNone;  // the suspect's state, if there is no holder
   // The processes after the holder that its full outputs lead to, in order: see output_trail.h.
-  std::vector<Link> trail;
+  std::vector<ChainLink> trail;
   // The holder tried to take a priority-inheriting mutex, the kernel refused because that would
   // deadlock, and the holder now sleeps for ever. Following the chain of holders cannot reveal this
   // deadlock, since the holder is no longer waiting for any lock.

@@ -56,9 +56,9 @@ std::optional<Folder> Folder::home(const fs::path& path) const {
 }
 
 std::optional<std::string> Folder::read(const fs::path& path) const {
-  const Descriptor file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+  const Descriptor file = regular_file(path);
   const auto info = file.status();
-  if (!info || !S_ISREG(info->st_mode) || (owner_ && info->st_uid != *owner_)) return {};
+  if (!info || (owner_ && info->st_uid != *owner_)) return {};
   if (std::cmp_greater(info->st_size, owner_ ? kMaxUserFileBytes : kMaxFileBytes)) return {};
   std::string text(info->st_size, '\0');
   if (::read(file.get(), text.data(), text.size()) != info->st_size) return {};

@@ -9,9 +9,10 @@ namespace {
 
 constexpr std::size_t kMaxDepth = 64;
 
-class Reader final : public nlohmann::json::json_sax_t {
+class StringCollector final : public nlohmann::json::json_sax_t {
  public:
-  explicit Reader(const std::function<void(Keys, std::string_view)>& visit) : visit_(visit) {}
+  explicit StringCollector(const std::function<void(Keys, std::string_view)>& visit)
+      : visit_(visit) {}
 
   bool string(std::string& value) override {
     count_element();
@@ -74,7 +75,7 @@ class Reader final : public nlohmann::json::json_sax_t {
 
 bool visit_strings(std::string_view json,
                    const std::function<void(Keys, std::string_view)>& visit) {
-  Reader reader(visit);
+  StringCollector reader(visit);
   return nlohmann::json::sax_parse(json, &reader);
 }
 

@@ -24,7 +24,7 @@ std::shared_ptr<const Identity> only_id(Id id, bool pending) {
 void Table::add(Identity identity, Time now) {
   const Id id = identity.id;
   if (entries_.size() - dead_.size() >= limits_.max_cgroups && !entries_.contains(id)) return;
-  Entry& entry = entries_[id];
+  TrackedCgroup& entry = entries_[id];
   entry.seen = now;
   if (entry.identity && entry.identity->cgroup_path == identity.cgroup_path) return;
   if (identity.pending) schedule(id, entry, now);
@@ -39,7 +39,7 @@ void Table::add(Identity identity, Time now) {
 // An unknown id is recorded as dead too. Otherwise a scan that is under way could still report the
 // cgroup, and it would be added as alive.
 void Table::remove(Id id, Time now) {
-  Entry& entry = entries_[id];
+  TrackedCgroup& entry = entries_[id];
   if (entry.dead) return;
   if (!entry.identity || strangers_.erase(id) != 0) entry.identity = only_id(id, false);
   entry.dead = true;
@@ -53,7 +53,7 @@ std::shared_ptr<const Identity> Table::find(Id id, Time now) {
     const bool worth_a_scan = id != 0 && strangers_.size() < limits_.max_dead;
     return worth_a_scan ? stranger(id, now).identity : only_id(id, false);
   }
-  Entry& entry = found->second;
+  TrackedCgroup& entry = found->second;
   if (now >= entry.stale && !entry.due) schedule(id, entry, now);
   return entry.identity;
 }
@@ -76,7 +76,7 @@ void Table::remove_unseen(Time scan_start, Time now) {
 std::vector<Sighting> Table::take_due(Time now) {
   std::vector<Sighting> batch;
   for (; next_due() <= now; due_.erase(due_.begin())) {
-    Entry& entry = entries_.at(due_.begin()->second);
+    TrackedCgroup& entry = entries_.at(due_.begin()->second);
     entry.due.reset();
     entry.stale = Time::max();
     batch.push_back({entry.identity->id, entry.identity->cgroup_path});
@@ -87,7 +87,7 @@ std::vector<Sighting> Table::take_due(Time now) {
 void Table::set_names(Id id, Naming naming, Time now) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) return;
-  Entry& entry = found->second;
+  TrackedCgroup& entry = found->second;
   entry.stale = now + (naming.unnamed ? kMissingFreshFor : kFreshFor);
   // Names are never replaced by those from a worse source. A runtime deletes its file when the
   // container ends, and the container must keep its name after that.
@@ -128,15 +128,15 @@ std::vector<Table::KnownCgroup> Table::rows() const {
   return rows;
 }
 
-Table::Entry& Table::stranger(Id id, Time now) {
+Table::TrackedCgroup& Table::stranger(Id id, Time now) {
   strangers_.insert(id);
-  Entry& entry = entries_[id];
+  TrackedCgroup& entry = entries_[id];
   entry.identity = only_id(id, true);
   entry.seen = now;
   return entry;
 }
 
-void Table::schedule(Id id, Entry& entry, Time when) {
+void Table::schedule(Id id, TrackedCgroup& entry, Time when) {
   if (entry.due) due_.erase({*entry.due, id});
   entry.due = when;
   due_.emplace(when, id);

@@ -62,7 +62,7 @@ class Table {
   std::vector<KnownCgroup> rows() const;
 
  private:
-  struct Entry : KnownCgroup {
+  struct TrackedCgroup : KnownCgroup {
     Time seen;
     Time stale = Time::max();  // after this time, find() has the names read again
     std::optional<Time> due;
@@ -70,13 +70,13 @@ class Table {
     int failures = 0;
   };
 
-  Entry& stranger(Id id, Time now);
-  void schedule(Id id, Entry& entry, Time when);
+  TrackedCgroup& stranger(Id id, Time now);
+  void schedule(Id id, TrackedCgroup& entry, Time when);
   void erase(Id id);
   [[nodiscard]] std::vector<Id> ancestors_of(const std::string& path) const;
 
   Limits limits_;
-  std::unordered_map<Id, Entry> entries_;
+  std::unordered_map<Id, TrackedCgroup> entries_;
   std::unordered_map<std::string, Id> ids_by_path_;  // the newest cgroup at each path
   std::set<Id> strangers_;                           // asked for by find(), but with no path yet
   std::set<std::pair<Time, Id>> due_;

@@ -32,7 +32,7 @@ std::uint64_t IncidentList::size() const {
   return count.number(0);
 }
 
-void IncidentList::visit(std::size_t most, bool with_other_sides, const Taker& take) const {
+void IncidentList::visit(std::size_t most, bool with_other_sides, const Visitor& take) const {
   scratch::Statement worst = database_.prepare(R"(
       SELECT host, details, figures, victim FROM incidents WHERE ? OR length(victim) = 0
       ORDER BY severity DESC, host, waiter, began, id LIMIT ?)");

@@ -30,7 +30,7 @@ std::int64_t severity_of(const event::Incident& incident);
 // memory.
 class IncidentList {
  public:
-  using Taker = std::function<void(const HostIncident&)>;
+  using Visitor = std::function<void(const HostIncident&)>;
 
   // Adds an incident, and replaces any earlier one with the same host and id.
   void add(const std::string& host, event::Incident incident, const std::string& victim = "");
@@ -38,13 +38,13 @@ class IncidentList {
   // size() and for_each() leave out the entries that were added with a `victim`.
   [[nodiscard]] std::uint64_t size() const;
   // Calls `take` for up to `most` incidents, worst first. If `most` is 0, there is no limit.
-  void for_each(std::size_t most, const Taker& take) const { visit(most, false, take); }
-  void for_each_with_other_sides(std::size_t most, const Taker& take) const {
+  void for_each(std::size_t most, const Visitor& take) const { visit(most, false, take); }
+  void for_each_with_other_sides(std::size_t most, const Visitor& take) const {
     visit(most, true, take);
   }
 
  private:
-  void visit(std::size_t most, bool with_other_sides, const Taker& take) const;
+  void visit(std::size_t most, bool with_other_sides, const Visitor& take) const;
 
   scratch::Database database_{R"(
       CREATE TABLE incidents (host, id, severity, began, waiter, details, figures, victim);

@@ -7,10 +7,12 @@ namespace lockblame::analysis {
 RunIncidents::RunIncidents(Receiver receiver)
     : receiver_(std::move(receiver)),
       judge_(
-          {[this](event::Incident&& incident) { take_judged(std::move(incident), is_finishing_); },
-           [this](event::Incident&& incident, const event::Party& victim) {
-             if (!recorded_.contains(incident.id)) receiver_(std::move(incident), &victim);
-           }}) {}
+          {.on_incident = [this](event::Incident&& incident) { take_judged(std::move(incident)); },
+           .on_other_side =
+               [this](event::Incident&& incident, const event::Party& victim) {
+                 if (!recorded_.contains(incident.id)) receiver_(std::move(incident), &victim);
+               },
+           .wants_updates = false}) {}
 
 void RunIncidents::add(const std::shared_ptr<const event::Event>& event) {
   latest_ = {event->steady_time(), event->timestamp};
@@ -30,8 +32,7 @@ void RunIncidents::add(const std::shared_ptr<const event::Event>& event) {
   });
 }
 
-void RunIncidents::take_judged(event::Incident&& incident, bool is_last) {
-  if (incident.ongoing && !is_last) return;
+void RunIncidents::take_judged(event::Incident&& incident) {
   const event::WorkloadKey waiter = key_of(incident.waiter.workload);
   for (auto& [id, each] : recorded_) {
     event::Incident& recorded = each.incident;
@@ -61,14 +62,13 @@ void RunIncidents::hand_on_recorded() {
 
 void RunIncidents::finish() {
   judge_.advance(latest_.steady);
-  is_finishing_ = true;
   judge_.finish();
   hand_on_recorded();
 }
 
 void RunIncidents::look_at(Nanos now) {
   judge_.advance(now);
-  for (event::Incident& incident : judge_.ongoing()) take_judged(std::move(incident), true);
+  for (event::Incident& incident : judge_.ongoing()) take_judged(std::move(incident));
   hand_on_recorded();
 }
 

@@ -37,7 +37,7 @@ class RunIncidents {
     bool is_handed_on = false;
   };
 
-  void take_judged(event::Incident&& incident, bool is_last);
+  void take_judged(event::Incident&& incident);
   void hand_on_recorded();
 
   Receiver receiver_;
@@ -46,7 +46,6 @@ class RunIncidents {
   std::map<std::string, Recorded> recorded_;
   bool has_recorded_ = false;
   bool has_rows_ = false;
-  bool is_finishing_ = false;
   Moment latest_;
 };
 

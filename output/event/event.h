@@ -131,6 +131,14 @@ struct Incident {
   std::string advice;  // a name that `explain` takes
   Finding finding;
 
+  [[nodiscard]] const std::optional<Party>& culprit_or_suspect() const {
+    return culprit ? culprit : suspect;
+  }
+  // True when a workload holds itself up, as when it reaches its own memory limit.
+  [[nodiscard]] bool is_its_own_culprit() const {
+    return culprit && key_of(culprit->workload) == key_of(waiter.workload);
+  }
+
   bool operator==(const Incident&) const = default;
 };
 

@@ -35,14 +35,18 @@ std::string with_microseconds(event::Time time) {
   return text.insert(text.size() - 1, "000");
 }
 
+bool is_in_the_waiters_namespace(const event::Party& party, const event::Incident& incident) {
+  return party.workload.k8s_namespace == incident.waiter.workload.k8s_namespace;
+}
+
 // Whether the judge's sentences are safe to show in the waiter's namespace. They can name a holder
 // that is neither culprit nor suspect, as when two workloads hold each other up. So they are safe
 // only if every party is known to be inside the namespace.
 bool stays_within_its_namespace(const event::Incident& incident) {
   const auto is_inside = [&](const event::Party& party) {
-    return party.workload.k8s_namespace == incident.waiter.workload.k8s_namespace;
+    return is_in_the_waiters_namespace(party, incident);
   };
-  const auto& named = incident.culprit ? incident.culprit : incident.suspect;
+  const auto& named = incident.culprit_or_suspect();
   if (!std::ranges::all_of(incident.via, is_inside)) return false;
   return named ? is_inside(*named) : incident.relation != event::Relation::kNeighbour;
 }
@@ -52,9 +56,8 @@ bool stays_within_its_namespace(const event::Incident& incident) {
 std::string message_without_neighbours(const event::Incident& incident) {
   const auto* cause = std::get_if<event::Cause>(&incident.awaited);
   const std::string lock = what_of(incident.awaited);
-  const auto& named = incident.culprit ? incident.culprit : incident.suspect;
-  const bool is_inside =
-      named && named->workload.k8s_namespace == incident.waiter.workload.k8s_namespace;
+  const auto& named = incident.culprit_or_suspect();
+  const bool is_inside = named && is_in_the_waiters_namespace(*named, incident);
   const std::string who =
       named ? fmt::format("The {} is {}.", incident.culprit ? "culprit" : "suspect",
                           is_inside ? name_in_words(*named) : "a workload outside this namespace")
@@ -92,8 +95,8 @@ std::optional<PodEvent> PodEvents::next(const event::Event& event) {
   const event::Workload& waiter = incident->waiter.workload;
   if (!is_an_object_name(waiter.k8s_namespace) || !is_an_object_name(waiter.pod_name))
     return std::nullopt;
-  const auto known = ongoing_.try_emplace(incident->id, Series{event.timestamp}).first;
-  const Series series{known->second.first_told, ++known->second.count};
+  const auto known = ongoing_.try_emplace(incident->id, EventSeries{event.timestamp}).first;
+  const EventSeries series{known->second.first_told, ++known->second.count};
   if (!incident->ongoing) ongoing_.erase(known);
 
   const std::string message = names_other_namespaces_ || stays_within_its_namespace(*incident)

@@ -27,13 +27,13 @@ class PodEvents {
   std::optional<PodEvent> next(const event::Event& event);
 
  private:
-  struct Series {
+  struct EventSeries {
     event::Time first_told;
     int count = 0;
   };
 
   bool names_other_namespaces_;
-  std::map<std::string, Series> ongoing_;  // by the incident's id
+  std::map<std::string, EventSeries> ongoing_;  // by the incident's id
 };
 
 }  // namespace lockblame::kubernetes

@@ -61,7 +61,7 @@ class BackgroundWriter::Worker {
   static constexpr std::chrono::seconds kLongestAttempt{5};
   static constexpr std::chrono::minutes kGapBetweenComplaints{10};
 
-  struct Outcome {
+  struct WriteResult {
     std::size_t refused = 0;
     std::optional<std::chrono::milliseconds> pause;  // set if the batch must be tried again
     bool closed = false;
@@ -83,7 +83,7 @@ class BackgroundWriter::Worker {
     in_destination_ = true;
     attempt_began_ = Clock::now();
     lock.unlock();
-    const Outcome outcome = attempt(count == 0);
+    const WriteResult outcome = attempt(count == 0);
     lock.lock();
     in_destination_ = false;
     closed_ = outcome.closed;
@@ -104,8 +104,8 @@ class BackgroundWriter::Worker {
     return count;
   }
 
-  Outcome attempt(bool reopens) {
-    Outcome outcome;
+  WriteResult attempt(bool reopens) {
+    WriteResult outcome;
     try {
       reopens ? destination_->reopen() : void(outcome.refused = write_batch());
     } catch (const Destination::Closed& error) {

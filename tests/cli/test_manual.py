@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from lab.paths import LOCKBLAME, ROOT
-from views import option_reference
+from views import metric_reference, option_reference
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
@@ -38,12 +38,9 @@ def test_the_reference_of_options_is_fresh():
     assert option_reference.PAGE.read_text() == option_reference.page(), "run ./dev generate"
 
 
-def test_the_reference_of_metrics_lists_those_that_the_agent_serves():
-    sources = "".join(file.read_text() for file in ROOT.glob("agent/metrics/*.cpp"))
-    served = set(re.findall(r'"(lockblame_\w+)"', sources))
-    assert "lockblame_incident_seconds" in served
-    page = (ROOT / "docs/reference/metrics.md").read_text()
-    assert set(re.findall(r"`(lockblame_\w+)`", page)) == served
+def test_the_reference_of_metrics_is_fresh():
+    assert "lockblame_incident_seconds" in [metric.name for metric in metric_reference.metrics()]
+    assert metric_reference.PAGE.read_text() == metric_reference.page(), "run ./dev generate"
 
 
 @pytest.mark.parametrize("command", ["run", "report", "top"])

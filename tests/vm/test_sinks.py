@@ -130,6 +130,10 @@ def test_an_incident_reaches_the_journal_and_the_metrics_while_it_lasts(guest, j
     assert ongoing["incident"]["id"] == ended["incident"]["id"]
     labels = f'{{waiter="{waiter.path}",what="inode.i_rwsem",culprit="{holder.path}"}}'
     assert f"lockblame_incident_seconds{labels}" in page
+    documented = {metric.name: set(metric.labels.split()) for metric in metrics()}
+    assert set(re.findall(r"# TYPE (\w+)", page)) == documented.keys()
+    for name, served in re.findall(r"(?m)^(\w+)\{(.*)\}", page):
+        assert set(re.findall(r'(\w+)="', served)) <= documented[name], name
 
     wait_for(lambda: journal(guest, "LOCKBLAME_STATE=ended", "LOCKBLAME_TYPE=incident"), "its end")
     entry = journal(guest, "LOCKBLAME_TYPE=incident", f"LOCKBLAME_CULPRIT={holder.path}")[0]

@@ -31,7 +31,7 @@ HolderState HolderWalk::examine(SampledParty& holder, unsigned state) {
     return known->second.state;
   }
   const HolderState seen = examine_(holder, state);
-  answers_.insert_or_assign(tid, Answer{switches, holder, seen});
+  answers_.insert_or_assign(tid, WalkedHolder{switches, holder, seen});
   return seen;
 }
 

@@ -29,7 +29,7 @@ class HolderWalk {
   HolderState examine(SampledParty& holder, unsigned state);
 
  private:
-  struct Answer {
+  struct WalkedHolder {
     std::uint64_t switches = 0;  // the answer is no longer valid once the holder has run
     SampledParty holder;
     HolderState state;
@@ -39,7 +39,7 @@ class HolderWalk {
   TaskWaits::Examine examine_;
   // The chain being followed. Each entry holds what the entry before it waits for.
   std::vector<Waiter> waiters_;
-  std::map<std::uint32_t, Answer> answers_;  // by thread
+  std::map<std::uint32_t, WalkedHolder> answers_;  // by thread
   Instant answers_since_;
 };
 

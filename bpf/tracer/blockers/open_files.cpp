@@ -42,7 +42,7 @@ void OpenFiles::search(Instant now) {
 
 std::optional<std::vector<lb_open_file>> OpenFiles::with_key(std::uint64_t key, Instant now) {
   if (key == 0) return std::vector<lb_open_file>();
-  Entry& entry = entries_[key];
+  LastSearch& entry = entries_[key];
   entry.asked = now;
   if (!std::ranges::all_of(entry.files, [this](auto& file) { return is_still_open(file); }))
     entry = {.asked = now};

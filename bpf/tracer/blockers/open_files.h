@@ -25,7 +25,7 @@ class OpenFiles {
   bool expire(std::uint64_t key, Instant now);
 
  private:
-  struct Entry {
+  struct LastSearch {
     std::vector<lb_open_file> files;
     std::optional<Instant> searched;
     Instant asked;
@@ -38,7 +38,7 @@ class OpenFiles {
   // Searches get 1% of a core. Following a full pipe to its end takes several of them in a row, so
   // ten seconds of that allowance can be saved up.
   Pace searches_{Nanos{}, 100, std::chrono::seconds(10)};
-  std::map<std::uint64_t, Entry> entries_;
+  std::map<std::uint64_t, LastSearch> entries_;
 };
 
 }  // namespace lockblame::bpf

@@ -48,12 +48,12 @@ OutputTrail::Onward OutputTrail::onward_from(const lb_task_facts& process, Insta
   return onward;
 }
 
-std::optional<std::vector<OutputTrail::Step>> OutputTrail::from(const Holder& reader, Instant now) {
+std::optional<std::vector<OutputTrail::Hop>> OutputTrail::from(const Holder& reader, Instant now) {
   if (now - recent_since_ > kLifeOfAStep) {
     recent_.clear();
     recent_since_ = now;
   }
-  std::vector<Step> steps{{reader}};
+  std::vector<Hop> steps{{reader}};
   while (steps.size() < kLongestTrail) {
     const lb_task_facts last = steps.back().process.facts;
     // A process that is stopped would not read even if its own outputs had room.
@@ -64,7 +64,7 @@ std::optional<std::vector<OutputTrail::Step>> OutputTrail::from(const Holder& re
     const Onward& onward = known->second;
     if (!onward.is_known) return std::nullopt;
     steps.back().cause = onward.cause;
-    if (!onward.reader || std::ranges::any_of(steps, [&](const Step& earlier) {
+    if (!onward.reader || std::ranges::any_of(steps, [&](const Hop& earlier) {
           return earlier.process.facts.process.pid == onward.reader->facts.process.pid;
         }))
       break;

@@ -12,7 +12,7 @@ namespace lockblame::bpf {
 // data being followed. So the process at the end of a trail is only ever a suspect.
 class OutputTrail {
  public:
-  struct Step {
+  struct Hop {
     Holder process;
     std::optional<Cause> cause;  // set if this process has a full output in turn
   };
@@ -22,7 +22,7 @@ class OutputTrail {
 
   // Returns `reader`, then the process that reads its full output, and so on. Returns nothing if a
   // search of open files is needed and has not run yet.
-  std::optional<std::vector<Step>> from(const Holder& reader, Instant now);
+  std::optional<std::vector<Hop>> from(const Holder& reader, Instant now);
 
   // A thread of the process that has been blocked in the kernel since before this moment.
   [[nodiscard]] std::optional<lb_task_facts> thread_stuck_since(const lb_task_facts& process,

@@ -34,10 +34,10 @@ void count_from(Explanation& why, std::optional<Instant> moment) {
 
 }  // namespace
 
-Inspection::Link TaskWaits::link_to(const Holder& holder, Evidence evidence,
-                                    std::optional<Instant>& stuck_since) {
+Inspection::ChainLink TaskWaits::link_to(const Holder& holder, Evidence evidence,
+                                         std::optional<Instant>& stuck_since) {
   const lb_task_facts& facts = holder.facts;
-  Inspection::Link link{to_party(facts)};
+  Inspection::ChainLink link{to_party(facts)};
   link.party.evidence = evidence;
   if (is_halted(facts)) {
     link.state = to_state(facts.state);
@@ -63,33 +63,34 @@ std::optional<Instant> TaskWaits::add_holder(Explanation& why, const Blocker& bl
   return stuck_since;
 }
 
-bool TaskWaits::is_own(const Blocker& blocker, const Wait& wait) const {
+bool TaskWaits::is_own(const Blocker& blocker, const TaskWait& wait) const {
   return blocker.holder &&
          finder_.are_one_workload(blocker.holder->facts.actor.cgroup, wait.waiter.cgroup);
 }
 
 std::optional<Instant> TaskWaits::judge_file_lock(Explanation& why, const Blocker& blocker,
-                                                  const Wait& wait) {
+                                                  const TaskWait& wait) {
   const std::optional<Instant> holder_stuck_since = add_holder(why, blocker);
   if (!blocker.is_known) return std::nullopt;
   return is_own(blocker, wait) ? if_long_ago(holder_stuck_since, wait.now) : wait.start;
 }
 
-bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const Wait& wait) {
+bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const TaskWait& wait) {
   // If the reader is itself blocked in the kernel, for example on NFS or in a write to another
   // pipe, follow_chain() goes on from that wait with proof. The guess from its full outputs is not
   // needed.
   if (why.holder->cause || why.holder_state == State::kBlocked) return true;
   const auto steps = trail_.from(reader, wait.now);
   if (!steps) return false;
-  std::vector<Inspection::Link> links;
+  std::vector<Inspection::ChainLink> links;
   for (const auto& [process, cause] : *steps) {
     std::optional<Instant> stuck_since;
-    Inspection::Link& link = links.emplace_back(link_to(process, Evidence::kNone, stuck_since));
+    Inspection::ChainLink& link =
+        links.emplace_back(link_to(process, Evidence::kNone, stuck_since));
     if (cause) link.party.cause = cause;
     if (link.party.cause || process.is_exact || stuck_since) continue;
     if (const auto thread = trail_.thread_stuck_since(process.facts, wait.now - kShortestWatch)) {
-      const Inspection::Link stuck = link_to({*thread, true}, Evidence::kNone, stuck_since);
+      const Inspection::ChainLink stuck = link_to({*thread, true}, Evidence::kNone, stuck_since);
       link.party.cause = stuck.party.cause;
       if (stuck.state == State::kBlocked) link.state = State::kBlocked;
     }
@@ -106,8 +107,9 @@ bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const Wait& wa
 }
 
 std::optional<Instant> TaskWaits::judge_output(Explanation& why, const Blocker& blocker,
-                                               const Wait& wait) {
-  const Unchanged::Span unread = unchanged_.note(blocker.object, blocker.progress, wait.now);
+                                               const TaskWait& wait) {
+  const Unchanged::UnchangedSince unread =
+      unchanged_.note(blocker.object, blocker.progress, wait.now);
   const std::optional<Instant> reader_stuck_since = add_holder(why, blocker);
   if (!blocker.is_known) return std::nullopt;
   // If the reader has taken something during this wait, only the time since then counts.
@@ -141,10 +143,10 @@ bool TaskWaits::sleeps_for_ever(const lb_task_facts& owner) const {
 // Whether the owner has been busy with one long job since this wait began. Such a thread seldom
 // sleeps, and then only for a disk or the like. A thread that serves many requests is different: it
 // is often found waiting for the next request, or at least its count of sleeps grows quickly.
-bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const Wait& wait) {
+bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const TaskWait& wait) {
   constexpr Nanos kShortestMeanGapBetweenSleeps = std::chrono::milliseconds(50);
   const bool awaits_input = owner.asleep_since != 0 && owner.is_asleep_deeply == 0;
-  const Unchanged::Span seen =
+  const Unchanged::UnchangedSince seen =
       unchanged_.note(boost::hash_value(std::pair(wait.waiter.tid, wait.switches)),
                       awaits_input ? 0 : owner.actor.tid, wait.now, owner.voluntary_switches);
   const Nanos watched = wait.now - seen.since;
@@ -157,7 +159,7 @@ bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const Wait& wa
 // goes on waiting for work and doing it. So a wait counts only if the owner is stuck, sleeps on a
 // timer, or has been at work on one job since this wait began.
 std::optional<Instant> TaskWaits::judge_mutex(Explanation& why, const Blocker& blocker,
-                                              const Wait& wait) {
+                                              const TaskWait& wait) {
   const std::optional<Instant> owner_stuck_since = add_holder(why, blocker);
   if (!blocker.is_known) return std::nullopt;
   if (!blocker.holder) return if_long_ago(wait.start, wait.now);
@@ -171,7 +173,7 @@ std::optional<Instant> TaskWaits::judge_mutex(Explanation& why, const Blocker& b
 }
 
 bool TaskWaits::add_blocker(Explanation& why, const SavedTask& task, Instant now) {
-  const Wait wait{task.actor, task.asleep_since(), now, task.switches};
+  const TaskWait wait{task.actor, task.asleep_since(), now, task.switches};
   std::optional<Blocker> blocker;
   switch (why.cause.kind) {
     case CauseKind::kFileLock:

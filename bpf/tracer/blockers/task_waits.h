@@ -34,7 +34,7 @@ class TaskWaits {
                    Instant now);
 
  private:
-  struct Wait {
+  struct TaskWait {
     lb_actor waiter;
     Instant start;
     Instant now;
@@ -44,21 +44,23 @@ class TaskWaits {
 
   // Copies the blocker into `why`. If the holder is itself stuck, returns when it got stuck.
   std::optional<Instant> add_holder(Explanation& why, const Blocker& blocker);
-  Inspection::Link link_to(const Holder& holder, Evidence evidence,
-                           std::optional<Instant>& stuck_since);
-  [[nodiscard]] bool is_own(const Blocker& blocker, const Wait& wait) const;
+  Inspection::ChainLink link_to(const Holder& holder, Evidence evidence,
+                                std::optional<Instant>& stuck_since);
+  [[nodiscard]] bool is_own(const Blocker& blocker, const TaskWait& wait) const;
 
   // Each of these adds the holder to `why`, and returns the moment from which the wait counts as a
   // problem. They return nothing while the wait is meant, or while its holder is not known yet.
   std::optional<Instant> judge_file_lock(Explanation& why, const Blocker& blocker,
-                                         const Wait& wait);
-  std::optional<Instant> judge_output(Explanation& why, const Blocker& blocker, const Wait& wait);
-  std::optional<Instant> judge_mutex(Explanation& why, const Blocker& blocker, const Wait& wait);
+                                         const TaskWait& wait);
+  std::optional<Instant> judge_output(Explanation& why, const Blocker& blocker,
+                                      const TaskWait& wait);
+  std::optional<Instant> judge_mutex(Explanation& why, const Blocker& blocker,
+                                     const TaskWait& wait);
 
   // Adds to `why` the processes that the reader's own full outputs lead to: see output_trail.h.
   // Returns false if they are not known yet.
-  bool add_trail(Explanation& why, const Holder& reader, const Wait& wait);
-  bool has_worked_throughout(const lb_task_facts& owner, const Wait& wait);
+  bool add_trail(Explanation& why, const Holder& reader, const TaskWait& wait);
+  bool has_worked_throughout(const lb_task_facts& owner, const TaskWait& wait);
   [[nodiscard]] bool sleeps_for_ever(const lb_task_facts& owner) const;
 
   const Probes& probes_;

@@ -56,9 +56,9 @@ CpuLedger::Use CpuLedger::use_of(std::uint64_t workload) const {
   return found == uses_.end() ? Use{} : found->second;
 }
 
-CpuLedger::Moment CpuLedger::note_use(const CpuSnapshot& snapshot, Nanos time) {
+CpuLedger::HostLoad CpuLedger::note_use(const CpuSnapshot& snapshot, Nanos time) {
   elapsed_ += time;
-  Moment moment{.cpus = snapshot.cpus.size()};
+  HostLoad moment{.cpus = snapshot.cpus.size()};
   const auto count = [&](const lb_runnable& task) { ++moment.runnable_threads[workload_of(task)]; };
   for (const CpuState& cpu : snapshot.cpus) {
     std::ranges::for_each(cpu.waiting, count);
@@ -74,18 +74,18 @@ CpuLedger::Moment CpuLedger::note_use(const CpuSnapshot& snapshot, Nanos time) {
 }
 
 void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* runner, Nanos time,
-                       const Moment& moment) {
+                       const HostLoad& moment) {
   if (waiter.is_counted == 0) return;
   const std::uint64_t workload = workload_of(waiter);
-  Key key{sources_.keeps_cgroups_apart ? waiter.cgroup : workload,
-          sources_.splits_threads ? waiter.tid : 0, why,
-          runner != nullptr ? workload_of(*runner) : waiter.limiting_group};
+  CpuWaitKey key{sources_.keeps_cgroups_apart ? waiter.cgroup : workload,
+                 sources_.splits_threads ? waiter.tid : 0, why,
+                 runner != nullptr ? workload_of(*runner) : waiter.limiting_group};
   if (entries_.size() >= kMostEntries && !entries_.contains(key)) {
     key.thread = 0;
     if (std::exchange(runner, nullptr) != nullptr) key.other = ~0ULL;
   }
   const auto [place, is_new] = entries_.try_emplace(key);
-  Entry& entry = place->second;
+  CpuWait& entry = place->second;
   Sample& sample = entry.sample;
   if (is_new) {
     CpuHoldUp hold_up{{CauseKind::kCpu}};
@@ -134,9 +134,10 @@ void CpuLedger::extend_streaks(const CpuSnapshot& snapshot) {
   }
 }
 
-CpuLedger::Seen CpuLedger::add(const CpuSnapshot& snapshot, Nanos time) {
-  const Moment moment = note_use(snapshot, time);
-  Seen seen = snapshot.throttled.empty() ? Seen::kNoWaiting : Seen::kWaitingForOthers;
+CpuLedger::WaitingSeen CpuLedger::add(const CpuSnapshot& snapshot, Nanos time) {
+  const HostLoad moment = note_use(snapshot, time);
+  WaitingSeen seen =
+      snapshot.throttled.empty() ? WaitingSeen::kNoWaiting : WaitingSeen::kWaitingForOthers;
   for (const lb_runnable& task : snapshot.throttled)
     charge(task, Why::kThrottled, nullptr, time, moment);
   for (const CpuState& cpu : snapshot.cpus) {
@@ -147,26 +148,27 @@ CpuLedger::Seen CpuLedger::add(const CpuSnapshot& snapshot, Nanos time) {
       charge(task, Why::kBehindATask, &*cpu.running, time, moment);
       if (task.kernel != 0) continue;
       const bool is_own = workload_of(task) == workload_of(*cpu.running);
-      seen = std::max(seen, is_own ? Seen::kWaitingForOwnThreads : Seen::kWaitingForOthers);
+      seen = std::max(seen,
+                      is_own ? WaitingSeen::kWaitingForOwnThreads : WaitingSeen::kWaitingForOthers);
     }
   }
   extend_streaks(snapshot);
   return seen;
 }
 
-void CpuLedger::add_facts(const Key& key, Entry& entry) const {
-  const auto growth_of = [&entry](Nanos Progress::* time) {
+void CpuLedger::add_facts(const CpuWaitKey& key, CpuWait& entry) const {
+  const auto growth_of = [&entry](Nanos WindowProgress::* time) {
     return seconds_in(entry.at_last_wait.*time - entry.at_first_wait.*time);
   };
-  const auto cpus_used = [&](Nanos Progress::* side) {
-    const double elapsed = growth_of(&Progress::elapsed);
+  const auto cpus_used = [&](Nanos WindowProgress::* side) {
+    const double elapsed = growth_of(&WindowProgress::elapsed);
     return elapsed > 0 ? to_two_decimals(growth_of(side) / elapsed) : 0;
   };
   event::CpuFacts& facts = *entry.sample.cpu;
-  facts.waiter_cpus = cpus_used(&Progress::of_waiter);
+  facts.waiter_cpus = cpus_used(&WindowProgress::of_waiter);
   facts.idle_cpus = to_two_decimals(entry.idle_cpu_seconds / seconds_in(entry.sample.totals.total));
   if (key.why != Why::kBehindATask || !entry.sample.holder) return;
-  facts.holder_cpus = cpus_used(&Progress::of_holder);
+  facts.holder_cpus = cpus_used(&WindowProgress::of_holder);
   std::tie(facts.waiter_weight, facts.holder_weight) =
       competing_weights(entry.waiters_group, entry.holders_group, sources_.task_group);
 }

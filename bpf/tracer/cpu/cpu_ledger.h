@@ -27,7 +27,7 @@ struct CpuHoldUp {
 // was using that CPU meanwhile.
 class CpuLedger {
  public:
-  struct Sources {
+  struct Lookups {
     WorkloadOf workload_of;
     ReadTaskGroup task_group;
     std::function<std::optional<event::Process>(const lb_runnable&)> process_of;
@@ -39,12 +39,12 @@ class CpuLedger {
 
   // What kind of waiting a snapshot showed, from the least serious to the most. CpuSampler uses it
   // to decide how soon to take the next snapshot.
-  enum class Seen { kNoWaiting, kWaitingForOwnThreads, kWaitingForOthers };
+  enum class WaitingSeen { kNoWaiting, kWaitingForOwnThreads, kWaitingForOthers };
 
-  explicit CpuLedger(Sources sources) : sources_(std::move(sources)) {}
+  explicit CpuLedger(Lookups sources) : sources_(std::move(sources)) {}
 
   // Charges `time` to each wait in the snapshot, as if nothing had changed for that long.
-  Seen add(const CpuSnapshot& snapshot, Nanos time);
+  WaitingSeen add(const CpuSnapshot& snapshot, Nanos time);
 
   // Ends a window of this length, and gives its waits.
   Samples take(Nanos length);
@@ -57,24 +57,24 @@ class CpuLedger {
   static constexpr std::uint64_t kKernel = 0;  // the workload id used for kernel threads
   enum class Why { kBehindATask, kThrottled, kStolen };
 
-  struct Key {
+  struct CpuWaitKey {
     std::uint64_t waiter = 0;
     std::uint32_t thread = 0;
     Why why = Why::kBehindATask;
     std::uint64_t other = 0;  // the workload that ran, or the task group with the limit
 
-    auto operator<=>(const Key&) const = default;
+    auto operator<=>(const CpuWaitKey&) const = default;
   };
 
   // How much of this window has passed, and how much CPU time the waiting workload and the running
   // workload have each had in it.
-  struct Progress {
+  struct WindowProgress {
     Nanos elapsed{};
     Nanos of_waiter{};
     Nanos of_holder{};
   };
 
-  struct Entry {
+  struct CpuWait {
     Sample sample;
     Address waiters_group = 0;
     Address holders_group = 0;
@@ -82,8 +82,8 @@ class CpuLedger {
     // The CPU use of the waiter and the holder is compared only between the first wait and the
     // last. If it were compared over the whole window, a workload that started late would seem to
     // get less CPU than an equally busy one that ran throughout.
-    Progress at_first_wait;
-    Progress at_last_wait;
+    WindowProgress at_first_wait;
+    WindowProgress at_last_wait;
   };
 
   // An unbroken run of snapshots, up to the latest, in which one thread was waiting.
@@ -99,7 +99,7 @@ class CpuLedger {
   };
 
   // Facts about the whole host in one snapshot, which all of that snapshot's waits share.
-  struct Moment {
+  struct HostLoad {
     std::unordered_map<std::uint64_t, unsigned> runnable_threads;  // by workload
     std::size_t cpus = 0;
     unsigned idle_cpus = 0;
@@ -110,15 +110,15 @@ class CpuLedger {
   [[nodiscard]] SampledParty runner_of(const lb_runnable& task) const;
   [[nodiscard]] CpuHoldUp limit_of(Address group) const;
   [[nodiscard]] Use use_of(std::uint64_t workload) const;
-  Moment note_use(const CpuSnapshot& snapshot, Nanos time);
+  HostLoad note_use(const CpuSnapshot& snapshot, Nanos time);
   void charge(const lb_runnable& waiter, Why why, const lb_runnable* runner, Nanos time,
-              const Moment& moment);
+              const HostLoad& moment);
   void extend_streaks(const CpuSnapshot& snapshot);
-  void add_facts(const Key& key, Entry& entry) const;
+  void add_facts(const CpuWaitKey& key, CpuWait& entry) const;
 
-  Sources sources_;
+  Lookups sources_;
   Nanos elapsed_{};  // in this window
-  std::map<Key, Entry> entries_;
+  std::map<CpuWaitKey, CpuWait> entries_;
   std::unordered_map<std::uint64_t, Use> uses_;        // by workload
   std::unordered_map<std::uint32_t, Streak> streaks_;  // by thread
 };

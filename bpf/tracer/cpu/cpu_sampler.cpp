@@ -35,7 +35,7 @@ std::ptrdiff_t busy_cpus_in(const CpuSnapshot& snapshot) {
   return std::max<std::ptrdiff_t>(std::ranges::count_if(snapshot.cpus, is_busy), 1);
 }
 
-CpuLedger::Sources sources_in(const Probes& probes, WorkloadOf workload_of) {
+CpuLedger::Lookups sources_in(const Probes& probes, WorkloadOf workload_of) {
   const auto task_group = [&probes](Address address) {
     const lb_task_group* group = probes.describe_task_group(address);
     return group != nullptr ? std::optional(*group) : std::nullopt;
@@ -64,11 +64,11 @@ Instant CpuSampler::sample(Instant now) {
     const Nanos time = std::min<Nanos>(now - std::exchange(last_, now), most);
     const Nanos before = thread_cpu_time();
     const CpuSnapshot snapshot = queues_.take_snapshot(now);
-    const CpuLedger::Seen seen = ledger_.add(snapshot, time);
+    const CpuLedger::WaitingSeen seen = ledger_.add(snapshot, time);
     const Nanos cost = thread_cpu_time() - before;
-    if (seen >= CpuLedger::Seen::kWaitingForOwnThreads) last_waiting_ = now;
+    if (seen >= CpuLedger::WaitingSeen::kWaitingForOwnThreads) last_waiting_ = now;
     if (now - last_waiting_for_others_ >= kAlertness) last_quiet_ = now;
-    if (seen == CpuLedger::Seen::kWaitingForOthers) last_waiting_for_others_ = now;
+    if (seen == CpuLedger::WaitingSeen::kWaitingForOthers) last_waiting_for_others_ = now;
     Nanos shortest = std::max(kShortestGap, cost * kRestPerSnapshot * 2 / 3);
     if (now - last_quiet_ > kCloseWatch)
       shortest = std::max(shortest, kShortestGapWithOneBusyCpu / busy_cpus_in(snapshot));

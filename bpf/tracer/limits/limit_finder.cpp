@@ -87,13 +87,13 @@ std::optional<Limit> LimitFinder::io_limit_of(const Sleep& sleep, bool is_writin
   return found == held_back_.end() ? std::nullopt : std::optional(found->second.first);
 }
 
-std::optional<LimitFinder::Found> LimitFinder::find(const Sleep& sleep, const Diagnosis& diagnosis,
-                                                    Instant now) {
+std::optional<LimitFinder::FoundLimit> LimitFinder::find(const Sleep& sleep,
+                                                         const Diagnosis& diagnosis, Instant now) {
   if (auto limit = memory_limit_of(sleep, diagnosis, now))
-    return Found{CauseKind::kMemoryLimit, std::move(*limit)};
+    return FoundLimit{CauseKind::kMemoryLimit, std::move(*limit)};
   if (!has_trait(diagnosis.kind, event::kOnADisk)) return std::nullopt;
   auto limit = io_limit_of(sleep, diagnosis.is_writing, now);
-  return limit ? std::optional(Found{CauseKind::kIoLimit, std::move(*limit)}) : std::nullopt;
+  return limit ? std::optional(FoundLimit{CauseKind::kIoLimit, std::move(*limit)}) : std::nullopt;
 }
 
 void LimitFinder::forget_unused(Instant now) {

@@ -21,14 +21,14 @@ class LimitFinder {
     Address disk = 0;
   };
 
-  struct Found {
+  struct FoundLimit {
     CauseKind kind;
     Limit limit;
   };
 
   LimitFinder(const Probes& probes, const Names& names, WorkloadOf workload_of);
 
-  std::optional<Found> find(const Sleep& sleep, const Diagnosis& diagnosis, Instant now);
+  std::optional<FoundLimit> find(const Sleep& sleep, const Diagnosis& diagnosis, Instant now);
   void forget_unused(Instant now);
 
   MemoryLimits& memory() { return memory_; }

@@ -87,7 +87,7 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   auto diagnosis = diagnose(stack, symptoms);
   if (!diagnosis) return std::nullopt;
   const Places places = names_.places();
-  Awaited awaited = find_awaited(places, task.stack_words(), diagnosis->kind);
+  AwaitedObject awaited = find_awaited(places, task.stack_words(), diagnosis->kind);
   const Place of_descriptor = places.of_storage(sleep.storage);
   if (awaited.place == Place{} ||
       (of_descriptor.disk != 0 && of_descriptor.disk == awaited.place.disk))

@@ -26,7 +26,7 @@ struct Explanation {
   bool is_meant = false;          // the wait is intended so far, and its time is not counted
   Instant counts_from;            // the wait may have been meant until this moment
   bool is_a_deadlock = false;     // see Inspection
-  std::vector<Inspection::Link> trail;
+  std::vector<Inspection::ChainLink> trail;
 
   // Returns a hash of what is being waited for. Waits with the same hash belong to the same hang.
   [[nodiscard]] std::uint64_t what() const;

@@ -8,7 +8,7 @@ std::uint32_t Explanations::number_of(Explanation explanation, Instant now) {
                 explanation.holder ? explanation.holder->cgroup : 0, explanation.is_meant,
                 explanation.reason, explanation.stack.frames}];
   while (number == 0) number = ++last_number_;
-  entries_.insert_or_assign(number, Entry{std::move(explanation), now});
+  entries_.insert_or_assign(number, NumberedExplanation{std::move(explanation), now});
   return number;
 }
 

@@ -15,16 +15,16 @@ class Explanations {
   void forget_unused(Instant now);
 
  private:
-  using Key = std::tuple<Cause, Address, std::uint64_t, std::uint64_t, bool, Reason,
-                         std::vector<std::string>>;
+  using ExplanationKey = std::tuple<Cause, Address, std::uint64_t, std::uint64_t, bool, Reason,
+                                    std::vector<std::string>>;
 
-  struct Entry {
+  struct NumberedExplanation {
     Explanation explanation;
     Instant used;
   };
 
-  std::map<Key, std::uint32_t> numbers_;
-  std::map<std::uint32_t, Entry> entries_;
+  std::map<ExplanationKey, std::uint32_t> numbers_;
+  std::map<std::uint32_t, NumberedExplanation> entries_;
   std::uint32_t last_number_ = 0;
 };
 

@@ -7,13 +7,13 @@
 
 namespace lockblame::bpf {
 
-Marks::Owner Marks::owner_of(const lb_sleep& sleep) {
+Marks::QuotaKey Marks::quota_key_of(const lb_sleep& sleep) {
   return {sleep.cgroup, (sleep.sleep_flags & LB_DEEPLY) != 0};
 }
 
 // A cgroup with up to 3 marks may take a bucket's last slot, and one with 10,000 must leave six.
 std::optional<Marks::Slot> Marks::room_for(const lb_sleep& sleep) const {
-  const auto count = counts_.find(owner_of(sleep));
+  const auto count = counts_.find(quota_key_of(sleep));
   const std::size_t to_leave = count == counts_.end() ? 0 : (std::bit_width(count->second) - 1) / 2;
   Slot slot = lb_bucket_of(sleep.tid, buckets_.size() - 1) * LB_BUCKET_SLOTS;
   const Slot end = slot + LB_BUCKET_SLOTS;
@@ -25,7 +25,7 @@ std::optional<Marks::Slot> Marks::room_for(const lb_sleep& sleep) const {
 }
 
 void Marks::put(Slot slot, const lb_sleep& sleep, std::uint32_t explanation) {
-  ++counts_[owners_[slot] = owner_of(sleep)];
+  ++counts_[owners_[slot] = quota_key_of(sleep)];
   marks_[slot] = {.start = sleep.start,
                   .switches = static_cast<__u32>(sleep.switches),
                   .explanation = explanation};

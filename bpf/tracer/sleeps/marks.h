@@ -40,15 +40,15 @@ class Marks {
  private:
   // Marks are counted by cgroup and by whether the sleep is certainly blocked (LB_DEEPLY). That way
   // a cgroup's idle sleepers cannot use up the room for its blocked ones.
-  using Owner = std::pair<std::uint64_t, bool>;
-  static Owner owner_of(const lb_sleep& sleep);
+  using QuotaKey = std::pair<std::uint64_t, bool>;
+  static QuotaKey quota_key_of(const lb_sleep& sleep);
 
   __u32& tid_in(Slot slot) { return buckets_[slot / LB_BUCKET_SLOTS].tids[slot % LB_BUCKET_SLOTS]; }
 
   std::span<lb_bucket> buckets_;
   std::span<lb_mark> marks_;
-  std::map<Slot, Owner> owners_;
-  std::map<Owner, std::size_t> counts_;
+  std::map<Slot, QuotaKey> owners_;
+  std::map<QuotaKey, std::size_t> counts_;
   std::vector<Slot> freed_;
 };
 

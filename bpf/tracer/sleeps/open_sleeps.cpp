@@ -66,12 +66,12 @@ bool OpenSleeps::is_still_in(Address task, std::uint64_t switches) const {
   return facts.is_asleep != 0 && facts.switches == switches;
 }
 
-const Explanation* OpenSleeps::counted_as(const Followed& sleep, Instant now) {
+const Explanation* OpenSleeps::counted_as(const FollowedSleep& sleep, Instant now) {
   const Explanation* why = explanations_.find(sleep.task.explanation, now);
   return why == nullptr || why->is_meant ? nullptr : why;
 }
 
-void OpenSleeps::note_end(const Followed& sleep, const Explanation& why, Instant end) {
+void OpenSleeps::note_end(const FollowedSleep& sleep, const Explanation& why, Instant end) {
   const Nanos hang(probes_.config().hang_ns);
   if (sleep.is_in_a_loop) {
     calls_.extend(sleep.task.actor.tid, end);
@@ -81,7 +81,7 @@ void OpenSleeps::note_end(const Followed& sleep, const Explanation& why, Instant
 }
 
 OpenSleeps::FollowedSleeps::iterator OpenSleeps::end(FollowedSleeps::iterator entry, Instant now) {
-  const Followed& sleep = entry->second;
+  const FollowedSleep& sleep = entry->second;
   const std::optional<Instant> woken = marks_.remove(sleep.slot);
   if (const Explanation* why = counted_as(sleep, now); why != nullptr && woken) {
     note_end(sleep, *why, *woken);
@@ -110,7 +110,7 @@ void OpenSleeps::scan(Instant now, bool window_over) {
   });
   if (!has_run) return;
   for (auto each = followed_.begin(); each != followed_.end();) {
-    Followed& sleep = each->second;
+    FollowedSleep& sleep = each->second;
     // A sleep that the scan did not find is not always over. The scan does not see a task that the
     // cgroup v1 freezer has frozen, but the same sleep goes on once the task is thawed.
     const bool is_missing = !std::exchange(sleep.is_in_last_scan, false);
@@ -130,7 +130,7 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   // the probes take a stack at the wake-up, from which the sleep can still be explained.
   const bool has_stack = !saved.frames.empty();
   auto why = explainer_.explain(saved);
-  Followed followed{{facts.actor, facts.process, LB_NOT_BLOCKED}, sleep.switches, slot};
+  FollowedSleep followed{{facts.actor, facts.process, LB_NOT_BLOCKED}, sleep.switches, slot};
   BlockedTask& task = followed.task;
   followed.is_untimed = (sleep.sleep_flags & LB_UNTIMED) != 0;
   followed.asleep_since = start_of(sleep);
@@ -190,7 +190,7 @@ void OpenSleeps::follow_new_sleeps(Instant now, bool window_over) {
 
 // A wait that was meant counts only from the moment at which it became a problem. A standby that
 // has waited for a month has not been stuck for a month when its leader hangs.
-void OpenSleeps::change_explanation(Followed& sleep, std::uint32_t number, Instant now) {
+void OpenSleeps::change_explanation(FollowedSleep& sleep, std::uint32_t number, Instant now) {
   const Explanation* before = counted_as(sleep, now);
   sleep.task.explanation = number;
   const Explanation* after = counted_as(sleep, now);
@@ -205,7 +205,7 @@ void OpenSleeps::change_explanation(Followed& sleep, std::uint32_t number, Insta
   sleep.next_explanation = next_explanation_after(now, sleep.followed_since, after == nullptr);
 }
 
-void OpenSleeps::explain_again(Followed& sleep, Instant now) {
+void OpenSleeps::explain_again(FollowedSleep& sleep, Instant now) {
   const SavedTask saved = saved_task(probes_, names_, sleep.task.actor.tid);
   const bool is_the_same_sleep = !saved.frames.empty() && saved.switches == sleep.switches;
   auto why = is_the_same_sleep ? explainer_.explain(saved) : std::nullopt;
@@ -231,14 +231,14 @@ void OpenSleeps::explain_again_where_due(Instant now) {
 }
 
 void OpenSleeps::charge(Instant now, std::vector<Pending>& pending, Samples& samples) {
-  struct Sum {
+  struct SharedSample {
     std::size_t sample = 0;
     std::uint64_t what = 0;
   };
-  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint32_t>, Sum> sums;
+  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint32_t>, SharedSample> sums;
   std::size_t checked = 0;
   for (auto each = followed_.begin(); each != followed_.end();) {
-    Followed& sleep = each->second;
+    FollowedSleep& sleep = each->second;
     const BlockedTask& task = sleep.task;
     const Explanation* why = counted_as(sleep, now);
     bool is_over = false;
@@ -286,7 +286,7 @@ std::optional<Inspection> OpenSleeps::inspect(const Pending& wait) {
   const BlockedTask* task = calls_.find(wait.tid);
   if (const auto found = followed_.find(wait.tid);
       found != followed_.end() && !found->second.is_in_a_loop) {
-    Followed& sleep = found->second;
+    FollowedSleep& sleep = found->second;
     explain_again(sleep, now);
     task = is_still_in(sleep.task.actor.task, sleep.switches) ? &sleep.task : nullptr;
   }

@@ -30,7 +30,7 @@ class OpenSleeps {
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
  private:
-  struct Followed {
+  struct FollowedSleep {
     BlockedTask task;  // task.explanation is LB_NOT_BLOCKED if the task is idle
     std::uint64_t switches = 0;
     Marks::Slot slot = 0;
@@ -44,18 +44,18 @@ class OpenSleeps {
     Instant counted_until;  // when the wait last changed from counted to meant
     Instant next_explanation;
   };
-  using FollowedSleeps = std::map<std::uint32_t, Followed>;  // by thread
+  using FollowedSleeps = std::map<std::uint32_t, FollowedSleep>;  // by thread
 
   void scan(Instant now, bool window_over);
   void follow_new_sleeps(Instant now, bool window_over);
   void follow(const lb_sleep& sleep, Marks::Slot slot, Instant now);
   [[nodiscard]] bool is_still_in(Address task, std::uint64_t switches) const;
   // Null if the sleep is idle or meant, so that its time does not count.
-  const Explanation* counted_as(const Followed& sleep, Instant now);
-  void change_explanation(Followed& sleep, std::uint32_t number, Instant now);
-  void explain_again(Followed& sleep, Instant now);
+  const Explanation* counted_as(const FollowedSleep& sleep, Instant now);
+  void change_explanation(FollowedSleep& sleep, std::uint32_t number, Instant now);
+  void explain_again(FollowedSleep& sleep, Instant now);
   void explain_again_where_due(Instant now);
-  void note_end(const Followed& sleep, const Explanation& why, Instant end);
+  void note_end(const FollowedSleep& sleep, const Explanation& why, Instant end);
   FollowedSleeps::iterator end(FollowedSleeps::iterator sleep, Instant now);
   void charge(Instant now, std::vector<Pending>& pending, Samples& samples);
 

@@ -14,7 +14,7 @@ std::optional<ServedMount> RecentMounts::awaited_by(const Places& places, const 
   const Address file = task.sleeper.sleep.storage != 0 ? task.call_objects.files[0] : 0;
   const std::array<Address, 2> certain{places.as("file", file).at("f_path.mnt").number(),
                                        task.call_objects.searched_mount};
-  const auto known = std::ranges::find_if(answers_, [&](const Answer& each) {
+  const auto known = std::ranges::find_if(answers_, [&](const RecentMount& each) {
     const bool is_on_its_stack = each.place_on_stack < task.words.size() &&
                                  task.words[each.place_on_stack] == each.mount.address;
     return each.cgroup == task.actor.cgroup && each.frames == task.frames &&

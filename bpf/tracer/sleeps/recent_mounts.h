@@ -13,7 +13,7 @@ class RecentMounts {
                                         Instant now);
 
  private:
-  struct Answer {
+  struct RecentMount {
     std::uint64_t cgroup = 0;
     std::vector<__u64> frames;
     std::array<Address, 2> certain{};  // see awaited_mount()
@@ -23,7 +23,7 @@ class RecentMounts {
     ServedMount mount;
   };
 
-  std::vector<Answer> answers_;
+  std::vector<RecentMount> answers_;
   Instant answers_since_;
 };
 

@@ -15,7 +15,7 @@ void SampledHolders::note(std::uint64_t waiter, const Explanation& why, Instant 
   std::erase_if(entries_, [now](const auto& each) {
     return now - std::max(each.second.counted_at, each.second.differed_at) > kLifeOfASample;
   });
-  Entry& entry = entries_[waiter];
+  LastSample& entry = entries_[waiter];
   if (why.is_meant) {
     entry.differed_at = now;
     return;
@@ -29,7 +29,7 @@ void SampledHolders::note(std::uint64_t waiter, const Explanation& why, Instant 
 bool SampledHolders::complete(std::uint64_t waiter, Explanation& why, Instant now) {
   const auto found = entries_.find(waiter);
   if (found == entries_.end() || now - found->second.counted_at > kLifeOfASample) return false;
-  const Entry& entry = found->second;
+  const LastSample& entry = found->second;
   why.reason = Reason::kSampled;
   if (now - entry.differed_at <= kLifeOfASample || !entry.holder) return true;
   why.cause.path = entry.cause.path;

@@ -18,7 +18,7 @@ class SampledHolders {
   bool complete(std::uint64_t waiter, Explanation& why, Instant now);
 
  private:
-  struct Entry {
+  struct LastSample {
     Cause cause;
     std::optional<SampledParty> holder;
     Instant counted_at;
@@ -26,7 +26,7 @@ class SampledHolders {
     Instant differed_at;
   };
 
-  std::map<std::uint64_t, Entry> entries_;  // by the waiter's cgroup
+  std::map<std::uint64_t, LastSample> entries_;  // by the waiter's cgroup
 };
 
 }  // namespace lockblame::bpf

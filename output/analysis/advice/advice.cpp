@@ -9,21 +9,21 @@
 namespace lockblame::advice {
 namespace {
 
-using Entry = toml::node_view<const toml::node>;
+using TomlNode = toml::node_view<const toml::node>;
 
 template <class Read>
-auto list_of(Entry entry, Read read) {
-  std::vector<std::invoke_result_t<Read, Entry>> items;
+auto list_of(TomlNode entry, Read read) {
+  std::vector<std::invoke_result_t<Read, TomlNode>> items;
   for (std::size_t i = 0; entry[i]; ++i) items.push_back(read(entry[i]));
   return items;
 }
 
-std::string text_in(Entry entry) {
+std::string text_in(TomlNode entry) {
   return entry.value_or(std::string());
 }
 
-Topic read_topic(Entry topic) {
-  const auto read_case = [&](Entry each) {
+Topic read_topic(TomlNode topic) {
+  const auto read_case = [&](TomlNode each) {
     return Case{list_of(each["holder"], text_in),
                 each["with_another_workload"].value_or(false),
                 text_in(each["noun"] ? each["noun"] : topic["noun"]),
@@ -31,8 +31,9 @@ Topic read_topic(Entry topic) {
                 text_in(each["do"]),
                 text_in(each["source"])};
   };
-  return {event::from_word<Topic::Type>(text_in(topic["type"])), list_of(topic["names"], text_in),
-          text_in(topic["is"]), list_of(topic["case"], read_case)};
+  return {event::from_word<Topic::Category>(text_in(topic["type"])),
+          list_of(topic["names"], text_in), text_in(topic["is"]),
+          list_of(topic["case"], read_case)};
 }
 
 }  // namespace
@@ -60,11 +61,11 @@ const std::vector<Topic>& topics() {
   return kTopics;
 }
 
-const Topic* find_topic(Topic::Type type, std::string_view name) {
+const Topic* find_topic(Topic::Category type, std::string_view name) {
   constexpr std::string_view kInnerLock = ".wait_lock";
   if (name.ends_with(kInnerLock)) name.remove_suffix(kInnerLock.size());
   static const auto kByName = [] {
-    std::map<std::pair<Topic::Type, std::string_view>, const Topic*> index;
+    std::map<std::pair<Topic::Category, std::string_view>, const Topic*> index;
     for (const Topic& topic : topics()) {
       for (const std::string& each : topic.names) index[{topic.type, each}] = &topic;
     }

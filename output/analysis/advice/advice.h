@@ -26,9 +26,9 @@ struct Signs {
 };
 
 struct Topic {
-  enum class Type { kLock, kCause, kReason, kState, kWord };
+  enum class Category { kLock, kCause, kReason, kState, kWord };
 
-  Type type;
+  Category type;
   std::vector<std::string> names;
   std::string is;
   // The last case is the general one. The cases of a kWord topic are only listed, never chosen
@@ -43,12 +43,12 @@ const std::vector<Topic>& topics();
 
 // Returns null if there is no such topic. A lock's inner spinlock, whose name ends in ".wait_lock",
 // gets the topic of the outer lock.
-const Topic* find_topic(Topic::Type type, std::string_view name);
+const Topic* find_topic(Topic::Category type, std::string_view name);
 
 std::string_view advice_text();
 
 }  // namespace lockblame::advice
 
 template <>
-inline constexpr auto lockblame::event::kWords<lockblame::advice::Topic::Type> =
+inline constexpr auto lockblame::event::kWords<lockblame::advice::Topic::Category> =
     word_list({"lock", "cause", "reason", "state", "word"});

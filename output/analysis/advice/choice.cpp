@@ -19,11 +19,11 @@ using event::Reason;
 constexpr std::size_t kLongestName = 200;
 
 const Topic* topic_of(CauseKind kind) {
-  return advice::find_topic(Topic::Type::kCause, word(kind));
+  return advice::find_topic(Topic::Category::kCause, word(kind));
 }
 
 const Topic* topic_of(const event::Lock& lock) {
-  return advice::find_topic(Topic::Type::kLock, lock.name);
+  return advice::find_topic(Topic::Category::kLock, lock.name);
 }
 
 std::optional<event::Cause> freeze_in(const Blame& blame) {
@@ -68,7 +68,7 @@ const Topic* deeper_topic(const Blame& blame) {
   // On a busy host any holder is preempted now and then. So give advice on preemption only if this
   // one wait makes up more than half of all the waiting.
   if (last.state != event::State::kPreempted || wait.duration > blame.whole / 2) {
-    const Topic* state = advice::find_topic(Topic::Type::kState, word(last.state));
+    const Topic* state = advice::find_topic(Topic::Category::kState, word(last.state));
     if (state != nullptr && !state->cases.empty()) return state;
   }
   if (!is_chain || !(root || last.is_stuck_too())) return nullptr;
@@ -93,7 +93,7 @@ const Topic* topic_for(const Blame& blame) {
   if (blame.holder == nullptr &&
       (reason == Reason::kWakeup || reason == Reason::kQueue || reason == Reason::kSteal ||
        reason == Reason::kRemote || reason == Reason::kAbandoned))
-    return advice::find_topic(Topic::Type::kReason, word(reason));
+    return advice::find_topic(Topic::Category::kReason, word(reason));
   if (example.cause() != nullptr) return topic_of(example.cause()->kind);
   return example.lock() != nullptr ? topic_of(*example.lock()) : nullptr;
 }

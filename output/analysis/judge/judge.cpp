@@ -66,7 +66,7 @@ void Judge::add(const std::shared_ptr<const event::Event>& event) {
   } else if (const auto* wait = std::get_if<event::LongWait>(&event->body)) {
     if (wait->waiter->is_interrupt()) return;
     const Subject subject = subject_of(*wait);
-    Followed& followed = followed_[subject];
+    FollowedSubject& followed = followed_[subject];
     note_end(subject, followed, followed.timeline.add(*wait, sent));
     schedule(sent.steady);
   }
@@ -83,9 +83,10 @@ void Judge::finish() {
   next_decision_ = Nanos::max();
 }
 
-void Judge::note_end(const Subject& subject, Followed& followed, std::optional<Stretch> stretch) {
+void Judge::note_end(const Subject& subject, FollowedSubject& followed,
+                     std::optional<Stretch> stretch) {
   if (stretch)
-    ended_.emplace_back(subject, std::move(*stretch), std::exchange(followed.telling, {}));
+    ended_.emplace_back(subject, std::move(*stretch), std::exchange(followed.reported, {}));
 }
 
 void Judge::judge_windows(Nanos ending_by) {
@@ -96,7 +97,7 @@ void Judge::judge_windows(Nanos ending_by) {
     for (const auto& [subject, finding] : evidence.take_findings()) {
       if (!followed_.contains(subject) && !Timeline::may_start_with(finding, window_length_))
         continue;
-      Followed& followed = followed_[subject];
+      FollowedSubject& followed = followed_[subject];
       note_end(subject, followed, followed.timeline.add(finding, end, window_length_));
     }
     judged_until_ = std::max(judged_until_, end.steady);
@@ -106,11 +107,12 @@ void Judge::judge_windows(Nanos ending_by) {
 
 void Judge::decide(Nanos now, bool is_last) {
   judge_windows(is_last ? Nanos::max() : now - kWindowDelay);
-  std::vector<Case> cases;
-  const auto add_case = [&cases](const Subject& subject, Stretch stretch, Telling& telling) {
-    if (telling.id.empty() && !stretch.is_significant()) return;
+  std::vector<Candidate> candidates;
+  const auto add_candidate = [&candidates](const Subject& subject, Stretch stretch,
+                                           Reported& reported) {
+    if (reported.id.empty() && !stretch.is_significant()) return;
     Blame blame = find_blame(stretch.seen);
-    cases.push_back({{subject, std::move(stretch), std::move(blame)}, &telling});
+    candidates.push_back({{subject, std::move(stretch), std::move(blame)}, &reported});
   };
   for (auto& [subject, followed] : followed_) {
     Timeline& timeline = followed.timeline;
@@ -122,15 +124,16 @@ void Judge::decide(Nanos now, bool is_last) {
       note_end(subject, followed, timeline.end());
     } else {
       schedule(end_due);
-      add_case(subject, std::move(*stretch), followed.telling);
+      add_candidate(subject, std::move(*stretch), followed.reported);
     }
   }
-  for (auto& [subject, stretch, telling] : ended_) add_case(subject, std::move(stretch), telling);
-  connect(cases, now);
+  for (auto& [subject, stretch, reported] : ended_)
+    add_candidate(subject, std::move(stretch), reported);
+  connect(candidates, now);
   // Report the ended incidents first, because an incident with a new holder may follow straight on
   // from one of them.
   for (const bool is_over : {true, false}) {
-    for (const Case& each : cases) {
+    for (const Candidate& each : candidates) {
       if (each.stretch.is_over == is_over) tell(each, now, is_last);
     }
   }
@@ -142,81 +145,82 @@ void Judge::decide(Nanos now, bool is_last) {
 
 // Marks each case that is only a side effect (the "other side") of another case. What the side
 // effect shows, such as a limit on the culprit, is passed on to the main case.
-void Judge::connect(std::vector<Case>& cases, Nanos now) {
-  if (cases.size() < 2) return;
-  std::multimap<event::WorkloadKey, const Case*> by_party;
-  for (const Case& each : cases) {
+void Judge::connect(std::vector<Candidate>& candidates, Nanos now) {
+  if (candidates.size() < 2) return;
+  std::multimap<event::WorkloadKey, const Candidate*> by_party;
+  for (const Candidate& each : candidates) {
     for (const event::WorkloadKey key : parties_to(each)) by_party.emplace(key, &each);
   }
   // If two cases are each the other's side effect, the one that ranks higher stays an incident. A
   // case that has already been reported ranks higher, and after that the one with more time held
   // up.
-  const auto rank = [](const Case& each) {
-    const bool is_told = !each.telling->id.empty() && !each.telling->connections.is_side_effect;
+  const auto rank = [](const Candidate& each) {
+    const bool is_told = !each.reported->id.empty() && !each.reported->connections.is_side_effect;
     return std::tuple(is_told, each.stretch.held_up, each.subject);
   };
-  for (Case& each : cases) {
+  for (Candidate& each : candidates) {
     const auto [first, last] = by_party.equal_range(each.subject.waiter);
     const auto found = std::find_if(first, last, [&](const auto& entry) {
-      const Case& other = *entry.second;
+      const Candidate& other = *entry.second;
       return is_other_side(each, other) &&
              !(is_other_side(other, each) && rank(each) > rank(other));
     });
     if (found != last) each.other_side_of = found->second;
   }
-  for (const Case& each : cases) {
+  for (const Candidate& each : candidates) {
     if (each.other_side_of == nullptr) continue;
-    const Case& other = *each.other_side_of;
-    each.telling->explained_at = now;
-    each.telling->victim = other.blame.example;
+    const Candidate& other = *each.other_side_of;
+    each.reported->explained_at = now;
+    each.reported->victim = other.blame.example;
     // An incident that has lasted more than twice as long as its victim's is a problem in its own
     // right, so it is not labelled as a side effect.
-    each.telling->connections.is_side_effect =
+    each.reported->connections.is_side_effect =
         other.stretch.duration() >= each.stretch.duration() / 2;
     if (other.subject.waiter != each.subject.waiter)
-      other.telling->connections.learn_from(each.blame, other.blame);
+      other.reported->connections.learn_from(each.blame, other.blame);
   }
 }
 
-void Judge::tell(const Case& each, Nanos now, bool is_last) {
+void Judge::tell(const Candidate& each, Nanos now, bool is_last) {
   const Stretch& stretch = each.stretch;
-  Telling& telling = *each.telling;
+  Reported& reported = *each.reported;
   const bool is_final = stretch.is_over || is_last;
-  const bool is_new = telling.id.empty();
+  const bool is_new = reported.id.empty();
   if (is_new) {
     // Do not open an incident for a side effect, unless it clearly outlasts the incident that
     // explained it. Allow a whole window for short waits, because their rows can come a window
     // after the victim's incident has ended.
     const Nanos outlived_by = stretch.is_stuck_now ? threshold::kLongWait : window_length_;
-    if (stretch.until - outlived_by <= telling.explained_at) {
+    if (stretch.until - outlived_by <= reported.explained_at) {
       if (is_final && listener_.on_other_side)
-        listener_.on_other_side(describe(each, telling), *telling.victim->waiter);
+        listener_.on_other_side(describe(each, reported), *reported.victim->waiter);
       return;
     }
     if (!is_final && now < stretch.began + kOpeningDelay)
       return schedule(stretch.began + kOpeningDelay);
-    telling.connections.is_side_effect = false;
-    telling.id = describe(each, telling).id;
+    reported.connections.is_side_effect = false;
+    reported.id = new_id(each);
   }
-  const std::uint64_t gist = gist_of(each, telling.connections);
-  if (is_new || is_final || gist != telling.gist || now >= telling.last_sent + kRepeatGap) {
-    telling.gist = gist;
-    telling.last_sent = now;
-    listener_.on_incident(describe(each, telling));
+  const std::uint64_t gist = gist_of(each, reported.connections);
+  if (is_new || is_final || gist != reported.gist || now >= reported.last_sent + kRepeatGap) {
+    reported.gist = gist;
+    reported.last_sent = now;
+    if (is_final || listener_.wants_updates) listener_.on_incident(describe(each, reported));
   }
-  if (!is_final) schedule(telling.last_sent + kRepeatGap);
+  if (!is_final) schedule(reported.last_sent + kRepeatGap);
 }
 
-event::Incident Judge::describe(const Harm& harm, const Telling& telling) const {
-  event::Incident incident = to_incident(harm.stretch, harm.blame, telling.connections);
-  incident.id = telling.id;
-  if (incident.id.empty()) {
-    std::size_t id = run_;
-    boost::hash_combine(id, harm.subject.waiter);
-    boost::hash_combine(id, harm.subject.awaited);
-    boost::hash_combine(id, harm.stretch.began.count());
-    incident.id = fmt::format("{:016x}", id);
-  }
+std::string Judge::new_id(const Harm& harm) const {
+  std::size_t id = run_;
+  boost::hash_combine(id, harm.subject.waiter);
+  boost::hash_combine(id, harm.subject.awaited);
+  boost::hash_combine(id, harm.stretch.began.count());
+  return fmt::format("{:016x}", id);
+}
+
+event::Incident Judge::describe(const Harm& harm, const Reported& reported) const {
+  event::Incident incident = to_incident(harm.stretch, harm.blame, reported.connections);
+  incident.id = reported.id.empty() ? new_id(harm) : reported.id;
   incident.until = latest_.wall_at(harm.stretch.until);
   return incident;
 }
@@ -224,11 +228,11 @@ event::Incident Judge::describe(const Harm& harm, const Telling& telling) const 
 std::vector<event::Incident> Judge::ongoing() const {
   std::vector<event::Incident> incidents;
   for (const auto& [subject, followed] : followed_) {
-    if (followed.telling.id.empty()) continue;
+    if (followed.reported.id.empty()) continue;
     Stretch stretch = *followed.timeline.current(now_);
     Blame blame = find_blame(stretch.seen);
     incidents.push_back(
-        describe({subject, std::move(stretch), std::move(blame)}, followed.telling));
+        describe({subject, std::move(stretch), std::move(blame)}, followed.reported));
   }
   return incidents;
 }

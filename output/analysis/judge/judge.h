@@ -14,16 +14,19 @@ namespace lockblame::analysis {
 // the events, so the same events give the same incidents however often advance() is called.
 class Judge {
  public:
-  struct Listener {
+  struct IncidentListener {
     // Called when an incident opens, when its finding changes, once a minute while it lasts, and
     // when it ends.
     std::function<void(event::Incident&&)> on_incident;
     // Optional. Called for waiting that would have been an incident, but was only a side effect of
     // an incident whose waiter is `victim`. See other_side.h.
     std::function<void(event::Incident&&, const event::Party& victim)> on_other_side;
+    // If false, `on_incident` is called only when an incident or the input ends. A reader of saved
+    // events needs no more, and putting an incident into words is costly.
+    bool wants_updates = true;
   };
 
-  explicit Judge(Listener listener) : listener_(std::move(listener)) {}
+  explicit Judge(IncidentListener listener) : listener_(std::move(listener)) {}
 
   // Add events in the order of their steady times, though a window's events may be a second late.
   // The judge may keep the pointer, but reads a row's figures only during this call.
@@ -41,7 +44,7 @@ class Judge {
 
  private:
   // What the listener has been told about a stretch so far.
-  struct Telling {
+  struct Reported {
     std::string id;  // empty until the stretch has been reported as an incident
     Nanos last_sent{};
     std::uint64_t gist = 0;
@@ -51,14 +54,14 @@ class Judge {
     std::shared_ptr<const event::Waiting> victim;
   };
 
-  struct Followed {
+  struct FollowedSubject {
     Timeline timeline;
-    Telling telling;
+    Reported reported;
   };
 
-  struct Case : Harm {
-    Telling* telling;
-    const Case* other_side_of = nullptr;
+  struct Candidate : Harm {
+    Reported* reported;
+    const Candidate* other_side_of = nullptr;
   };
 
   struct PendingWindow {
@@ -67,15 +70,16 @@ class Judge {
   };
 
   WindowEvidence& window_ending(Moment end);
-  void note_end(const Subject& subject, Followed& followed, std::optional<Stretch> stretch);
+  void note_end(const Subject& subject, FollowedSubject& followed, std::optional<Stretch> stretch);
   void judge_windows(Nanos ending_by);
   void decide(Nanos now, bool is_last);
-  static void connect(std::vector<Case>& cases, Nanos now);
-  void tell(const Case& each, Nanos now, bool is_last);
+  static void connect(std::vector<Candidate>& candidates, Nanos now);
+  void tell(const Candidate& each, Nanos now, bool is_last);
   void schedule(Nanos time);
-  [[nodiscard]] event::Incident describe(const Harm& harm, const Telling& telling) const;
+  [[nodiscard]] std::string new_id(const Harm& harm) const;
+  [[nodiscard]] event::Incident describe(const Harm& harm, const Reported& reported) const;
 
-  Listener listener_;
+  IncidentListener listener_;
   event::RunKey run_ = 0;
   Moment latest_;  // the time of the latest event
   Nanos now_ = Nanos::min();
@@ -83,9 +87,9 @@ class Judge {
   Nanos judged_until_ = Nanos::min();
   Nanos window_length_ = std::chrono::seconds(10);  // a default, until a window is judged
   std::map<Nanos, PendingWindow> windows_;          // keyed by each window's end
-  std::map<Subject, Followed> followed_;
+  std::map<Subject, FollowedSubject> followed_;
   // The stretches that have ended since the last decision.
-  std::vector<std::tuple<Subject, Stretch, Telling>> ended_;
+  std::vector<std::tuple<Subject, Stretch, Reported>> ended_;
 };
 
 }  // namespace lockblame::analysis

@@ -63,18 +63,19 @@ void Timeline::extend(Nanos from, Nanos to, Moment clock) {
   stretch_->until = std::max(stretch_->until, to);
 }
 
-void Timeline::add_span(Span span, Moment clock) {
+void Timeline::add_span(LongWaitSpan span, Moment clock) {
   extend(span.from, span.to, clock);
   if (span.to > counted_until_) {
     stretch_->held_up += span.to - std::max(span.from, counted_until_);
     counted_until_ = span.to;
   }
   if (!spans_.empty() && span.from <= spans_.back().to) {
-    Span& last = spans_.back();
+    LongWaitSpan& last = spans_.back();
     last = {std::min(last.from, span.from), std::max(last.to, span.to),
             std::max(last.waiters, span.waiters)};
   } else {
-    std::erase_if(spans_, [&](const Span& old) { return span.to - old.to > kPatienceForRows; });
+    std::erase_if(spans_,
+                  [&](const LongWaitSpan& old) { return span.to - old.to > kPatienceForRows; });
     spans_.push_back(span);
   }
 }
@@ -163,14 +164,14 @@ void Timeline::confirm_open_waits(const WindowFinding& window, Nanos start, Mome
 
 Timeline::Covered Timeline::take_covered(Nanos start, Nanos end) {
   Covered covered;
-  for (const Span& span : spans_) {
+  for (const LongWaitSpan& span : spans_) {
     const Nanos overlap = std::min(span.to, end) - std::max(span.from, start);
     if (overlap <= Nanos{}) continue;
     const Nanos::rep tasks = std::max(span.waiters, 1U);
     add_time(covered.wall_time, overlap);
     add_time(covered.thread_time, std::min(overlap, kLongestTime / tasks) * tasks);
   }
-  std::erase_if(spans_, [end](const Span& span) { return span.to <= end; });
+  std::erase_if(spans_, [end](const LongWaitSpan& span) { return span.to <= end; });
   return covered;
 }
 

@@ -56,7 +56,7 @@ class Timeline {
     bool is_one_wait = true;
   };
 
-  struct Span {
+  struct LongWaitSpan {
     Nanos from;
     Nanos to;
     std::uint32_t waiters;
@@ -69,7 +69,7 @@ class Timeline {
   };
 
   void extend(Nanos from, Nanos to, Moment clock);
-  void add_span(Span span, Moment clock);
+  void add_span(LongWaitSpan span, Moment clock);
   void close(const OpenWait& wait);
   void confirm_open_waits(const WindowFinding& window, Nanos start, Moment end);
   Covered take_covered(Nanos start, Nanos end);
@@ -78,7 +78,7 @@ class Timeline {
 
   std::optional<Stretch> stretch_;
   std::map<std::string, OpenWait> open_;  // by id
-  std::vector<Span> spans_;               // the long waits whose rows are still to come
+  std::vector<LongWaitSpan> spans_;       // the long waits whose rows are still to come
   Observations short_stalls_;             // short stalls that ended before a stretch began
   Nanos counted_until_ = Nanos::min();    // long waits before this are in `held_up` already
   Nanos short_waits_until_ = Nanos::min();

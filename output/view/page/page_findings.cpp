@@ -22,7 +22,7 @@ std::vector<Texts::Id> ids_of(const std::vector<std::string>& sentences, Texts& 
 
 // The owner of the culprit, or else that of the suspect. An incident with neither has no owner.
 Texts::Id other_owner_of(const event::Incident& incident, PageData& data) {
-  const auto& named = incident.culprit ? incident.culprit : incident.suspect;
+  const auto& named = incident.culprit_or_suspect();
   return named ? data.id_of(cell(Key::kOwner, {.waiter = named})) : 0;
 }
 

@@ -34,9 +34,9 @@ nlohmann::json frame_ids(const std::string& stack, Texts& texts) {
 
 // The name under which `lockblame explain` knows this lock or cause. It is empty if there is none.
 std::string topic_name(const event::Row& row) {
-  using Type = advice::Topic::Type;
-  const advice::Topic* topic =
-      advice::find_topic(row.is_for_a_lock() ? Type::kLock : Type::kCause, what_of(row.awaited));
+  using Category = advice::Topic::Category;
+  const advice::Topic* topic = advice::find_topic(
+      row.is_for_a_lock() ? Category::kLock : Category::kCause, what_of(row.awaited));
   return topic != nullptr ? topic->names.front() : "";
 }
 
@@ -64,7 +64,7 @@ void PageRows::add(const event::Event& event, const event::Row& row) {
     if (is_placeholder) placeholders_.insert(found);
     return found;
   };
-  const Identity identity{id(Key::kHost),
+  const RowNames identity{id(Key::kHost),
                           id(Key::kWaiter),
                           id(Key::kLock),
                           id(Key::kHolder),
@@ -80,15 +80,15 @@ void PageRows::add(const event::Event& event, const event::Row& row) {
                 detail_id(cell(Key::kHolderStack, row)), detail_id(instance_of(row)));
 }
 
-const std::string& PageRows::name(const Identity& identity, Part part) const {
+const std::string& PageRows::name(const RowNames& identity, NamePart part) const {
   return names_.all()[identity[part]];
 }
 
-std::vector<PageRows::Series*> PageRows::ranked() {
-  std::vector<Series*> all;
+std::vector<PageRows::RowSeries*> PageRows::ranked() {
+  std::vector<RowSeries*> all;
   all.reserve(series_.size());
-  for (Series& each : series_) all.push_back(&each);
-  std::ranges::sort(all, [this](const Series* a, const Series* b) {
+  for (RowSeries& each : series_) all.push_back(&each);
+  std::ranges::sort(all, [this](const RowSeries* a, const RowSeries* b) {
     if (a->total != b->total) return a->total > b->total;
     const auto text = [this](Texts::Id id) -> auto& { return names_.all()[id]; };
     return std::ranges::lexicographical_compare(a->identity, b->identity, {}, text, text);
@@ -96,7 +96,7 @@ std::vector<PageRows::Series*> PageRows::ranked() {
   return all;
 }
 
-nlohmann::json PageRows::names_of(const Identity& identity, PageData& data) const {
+nlohmann::json PageRows::names_of(const RowNames& identity, PageData& data) const {
   constexpr std::array<const char*, kParts> kFields{"host",        "waiter",   "on",   "holder",
                                                     "holderWords", "relation", "cause"};
   nlohmann::json row;
@@ -109,21 +109,21 @@ nlohmann::json PageRows::names_of(const Identity& identity, PageData& data) cons
 
 // Merges the rows that the page has no room for. Their lock and holder become "(merged)", and so
 // does their waiter unless it is among the kMostMergedWaiters heaviest.
-void PageRows::merge(std::span<Series*> lightest, PageData& data, const Summary& summary) {
+void PageRows::merge(std::span<RowSeries*> lightest, PageData& data, const Summary& summary) {
   if (lightest.empty()) return;
   placeholders_.insert(names_.id_of(kMerged));
   std::map<Texts::Id, event::Nanos> by_waiter;
-  for (const Series& each : series_) by_waiter[each.identity[kWaiter]] += each.total;
+  for (const RowSeries& each : series_) by_waiter[each.identity[kWaiter]] += each.total;
   std::set<std::tuple<event::Nanos, std::string_view>> heaviest;
   for (const auto& [waiter, total] : by_waiter) {
     heaviest.emplace(total, names_.all()[waiter]);
     if (heaviest.size() > kMostMergedWaiters) heaviest.erase(heaviest.begin());
   }
   nlohmann::json& rows = data.fields["rows"];
-  std::map<Identity, std::int64_t> places;
+  std::map<RowNames, std::int64_t> places;
   event::Nanos total{};
-  for (Series* series : lightest) {
-    Identity left = series->identity;
+  for (RowSeries* series : lightest) {
+    RowNames left = series->identity;
     left[kLabel] = left[kHolder] = left[kHolderWords] = names_.id_of(kMerged);
     if (!heaviest.contains({by_waiter[left[kWaiter]], name(left, kWaiter)}))
       left[kWaiter] = left[kLabel];
@@ -141,10 +141,10 @@ void PageRows::merge(std::span<Series*> lightest, PageData& data, const Summary&
 }
 
 void PageRows::write_cells(PageData& data, const Summary& summary) {
-  std::vector<Series*> all = ranked();
+  std::vector<RowSeries*> all = ranked();
   const std::size_t whole = std::min(all.size(), kMostWhole);
   nlohmann::json& rows = data.fields["rows"] = nlohmann::json::array();
-  for (Series* series : std::span(all).first(whole)) {
+  for (RowSeries* series : std::span(all).first(whole)) {
     series->place = static_cast<std::int64_t>(rows.size());
     rows.push_back(names_of(series->identity, data));
     rows.back()["topic"] = data.texts.id_of(names_.all()[series->topic]);

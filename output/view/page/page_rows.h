@@ -32,11 +32,11 @@ class PageRows {
   void write_details(PageData& data);
 
  private:
-  enum Part { kHost, kWaiter, kLabel, kHolder, kHolderWords, kRelation, kCause, kParts };
-  using Identity = std::array<Texts::Id, kParts>;
+  enum NamePart { kHost, kWaiter, kLabel, kHolder, kHolderWords, kRelation, kCause, kParts };
+  using RowNames = std::array<Texts::Id, kParts>;
 
-  struct Series {
-    Identity identity;
+  struct RowSeries {
+    RowNames identity;
     Texts::Id topic = 0;
     event::Nanos total{};
     std::int64_t place = 0;  // the index of its row on the page
@@ -49,10 +49,10 @@ class PageRows {
   // sums. `number_on_page` turns a detail's id into the number that the page uses for it.
   void write_heaviest(const std::string& column, PageData& data,
                       const std::function<std::int64_t(Texts::Id)>& number_on_page);
-  [[nodiscard]] const std::string& name(const Identity& identity, Part part) const;
-  [[nodiscard]] std::vector<Series*> ranked();
-  [[nodiscard]] nlohmann::json names_of(const Identity& identity, PageData& data) const;
-  void merge(std::span<Series*> lightest, PageData& data, const Summary& summary);
+  [[nodiscard]] const std::string& name(const RowNames& identity, NamePart part) const;
+  [[nodiscard]] std::vector<RowSeries*> ranked();
+  [[nodiscard]] nlohmann::json names_of(const RowNames& identity, PageData& data) const;
+  void merge(std::span<RowSeries*> lightest, PageData& data, const Summary& summary);
 
   scratch::Database database_{
       "CREATE TABLE waits (series, time, total, count, longest, waiter, holder, instance)"};
@@ -61,8 +61,8 @@ class PageRows {
   std::set<Texts::Id> placeholders_;  // among names_
   Texts details_;
   bool has_lost_details_ = false;
-  boost::unordered_flat_map<Identity, std::int64_t> numbers_;
-  std::vector<Series> series_;
+  boost::unordered_flat_map<RowNames, std::int64_t> numbers_;
+  std::vector<RowSeries> series_;
 };
 
 }  // namespace lockblame::view

@@ -31,7 +31,7 @@ inline std::int64_t step_number(event::Time end, Millis step) {
 template <class Cell>
 class StepGrid {
  public:
-  using Place = std::pair<std::int64_t, std::int64_t>;  // a series, and a step's number
+  using GridPosition = std::pair<std::int64_t, std::int64_t>;  // a series, and a step's number
 
   StepGrid(std::size_t most, Millis step) : most_(most), step_(step) {}
 
@@ -43,7 +43,7 @@ class StepGrid {
 
   void widen(Millis step) {
     if (step <= step_) return;
-    boost::unordered_flat_map<Place, Cell> wider;
+    boost::unordered_flat_map<GridPosition, Cell> wider;
     for (const auto& [place, cell] : cells_)
       wider[{place.first, place.second / (step / step_)}] += cell;
     cells_ = std::move(wider);
@@ -56,7 +56,7 @@ class StepGrid {
  private:
   std::size_t most_;
   Millis step_;
-  boost::unordered_flat_map<Place, Cell> cells_;
+  boost::unordered_flat_map<GridPosition, Cell> cells_;
 };
 
 }  // namespace lockblame::view

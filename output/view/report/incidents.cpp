@@ -124,9 +124,8 @@ std::string what_name(const event::Incident& incident) {
 
 Span culprit_cell(const event::Incident& incident) {
   if (!incident.culprit) return {"-", Style::kFaint};
-  const bool is_own = key_of(incident.culprit->workload) == key_of(incident.waiter.workload);
-  return is_own ? Span{"(itself)", Style::kFaint}
-                : Span{party_name(incident.culprit), Style::kCulprit};
+  if (incident.is_its_own_culprit()) return {"(itself)", Style::kFaint};
+  return {party_name(incident.culprit), Style::kCulprit};
 }
 
 std::string note_on(const event::Incident& incident) {

@@ -11,13 +11,13 @@ constexpr std::size_t kLongestName = 200;
 constexpr std::size_t kReadableName = 22;
 constexpr std::size_t kShortestName = 3;
 
-struct Slot {
+struct ShownColumn {
   std::size_t index;
   const Column* column;
   std::size_t width;
 };
 
-using Slots = std::vector<Slot>;
+using Slots = std::vector<ShownColumn>;
 
 Slots natural_slots(const Grid& grid) {
   Slots slots;
@@ -31,14 +31,14 @@ Slots natural_slots(const Grid& grid) {
 
 bool fits(const Slots& slots, std::size_t width) {
   std::size_t used = 0;
-  for (const Slot& slot : slots) used += slot.width + kGap;
+  for (const ShownColumn& slot : slots) used += slot.width + kGap;
   return used - kGap <= width;
 }
 
 Slots squeeze(Slots slots, std::size_t width, std::size_t floor) {
-  const auto give = [](const Slot& slot) { return slot.column->is_number ? 0 : slot.width; };
+  const auto give = [](const ShownColumn& slot) { return slot.column->is_number ? 0 : slot.width; };
   while (!fits(slots, width)) {
-    Slot& widest = *std::ranges::max_element(slots, {}, give);
+    ShownColumn& widest = *std::ranges::max_element(slots, {}, give);
     if (give(widest) <= floor) break;
     --widest.width;
   }
@@ -57,7 +57,7 @@ Slots fit(Slots slots, std::size_t width) {
 
 Line line_of(const std::vector<Span>& row, const Slots& slots, std::size_t width) {
   Line line;
-  for (const Slot& slot : slots) {
+  for (const ShownColumn& slot : slots) {
     const Span text{elide(row[slot.index].text, slot.width), row[slot.index].style};
     const std::size_t spare = slot.width - width_of(text.text);
     const std::size_t gap = line.spans.empty() ? 0 : kGap;

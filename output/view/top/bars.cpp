@@ -37,7 +37,7 @@ Line tabs_line(const Controls& controls, bool all) {
 
 }  // namespace
 
-Line title_bar(const Recent& recent, const Link& link, bool paused, std::size_t width) {
+Line title_bar(const Recent& recent, const EventSource& link, bool paused, std::size_t width) {
   const std::string right = paused ? "PAUSED" : fmt::format("last {} s", recent.span().count());
   const std::string host = recent.host().empty() ? "" : "  " + recent.host();
   Line line{{{"lockblame top", Style::kStrong}, {host + "  " + link.source}}};

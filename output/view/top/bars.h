@@ -5,7 +5,7 @@
 
 namespace lockblame::view {
 
-Line title_bar(const Recent& recent, const Link& link, bool paused, std::size_t width);
+Line title_bar(const Recent& recent, const EventSource& link, bool paused, std::size_t width);
 Line tab_bar(const Controls& controls, std::size_t width);
 Line key_bar(const Controls& controls, std::size_t width);
 

@@ -18,21 +18,21 @@
 namespace lockblame::view {
 namespace {
 
-struct Look {
+struct Appearance {
   short colour;  // also the number of its ncurses colour pair; 0 is the default colour
   attr_t attributes;
 };
 
 // In the order of Style.
-constexpr std::array<Look, 9> kLooks{{{0, A_NORMAL},
-                                      {0, A_BOLD},
-                                      {0, A_DIM},
-                                      {COLOR_CYAN, A_NORMAL},
-                                      {COLOR_YELLOW, A_NORMAL},
-                                      {COLOR_RED, A_BOLD},
-                                      {COLOR_RED, A_BOLD},
-                                      {COLOR_YELLOW, A_NORMAL},
-                                      {COLOR_GREEN, A_NORMAL}}};
+constexpr std::array<Appearance, 9> kLooks{{{0, A_NORMAL},
+                                            {0, A_BOLD},
+                                            {0, A_DIM},
+                                            {COLOR_CYAN, A_NORMAL},
+                                            {COLOR_YELLOW, A_NORMAL},
+                                            {COLOR_RED, A_BOLD},
+                                            {COLOR_RED, A_BOLD},
+                                            {COLOR_YELLOW, A_NORMAL},
+                                            {COLOR_GREEN, A_NORMAL}}};
 
 SCREEN* open_terminal() {
   // Names are UTF-8 even where sudo or a container has dropped the locale.
@@ -71,7 +71,7 @@ CursesScreen::CursesScreen(bool colour)
   if (!colour_) return;
   start_color();
   use_default_colors();
-  for (const Look& look : kLooks) {
+  for (const Appearance& look : kLooks) {
     if (look.colour != 0) init_pair(look.colour, look.colour, -1);
   }
 }
@@ -91,7 +91,7 @@ void CursesScreen::show(const Lines& lines) {
     move(y++, 0);
     if (line.inverse) hline(' ' | A_REVERSE, COLS);
     for (const Span& span : line.spans) {
-      const Look& look = kLooks.at(static_cast<std::size_t>(span.style));
+      const Appearance& look = kLooks.at(static_cast<std::size_t>(span.style));
       if (line.inverse) attr_set(A_REVERSE | (look.attributes & A_BOLD), 0, nullptr);
       if (!line.inverse) attr_set(look.attributes, colour_ ? look.colour : short{0}, nullptr);
       addstr(span.text.c_str());

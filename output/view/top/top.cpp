@@ -81,13 +81,13 @@ Lines headline(const Listing& listing, Size size) {
 Top::Top(Recent::Instant now, std::vector<std::string> blind_spots)
     : recent_(now), blind_spots_(std::move(blind_spots)) {}
 
-void Top::advance(Recent::Instant now, Link link) {
+void Top::advance(Recent::Instant now, EventSource link) {
   link_ = std::move(link);
   recent_.advance(now);
   if (!link_.trouble.empty()) recent_.interrupt();
 }
 
-void Top::travel_to(Recent minute, std::vector<event::Incident> incidents, Link link) {
+void Top::travel_to(Recent minute, std::vector<event::Incident> incidents, EventSource link) {
   saved_incidents_ = std::move(incidents);
   recent_ = std::move(minute);
   link_ = std::move(link);

@@ -12,7 +12,7 @@
 namespace lockblame::view {
 
 // Where the events come from.
-struct Link {
+struct EventSource {
   std::string source;   // "agent at /run/lockblame/events.sock"
   std::string trouble;  // empty while events can arrive
 };
@@ -27,12 +27,12 @@ class Top {
   // incidents.
   void filter_incidents(Recent::IncidentFilter keeps) { keeps_incident_ = std::move(keeps); }
 
-  void advance(Recent::Instant now, Link link);
+  void advance(Recent::Instant now, EventSource link);
   void add(event::Event event, bool wanted = true, event::Nanos age = {}) {
     recent_.add(std::move(event), wanted, age);
   }
   // Replaces the current events and incidents with a minute of saved ones.
-  void travel_to(Recent minute, std::vector<event::Incident> incidents, Link link);
+  void travel_to(Recent minute, std::vector<event::Incident> incidents, EventSource link);
   // What is wrong with the filters, if anything.
   void set_filter_trouble(std::string sentence) { filter_trouble_ = std::move(sentence); }
   void press(char32_t key);
@@ -58,7 +58,7 @@ class Top {
     return victim == nullptr;
   };
   std::optional<std::vector<event::Incident>> saved_incidents_;  // of the minute that is shown
-  Link link_;
+  EventSource link_;
   std::string filter_trouble_;
   Controls controls_;
   std::size_t page_ = 1;

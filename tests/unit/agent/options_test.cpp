@@ -38,11 +38,11 @@ TEST(Kind, TakesPerfsSpellings) {
 }
 
 TEST(ListenAddress, IsNumericOrLocalhost) {
-  EXPECT_EQ(parse_endpoint("localhost:1"), (ListenAddress{"127.0.0.1", 1}));
-  EXPECT_EQ(parse_endpoint("[::1]:65535"), (ListenAddress{"::1", 65535}));
-  EXPECT_EQ(parse_endpoint(":9464"), (ListenAddress{"0.0.0.0", 9464}));
+  EXPECT_EQ(parse_listen_address("localhost:1"), (ListenAddress{"127.0.0.1", 1}));
+  EXPECT_EQ(parse_listen_address("[::1]:65535"), (ListenAddress{"::1", 65535}));
+  EXPECT_EQ(parse_listen_address(":9464"), (ListenAddress{"0.0.0.0", 9464}));
   for (const auto* text : {"9464", "node:9464", "::1:9464", ":0", ":65536", "127.0.0.1:"}) {
-    EXPECT_THROW(parse_endpoint(text), std::invalid_argument) << text;
+    EXPECT_THROW(parse_listen_address(text), std::invalid_argument) << text;
   }
 }
 

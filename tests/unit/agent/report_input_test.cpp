@@ -14,7 +14,7 @@ namespace {
 
 using namespace samples;
 using testing::ElementsAre;
-using Answer = EventFilter::Answer;
+using Answer = EventFilter::Decision;
 
 TEST(EventLinesTest, ReadsTheSameWhereverTheBytesAreSplit) {
   const std::string line = event::to_json(now(row("web", "a", "db", 1s)));

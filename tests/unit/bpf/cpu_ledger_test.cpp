@@ -111,7 +111,7 @@ TEST_F(CpuLedgerTest, ANeighbourThatTakesNoMoreThanItsShareDoesNotStarveAThread)
 }
 
 TEST_F(CpuLedgerTest, OnlyWaitingForOthersAsksForCloseAttention) {
-  using enum CpuLedger::Seen;
+  using enum CpuLedger::WaitingSeen;
   EXPECT_EQ(ledger.add({{{task(20)}, {std::nullopt, {task(11)}}}}, 10ms), kNoWaiting);
   EXPECT_EQ(ledger.add({{{task(12), {task(11)}}}}, 10ms), kWaitingForOwnThreads);
   EXPECT_EQ(ledger.add({{{task(20), {task(11)}}}}, 10ms), kWaitingForOthers);

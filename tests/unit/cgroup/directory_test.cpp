@@ -41,7 +41,7 @@ bool eventually(Condition holds) {
 class Directories : public testing::Test, public FakeHost {
  protected:
   void start() {
-    directory_.emplace(Directory::Options{.host_root = sources.host_root, .mount = tree()});
+    directory_.emplace(Directory::NamingOptions{.host_root = sources.host_root, .mount = tree()});
     settle();
   }
 
@@ -123,7 +123,7 @@ TEST_F(Directories, InABranchOfTheTreeReportedPathsAreShortened) {
 }
 
 TEST_F(Directories, NothingWaitsForAHungThread) {
-  directory_.emplace(Directory::Options{.mount = tree()});
+  directory_.emplace(Directory::NamingOptions{.mount = tree()});
   settle();
   directory_->created(7, kAlice + "/user.slice/libpod-" + kA + ".scope");
   ASSERT_TRUE(eventually([] { return user_lookup == kHung; }));

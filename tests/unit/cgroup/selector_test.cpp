@@ -24,7 +24,7 @@ class Selecting : public testing::Test, public FakeHost {
     }
   }
 
-  Texts chosen(const Selector::Fields& fields) const {
+  Texts chosen(const Selector::NameGlobs& fields) const {
     Texts names;
     for (const auto& one : all_) {
       if (Selector(fields).matches(*one)) names.push_back(one->name);
@@ -40,7 +40,7 @@ class Selecting : public testing::Test, public FakeHost {
 
 TEST_F(Selecting, NothingGivenChoosesAll) {
   EXPECT_TRUE(Selector().empty());
-  EXPECT_TRUE(Selector(Selector::Fields{}).empty());
+  EXPECT_TRUE(Selector(Selector::NameGlobs{}).empty());
   EXPECT_FALSE(Selector({.units = {{}, {"x"}}}).empty());
   EXPECT_EQ(chosen({}).size(), all_.size());
 }

@@ -57,7 +57,7 @@ class StallsTest : public testing::Test, public bpf::Inspector {
   std::map<std::uint64_t, std::uint32_t> holders;
   std::map<std::uint32_t, bpf::Sample> sleepers;
   Presenter presenter = presenter_for({});
-  Stalls stalls{Stalls::Type::kStall, 100ms, presenter, *this};
+  Stalls stalls{Stalls::LongWaitType::kStall, 100ms, presenter, *this};
 };
 
 TEST_F(StallsTest, ACrowdIsOneStallAtGrowingGapsThatEndsOnce) {
@@ -181,7 +181,7 @@ TEST_F(StallsTest, AnInheritedWaitForALockIsAHangAndNoStall) {
   block(4, 1);
   pending[0].inherited = 5s;
   EXPECT_TRUE(pass(200ms).empty());
-  Stalls hangs{Stalls::Type::kHang, 1s, presenter, *this};
+  Stalls hangs{Stalls::LongWaitType::kHang, 1s, presenter, *this};
   const event::LongWait hang = hangs.update(now, pending, {}).at(0);
   EXPECT_TRUE(hang.is_hang() && hang.inherited);
 }
