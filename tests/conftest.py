@@ -1,4 +1,7 @@
 """Guests for every suite. Tests are grouped by kernel, so each kernel boots once."""
+import zlib
+from collections import defaultdict
+
 import pytest
 
 from lab import kernels
@@ -15,24 +18,40 @@ NO_MIGRATION = "numa_balancing=disable"
 
 def pytest_addoption(parser):
     parser.addoption("--arm64", action="store_true", help="use the kernels for arm64")
+    parser.addoption("--spread", action="store_true",
+                     help="run each test on only one of its kernels, always the same one")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "kernels(*names): run on these kernels only")
+    config.addinivalue_line("markers", "every_kernel: run on all of its kernels, despite --spread")
+
+
+def kernel_of(item):
+    """The name of the kernel that the test boots through `booted`, or else the empty string."""
+    return item.callspec.params.get("booted", "") if hasattr(item, "callspec") else ""
+
+
+def on_one_kernel_each(items):
+    """A hash of the test's name picks its kernel, so adding a test does not move the others."""
+    runs_of_test = defaultdict(list)
+    for item in items:
+        runs_of_test[item.nodeid.replace(f"linux{kernel_of(item)}", "")].append(item)
+    chosen = {runs[zlib.crc32(name.encode()) % len(runs)] for name, runs in runs_of_test.items()}
+    return [item for item in items if item in chosen or item.get_closest_marker("every_kernel")]
 
 
 def pytest_collection_modifyitems(config, items):
-    def kernel(item):
-        return item.callspec.params.get("booted", "") if hasattr(item, "callspec") else ""
-
     def wanted(item):
         only = item.get_closest_marker("kernels")
         names = only.args if only else ("", *kernels.SUPPORTED)
         if not config.getoption("arm64"):
-            return kernel(item) in names
-        return kernel(item) in kernels.ARM64 and kernel(item).partition("-")[0] in names
+            return kernel_of(item) in names
+        return kernel_of(item) in kernels.ARM64 and kernel_of(item).partition("-")[0] in names
 
-    items[:] = sorted(filter(wanted, items), key=kernel)
+    items[:] = sorted(filter(wanted, items), key=kernel_of)
+    if config.getoption("spread"):
+        items[:] = on_one_kernel_each(items)
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -52,7 +71,11 @@ def figure(record_property, guest):
                 params=[*kernels.SUPPORTED, kernels.FAULTS_UNDER_KERNFS_RWSEM, *kernels.ARM64])
 def booted(request):
     with Guest(kernels.fetch(request.param), qemu=TWO_NUMA_NODES, append=NO_MIGRATION) as guest:
+        before = len(guest.console)
         yield guest
+        # Fixtures that serve a whole file load and unload the probes between the tests.
+        log = guest.console[before:]
+        assert not KERNEL_COMPLAINT.search(log), log
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ std::optional<Member> named(const std::vector<Member>& members, std::string_view
 
 }  // namespace
 
-BtfType::Type(const btf* source, std::uint32_t id) : source_(source), id_(id) {
+BtfType::BtfType(const btf* source, std::uint32_t id) : source_(source), id_(id) {
   for (;;) {
     const btf_type* type = btf__type_by_id(source_, id_);
     if (type->name_off != 0 && !btf_is_type_tag(type)) {

@@ -79,13 +79,11 @@ def test_a_reader_that_has_left_is_neither_holder_nor_suspect(cast, watcher):
 
 
 def test_a_waiter_without_a_cpu_is_named_as_next_in_line(cast, watcher, figure):
-    behind = of(cast.victim, {**ONGOING, "unknown_reason": "queue"})
-
-    def starving():
-        cast.play("wrong-blame/starved_waiter", 4)
-        return watcher.stalls({**behind, "suspect.cgroup.id": cast.third.id})
-
-    stall = wait_for(starving, "a stall behind the third")[0]
+    cast.play("wrong-blame/starved_waiter", 8)
+    behind_the_third = watcher.stalls(of(cast.victim, {
+        **ONGOING, "unknown_reason": "queue", "suspect.cgroup.id": cast.third.id}))
+    assert behind_the_third, watcher.stalls(of(cast.victim))
+    stall = behind_the_third[0]
     assert (stall["suspect"]["basis"], stall["suspect"]["state"]) == ("next", "preempted")
     assert stall["relation"] == "unknown" and cast.third.path in stall["message"]
     rows = cast.rows("inode.i_rwsem")
@@ -129,6 +127,6 @@ def test_a_slow_reader_of_a_percpu_rwsem_is_charged_and_not_the_writer(guest, ca
     assert set(events.time_by(on_freezer, "holder.evidence")) <= {"freeze"}
     assert events.total_ns(on_freezer) < 0.3 * events.total_ns(cast.rows("sb_writers.rw_sem"))
     ended = watcher.wait_for({"stall.id": stall["stall"]["id"], "stall.state": "ended"})
-    if guest.kernel.name == "6.1" and "holder" not in ended:
-        pytest.xfail("on Linux 6.1 the writer is spared, but the reader is not named")
-    assert ended["holder"]["cgroup"]["id"] == cast.culprit.id
+    # Linux 6.1 does not always show which reader left. The freezer must not be named in its place.
+    allowed = {cast.culprit.id, None} if guest.kernel.name == "6.1" else {cast.culprit.id}
+    assert events.field(ended, "holder.cgroup.id") in allowed

@@ -4,8 +4,8 @@ import pytest
 from lab import events
 from lab.guest import wait_for
 from lab.replays import REPLAYS
-from lab.scenes import MS, assert_just, of, running
-from lab.verdicts import agreed_incidents, assert_true_culprit_or_nobody
+from lab.scenes import MS, of, running
+from lab.verdicts import agreed_incidents, assert_only_blamed, neighbour_blamed_by
 
 SECONDS = 6
 # A wait for a mutex includes spinning and queueing for a CPU, which the victim's clock leaves out.
@@ -65,9 +65,10 @@ def test_replay(guest, watcher, figure, name):
         told = events.select(long_waits, {"root_cause.evidence": right.root_cause})
         assert told and told[0]["message"].startswith("root cause: ")
     incidents = agreed_incidents(watcher, culprit, victim)
-    figure(f"{name}: {assert_true_culprit_or_nobody(incidents, culprit)}")
     verdict = watcher.verdict(earlier)
-    is_named = assert_just(verdict, culprit, victim) != "nobody is blamed"
+    assert_only_blamed(culprit, [*incidents, verdict])
+    is_named = neighbour_blamed_by(verdict) is not None
+    assert not is_named or verdict["waiter"] == victim.path, verdict
     if name == "direct_reads":  # it only reads its own file, in short waits
         assert incidents == []
     elif name != "netns_churn":
@@ -104,11 +105,12 @@ def test_a_dead_disk_is_reported_while_it_lasts_and_has_no_suspect(guest, watche
     assert total == pytest.approx(by_its_clock, rel=0.1)
 
 
-@pytest.mark.parametrize("setting", ["/proc/sys/net/ipv4/conf/lo/forwarding",
-                                     "/sys/class/net/lo/tx_queue_len"], ids=["sysctl", "sysfs"])
+@pytest.mark.parametrize("setting", [
+    pytest.param("/proc/sys/net/ipv4/conf/lo/forwarding", id="sysctl"),
+    # From Linux 6.15 a write to this file sleeps on the lock, which is an ordinary stall.
+    pytest.param("/sys/class/net/lo/tx_queue_len", id="sysfs",
+                 marks=pytest.mark.kernels("6.1", "6.12"))])
 def test_a_call_that_is_restarted_for_ever_is_a_hang(guest, watcher, setting):
-    if setting.startswith("/sys") and guest.kernel.version >= (6, 15):
-        pytest.skip("from Linux 6.15 these files sleep on the lock, which is an ordinary stall")
     if not guest.kernel.lists_data:
         pytest.skip("this kernel does not list rtnl_mutex, and status names that blind spot")
     culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")

@@ -75,15 +75,6 @@ def hold(guest: Guest, kind: str, ms: int, waiters: int = 1, folder: str = "/tmp
     return Hold(holder, waiter, [int(line) for line in printed.split()])
 
 
-def assert_just(verdict: Event, culprit: Cgroup, victim: Cgroup) -> str:
-    """It names the two in their places, or blames nobody. Gives which, in words."""
-    for role in ("culprit", "suspect"):
-        if role in verdict:
-            assert (verdict["waiter"], verdict[role]) == (victim.path, culprit.path), verdict
-            return f"the {role} is named"
-    return "nobody is blamed"
-
-
 class Watcher(Trace):
     """An agent with short windows and no folding, whose events can be read while it runs."""
 

@@ -49,13 +49,14 @@ def sorted_items(incident: Event) -> str:
     return repr(sorted(incident.items()))
 
 
-def assert_true_culprit_or_nobody(incidents: list[Event], culprit: Cgroup) -> str:
-    """No incident blames a neighbour but the culprit. Gives what they say, in words."""
-    said = set()
-    for incident in incidents:
-        named = {role: incident[role] for role in ("culprit", "suspect")
-                 if incident.get(role, incident["waiter"]) != incident["waiter"]}
-        assert set(named.values()) <= {culprit.path}, incident
-        said |= {f"{incident['waiter']} on {incident['what']}, "
-                 f"{'with the ' + min(named) if named else 'with no neighbour'} named"}
-    return "; ".join(sorted(said)) or "no incident"
+def neighbour_blamed_by(finding: Event) -> str | None:
+    """The culprit or suspect of an incident or a verdict, unless that is the waiter itself."""
+    named = finding.get("culprit", finding.get("suspect"))
+    return None if named == finding.get("waiter") else named
+
+
+def assert_only_blamed(culprit: Cgroup, findings: list[Event]) -> None:
+    """No innocent neighbour is blamed. Silence passes too, so also assert who must be named."""
+    for finding in findings:
+        named = {finding.get("culprit"), finding.get("suspect")}
+        assert named <= {None, finding.get("waiter"), culprit.path}, finding

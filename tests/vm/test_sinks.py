@@ -1,5 +1,6 @@
 """The sinks and signals, with real receivers. The kernel does not matter to them."""
 import json
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from lab.guest import wait_for
 from lab.paths import ROOT
 from lab.scenes import mounted
 from lab.trace import Trace
+from views.metric_reference import metrics
 from views.samples import BUSY_HOST, lines, report_rows
 
 pytestmark = pytest.mark.kernels("6.12")
