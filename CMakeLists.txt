@@ -15,7 +15,8 @@ option(LOCKBLAME_TESTS "Build the unit tests" OFF)
 option(LOCKBLAME_UNITY "Compile files in groups, which more than halves a build" ON)
 set(LOCKBLAME_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
-# Designated initialisers leave out what is absent, which -Wextra would refuse.
+# The code's initialisers often leave fields at their defaults. -Wextra warns of that, so that one
+# warning is turned off.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
 add_compile_options(-fstack-protector-strong $<$<CONFIG:Release>:-D_FORTIFY_SOURCE=2>)
 add_link_options(LINKER:-z,relro,-z,now LINKER:--as-needed)
@@ -25,18 +26,21 @@ if(LOCKBLAME_SANITIZE)
   add_link_options(-fsanitize=${LOCKBLAME_SANITIZE})
 endif()
 if(LOCKBLAME_SANITIZE STREQUAL thread)
-  # It cannot model fences. Ours orders reads of what the kernel writes, which it never sees.
+  # ThreadSanitizer cannot model std::atomic_thread_fence, and GCC warns of that. The only such
+  # fence, in bpf/tracer/ring.h, orders reads of memory that the kernel writes. ThreadSanitizer
+  # never sees those writes, so nothing is lost.
   add_compile_options(-Wno-tsan)
 endif()
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-# Debian has these two only as shared libraries. output/libraries compiles toml++ once.
+# Debian ships fmt and toml++ only as shared libraries, which a static program cannot use. So fmt is
+# used header-only, and toml++ is compiled once, in output/libraries/toml.cpp.
 add_compile_definitions(FMT_HEADER_ONLY TOML_HEADER_ONLY=0)
 
-# Links the system's libraries into a target, so that the program runs on any distribution. Give
-# each before those that it needs.
+# Links the static versions of system libraries into a target, so that the program runs on any
+# distribution. List each library before the libraries that it depends on.
 function(link_system_libraries target)
   foreach(name IN LISTS ARGN)
     find_library(${name}_library_file lib${name}.a REQUIRED)
@@ -54,9 +58,10 @@ else()
   message(FATAL_ERROR "Only x86-64 and arm64 have their files in bpf/arch and bpf/probes/arch")
 endif()
 
-# Most of a file's time goes on headers and templates that its neighbours use too. So each given
-# folder is compiled as one unit, and the target's other files as one more. The files of a unit
-# must not reuse a private name.
+# Sets up a unity build, because most of the time to compile a file goes on headers and templates
+# that the files beside it use too. Each folder given after `target` is compiled as one translation
+# unit, and the target's remaining files as one more. So two files of one unit must not define the
+# same name, even as static or in an anonymous namespace.
 function(compile_in_groups target)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
@@ -72,9 +77,10 @@ function(compile_in_groups target)
     UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endfunction()
 
-# A library of every .cpp file below the calling folder, included by its path from the root.
-# A folder with a CMakeLists.txt of its own is left to that. Further arguments are the folders for
-# compile_in_groups.
+# Defines a static library of every .cpp file below the calling folder, except main.cpp and the
+# other architecture's file. Subfolders that have their own CMakeLists.txt are left out too. Headers
+# are included by their path from the project's root. Any arguments after `name` are folders, which
+# are passed on to compile_in_groups.
 function(lockblame_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|arch/${other_architecture})\\.cpp$")

@@ -9,9 +9,11 @@ link_system_libraries(lockblame_agent archive bz2 lzma zstd elf z)
 add_executable(lockblame main.cpp)
 target_link_libraries(lockblame PRIVATE lockblame_agent)
 if(NOT LOCKBLAME_SANITIZE)
-  # The linker warns of each use of a name service, which main.cpp has made safe.
+  # In a static program, the linker warns of each call such as getpwuid_r() that could load an NSS
+  # module. main.cpp stops those modules from being loaded, so the warnings are turned off.
   target_link_options(lockblame PRIVATE -static-pie LINKER:--gc-sections,--no-warnings
     LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/trace/reserves.ld)
-  # Unpacked, the relocations keep 0.7 MiB resident. A linker that cannot pack them ignores this.
+  # Pack the program's relocations, which otherwise take 0.7 MiB of resident memory. A linker that
+  # cannot pack them ignores this option.
   target_link_options(lockblame PRIVATE LINKER:-z,pack-relative-relocs)
 endif()

@@ -22,4 +22,5 @@ add_dependencies(lockblame_bpf generated)
 target_link_libraries(lockblame_bpf PUBLIC lockblame_event)
 target_include_directories(lockblame_bpf SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 link_system_libraries(lockblame_bpf bpf elf z)
-target_link_options(lockblame_bpf INTERFACE LINKER:--wrap=bpf_btf_get_next_id)  # see loader.cpp
+# Stops libbpf from searching the BTF of kernel modules. tracer/loader.cpp explains why.
+target_link_options(lockblame_bpf INTERFACE LINKER:--wrap=bpf_btf_get_next_id)

@@ -13,7 +13,8 @@ configure_file(analysis/advice/text.cpp.in advice_text.cpp @ONLY)
 
 include(libraries/curl.cmake)
 lockblame_library(lockblame_output analysis otlp sink view view/page)
-# These bring in a library's own source, or macros with everyday names.
+# These files are kept out of the unity build. Each includes either a library's implementation, or a
+# header whose macros have common names that would clash with other files' code.
 file(GLOB apart libraries/*.cpp http/client.cpp view/top/curses_screen.cpp)
 set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(lockblame_output PRIVATE

@@ -15,7 +15,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/output/view/page/third_party TYPE DOC
         FILES_MATCHING PATTERN LICENSE*)
 
-# The program has these libraries linked in.
+# These libraries are linked into the program, so their licences are installed with it.
 foreach(package libarchive-dev libboost1.81-dev libbpf-dev libbz2-dev libc6 libcli11-dev libelf-dev
         libfmt-dev libgcc-s1 liblzma-dev libncurses-dev libprotozero-dev libsqlite3-dev libssl-dev
         libtomlplusplus-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
@@ -60,6 +60,7 @@ set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/lib/systemd /usr/lib/syst
     /usr/share/bash-completion/completions /usr/share/man /usr/share/man/man8)
 set(CPACK_RPM_POST_INSTALL_SCRIPT_FILE ${CMAKE_CURRENT_SOURCE_DIR}/rpm/after_install.sh)
 set(CPACK_RPM_PRE_UNINSTALL_SCRIPT_FILE ${CMAKE_CURRENT_SOURCE_DIR}/rpm/before_removal.sh)
-# The program is stripped already, and perhaps for another processor than rpmbuild's tools know.
+# Turn off rpmbuild's own stripping and build-id links. The program is stripped already, and it may
+# be built for an architecture that rpmbuild's tools do not know.
 set(CPACK_RPM_SPEC_MORE_DEFINE "%define __os_install_post %{nil}\n%define _build_id_links none")
 include(CPack)

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-# One test program per library, so that a test cannot reach across the architecture.
+# There is one test program for each library, and it links only that library and what that library
+# depends on. So a test of cgroup/, for example, cannot come to rely on code in agent/.
 foreach(library bpf cgroup output agent)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/${library}/*.cpp)
   if(sources)

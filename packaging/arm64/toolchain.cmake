@@ -1,5 +1,5 @@
-# Builds for arm64 on x86-64, with the libraries that libraries.sh has unpacked. Headers that are
-# the same for both come from the builder.
+# Cross-compiles for arm64 on x86-64, with the libraries that libraries.sh has unpacked. Headers
+# that are the same on both architectures come from the build machine's own /usr/include.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)

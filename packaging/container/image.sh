@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # usage: image.sh IMAGE.tar PACKAGE.deb...
-# Writes an image with each package's program, one for each architecture. It is an OCI archive, and
-# for an older `docker load` it also lists the first. It needs no runtime and no base image.
+# Writes a multi-architecture container image as an OCI archive. Give one package per architecture.
+# An older `docker load` reads only manifest.json, which lists just the first package's image.
+# This script needs no container runtime and no base image.
 set -euo pipefail
 umask 022
 image=$1
@@ -11,7 +12,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/image/blobs/sha256"
 
-# Stores standard input, and prints the descriptor of that blob with the media type $1.
+# Stores standard input as a blob of the image, and prints the blob's OCI descriptor. $1 is the end
+# of its media type, such as config.v1+json.
 blob() {
   cat > "$work/blob"
   local digest
@@ -21,8 +23,9 @@ blob() {
   mv "$work/blob" "$work/image/blobs/sha256/$digest"
 }
 
-# The program, the terminals and the locale that `top` needs, and the roots of trust for `otlp`.
-# The builder's locale serves both processors, since both are little-endian.
+# Prints the image's only layer as a tar, for the package $1. It holds the program, the terminfo
+# files and the locale that `lockblame top` needs, and the CA certificates for the `otlp` sink. The
+# build machine's locale files work on both x86-64 and arm64, since both are little-endian.
 layer_of() {
   local root
   root=$(mktemp -dp "$work")

@@ -1,9 +1,10 @@
 # shellcheck shell=sh
-# The argument counts the installed versions, so it is 1 on a first install.
+# rpm passes the number of installed versions of the package as $1, so it is 1 on a first install.
 systemd-sysusers lockblame.conf || :
 if [ "$1" = 1 ]; then systemctl preset --quiet lockblame.service || :; fi
 
-# A host that cannot trace must not fail the install: the journal and `lockblame doctor` say why.
+# The install must succeed even on a host where the agent cannot trace, so failures are ignored
+# here. The journal and `lockblame doctor` say why the agent did not start.
 if [ -d /run/systemd/system ]; then
   journalctl --update-catalog || :
   systemctl daemon-reload || :

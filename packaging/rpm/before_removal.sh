@@ -1,3 +1,4 @@
 # shellcheck shell=sh
-# The argument counts the versions that will be left, so it is 0 unless this is an upgrade.
+# rpm passes the number of versions that will remain installed as $1, so it is 0 except in an
+# upgrade.
 if [ "$1" = 0 ]; then systemctl disable --quiet --now lockblame.service || :; fi

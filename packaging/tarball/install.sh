@@ -14,8 +14,8 @@ sed "s|=/usr/bin/|=$prefix/bin/|" lib/systemd/system/lockblame.service \
   > /etc/systemd/system/lockblame.service
 
 systemd-sysusers lockblame.conf
-# The program finds groups only in /etc/group, and Flatcar keeps adm elsewhere. So the configuration
-# gets that group's number.
+# lockblame looks up group names only in /etc/group, and Flatcar defines the group adm elsewhere. So
+# the configuration is written with that group's number instead of its name.
 [ -e /etc/lockblame/lockblame.toml ] ||
   sed "s|group=adm|group=$(getent group adm | cut -d: -f3)|" lockblame.toml > /etc/lockblame/lockblame.toml
 systemctl daemon-reload

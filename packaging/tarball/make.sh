@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: make.sh PACKAGE.deb
-# Writes a tarball of the same files beside the package.
+# Writes a tarball with the package's files and install.sh, in the same folder as the package.
 set -euo pipefail
 umask 022
 package=$1

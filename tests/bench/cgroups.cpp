@@ -1,5 +1,6 @@
-// Times the naming of 500 and of 5,000 containers. Each is a real cgroup below one of this
-// program's own, so it needs root, with a made-up runtime file of a real one's size.
+// Measures how long it takes to name 500 and 5,000 containers. Each container is a real cgroup,
+// below a parent that this program creates, so the program needs root. Each also has a made-up
+// runtime file of a realistic size.
 #include <fmt/format.h>
 #include <fmt/os.h>
 #include <malloc.h>

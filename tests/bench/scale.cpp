@@ -1,4 +1,5 @@
-// Whether time and memory keep pace with ten times the rows, and ten times the readers.
+// Measures how the agent's CPU time and memory grow with ten times as many rows, and with ten times
+// as many readers on its socket.
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,7 +20,8 @@ namespace {
 using namespace lockblame;
 using namespace std::chrono_literals;
 
-// A hundred windows, each drained ten times.
+// Builds and folds the rows of 100 windows. In each window, `count` different samples arrive ten
+// times, as if the agent had collected them from the probes that often.
 void make_rows(std::size_t count) {
   const agent::Presenter presenter = agent::presenter_for({});
   agent::Window window({});
@@ -55,7 +57,7 @@ void serve_readers(std::size_t count) {
   }
 }
 
-// In a process of its own, so that each size has its own peak of memory.
+// Runs the job in a child process, so that each run's peak memory is measured separately.
 void measure(const char* what, void (*job)(std::size_t), std::size_t count) {
   std::fflush(stdout);
   if (fork() == 0) {

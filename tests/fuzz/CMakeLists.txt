@@ -1,10 +1,10 @@
-# A project of its own, since libFuzzer needs clang. run.sh configures it.
+# The fuzzers are a separate CMake project, because libFuzzer needs clang. run.sh configures it.
 cmake_minimum_required(VERSION 3.25)
 project(lockblame_fuzz LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(LOCKBLAME_SANITIZE fuzzer-no-link,address,undefined CACHE STRING "")
-add_compile_options(-w)  # ./dev lint reports what clang warns of
+add_compile_options(-w)  # no warnings here, since `./dev lint` reports clang's
 add_subdirectory(../.. lockblame EXCLUDE_FROM_ALL)
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzz.cpp)

@@ -1,4 +1,4 @@
-// No file, and no change to one while it is read, makes the reader throw or go on for ever.
+// Whatever bytes a bbolt database file holds, read_bucket() must not throw, crash or loop for ever.
 #include <cstdint>
 
 #include "cgroup/runtime/bolt.h"

@@ -1,4 +1,5 @@
-// Any path gets a name, and no path below a container leads away from that container.
+// Every cgroup path must get a name. A container can create cgroups with any name below its own, so
+// such a path must always be traced back to that container, and never pass for another workload.
 #include <cstdint>
 #include <cstdlib>
 

@@ -1,4 +1,6 @@
-// Whatever reads as an event must write back as one, and every view must show it as text.
+// Any input that parses as an event must be written back as JSON that parses again. The report, the
+// page and `top` must all cope with that event, and none of its bytes may reach the terminal as an
+// escape character.
 #include <cstdint>
 #include <cstdlib>
 #include <stdexcept>

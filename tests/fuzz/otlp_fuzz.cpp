@@ -1,4 +1,6 @@
-// A receiver's reply never throws, and a bad URL or header throws only what is caught.
+// Decoding an OTLP receiver's reply must never throw. A bad URL or list of headers may throw only
+// std::invalid_argument. A URL that is accepted must not put a space or a line break into the HTTP
+// request line.
 #include <cstdint>
 #include <cstdlib>
 #include <stdexcept>

@@ -1,4 +1,5 @@
-// No file makes a parser throw, keep a label that nobody asked for, or keep a name without bound.
+// Feeds any bytes to the parsers of container runtimes' files. No parser may throw, keep a label
+// that was not asked for, or keep a name longer than kMaxValueBytes.
 #include <cstdint>
 #include <cstdlib>
 

@@ -3,7 +3,8 @@
 
 #include "output/sink/spec.h"
 
-// A sink that is accepted is within its limits, and its name leads to the same place.
+// If the text of an `--output` is accepted, its buffer size and file mode must be in range. Parsing
+// the sink's printed name must give the same kind of sink and the same path again.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace lockblame::sink;
   std::vector<Spec> specs;

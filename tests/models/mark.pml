@@ -1,5 +1,7 @@
-/* The agent marks a sleep just as a waker wakes it. If the agent then finds the task asleep and keeps
- * the mark, the wake-up must see that mark. Otherwise both would charge the same time. */
+/* The agent puts a mark on a sleep, which tells the wake-up probe how much of that sleep the agent
+ * has counted already. Here it does so just as another task wakes the sleeper. If the agent then
+ * finds the task still asleep and keeps the mark, the wake-up probe must see that mark. Otherwise
+ * the agent and the probe would both count the same time. */
 #include "reordering.h"
 
 #define MARKED 1   /* bpf/tracer/sleeps/marks.cpp: std::atomic_ref(tid_in(slot)) = sleep.tid; */
@@ -7,7 +9,9 @@
 
 bit marked, pi_lock, awake, waker_saw_mark, waker_done;
 
-/* The kernel has a full barrier after it takes the lock, and releases it only after the rest. */
+/* The waker takes the sleeper's pi_lock, runs the probe, and makes the sleeper runnable. The kernel
+ * has a full barrier after it takes pi_lock, and releases pi_lock only after the other two
+ * steps. */
 active proctype waker() {
   int done;
   do

@@ -1,4 +1,6 @@
-/* An entry of a ring is overwritten while the agent copies it. */
+/* A probe overwrites an entry of a ring buffer while the agent copies that entry. The entry's
+ * ticket is its sequence number, or 0 while it is being written. If the agent reads the same
+ * non-zero ticket before and after copying, both fields of its copy must belong to that ticket. */
 #include "reordering.h"
 
 #define HIDE 1    /* bpf/probes/ledger/ring.bpf.h: order_stores(); */

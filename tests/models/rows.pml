@@ -1,5 +1,6 @@
-/* The agent switches a lane to its other table and empties the first, while a probe adds a wait.
- * That wait must be counted exactly once. */
+/* Each probe has two tables of rows on each CPU, and `half` says which one it adds waits to. The
+ * agent switches `half` and empties the old table, just as the probe adds a wait. That wait must be
+ * counted exactly once. `writes` is odd while the probe is writing. */
 #include "reordering.h"
 
 #define OPEN 1   /* bpf/probes/sources/locks/slots.bpf.h: fenced_swap(wait->charged, 0); */

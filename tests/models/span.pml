@@ -1,5 +1,6 @@
-/* A span of a lock's history is replaced while a waiter on another CPU weighs it. Half of each
- * would blame the wrong holder. */
+/* A span is one entry of a lock's history: it says who held the lock from one time to another. One
+ * CPU replaces a span while a waiter on another CPU reads it. The waiter must never accept a
+ * mixture of the old and the new span, because that would blame the wrong holder. */
 #include "reordering.h"
 
 #define HIDE 1    /* bpf/probes/holders/spans.bpf.h: order_stores(); */

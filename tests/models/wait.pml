@@ -1,5 +1,6 @@
-/* A wait opens, closes, and its slot is used by the next. Meanwhile the agent looks at the slot, and
- * takes the time so far. It must never see parts of two waits, and no time may be charged twice. */
+/* A wait for a lock begins and ends, and the next wait reuses its slot in the table of waits.
+ * Meanwhile the agent reads the slot, and counts the time waited so far. The agent must never
+ * accept a mixture of the two waits, and no time may be counted twice. */
 #include "reordering.h"
 
 #define OPEN 1   /* bpf/probes/sources/locks/opening.bpf.h: store_release(wait->charged, now); */
@@ -8,7 +9,9 @@
 #define COPIED 4 /* bpf/probes/sources/locks/inspection.bpf.h: order_loads(); */
 #define SETTLE 5 /* bpf/probes/sources/locks/inspection.bpf.h: fenced_compare_and_swap(shared->charged, inspected.charged, now) */
 
-/* The first wait lasts from 10 to 14, and the second from 20 to 24. The agent settles 2 of either. */
+/* The first wait lasts from time 10 to 14, and the second from 20 to 24. The agent counts the first
+ * 2 units of whichever wait it finds. `charged` is the time up to which the slot's wait has been
+ * counted, or 0 while the slot is free. */
 byte charged, waiter, total, finished;
 
 active proctype waiters() {

@@ -12,7 +12,8 @@ foreach(source ${sources})
   add_dependencies(workloads ${name})
 endforeach()
 
-# This one is linked and built as a service's own program would be, with frame pointers.
+# Unlike the others, cart is linked dynamically, as a real service would be. It keeps its frame
+# pointers, so that its user-space stack can be unwound.
 add_executable(cart EXCLUDE_FROM_ALL cart.cpp)
 target_compile_options(cart PRIVATE -O0 -fno-omit-frame-pointer)
 add_dependencies(workloads cart)

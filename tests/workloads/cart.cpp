@@ -1,4 +1,5 @@
-// cart DIGIT: writes it out, from functions with C++'s names.
+// cart DIGIT: writes the digit to standard output. The write is made from nested C++ functions, so
+// that a test can look for their demangled names in a user-space stack.
 #include <unistd.h>
 
 namespace shop {

@@ -23,7 +23,8 @@ static void* rest(void* file) {
 int main(int argc, char** argv) {
   if (argc != 2 && argc != 3) errx(2, "usage: sleepers COUNT [FILE]");
   const long count = strtol(argv[1], NULL, 10);
-  // The stacks share one mapping, since a process may have only 65,530.
+  // All the threads' stacks share one mapping, since by default a process may have only 65,530
+  // mappings.
   char* stacks = mmap(NULL, count * STACK_BYTES, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (stacks == MAP_FAILED) err(1, "mmap");

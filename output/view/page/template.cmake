@@ -1,5 +1,6 @@
-# Writes SOURCE, which defines page_template(): web/page.html, with each {{FILE}} replaced by that
-# file, and {{script}} by the modules in web as one script.
+# Writes the C++ file SOURCE, which defines page_template(). That function returns web/page.html,
+# with each {{FILE}} replaced by that file's contents, and {{script}} replaced by the TypeScript in
+# web/, bundled into one script.
 cmake_minimum_required(VERSION 3.25)
 set(folder ${CMAKE_CURRENT_LIST_DIR})
 execute_process(COMMAND ${ESBUILD} web/main.ts --bundle --target=es2020 --log-level=warning

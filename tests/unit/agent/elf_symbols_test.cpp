@@ -14,7 +14,7 @@
 namespace lockblame::agent {
 namespace {
 
-// A function of a loaded library, and that library's bytes.
+// A copy of the shared library that defines `function`, and the function's offset in that library.
 struct Library {
   explicit Library(const char* function) {
     Dl_info info{};
@@ -45,7 +45,7 @@ TEST(ElfSymbols, ADamagedFileGivesLittleOrNothing) {
   int nameless = 0;
   for (int round = 0; round < 500; ++round) {
     Library damaged = whole;
-    // The headers are at both ends.
+    // Damage the first and last 2,000 bytes, which is where an ELF file has its headers.
     for (int i = 0; i < 20; ++i) {
       const std::size_t place = random() % 2000;
       damaged.bytes[i % 2 == 0 ? place : whole.bytes.size() - 1 - place] =

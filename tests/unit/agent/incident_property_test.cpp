@@ -1,4 +1,5 @@
-// What must never change an incident, tried on random runs of an agent.
+// Makes up random runs of an agent, and checks that their incidents stay the same when the events
+// are shuffled, repeated, mixed with another host's, and so on.
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
@@ -53,7 +54,8 @@ void add_stall(Events& events) {
   events.push_back(at(start + length, wait));
 }
 
-// In order and numbered, with a status each minute. It can have quiet time before and after.
+// Turns events into what one run of an agent would send: sorted by time, numbered, and with a
+// status event each minute. `quiet` adds that much time without any waiting at each end of the run.
 Events as_a_run(Events events, bool has_uptime, std::chrono::minutes quiet = {}) {
   for (event::Time time = kNoon - quiet; time <= kNoon + kRunLength + quiet; time += 1min)
     events.push_back(at(time, event::Status{.phase = event::Phase::kRunning}));
@@ -72,7 +74,8 @@ Events any_waiting() {
   return events;
 }
 
-// A step of the clock moves the times by the clock, and nothing else.
+// The incident as JSON, without `began` and `until`. Those two are wall-clock times, so they are
+// the only fields that may change when the host's clock is set forwards or back.
 std::string without_clock_times(event::Incident incident) {
   incident.began = incident.until = {};
   return event::to_json({.body = std::move(incident)});
@@ -93,7 +96,8 @@ Told reported(const Events& events) {
   return told;
 }
 
-// `change` gets the waiting, and whether the run has `uptime_ns`.
+// Checks that `change` makes no difference to the incidents. `change` is given random waiting
+// events, and whether events are to carry `uptime_ns`. It returns its altered version of the run.
 void expect_unchanged_by(const std::function<Events(const Events&, bool)>& change) {
   std::size_t incidents = 0;
   EXPECT_TRUE(rc::check([&] {
@@ -155,7 +159,8 @@ TEST(IncidentProperty, AStepOfTheClockChangesNone) {
   });
 }
 
-// The agent tells the judge of the time ten times a second, and `report` never does.
+// The agent calls Judge::advance() ten times a second, while `lockblame report` gives the judge
+// only the saved events. Both must find the same incidents.
 TEST(IncidentProperty, TheLiveJudgeAgreesWithReportOnTheEvidenceAndOnItsOwnEvents) {
   EXPECT_TRUE(rc::check([] {
     const Events evidence = as_a_run(any_waiting(), true);

@@ -9,7 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The host has 1,000 bytes. The workloads 2 and 3 were there before the agent, and 9 came later.
+// The host has 1,000 bytes of memory. The workloads with the cgroup ids 2 and 3 existed when the
+// agent started, and the one with the id 9 was made later.
 class MemoryGrowthTest : public testing::Test {
  protected:
   cgroup::Id taker(const std::map<cgroup::Id, std::uint64_t>& in_use, std::uint64_t available) {

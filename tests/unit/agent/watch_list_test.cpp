@@ -10,7 +10,8 @@ namespace {
 using event::Role;
 using testing::ElementsAre;
 
-// A slice with a service that has a child cgroup, and a container that has made another.
+// The watch list for a made-up host, with room for `room` workloads. The host has one slice. In it
+// are a service with a child cgroup, and a container with a second container nested inside.
 WatchList watched(std::size_t room, const std::set<cgroup::Id>& first = {}) {
   std::vector<std::shared_ptr<const cgroup::Identity>> living;
   const auto add = [&living](cgroup::Id id, Role role, const char* path,

@@ -1,5 +1,5 @@
-// The verifier accepts much that can deadlock inside a lock's slow path, so the probes are held to
-// a short list of map types, helpers and kfuncs.
+// The probes run inside the slow paths of the kernel's locks, where much that the BPF verifier
+// accepts can deadlock. So the probes may use only a short list of map types, helpers and kfuncs.
 #include <bpf/libbpf.h>
 #include <gelf.h>
 
@@ -33,7 +33,9 @@ const std::set<int> kHelpers{BPF_FUNC_map_lookup_elem,
                              BPF_FUNC_task_pt_regs};
 const Names kKfuncs{"bpf_rdonly_cast", "bpf_get_kmem_cache"};
 
-// Iterators and questions run in the agent's own system calls. Their sections are theirs alone.
+// These are allowed only in programs that the agent runs itself, from its own system calls, and so
+// never inside a lock's slow path. Such programs are recognised by their ELF sections, `iter/...`
+// and plain `raw_tp`, which no probe on a tracepoint uses.
 const std::set<int> kAgentsHelpers{BPF_FUNC_seq_write, BPF_FUNC_snprintf};
 const Names kAgentsKfuncs{"bpf_task_from_pid", "bpf_task_release"};
 
@@ -100,7 +102,8 @@ class ObjectFile {
     }
   }
 
-  // Whatever the code refers to and the file does not define is the kernel's.
+  // Any symbol that the code refers to and the object file does not define must come from the
+  // kernel, so it is treated as a kfunc.
   void check_kfuncs(Elf_Scn* relocations) {
     Elf_Scn* code = elf_getscn(elf_, header(relocations).sh_info);
     Elf_Scn* symbols = elf_getscn(elf_, header(relocations).sh_link);

@@ -1,5 +1,5 @@
-// Which futex waits are for a mutex, which of several processes is named, and what a server is
-// called.
+// Tests which futex waits count as waits for a program's mutex, which of several processes is named
+// as a holder, and how a file server's name is taken from a mount.
 #include <gmock/gmock.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -11,7 +11,8 @@
 namespace lockblame::bpf {
 namespace {
 
-// `words` is the program's memory, and the futex is the second of them.
+// The thread that owns the mutex for which a futex call waits, or nothing if the call is not a wait
+// for a mutex. `words` is the program's memory from address 0, and words[1] is the futex.
 std::optional<std::uint32_t> owner_in(std::uint32_t operation, std::uint32_t value,
                                       const std::vector<std::uint32_t>& words) {
   const auto mutex = awaited_mutex({4, operation, value}, [&](std::uint64_t address) {

@@ -27,7 +27,8 @@ class CpuLedgerTest : public testing::Test {
     for (int i = 0; i < times; ++i) ledger.add(snapshot, 10ms);
   }
 
-  // The waiter, the holder or 0, and the milliseconds.
+  // Takes the ledger's rows. Each is given as the waiter's cgroup, the holder's cgroup (0 if there
+  // is none), and the milliseconds waited.
   std::vector<std::tuple<int, int, int>> rows() {
     std::vector<std::tuple<int, int, int>> found;
     for (const Sample& row : ledger.take(10s))

@@ -13,7 +13,8 @@ constexpr std::uint64_t kMiB = 1 << 20;
 
 class Backlogs : public testing::Test {
  protected:
-  // The suspect's cgroup, or 0.
+  // Lets `time` pass, in which the disk does the work in `done`. Returns the cgroup that is then
+  // suspected of keeping the disk busy, or 0 if there is none.
   std::uint64_t after(const DiskCounts& done, Nanos time = 200ms) {
     backlog.work_off(done, time, now += time);
     backlog.judge(now);

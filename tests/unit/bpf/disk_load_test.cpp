@@ -9,7 +9,8 @@ using namespace std::chrono_literals;
 
 constexpr std::uint64_t kPage = 4096;
 
-// The suspect, or 0, once the disk has finished this much in a second.
+// The cgroup that is suspected of keeping the disk busy, after a second in which the disk did the
+// work in `done`. It is 0 if there is no suspect.
 std::uint64_t suspect_after(DiskLoad load, const DiskCounts& done) {
   const Instant now(1h);
   load.add_progress(done, 1s, now);

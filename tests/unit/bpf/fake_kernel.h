@@ -1,4 +1,4 @@
-// A kernel's types, symbols and memory, built by hand.
+// Lets a test make up a kernel's BTF types, symbols and memory.
 #pragma once
 
 #include <bpf/btf.h>
@@ -63,7 +63,8 @@ class TypeBuilder {
   }
   int pointer(int type) { return btf__add_ptr(source_, type); }
   int array(int type, unsigned count) { return btf__add_array(source_, integer, type, count); }
-  // The id that the type after the next `skipped` will get, for structs that point at each other.
+  // Predicts a type's id, so that two structs can point at each other. future(0) is the id of the
+  // next type to be added, future(1) that of the one after it, and so on.
   int future(int skipped) const { return static_cast<int>(btf__type_cnt(source_)) + skipped; }
 
   void per_cpu(const char* name, unsigned offset, int type) {

@@ -1,4 +1,5 @@
-// The readers of a file's locks take no lock themselves, so the lists can change under them.
+// The agent reads the kernel's lists of file locks without locking them, so a list can change while
+// it is being read.
 #include "bpf/symbols/file_locks.h"
 
 #include <fcntl.h>
@@ -29,7 +30,8 @@ TEST(Lists, AreReadWholeOrNotAtAll) {
   link_in_a_ring(memory, {0x1000, 0x2000, 0x3000, 0x4000});
   EXPECT_THAT(entries_of_list(memory, 0x1000, 3), Optional(ElementsAre(0x2000, 0x3000, 0x4000)));
   EXPECT_FALSE(entries_of_list(memory, 0x1000, 2));
-  // The last entry now leads back into the list, leads to freed memory, or has been taken out.
+  // Break the list in four ways. The last entry points back to an earlier entry, holds the poison
+  // value of a deleted entry, points to itself, or holds a null pointer.
   for (const Address next : {Address{0x2000}, 0xdead000000000100, Address{0x4000}, Address{0}}) {
     memory.put(0x4000, next);
     EXPECT_FALSE(entries_of_list(memory, 0x1000, 1'000'000'000)) << next;
@@ -64,7 +66,8 @@ class FileLocks : public testing::Test {
     memory.put(kInode, kContext);
   }
 
-  // The pid is also the lock's owner.
+  // Adds a granted POSIX lock to the file, and returns the lock's address. `pid` also serves as the
+  // lock's `fl_owner`.
   Address grant(std::uint32_t pid, unsigned type, Address start, Address end) {
     const Address lock = kFirstLock + 0x100 * nodes.size();
     for (const auto& [offset, value] : std::map<unsigned, Address>{{kBlocker, 0},

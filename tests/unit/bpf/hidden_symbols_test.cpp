@@ -8,7 +8,8 @@
 namespace lockblame::bpf {
 namespace {
 
-// Three functions of 0x100 bytes from 0x100000, and a module's right behind them.
+// How a made-up kernel would print an address as a symbol. It has three functions of 0x100 bytes
+// each, starting at 0x100000, and directly after them one function of the module xfs.
 std::string words_of_a_kernel(std::uint64_t address) {
   const std::array names{"_stext", "first", "second", "theirs"};
   const std::uint64_t index = (address - 0x100000) / 0x100;

@@ -140,7 +140,8 @@ TEST_F(Naming, AnUntypedObjectNeedsAPointerThatLeadsBack) {
 TEST_F(Naming, AGuessedPointerIsFollowedOnlyIntoRam) {
   make_cache("kmalloc-128", 128);
   make_ram(kObject);
-  // Where the kernel maps devices: the first within the linear map's generous bounds.
+  // These are addresses at which the kernel maps device registers, which must never be read. The
+  // first lies within kPages' bounds for the linear map, since those are wider than the real RAM.
   for (const Address registers : {0xffffc90000004000, 0xffffd00000000000, 0xffffffffff5fd000}) {
     memory.put(kObject, registers);
     memory.put(registers + 8, kObject);

@@ -11,7 +11,8 @@ class Loops : public testing::Test {
  protected:
   static constexpr std::uint32_t kThread = 7;
 
-  // The agent sees one sleep of 200 ms, then looks again in the gap before the next.
+  // The thread sleeps once for 200 ms. The agent looks as that sleep ends, and again 1 ms later,
+  // before the thread's next sleep begins.
   void sleep_once(std::uint64_t request = 0) {
     const std::uint32_t number = explanations_.number_of({{CauseKind::kDirtyLimit}}, now);
     calls_.add({{.tid = kThread}, {}, number, now}, fingerprint, request);

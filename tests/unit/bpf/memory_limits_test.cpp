@@ -11,7 +11,9 @@ using namespace std::chrono_literals;
 // A container, cgroup 7, in a pod, cgroup 6.
 class MemoryLimitsTest : public testing::Test {
  protected:
-  // The cgroup whose limit makes the container thrash, or 0, a second later.
+  // Lets a second pass, in which the container reads `pages` pages from disk. `read_before` of them
+  // are refaults: pages that it had in memory earlier. Returns the cgroup whose memory limit makes
+  // the container thrash, or 0 if there is none.
   std::uint64_t after_reading(std::uint64_t pages, std::uint64_t read_before) {
     limits.note_reads(7, pages * page_bytes);
     counts.refaults += read_before;

@@ -1,4 +1,6 @@
-// What a stopped task's stack proves, and when a guest's spinlocks are hidden.
+// Tests what a sleeping task's stack shows: which rwsem the task holds for reading, and what it
+// waits for. Also tests how the agent finds out that a virtual machine's spinlocks fire no
+// tracepoints.
 #include <gtest/gtest.h>
 
 #include "bpf/arch/arch.h"

@@ -1,4 +1,5 @@
-// The probes' folders, and the tables that the agent and the docs share with them.
+// Checks that the folders of bpf/probes include each other only in layers. Also checks the names of
+// the kinds of lock, and that the manual's table of features matches the code's.
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -20,7 +21,8 @@ std::string contents_of(const std::filesystem::path& file) {
   return {std::istreambuf_iterator<char>(text), {}};
 }
 
-// The files at the top, which gather the rest, come after every folder.
+// The layer of a path below bpf/probes, where 0 is the lowest. A file may include only its own
+// layer and lower ones. Files that are not listed, such as lockblame.bpf.c, form the highest layer.
 std::ptrdiff_t layer_of(const std::filesystem::path& below_probes) {
   const std::vector<std::string> layers{"kernel", "arch",    "kinds.h",
                                         "ledger", "holders", "sources"};

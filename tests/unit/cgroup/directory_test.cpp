@@ -14,7 +14,8 @@ std::atomic<Lookup> user_lookup = kNotAsked;
 
 }  // namespace
 
-// Replaces libc's, to hang the directory's thread as a dead file server would.
+// Replaces libc's getpwuid_r(), so that a test can make the background thread of cgroup::Directory
+// hang, as it would on a file server that does not answer.
 extern "C" int getpwuid_r(uid_t /*user*/, passwd* /*entry*/, char* /*buffer*/, size_t /*size*/,
                           passwd** found) {
   user_lookup = kHung;
@@ -106,12 +107,14 @@ TEST_F(Directories, CountsWorkloadsAndNotCgroups) {
   make_cgroup("/system.slice/backup.service/child");
   start();
   const auto census = directory_->census(Selector({.containers = {{"web", "db"}}}));
-  EXPECT_EQ(census.known, 3);  // with the root
+  EXPECT_EQ(census.known, 3);  // web, backup.service and the root cgroup
   EXPECT_EQ(census.matched, 1);
   EXPECT_EQ(census.unmatched, std::vector<std::string>{"--container db"});
 }
 
-// As inside a kind node, whose runtime's files are the ones that the agent sees.
+// This is what an agent sees inside a node of kind (Kubernetes in Docker). Its cgroup mount and its
+// runtime's files are those of the node's container, but the kernel reports paths from the real
+// host's root. The container's own cgroup must be cut off the front of those paths.
 TEST_F(Directories, InABranchOfTheTreeReportedPathsAreShortened) {
   start();
   add_cri(kB, "api");

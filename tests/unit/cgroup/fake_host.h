@@ -40,7 +40,7 @@ class FakeHost {
 
   std::filesystem::path tree() const { return sources.host_root / "sys/fs/cgroup"; }
 
-  // The full path of a file, whose folder now exists.
+  // The full path of a file below the fake root. This also creates the folders that lead to it.
   std::filesystem::path at(const std::string& path) const {
     std::filesystem::create_directories((sources.host_root / path).parent_path());
     return sources.host_root / path;

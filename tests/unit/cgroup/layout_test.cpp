@@ -1,5 +1,6 @@
-// paths.jsonl has the shapes of public runtimes and bug reports, with made-up ids and names. Its
-// expected values are model-labelled: null is absent, and a key not listed is free.
+// paths.jsonl has cgroup paths in the forms that public runtimes and bug reports show, with made-up
+// ids and names. Its expected values are model-labelled. An expected value of null means that the
+// field must be empty, and a field that is not listed is not checked.
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
@@ -38,7 +39,8 @@ TEST(Layout, ReadsEveryKnownShape) {
   }
 }
 
-// Whatever shape a tenant copies below its own cgroup, the result still leads back to the tenant.
+// A workload can create cgroups below its own, and name them like any runtime's. Whichever known
+// path it copies there, the result must still be traced back to that workload.
 TEST(Layout, NoShapeLetsATenantPassAsAnother) {
   for (const std::string& home : {docker_scope(kA), kPod + '/' + kA, std::string("/lxc/orchard"),
                                   std::string("/system.slice/runner.service")}) {

@@ -19,7 +19,8 @@ class Tables : public testing::Test {
     table_.add(std::move(identity), now_);
   }
 
-  // Answers all that is due with this name, or with none. Gives how many were due.
+  // Acts as the thread that reads runtimes' files. Each cgroup whose name is due to be looked up
+  // gets `name`, or a failed look-up if `name` is empty. Returns how many cgroups were due.
   std::size_t answer(const std::string& name) {
     const auto due = table_.take_due(now_);
     for (const Sighting& one : due) {

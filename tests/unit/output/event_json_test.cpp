@@ -115,7 +115,8 @@ TEST(EventText, EscapesWhatIsNotPlainText) {
   EXPECT_EQ(as_text("\xff"
                     "a\xe6\xbc"),
             R"(\xffa\xe6\xbc)");
-  EXPECT_EQ(as_text("\xc0\xaf\xed\xa0\x80"), R"(\xc0\xaf\xed\xa0\x80)");  // overlong, surrogate
+  // An overlong encoding and a surrogate, neither of which is valid UTF-8.
+  EXPECT_EQ(as_text("\xc0\xaf\xed\xa0\x80"), R"(\xc0\xaf\xed\xa0\x80)");
   EXPECT_EQ(as_text("\u009b\u2028\ufffd"), R"(\xc2\x9b\xe2\x80\xa8\xef\xbf\xbd)");
   EXPECT_EQ(shorten("漢字漢字", 8), "漢...");
 }

@@ -12,8 +12,8 @@
 
 namespace lockblame::samples {
 
-// A server on loopback that runs in the test's own loop. It sends the given replies in turn, byte
-// for byte, and after them it accepts everything.
+// An HTTP server on loopback that runs in the test's own event loop. It answers each request with
+// the next of the given replies, byte for byte. When those run out, it answers with the status 200.
 class HttpServer {
  public:
   using Request = boost::beast::http::request<boost::beast::http::string_body>;

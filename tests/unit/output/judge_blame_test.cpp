@@ -1,4 +1,5 @@
-// What is an incident, and who is named, within one window of ten seconds.
+// Tests which waiting counts as an incident, and who is named as its culprit or suspect. All the
+// events of a test fall within one window of ten seconds.
 #include <gmock/gmock.h>
 
 #include "tests/unit/output/sample_judge.h"

@@ -1,4 +1,4 @@
-// When incidents begin, are told and end.
+// Tests when an incident begins, when events about it are sent, and when it ends.
 #include <gmock/gmock.h>
 
 #include "tests/unit/output/sample_judge.h"
@@ -10,7 +10,7 @@ using namespace samples;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-// It is fed as the agent feeds it, with a look every 100 ms.
+// Drives a Judge as the agent does: events arrive in order, and advance() is called every 100 ms.
 class LiveJudge : public testing::Test {
  protected:
   struct Told {

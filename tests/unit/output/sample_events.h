@@ -17,7 +17,7 @@ inline event::Party party(const std::string& name) {
       .workload = {.name = name, .cgroup_id = "7", .cgroup_path = name == "/" ? name : "/" + name}};
 }
 
-// One wait of `time`. An empty holder is an unknown one.
+// A row with one wait of length `time` for a mutex. An empty `holder` means that none is known.
 inline event::Row row(const std::string& waiter, const std::string& lock, const std::string& holder,
                       event::Nanos time) {
   event::Row row{{.awaited = event::Lock{.name = lock, .kind = "mutex"}, .waiter = party(waiter)}};

@@ -22,15 +22,15 @@ inline std::vector<event::Incident> incidents_in(std::vector<event::Event> event
   return found;
 }
 
-// The same for events that all come at one moment.
+// Like incidents_in(), for events that all have the same timestamp.
 inline std::vector<event::Incident> judged(const std::vector<event::Body>& bodies) {
   std::vector<event::Event> events;
   std::ranges::transform(bodies, std::back_inserter(events), now);
   return incidents_in(events);
 }
 
-// "web rtnl_mutex backup" for each: the waiter, what it waits for, and any culprit. A suspect has a
-// question mark.
+// Sums up each incident in a few words, such as "web rtnl_mutex backup": the waiter, what it waits
+// for, and the culprit if there is one. A suspect is written with a question mark, as in "backup?".
 inline std::vector<std::string> gists_of(const std::vector<event::Incident>& incidents) {
   std::vector<std::string> gists;
   for (const event::Incident& each : incidents) {

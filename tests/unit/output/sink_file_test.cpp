@@ -12,7 +12,8 @@ using testing::HasSubstr;
 using testing::StartsWith;
 using FileSink = SinkTest;
 
-// A write past this limit is cut short, as on a full disk.
+// Limits the size of the files that this process writes, for as long as the object exists. A write
+// past the limit is cut short, as on a full disk.
 class FileSizeLimit {
  public:
   explicit FileSizeLimit(rlim_t bytes) {

@@ -42,7 +42,7 @@ inline Numbers numbers_in(const std::string& text) {
   return numbers;
 }
 
-// The far end of a sink. It never blocks.
+// The other end of a sink's socket or pipe, from which a test reads. It never blocks.
 class Peer {
  public:
   explicit Peer(int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0))
@@ -83,7 +83,7 @@ class Peer {
   std::string text_;
 };
 
-// Runs in a new folder of its own, so that paths are plain names.
+// Runs each test in a new temporary folder, so that tests can use short relative paths.
 class SinkTest : public testing::Test {
  protected:
   void SetUp() override {
@@ -110,7 +110,7 @@ class SinkTest : public testing::Test {
     while (count-- > 0) sinks_->publish(status_event());
   }
 
-  // Turns the loop until the condition holds.
+  // Runs the event loop until the condition holds. Returns false if that takes over a minute.
   [[nodiscard]] bool eventually(const std::function<bool()>& condition) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
     while (!condition()) {

@@ -141,7 +141,7 @@ TEST_F(ConnectingSink, LosesNothingWhenAnIdleConnectionIsClosed) {
   shipper.listen("shipper");
   open("unix-connect:shipper");
   Peer(connection_to(shipper)).close();
-  publish(3);  // before the loop has seen the hang-up
+  publish(3);  // the sink has not yet noticed that the shipper closed the connection
   Peer stream(connection_to(shipper));
   ASSERT_TRUE(drains_into(stream));
   EXPECT_EQ(numbers_in(stream.text()), from_to(1, 3));

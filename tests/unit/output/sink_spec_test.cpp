@@ -120,7 +120,7 @@ TEST(JournalFields, AChosenIdCannotPassForAContainerOfTheHost) {
   EXPECT_THAT(journal_fields(row_of(in_session), false), Each(Not(StartsWith("CONTAINER_ID="))));
 }
 
-// Its write blocks until the test lets it go.
+// A destination whose write() blocks until the test makes `released` ready.
 struct Stuck : Destination {
   Refusal write(const std::string& /*record*/) override {
     entered.set_value();

@@ -1,4 +1,6 @@
-// Holds of a set length. The holder's buffer is a userfaultfd page that is served late.
+// Holds a kernel lock for a chosen time. The holder makes a system call whose buffer is a missing
+// page under userfaultfd, so the call stops at a page fault with the lock held. Another thread
+// supplies the page when the time is up.
 #pragma once
 
 #include <linux/userfaultfd.h>
@@ -18,7 +20,8 @@
 
 enum { kMostWaiters = 20000 };
 
-// Shared by the processes. The other waiters set off once the first is asleep.
+// Memory that the holder's and the waiters' processes share. Waiter i makes its system call when
+// go[i] is posted. The first waiter goes alone, and the others follow once it has blocked.
 struct stage {
   sem_t ready;
   sem_t go[kMostWaiters];
@@ -32,7 +35,8 @@ static char* late_page;
 static int own_pipes[kMostWaiters][2];
 static int own_pipe_count;
 
-// The name comes last, so that no wait in the old cgroup bears it.
+// Moves this process into `cgroup`, and then renames it. In that order, no wait that happens in the
+// old cgroup is reported under the new name.
 static void join(const char* cgroup, const char* name) {
   if (strcmp(cgroup, "-") != 0) {
     char path[PATH_MAX];
@@ -42,7 +46,8 @@ static void join(const char* cgroup, const char* name) {
   prctl(PR_SET_NAME, name);
 }
 
-// Also true for a thread that cannot be looked at, so that nothing waits for it.
+// Whether the thread is in uninterruptible sleep. It is also true if the thread's state cannot be
+// read, for example because it has exited, so that await_block() does not wait for ever.
 static bool is_blocked(int tid) {
   char text[128];
   snprintf(text, sizeof text, "/proc/%d/task/%d/stat", tid, tid);
@@ -77,7 +82,7 @@ static void* hold_own_pipe(void* index) {
   return NULL;
 }
 
-// Runs `role` for each index, the first on the calling thread.
+// Runs `role` in `count` threads, and passes each its index. Index 0 runs on the calling thread.
 static void run_threads(int count, void* (*role)(void*)) {
   static pthread_t threads[kMostWaiters];
   pthread_attr_t small;
@@ -110,7 +115,9 @@ static void run_holder(void) {
     struct ifconf interfaces = {(int)PAGE, {late_page}};
     MUST(ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCGIFCONF, &interfaces));
   } else {
-    // Only . and .. fit before the fault, which so comes with the file system's own locks held too.
+    // The buffer starts 64 bytes before the missing page, which is room for only "." and "..". So
+    // the fault comes at the first real entry, when the file system may hold its own locks as well
+    // as the directory's rwsem.
     MUST(syscall(SYS_getdents64, open(scratch.dir, O_RDONLY), late_page - 64, PAGE));
   }
   pthread_join(server, NULL);

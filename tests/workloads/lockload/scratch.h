@@ -28,7 +28,8 @@ static void make_scratch(const char* parent) {
   snprintf(scratch.dir, sizeof scratch.dir, "%s/lockload.XXXXXX", parent);
   must(mkdtemp(scratch.dir) ? 0 : -1, parent);
   snprintf(scratch.file, sizeof scratch.file, "%s/file", scratch.dir);
-  close(creat(scratch.file, 0600));  // cgroupfs refuses, and needs none
+  // A failure is ignored: cgroupfs allows no new files, and the workloads run there need none.
+  close(creat(scratch.file, 0600));
   MUST(pipe(scratch.pipe));
 }
 

@@ -1,4 +1,5 @@
-// Threads that repeat one operation, each chosen for the lock that it takes.
+// Threads that repeat one operation as fast as they can. Most operations are chosen for the kernel
+// lock that they take.
 #pragma once
 
 #include <arpa/inet.h>
@@ -23,7 +24,7 @@ struct worker {
   long index;
   long operations;
   void* pages;
-  char path[PATH_MAX];  // its own name in the shared directory
+  char path[PATH_MAX];  // a name in the shared directory that only this worker uses
 };
 
 static _Atomic bool stopping;
@@ -47,7 +48,8 @@ static void do_pipe(struct worker* self) {
   MUST(read(scratch.pipe[0], &byte, 1));
 }
 
-// Two threads on one CPU hand a byte back and forth: all switches, and no contention.
+// Two threads on one CPU pass a byte back and forth. That causes many context switches, but no lock
+// contention.
 static void do_pingpong(struct worker* self) {
   char byte = 0;
   if (self->operations == 0) {
@@ -66,7 +68,7 @@ static void do_mmap(struct worker* self) {
   munmap(pages, 4 * PAGE);
 }
 
-// Each thread's pages join and leave its cgroup's page lists.
+// Faults pages in and frees them again, which takes the lock of the cgroup's LRU page lists.
 static void do_pages(struct worker* self) {
   const size_t size = 256 * PAGE;
   if (!self->pages) {
@@ -136,8 +138,7 @@ static void do_affinity(struct worker* self) {
   self->index += sched_getaffinity(getpid(), sizeof cpus, &cpus) < 0;
 }
 
-// With a real-time priority, each wake-up preempts whatever runs on that CPU.
-// Its folder must be on a disk.
+// Reads with O_DIRECT, so the scratch directory must be on a disk.
 static void do_direct(struct worker* self) {
   static _Thread_local int direct_fd;
   enum { BLOCK = 4096 };
@@ -149,6 +150,8 @@ static void do_direct(struct worker* self) {
   MUST(pread(direct_fd, block, BLOCK, (off_t)self->index * BLOCK));
 }
 
+// Sleeps for 20 ms. When run with a real-time priority, each wake-up preempts whatever else is
+// running on that CPU.
 static void do_nap(struct worker* self) {
   usleep(20000 + self->index);
 }
@@ -167,7 +170,8 @@ static const struct {
 static void (*operation)(struct worker*);
 
 static void* hammer(void* worker) {
-  // The count is kept here, off the cache lines that other threads use.
+  // Work on a copy on this thread's stack, so that counting operations writes to no cache line that
+  // other threads use.
   struct worker self = *(struct worker*)worker;
   for (; !stopping; self.operations++) operation(&self);
   *(struct worker*)worker = self;
@@ -211,7 +215,8 @@ static int storm(const char* kind, double seconds, int count) {
   while (!stopping && (double)(now_ns() - start) < seconds * 1e9) usleep(50000);
   stopping = true;
   double elapsed = (double)(now_ns() - start) / 1e9;
-  // A spare byte each way frees a ping-pong thread whose partner has stopped.
+  // A thread of the pingpong storm may be waiting for a partner that has stopped. One extra byte in
+  // each pipe lets it finish.
   MUST(write(scratch.pipe[1], "x", 1) | write(return_pipe[1], "x", 1));
   long total = 0;
   for (int i = 0; i < count; i++) {

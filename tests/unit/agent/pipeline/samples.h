@@ -12,7 +12,8 @@ inline bpf::SampledParty party(std::uint64_t cgroup, std::uint32_t tid = 1) {
   return {.cgroup = cgroup, .task = event::Process{tid, "process", tid, "thread"}};
 }
 
-// One wait. A holder of 0 is none.
+// A sample of one wait for a mutex. `waiter` and `holder` are cgroup ids, and a `holder` of 0 means
+// that no holder is known.
 inline bpf::Sample sample(std::uint64_t waiter, std::uint64_t lock, std::uint64_t holder,
                           bpf::Nanos time) {
   bpf::Sample made{party(waiter), event::Context::kTask,
@@ -26,7 +27,8 @@ inline bpf::Sample sample(std::uint64_t waiter, std::uint64_t lock, std::uint64_
 // The cgroups from this number on are children of cgroup 1.
 inline constexpr cgroup::Id kFirstChild = 1'000'000;
 
-// Cgroup N is the service N.service.
+// A presenter that names the cgroup with the id N as the systemd unit N.service. The cgroups from
+// kFirstChild on belong to 1.service.
 inline Presenter presenter_for(const TraceOptions& options) {
   return {options, [](cgroup::Id id) {
             const bool is_child = id >= kFirstChild;

@@ -11,7 +11,8 @@
 namespace lockblame::agent {
 namespace {
 
-// Thread N is in cgroup N unless it says otherwise, and `holders` says which thread has each lock.
+// In these tests the thread with the id N is in the cgroup with the id N, unless block() is given
+// another cgroup. `holders` maps each lock to the thread that holds it.
 class StallsTest : public testing::Test, public bpf::Inspector {
  protected:
   std::optional<bpf::Inspection> inspect(const bpf::Pending& wait) override {

@@ -5,7 +5,8 @@
 namespace lockblame::agent {
 namespace {
 
-// Time goes by instants here.
+// All times in these tests are counted in "instants": the ticks, about 1 ms apart, by which wall
+// time is measured. See bpf::Instants.
 class WallTimes : public testing::Test {
  protected:
   static bpf::Instant moment(int instant) { return bpf::Instant(instant * bpf::kInstantGap); }

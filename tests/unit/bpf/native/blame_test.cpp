@@ -1,4 +1,5 @@
-// The probes' own code for spans and blame, compiled for the builder: see native/probes.h.
+// Tests how the probes record who held a lock, and how they divide a wait among those holders. The
+// probes' own code runs here as ordinary C: see probes.h in this folder.
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 

@@ -1,4 +1,5 @@
-// Each rule of docs/dev/lock-holders.md, played by hand against the probes' own code.
+// Tests each rule in docs/dev/lock-holders.md. A test acts out what the kernel would do, step by
+// step, and calls the probes' own code at each tracepoint.
 #include <gtest/gtest.h>
 
 #include <array>
@@ -32,7 +33,9 @@ class Evidence : public ::testing::Test, public Machine {
     sleep(waiter);
   }
 
-  // Another lock's waiter does this on a busy host.
+  // Lets the probes measure how far the scheduler's clock is behind their own. They do that when a
+  // woken waiter ends its wait, so this acts out a wait for an unrelated lock, such as a busy host
+  // has all the time. `just_arrived` must be a thread that has only just got its CPU.
   void measure_clocks(const Thread& just_arrived) {
     Thread& passer = add_thread();
     struct semaphore unrelated{};

@@ -1,4 +1,5 @@
-// What a hot lock costs on a host with 192 CPUs, all of which queue for it.
+// Measures what the probes cost on a simulated host whose 192 CPUs all queue for one lock. A "win"
+// is one waiter getting the lock. A lock's "history" is the probes' shared record of who held it.
 #include <gtest/gtest.h>
 
 #include <cstring>
@@ -13,14 +14,16 @@ namespace lockblame::simulated {
 namespace {
 
 constexpr __u64 kHold = 2 * kUs;
-constexpr __u64 kWarmUp = 20 * kMs;  // in which the lock spends its savings
+// Wins in this first part of a run are not counted. A lock starts with a saved-up budget for
+// recording its holders, and this is time enough to spend it.
+constexpr __u64 kWarmUp = 20 * kMs;
 constexpr __u64 kBetweenDrains = 100 * kMs;
 constexpr std::size_t kCacheLine = 64;
 
 struct Kind {
   const char* name;
   unsigned flags;
-  const char* unlock;  // the function that wakes the next waiter, if that sleeps
+  const char* unlock;  // the kernel function that wakes the next waiter; null if waiters spin
 };
 
 void PrintTo(const Kind& kind, std::ostream* out) {
@@ -29,7 +32,7 @@ void PrintTo(const Kind& kind, std::ostream* out) {
 
 struct Cost {
   __u64 wins = 0;
-  __u64 lines_written = 0;  // of the lock's history, by the lock's holder
+  __u64 lines_written = 0;  // cache lines of the lock's history that changed, summed over the wins
   __u64 waited = 0;
   __u64 booked = 0;
   __u32 stacks = 0;
@@ -47,7 +50,8 @@ class LargeHost : public testing::TestWithParam<Kind>, public Machine {
     }
   }
 
-  // Gives the lock to each CPU in turn, for as long as the agent leaves between two drains.
+  // Passes the lock from CPU to CPU for 100 ms, which is how long the agent waits between two
+  // collections of the probes' rows.
   Cost storm() {
     Cost cost;
     const __u32 stacks = tickets.stacks;
@@ -87,7 +91,8 @@ class LargeHost : public testing::TestWithParam<Kind>, public Machine {
     queue_.emplace_back(&thread, now());
   }
 
-  // Each kind has its state in its first word, and an rwsem its owner in the second.
+  // Writes the lock's memory as the kernel would for this owner. Every kind of lock keeps its state
+  // in its first word, and an rwsem also keeps its owner in the second.
   void set_owner(const Thread* owner) {
     const long task = owner != nullptr ? owner->address() : 0;
     const unsigned flags = GetParam().flags;
@@ -99,7 +104,7 @@ class LargeHost : public testing::TestWithParam<Kind>, public Machine {
     }
   }
 
-  // Gives how long the winner has waited.
+  // Passes the lock to the first thread in the queue, and returns how long that thread has waited.
   __u64 hand_over() {
     pass(kHold);
     const auto [winner, since] = queue_.front();
@@ -127,7 +132,8 @@ TEST_P(LargeHost, AHotLockRestsAndLosesNothing) {
   const double lines = static_cast<double>(cost.lines_written) / static_cast<double>(cost.wins);
   std::cout << GetParam().name << ": " << lines << " lines of history written for each win, "
             << cost.stacks << " stacks for " << cost.wins << " wins\n";
-  // The last winner of an rwsem notes itself in one line, for the readers that may be behind it.
+  // The probes stop recording the holders of so hot a lock. But each writer that wins an rwsem
+  // still writes one cache line, so that waiting readers can blame it: see note_spared_writer().
   EXPECT_LT(lines, GetParam().flags == LB_WRITE ? 1.1 : 0.1);
   EXPECT_EQ(cost.booked, cost.waited);
   EXPECT_LT(cost.stacks, ring_size / 2);

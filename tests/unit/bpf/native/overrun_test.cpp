@@ -1,5 +1,5 @@
-// Some kernels can copy more frames than they were asked for. ASan fails these if that leaves the
-// probes' own memory.
+// On some kernels, bpf_get_stack() can copy more frames than the probe asked for, so the probes
+// leave spare room after each buffer. AddressSanitizer fails these tests if that room is too small.
 #include <gtest/gtest.h>
 
 #include "tests/unit/bpf/native/machine.h"

@@ -1,4 +1,5 @@
-// The whole of the probes, compiled for the builder, and the little of a kernel that they see.
+// probes.c compiles all the BPF probes as ordinary C, so that unit tests can call them. This header
+// declares them, and the small made-up kernel, `native`, that they run against.
 #pragma once
 
 #include "bpf/probes/kernel/vmlinux.h"
@@ -15,8 +16,9 @@ struct native_kernel {
   __u64 now;
   __u32 cpu;
   struct task_struct* current;
-  __u64 frames[2 * LB_UNLOCK_DEPTH];  // of the running code
-  __u32 frames_copied;                // whatever the buffer's size, if not 0
+  __u64 frames[2 * LB_UNLOCK_DEPTH];  // the stack that bpf_get_stack() returns
+  // If this is not 0, bpf_get_stack() writes this many frames, even past the end of its buffer.
+  __u32 frames_copied;
   struct {
     struct rq queue;
     __u32 preempt_count;
@@ -29,7 +31,8 @@ struct native_kernel {
   struct lb_lock_set lock_sets[NATIVE_LOCK_SETS];
   struct lb_row_table row_tables[NATIVE_CPUS * 2 * LB_LANES];
   struct lb_pooled_row row_pool[NATIVE_FIRST_SHARED_ROW + NATIVE_SHARED_ROWS];
-  struct lb_stack stacks[+NATIVE_STACKS + LB_SPARE_STACKS];  // last, so that ASan guards its end
+  // This table comes last, so that AddressSanitizer catches a write past its end.
+  struct lb_stack stacks[+NATIVE_STACKS + LB_SPARE_STACKS];
 };
 
 extern struct native_kernel native;
@@ -50,7 +53,9 @@ int lb_examine(__u64* arguments);
 // Empties every table.
 void native_reset(void);
 
-// These reach the first lock's history directly.
+// These two skip the tracepoints, and work directly on the first lock's record of its holders.
+// native_hold() records that `cgroup` held the lock between `from` and `to`. native_apportion()
+// divides the part of a wait between `charged` and `end` among the recorded holders.
 void native_hold(__u64 cgroup, __u64 from, __u64 to, __u64 waited_from);
 struct lb_blame native_apportion(__u64 start, __u64 charged, __u64 end);
 

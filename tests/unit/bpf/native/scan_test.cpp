@@ -1,4 +1,4 @@
-// The walk through the kernel's tree of thread ids.
+// Tests the BPF programs that find threads by walking the kernel's radix tree of thread ids.
 #include <gmock/gmock.h>
 
 #include <linux/futex.h>
@@ -16,7 +16,8 @@ class Scan : public testing::Test, public Machine {
  protected:
   Scan() { layout.thread_tree = reinterpret_cast<__u64>(&root_); }
 
-  // Gives a thread this id, in a tree of four levels.
+  // Adds a thread with the id `tid`, and enters it in the made-up radix tree, which has four
+  // levels.
   Thread& add_thread_with_id(__u32 tid) {
     Thread& thread = add_thread();
     thread.task.pid = static_cast<int>(tid);

@@ -1,4 +1,5 @@
-// What CPUs share: the cache lines that a wait writes, and the pool of rows.
+// Tests the probes' use of memory that all CPUs share: how many shared cache lines one wait writes,
+// and the pool from which every CPU takes its rows.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -17,8 +18,10 @@ class Sharing : public ::testing::Test, public Machine {
  protected:
   using Step = std::function<void()>;
 
-  // A CPU's own entry and its rows are written by no other CPU, and are left out. So is a stack,
-  // which few waits get. The first two waits start the history and use up the budget for stacks.
+  // Counts the shared cache lines that the steps of one wait change. Per-CPU data and rows are not
+  // counted, since only one CPU writes them. Nor are stacks, since few waits get one. The wait is
+  // run three times and only the last is counted, because the first two set up the lock's history
+  // of holders and use up the budget for stacks.
   static std::size_t lines_written_by(const std::vector<Step>& wait) {
     constexpr std::size_t kLine = 64;
     const std::span shared(reinterpret_cast<const char*>(native.buckets),

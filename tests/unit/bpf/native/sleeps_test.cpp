@@ -1,4 +1,4 @@
-// Which sleeps the probes time, and what they book for them.
+// Tests which sleeps the probes time, and what they add to the rows for each.
 #include <gtest/gtest.h>
 #include <sys/syscall.h>
 
@@ -28,7 +28,8 @@ class Sleeps : public testing::Test {
     return bpf::RowDrain(native.cpus, native.row_tables, native.row_pool).drain();
   }
 
-  // Marks the sleep that has just begun, as the agent would.
+  // Puts a mark on the sleep that has just begun, as the agent does for a sleep that it follows.
+  // `explanation` is the agent's number for the sleep's cause. See lb_mark.
   bpf::Marks::Slot mark(std::uint32_t explanation) {
     const lb_sleep sleep{.switches = sleeper.task.nvcsw,
                          .start = Machine::now(),
@@ -201,7 +202,8 @@ TEST_F(Sleeps, NoCrowdTakesAllTheMarks) {
     return lb_sleep{.cgroup = cgroup, .start = 1, .tid = ++tid};
   };
   std::size_t marked = 0;
-  // First one cgroup, and then 300, have three times as many sleepers as there are marks.
+  // The table has room for 32,768 marks. First 100,000 sleepers of one cgroup ask for a mark, and
+  // then 100,000 spread over 300 cgroups. Each time, a new cgroup must still find room afterwards.
   for (const __u64 cgroups : {1, 300}) {
     for (__u64 i = 0; i < 100'000; ++i) {
       const lb_sleep sleep = sleep_of(1 + i % cgroups);

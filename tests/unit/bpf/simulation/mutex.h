@@ -1,5 +1,5 @@
-// A mutex. Spinners and trylocks may take it ahead of the sleepers, until the first sleeper has
-// lost once and asks to have it handed over.
+// Simulates a kernel mutex. Spinning tasks and trylocks may take it ahead of the sleeping waiters.
+// If the first sleeper wakes and finds it taken, the next unlock hands it straight to that sleeper.
 #pragma once
 
 #include <algorithm>
@@ -73,7 +73,7 @@ class MutexWorld : public World {
   struct mutex lock_{};
   Player* owner_ = nullptr;
   bool wants_handoff_ = false;
-  bool handed_ = false;  // to a sleeper that has not run yet
+  bool handed_ = false;  // the mutex was handed to a sleeper that has not run yet
   std::deque<Player*> spinners_;
   std::deque<Player*> sleepers_;
 };

@@ -1,5 +1,6 @@
-// An rwsem. Only those who queue fire tracepoints. Spinning writers and arriving readers may take
-// it ahead of the queue, until the first in line has waited too long.
+// Simulates a kernel rwsem. Only tasks that join its wait queue fire tracepoints. Spinning writers
+// and newly arrived readers may take it ahead of the queue, until the first task in the queue has
+// waited for more than kTooLong.
 #pragma once
 
 #include <algorithm>
@@ -65,7 +66,8 @@ class RwsemWorld : public World {
     proceed(player);
   }
 
-  // A writer is woken to try for itself. Readers are given the lock, unless a writer got in first.
+  // Wakes the front of the queue. A writer there is only woken, and must take the lock itself. If a
+  // reader is there, all queued readers are given the lock, unless a writer has taken it meanwhile.
   void wake_first(Player& waker, std::string_view function) {
     if (queue_.empty()) return;
     if (!queue_.front()->habits.reads) {
@@ -82,7 +84,8 @@ class RwsemWorld : public World {
   }
 
   void release(Player& player) override {
-    // A reader leaves its address behind.
+    // As in the kernel, only a writer clears the owner field. A reader's task address stays there
+    // after that reader has unlocked.
     if (written_) lock_.owner.counter = 0;
     readers_ -= player.habits.reads ? 1 : 0;
     written_ = false;

@@ -1,4 +1,5 @@
-// Seeded schedules against the evidence rules: nobody may be charged more than they held.
+// Runs the probes against simulated locks, with random but seeded timing. No thread may be blamed
+// for more of a wait than the time for which it really held the lock during that wait.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -40,7 +41,9 @@ struct Scene {
   std::unique_ptr<World> (*world)();
   std::vector<Habits> cast;
   __u64 duration;
-  double least_recall;  // so that rules which blame nobody cannot pass
+  // Of the waiting in which the lock really had a holder, at least this share must be blamed on
+  // that holder. Without this, probes that blamed nobody would pass.
+  double least_recall;
   const char* known_fault = nullptr;
 };
 
@@ -113,7 +116,9 @@ constexpr Habits kRareStall{.hold = kStalled, .pause = kSeldom, .cpu_delay = kPr
 constexpr Habits kRareReader{.hold = kLong, .pause = kSeldom, .cpu_delay = kPrompt, .reads = true};
 constexpr Habits kRarelyStarved{.hold = kBrief, .pause = kSeldom, .cpu_delay = kStalled};
 
-// In each, the first of the cast keeps the others waiting most. The recall is that of long waits.
+// Scenes with so many waits that the probes stop recording some holders, to limit their own cost.
+// In each, the first thread of `cast` causes the most waiting. `least_recall` applies only to waits
+// of 2 ms or more.
 // clang-format off
 const std::vector<Scene> kStorms{
     {"Rwsem", make<RwsemWorld>, {kFlood, kLight, kLightReader}, 100 * kMs, 0},
@@ -150,7 +155,8 @@ TEST_P(Governor, KeepsTotalsTheCulpritAndTheEvidenceOfLongWaits) {
             scene.least_recall * static_cast<double>(all.held_in_long_waits));
 }
 
-// Here every lock has so small a budget of its own that it is mostly in a full rest.
+// Here the lock's budget for recording holders is tiny. So the lock is nearly always in a "full
+// rest", in which the probes time its waits but record no holders: see holders/governor.bpf.h.
 TEST_P(Governor, AFullRestChargesNobodyMoreThanTheyHeld) {
   const Scene& scene = GetParam();
   Outcome all;
@@ -159,7 +165,8 @@ TEST_P(Governor, AFullRestChargesNobodyMoreThanTheyHeld) {
     config.evidence_price = 0;
     config.lock_evidence_price = 2 * kMs;
     std::vector<Habits> cast = scene.cast;
-    cast.insert(cast.end(), 12, kFlood);  // which makes every wait a long one
+    // Twelve more busy threads make the queue so long that every wait is a long one.
+    cast.insert(cast.end(), 12, kFlood);
     const Outcome outcome = world->play(cast, seed, scene.duration);
     ASSERT_EQ(outcome.unaccounted, 0) << "seed " << seed;
     EXPECT_EQ(outcome.worst_overcharge, 0) << "seed " << seed << ": " << outcome.worst_case;
@@ -168,7 +175,9 @@ TEST_P(Governor, AFullRestChargesNobodyMoreThanTheyHeld) {
     all.held_in_long_waits += outcome.held_in_long_waits;
   }
   EXPECT_GT(all.unsampled, 10 * kMs);
-  // A rest hides only the first 8 ms of a hold, so a stall keeps its culprit.
+  // The probes stop recording holders for only 8 ms at a time, so they miss at most the start of a
+  // hold. A thread that holds the lock for 150 ms or more must therefore still get most of the
+  // blame.
   if (scene.cast.front().hold.least == kStalled.least) {
     EXPECT_GE(static_cast<double>(all.blamed_in_long_waits),
               0.9 * static_cast<double>(all.held_in_long_waits));

@@ -1,4 +1,5 @@
-// A queued spinlock: strictly in turn, and the first to spin fires no tracepoint.
+// Simulates a queued spinlock. Waiters get it strictly in the order of arrival. As in the kernel, a
+// waiter that finds no queue spins without joining one, and so fires no tracepoint.
 #pragma once
 
 #include "tests/unit/bpf/simulation/world.h"

@@ -12,7 +12,8 @@ namespace {
 constexpr __u64 kOpen = ~0ULL;
 constexpr __u64 kLookEvery = 100 * kMs;
 constexpr unsigned kLooksInAWindow = 3;
-// The probes learn of a release a moment after it.
+// The probes learn of a release a moment after it happens, so each hold may be blamed for this much
+// more than its true length.
 constexpr __u64 kSlackForEachHold = kUs;
 
 std::vector<Interval> holds_within(const Player& holder, Interval wait) {
@@ -78,7 +79,8 @@ void World::wake_up(Player& waker, Player& sleeper, std::string_view function) {
   wake(waker.thread, sleeper.thread, function);
   const __u64 delay = draw(sleeper.habits.cpu_delay);
   after(delay, [&sleeper, delay, go_on = std::exchange(sleeper.on_waking, {})] {
-    // The scheduler does not count the time that an idle CPU takes to wake.
+    // The scheduler's count of time spent waiting for a CPU leaves out the time that an idle CPU
+    // takes to wake. To imitate that, only half of the delay is counted.
     run_after(sleeper.thread, delay / 2);
     go_on();
   });
@@ -101,7 +103,8 @@ void World::proceed(Player& player) {
   });
 }
 
-// Each wait is judged alone, so that too much in one cannot hide behind too little in another.
+// Compares the blame for the wait that has just ended with the true holds. Each wait is checked by
+// itself, so that too much blame in one wait cannot be cancelled by too little in another.
 void World::judge(Player& waiter) {
   const Interval wait{waiter.waiting_since, now()};
   Charges charges = take_charges(waiter.thread);

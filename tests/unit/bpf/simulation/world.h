@@ -1,4 +1,5 @@
-// Threads that take turns at one lock, in simulated time, with the true record of who held it.
+// Simulates threads that compete for one lock. It records who really held the lock and when, so
+// that the probes' blame can be compared with the truth.
 #pragma once
 
 #include <functional>
@@ -19,8 +20,8 @@ struct Range {
 struct Habits {
   Range hold;
   Range pause;                          // between a release and the next attempt
-  Range cpu_delay{5 * kUs, 200 * kUs};  // from a wake-up until it runs
-  Range patience{};                     // how long it spins before it sleeps
+  Range cpu_delay{5 * kUs, 200 * kUs};  // from a wake-up until the thread runs
+  Range patience{};                     // how long the thread spins before it sleeps
   bool reads = false;
   bool only_tries = false;
 };
@@ -33,14 +34,14 @@ struct Interval {
 struct Player {
   Thread& thread;
   Habits habits;
-  std::vector<Interval> holds;  // the last is open while it holds the lock
+  std::vector<Interval> holds;  // the last has no end yet while the player holds the lock
   __u64 waiting_since = 0;
-  std::function<void()> on_waking;  // set while it sleeps
+  std::function<void()> on_waking;  // set only while the player sleeps
 };
 
 struct Outcome {
   __u64 blamed = 0;
-  __u64 held = 0;  // waiting in which somebody held the lock
+  __u64 held = 0;  // the time waited while another player really held the lock
   __u64 overcharged = 0;
   __u64 worst_overcharge = 0;
   std::string worst_case;
@@ -51,7 +52,8 @@ struct Outcome {
   __u64 unsampled = 0;
 };
 
-// Each kind of lock adds how it is taken and released, and fires the tracepoints that Linux would.
+// There is one subclass for each kind of lock. It implements taking and releasing that lock, and
+// fires the tracepoints that Linux would.
 class World : public Machine {
  public:
   World(const World&) = delete;
@@ -61,7 +63,8 @@ class World : public Machine {
   Outcome play(const std::vector<Habits>& cast, unsigned seed, __u64 duration);
 
  protected:
-  // A spinner takes a free lock before the releaser has got as far as waking anyone.
+  // The nanoseconds from a release until a spinning task takes the lock, and until the releasing
+  // task wakes a sleeper. The spinner is faster, so it can steal the lock from the sleeper.
   static constexpr __u64 kStealTime = 100;
   static constexpr __u64 kWakeTime = 300;
 
@@ -75,10 +78,11 @@ class World : public Machine {
 
   void begin_wait(Player& player, unsigned flags);
   static void fall_asleep(Player& player, std::function<void()> on_waking);
-  // Like the kernel's, it is silent if the sleeper is awake already.
+  // As in the kernel, this does nothing and fires no tracepoint if `sleeper` is awake already.
   void wake_up(Player& waker, Player& sleeper, std::string_view function);
   static void start_hold(Player& player);
-  // Ends its wait, if it had one, and has it release the lock in time.
+  // Called once the player has the lock. Ends the player's wait, if it had to wait, and schedules
+  // its release of the lock.
   void proceed(Player& player);
 
  private:

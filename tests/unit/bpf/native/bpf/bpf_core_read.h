@@ -1,4 +1,5 @@
-// Stands in for libbpf's header of this name. Every field of vmlinux.h exists, just where it is.
+// Stands in for libbpf's header of this name. There are no CO-RE relocations here: every type and
+// field in the probes' vmlinux.h exists, at the offset that the C compiler gives it.
 #pragma once
 
 #include <stddef.h>
