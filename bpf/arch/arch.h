@@ -32,7 +32,8 @@ std::vector<PageMap> page_map_guesses(std::uint64_t any_task, std::uint64_t any_
 // address is safe to read.
 bool is_in_kernel_image(std::uint64_t address, const SymbolTable& symbols);
 
-// The virtual address at which the kernel maps physical address 0 is a multiple of this number.
+// The virtual address at which the kernel maps physical address 0 is a multiple of
+// physical_base_alignment().
 std::uint64_t physical_base_alignment();
 std::vector<int> page_table_depths();
 
@@ -45,7 +46,7 @@ struct UserRegisters {
   std::uint64_t code = 0;
   std::uint64_t stack = 0;
   std::uint64_t frame = 0;
-  std::uint64_t link = 0;  // where a call leaves its return address, if not on the stack
+  std::uint64_t link = 0;  // the link register on arm64, which has a return address; 0 on x86-64
   std::array<std::uint64_t, 4> arguments{};  // the first few of its system call
 };
 

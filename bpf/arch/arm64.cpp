@@ -27,8 +27,9 @@ std::vector<PageMap> page_map_guesses(std::uint64_t any_task, std::uint64_t /*an
     const Address start = -(1ULL << bits);
     const std::uint64_t size = -(1ULL << (least_bits - 1)) - start;
     if (any_task - start >= size) continue;
-    // The array ends 1 GiB below the top of the address space. Before Linux 6.9 it began far enough
-    // below the top to have a struct page for every page that `bits` can address.
+    // The array of struct page ends 1 GiB below the top of the address space. Before Linux 6.9 it
+    // began far enough below the top to have a struct page for every page that `bits` can address.
+    // Both positions are tried.
     for (const Address array : {-kGiB - size / page_size() * page_struct_size,
                                 -((1UL << bits) / page_size() * std::bit_ceil(page_struct_size))}) {
       guesses.push_back({array - start / page_size() * page_struct_size, start, size});

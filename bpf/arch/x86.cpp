@@ -93,7 +93,7 @@ std::uint64_t plain_kernel_address(std::uint64_t address) {
   return address;
 }
 
-// This range of addresses also covers modules.
+// x86-64 keeps the kernel's image and its modules in this fixed range, so no symbols are needed.
 bool is_in_kernel_image(std::uint64_t address, const SymbolTable& /*symbols*/) {
   return address >= 0xffffffff80000000 && address < 0xfffffffffe000000;
 }
@@ -142,9 +142,10 @@ bool kernel_hides_spinlocks(const Memory& memory, const SymbolTable& symbols) {
   const Address key = symbols.address_of("virt_spin_lock_key");
   std::byte any{};
   if (key == 0 || !memory.read(key, {&any, 1})) return hypervisor_hides_spinlocks(symbols);
-  // The key turns on the untraced way of spinning. On Hyper-V it stays on even with paravirtual
-  // spinlocks, which ignore it. So the key counts only if the paravirtual code has not allocated
-  // its hash table.
+  // virt_spin_lock_key is the static key that makes a guest spin without a queue, which has no
+  // tracepoint. On Hyper-V it stays on even with paravirtual spinlocks, which ignore it and are
+  // traced. So the key counts only if those are not in use, which shows in their hash table,
+  // pv_lock_hash, not being allocated.
   const Address table = symbols.address_of("pv_lock_hash");
   const bool paravirtual = table != 0 && memory.number(table) != 0;
   return !paravirtual && memory.number(key, sizeof(int)) != 0;

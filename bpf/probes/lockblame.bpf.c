@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 //
 // The probes run inside the scheduler and the locks' slow paths, often with a lock held. So they
-// take no lock, allocate nothing and wake nobody. Every wait is counted, and few are unwound.
-// docs/dev/design.md has the folders, the tables and the limits.
+// take no lock, allocate nothing and wake nobody. They count every wait, but take a stack trace for
+// only a few. docs/dev/design.md describes the source folders, the tables and their limits.
 
 #include "bpf/probes/sources/changes.bpf.h"
 #include "bpf/probes/sources/files/lock_tries.bpf.h"

@@ -5,9 +5,9 @@
 namespace lockblame::bpf {
 namespace {
 
-// A task that waits for a page or for a bit has a key on its stack, which starts with the address
-// of that page or of the word that has the bit. The key begins this many words before the task's
-// wait queue entry.
+// A task that waits for a page, or in wait_on_bit(), has a wait_page_key or a wait_bit_key on its
+// stack. The key starts with the address of the page, or of the word that has the bit. These
+// constants say how many words before the task's wait queue entry each kind of key begins.
 constexpr std::size_t kPageKeyWords = 2;
 constexpr std::size_t kBitKeyWords = kWordsBeforeAnEntry;
 constexpr std::size_t kMostPointersTried = 48;

@@ -1,4 +1,5 @@
-// Finds the disk, the FUSE connection or the scanner that a task sleeps on, from its stack.
+// Finds the disk, the FUSE connection or the virus scanner (a fanotify group) that a task sleeps
+// on, from its stack.
 #pragma once
 
 #include "bpf/symbols/stack_words.h"
@@ -26,7 +27,8 @@ Address fuse_connection_of(const Places& places, Address superblock);
 // The connection that an open /dev/fuse serves, or 0.
 Address fuse_connection_served_by(const Places& places, const lb_open_file& file);
 
-// Whether a module defines a struct that these functions read, so that its types must be kept.
+// Whether a kernel module defines a struct that the functions above read, such as fuse_req. If so,
+// the agent has to keep that module's BTF in memory.
 bool has_awaited_type(const Types& module);
 
 }  // namespace lockblame::bpf

@@ -221,10 +221,11 @@ const CauseRule* rule_by_module(std::string_view module) {
   return nullptr;
 }
 
-// Gives the functions of a stack that may decide the cause. For an uninterruptible sleep, that is
-// all of them. Most interruptible sleeps are idle, so only their innermost function is used. The
-// exception is a container's first process as it exits: zap_pid_ns_processes() waits for children
-// through the same functions as wait4() does. Those are skipped, so that their caller decides.
+// Gives the functions of a stack that may decide the cause. For an uninterruptible sleep
+// (`is_deep`), that is all of them. Most interruptible sleeps are idle, so only their innermost
+// function is used. The functions that wait for a child (kWaitsForAChild) are skipped first, so
+// that their caller decides. That tells an idle wait4() from zap_pid_ns_processes(), in which a
+// container's exiting first process waits for the others.
 std::span<const std::string_view> telling_part(std::span<const std::string_view> functions,
                                                bool is_deep) {
   if (is_deep) return functions;

@@ -1,4 +1,4 @@
-// What a sleeping task is waiting for, by its stack and its state.
+// Works out what a sleeping task is waiting for, from its kernel stack and its state.
 #pragma once
 
 #include <optional>
@@ -12,8 +12,9 @@ namespace lockblame::bpf {
 
 struct Diagnosis {
   event::CauseKind kind;
-  // The state to report if the task holds a lock during this sleep. kNone means that the state that
-  // the scheduler gives is right.
+  // If the sleeping task holds a lock that others wait for, this is reported as what the holder is
+  // doing, such as I/O or reclaim. With kNone, the task's state in the scheduler is reported
+  // instead.
   event::State state;
   std::string function;
   bool is_timed = false;    // the sleep ends on a timer, so it is never a hang
@@ -29,7 +30,8 @@ struct Symptoms {
   std::string_view filesystem;
 };
 
-// Empty if the task is not blocked: it is idle, or waits for work.
+// Gives the cause of a task's sleep. The result is empty if the task is not blocked: it is idle, or
+// waits for work.
 std::optional<Diagnosis> diagnose(const Stack& stack, const Symptoms& symptoms);
 
 }  // namespace lockblame::bpf

@@ -7,7 +7,7 @@
 namespace lockblame::bpf {
 namespace {
 
-// The kernel's flags of a lock.
+// The values of the kernel's FL_* flags, which say what type a file lock is.
 enum : unsigned {
   kPosixLock = 1,
   kFlock = 2,
@@ -18,8 +18,9 @@ enum : unsigned {
   kAnyLease = kDelegation | kLease | kLayout,
 };
 
-// Linux 6.9 moved the fields that locks and leases share into a struct at the start of both, and
-// changed their prefix.
+// Reads the fields of a file lock or a lease on any kernel. Linux 6.9 moved the fields that the two
+// share into struct file_lock_core, at the start of both, and changed their prefix from fl_ to
+// flc_.
 class LockFields {
  public:
   explicit LockFields(const Places& places)
@@ -51,7 +52,8 @@ class LockFields {
     return lock;
   }
 
-  // A request can be queued under an earlier request, so this goes up until it finds a lock.
+  // Gives the granted lock that a waiting request is blocked by. A request can be queued under an
+  // earlier request, so this follows `blocker` until it reaches one that has no blocker itself.
   [[nodiscard]] std::optional<FileLock> lock_above(const FileLock& request) const {
     constexpr int kMostSteps = 64;
     Address above = request.blocker;
@@ -90,7 +92,8 @@ const char* FileLock::function() const {
   return (flags & kFlock) != 0 ? "flock_lock_inode" : "posix_lock_inode";
 }
 
-// Each request has a wait queue of its own, so the task's entry leads straight to the request.
+// Each request for a file lock has a wait queue of its own. So the wait queue entry on the task's
+// stack points at a queue head that lies inside the request.
 std::optional<FileLock> awaited_file_lock(const Places& places, const StackWords& stack) {
   const RamAndStack memory(places.ram(), stack);
   const Places with_stack(places.catalog(), memory);

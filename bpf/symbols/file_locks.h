@@ -1,5 +1,6 @@
 // Reads which flock, POSIX or OFD lock or lease a task wants, and which locks are in its way.
-// /proc/locks has the same facts, but reading it stops every call for a file lock on the host.
+// /proc/locks has the same facts, but while it is being read, every call for a file lock on the
+// host has to wait.
 #pragma once
 
 #include "bpf/symbols/stack_words.h"
@@ -14,7 +15,7 @@ struct FileLock : lb_file_lock {
   // True for flock and OFD locks and for leases. They belong to an open file, so every process that
   // shares that open file holds them. A POSIX lock belongs to the process that took it instead.
   [[nodiscard]] bool is_owned_by_its_file() const;
-  // The kernel's function that grants or refuses such a lock.
+  // The name of the kernel function that grants or refuses this type of lock.
   [[nodiscard]] const char* function() const;
 };
 
@@ -22,9 +23,9 @@ struct FileLock : lb_file_lock {
 // lock on bytes 0 to 99 of a file. It is empty if the task's stack shows no such request.
 std::optional<FileLock> awaited_file_lock(const Places& places, const StackWords& stack);
 
-// The granted locks that conflict with a request. It is empty if the file's locks were changing.
-// For a file with more than kMostLocksOfAFile locks, it is only the one that the request is queued
-// under.
+// locks_in_the_way() gives the granted locks that conflict with a request. If the file has more
+// than kMostLocksOfAFile locks, or its list of locks changes while it is being read, the result has
+// at most the one lock that the request is queued under.
 inline constexpr std::size_t kMostLocksOfAFile = 512;
 std::vector<FileLock> locks_in_the_way(const Places& places, const FileLock& request);
 

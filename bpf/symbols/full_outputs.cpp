@@ -22,7 +22,8 @@ std::optional<FullOutput> full_pipe(const Places& places, const Object& file, co
   const std::uint32_t tail = pipe.at("tail").number();
   const std::uint32_t used = static_cast<std::uint32_t>(pipe.at("head").number()) - tail;
   if (used == 0 || used < pipe.at("max_usage").number()) return std::nullopt;
-  // A reader that takes less than a page only moves the offset within the oldest buffer.
+  // A reader that takes less than a page does not move `tail`, only the offset within the oldest
+  // buffer. So `progress` has to cover both.
   const Object oldest = pipe.at("bufs")[tail & (pipe.at("ring_size").number() - 1)];
   const bool is_a_fifo = places.of_inode(file.at("f_inode").number()).filesystem != "pipefs";
   return FullOutput{.object = pipe.address(),
@@ -37,7 +38,8 @@ bool has_a_full_queue(const Object& socket) {
          socket.at("sk.sk_max_ack_backlog").number();
 }
 
-// A connection that the server has not accepted yet has no file, so its listener stands in for it.
+// Describes a full Unix socket, given its receiving end. A connection that the server has not
+// accepted yet has no open file, so the file of the listening socket is used to find the reader.
 FullOutput received_by(const Places& places, const Object& receiver) {
   Address file = receiver.at("sk.sk_socket.file").number();
   if (file == 0) file = receiver.at("listener.sk_socket.file").number();
@@ -73,7 +75,8 @@ std::string peer_in_words(const Places& places, const Object& common, std::uint1
                       : fmt::format("{}:{}", text.data(), port);
 }
 
-// The kernel sets this flag when it refuses or blocks a write, and clears it when there is room.
+// A TCP socket counts as full if it has the flag SOCK_NOSPACE (kHasNoRoom). The kernel sets that
+// when it refuses or blocks a write, and clears it when there is room.
 std::optional<FullOutput> full_tcp_socket(const Places& places, const Object& socket) {
   constexpr std::uint64_t kHasNoRoom = 1U << 2;
   if ((socket.at("flags").number() & kHasNoRoom) == 0) return std::nullopt;

@@ -7,7 +7,8 @@ namespace lockblame::bpf {
 
 struct FullOutput {
   Address object = 0;  // the pipe, or the socket or terminal that has no room
-  // A search for this key finds the files at the other end. It is 0 if that end is not open.
+  // The key by which OpenFiles finds the open files at the reading end: see lb_file_key. It is 0 if
+  // that end is not open.
   std::uint64_t reader_key = 0;
   std::uint64_t progress = 0;  // it changes whenever the reader takes any data
   std::string path;            // of a FIFO, or of the socket that the reader listens on
@@ -15,12 +16,15 @@ struct FullOutput {
   bool is_a_fifo = false;      // it has a name, so a reader that has gone can open it again
 };
 
-// Empty if the open file is of another kind or has room. A pseudo-terminal always counts as full,
-// so ask about one only for a task that is asleep in a write to it. `root` is that task's root.
+// Describes an open file that is a full pipe, FIFO, socket or terminal. The result is empty if the
+// file is of another kind or has room. A pseudo-terminal always counts as full, so ask about one
+// only for a task that is asleep in a write to it. `root` is the writing task's root directory,
+// from root_of().
 std::optional<FullOutput> full_output(const Places& places, Address file, const Object& root);
 
-// For a task that is asleep until a Unix socket's queue of datagrams or of connections has room.
-// Its own socket need not be connected, so the full one is taken from its stack.
+// Describes the Unix socket that a sleeping task is sending or connecting to, when that socket's
+// queue of datagrams or of connections is full. The task's own socket need not be connected to it,
+// so the full socket's address is searched for on the task's stack.
 std::optional<FullOutput> awaited_unix_socket(const Places& places, const StackWords& stack);
 
 // Whether a file that was found by the output's `reader_key` really reads from that output.

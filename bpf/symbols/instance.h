@@ -10,11 +10,13 @@
 
 namespace lockblame::bpf {
 
-// Empty for a type that has no such name.
+// Gives the node or device of `object`, whose struct is named `type`. The result is empty for a
+// type that belongs to neither.
 std::string instance_of(const Object& object, std::string_view type);
 
 // Whether instance_of() has a name for this type or for one of its members. Reading that name needs
-// the object's address, so locks in such objects must be keyed by address.
+// the object's address, so the probes must keep waits on such objects' locks apart by address, and
+// not add them up by type.
 bool has_instance(const BtfType& type);
 
 }  // namespace lockblame::bpf

@@ -57,8 +57,9 @@ bool is_lockless_data(std::string_view name) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-// Section markers and lockdep's keys take no room, so they share an address with a real symbol, as
-// aliases of system calls do. Where several names have one address, these are chosen last.
+// Whether a name looks like that of a section marker, a lockdep key or an alias of a system call.
+// Those take no room of their own, so they share an address with a more useful symbol. Where
+// several names have one address, such a name is kept only if there is no other.
 bool may_be_sizeless(std::string_view name) {
   const auto base = name.substr(0, name.find('.'));
   return base.ends_with("_key") || base.ends_with("_class") || base.ends_with("_start") ||
@@ -67,7 +68,7 @@ bool may_be_sizeless(std::string_view name) {
 
 }  // namespace
 
-// A line is "ADDRESS TYPE NAME", with "\t[MODULE]" after a module's.
+// Each line of /proc/kallsyms is "ADDRESS TYPE NAME". For a module's symbol, "\t[MODULE]" follows.
 std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text, Wanted wanted) {
   SymbolTable kernel;
   SymbolTable modules;

@@ -1,4 +1,5 @@
-// The kernel's symbols, packed: only functions and writable data are kept.
+// A compact table of the kernel's symbols, from /proc/kallsyms. Only functions and writable data
+// are kept.
 #pragma once
 
 #include <cstdint>
@@ -34,7 +35,8 @@ class SymbolTable {
   [[nodiscard]] std::optional<Symbol> function_at(std::uint64_t address) const;
   [[nodiscard]] std::optional<Symbol> data_at(std::uint64_t address) const;
 
-  // These two search the whole table. The address is 0 if there is no such symbol.
+  // These two look a symbol up by name, with a slow linear search. address_of() gives 0 if there is
+  // no such symbol.
   [[nodiscard]] std::uint64_t address_of(std::string_view name) const;
   [[nodiscard]] std::vector<Symbol> functions_named(std::string_view base_name) const;
 
@@ -80,7 +82,7 @@ class SymbolTable {
 
   std::vector<SymbolEntry> entries_;
   std::string names_;
-  std::vector<std::string> module_names_;  // by Entry::module
+  std::vector<std::string> module_names_;  // indexed by SymbolEntry::module
   Spinning spinning_ = Spinning::kUnknown;
   std::unordered_map<std::string_view, std::uint64_t> markers_;
 };

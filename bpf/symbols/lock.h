@@ -23,7 +23,8 @@ struct LockPlace {
   auto operator<=>(const LockPlace&) const = default;
 };
 
-// A lock's name and how it was found. Any field that is unknown is empty.
+// A lock's name, such as "inode.i_rwsem". `source` says how the name was found: "symbol", "member",
+// "slab" or "caller". Any field that is unknown is empty.
 struct LockName {
   std::string name;
   std::string source;

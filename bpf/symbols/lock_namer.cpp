@@ -108,8 +108,8 @@ MaybeName in_global(const LockNamer& namer, const LockPlace& place) {
       return LockName{with_path(name, *member), "symbol"};
     }
   }
-  // The offset goes in the instance and not in the name, so that an array of a thousand locks makes
-  // one row.
+  // The lock's offset in the variable goes in LockName::instance and not in the name. Waits are
+  // added up by name, so an array of a thousand locks is then reported as one lock.
   return LockName{std::string(name), "symbol", "",
                   offset == 0 ? "" : fmt::format("+{:#x}", offset)};
 }
@@ -164,8 +164,8 @@ LockName LockNamer::name(const LockPlace& place, std::string_view caller) const 
                          : std::nullopt;
   const MaybeName found =
       cache ? in_slab_object(*this, place, *cache) : outside_slabs(*this, place);
-  // An address of 0 stands for several locks. One wait's caller says nothing about the others, so
-  // it is not used to name them.
+  // An address of 0 stands for all the locks at this offset in this slab cache's objects. One
+  // wait's caller says nothing about the others, so it is not used to name them.
   LockName result = found ? *found : humbly(place, cache, place.address != 0 ? caller : "");
   if (cache) result.slab = cache->label();
   return result;

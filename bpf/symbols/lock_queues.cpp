@@ -58,8 +58,9 @@ AwaitedLock LockQueues::lock_of(const StackWords& stack) {
       {"__percpu_down_read", LB_PERCPU | LB_READ, "percpu_rw_semaphore", "waiters.head.next", "wait_queue_entry", "entry", "private"},
       {"percpu_down_write", LB_PERCPU | LB_WRITE, "percpu_rw_semaphore", "waiters.head.next", "wait_queue_entry", "entry", "private"}}};
   // clang-format on
-  // An unwound stack omits the locks' slow paths, so their return addresses are looked for among
-  // the stack's raw words. Each word that may be a kernel address is then tried as the lock.
+  // The kernel's unwinder leaves the locks' slow-path functions out of a sleeping task's stack, so
+  // their return addresses are looked for among the stack's raw words. Each word that may be a
+  // kernel address is then tried as the lock.
   for (const Address code : stack.words) {
     const auto function = places_.catalog().function_at(code);
     for (const Shape& shape : kShapes) {

@@ -87,7 +87,9 @@ std::optional<LockMember> find_lock_member(const BtfType& type, std::uint64_t of
   for (std::size_t i = 0; i + 1 < steps.size(); ++i) {
     const std::string_view inside = steps[i].type.name();
     const bool in_lock = kSleepingLocks.contains(inside);
-    // A spin on a sleeping lock's inner spinlock is not a wait for that lock.
+    // The name stops at a generic wrapper or at a sleeping lock. But a wait for the spinlock inside
+    // a sleeping lock is not a wait for that lock, so its name goes on, as in
+    // "inode.i_rwsem.wait_lock".
     if (kWrappers.contains(inside) || (in_lock && kind != "spinlock")) break;
     position += steps[i].offset;
     if (!inside.empty() && !in_lock) {

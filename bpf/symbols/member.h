@@ -8,14 +8,16 @@
 namespace lockblame::bpf {
 
 struct LockMember {
-  std::string path;  // members from the outermost type to the lock; empty if that is the lock
-  std::string name;  // the owner's type and member, as in inode.i_rwsem; empty with no owner
-  std::optional<BtfType> owner;  // the innermost struct that is more than a wrapper of the lock
+  std::string path;  // dotted members from `whole` down to the lock; empty if `whole` is the lock
+  std::string name;  // the type of `owner` and its member, as in inode.i_rwsem; empty if none
+  // The innermost struct around the lock, not counting generic wrappers such as spinlock or xarray.
+  std::optional<BtfType> owner;
   std::uint64_t owner_offset = 0;
   std::optional<BtfType> whole;
 };
 
-// The lock at `offset` in `type`, if a lock of the kind that `flags` give starts exactly there.
+// Finds which member of `type` is the lock at `offset`. `flags` are those of the contention_begin
+// tracepoint, and the result is empty unless a lock of that kind starts exactly at the offset.
 std::optional<LockMember> find_lock_member(const BtfType& type, std::uint64_t offset,
                                            unsigned flags);
 

@@ -22,7 +22,8 @@ struct GlibcMutex {
       : owner(read(address + 8)), users(read(address + 12)), kind(read(address + 16)) {}
 
   [[nodiscard]] bool is_plain() const {
-    // The type, such as recursive, and the flags for sharing between processes and for elision.
+    // The bits that `kind` may have in an ordinary mutex: its type, such as recursive, and the
+    // flags for sharing between processes and for lock elision.
     constexpr std::uint32_t kKnownBits = 3 | 128 | 256 | 512;
     return owner <= LB_GREATEST_TID && users >= 1 && users <= kMostUsers &&
            (kind & ~kKnownBits) == 0;

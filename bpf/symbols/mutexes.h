@@ -24,8 +24,9 @@ struct AwaitedMutex {
 // Gives the 32 bits at an address in the program, or 0 if they cannot be read.
 using ReadUserWord = std::function<std::uint32_t(std::uint64_t address)>;
 
-// Empty unless the memory is that of a locked mutex that records its owner. Idle threads make
-// similar calls, for example on musl's condition variables and on the locks inside malloc.
+// Reads the mutex that a futex() call waits on. The result is empty unless the memory looks like a
+// locked mutex that records its owner. That check is needed because idle threads make similar
+// calls, for example on musl's condition variables and on the locks inside malloc.
 std::optional<AwaitedMutex> awaited_mutex(const FutexCall& call, const ReadUserWord& read);
 
 }  // namespace lockblame::bpf

@@ -18,11 +18,11 @@ class Memory {
  public:
   virtual ~Memory() = default;
 
-  // False where the memory is not mapped. Never blocks.
+  // Copies kernel memory into `into`, and gives false if it is not mapped. It never blocks.
   virtual bool read(Address address, std::span<std::byte> into) const = 0;
 
-  // The same memory without this reader's limits on which addresses may be read. Use it only for a
-  // pointer that is known to be valid, never for a guess.
+  // Some subclasses, such as Ram, refuse addresses that may be unsafe to read. This gives a reader
+  // without that guard. Use it only for a pointer that is known to be valid, never for a guess.
   [[nodiscard]] virtual const Memory& unguarded() const { return *this; }
 
   // An unsigned number of up to 8 bytes, or 0 where it cannot be read.

@@ -17,7 +17,7 @@ std::string path_of_file(const Places& places, Address file, const Object& root)
 // The path at which a vfsmount is mounted, as a task with this root would see it.
 std::string path_of_mount(const Places& places, Address mount, const Object& root);
 
-// The struct path that is a task's root.
+// The task's root directory, as the kernel's struct path.
 Object root_of(const Places& places, Address task);
 
 }  // namespace lockblame::bpf

@@ -22,8 +22,9 @@ Place Places::of_superblock(Address superblock) const {
   const Object mounted = as("super_block", superblock);
   if (!mounted || mounted.at("s_root.d_sb").number() != superblock) return {};
   Place place = of_disk(mounted.at("s_bdi").number());
-  // The name's text can be in a module. On arm64 modules lie in the same region as devices, which
-  // the guarded reader refuses. The superblock was checked above, so its pointers can be trusted.
+  // The file system's name can lie in a module. On arm64, modules are mapped in the same region as
+  // devices' registers, so `ram_` refuses to read them. The superblock was checked above, so its
+  // pointers can be trusted and read without that guard.
   const Object type(ram_.unguarded(), catalog_.find_struct("file_system_type"),
                     mounted.at("s_type").number());
   place.filesystem = type.at("name").text();

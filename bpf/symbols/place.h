@@ -33,7 +33,8 @@ class Places {
   [[nodiscard]] Place of_disk(Address backing_dev_info) const;
   [[nodiscard]] Place of_superblock(Address superblock) const;
   [[nodiscard]] Place of_inode(Address inode) const;
-  // Decodes lb_sleep.storage, which is a superblock's address, or an inode's address plus 1.
+  // The place for a value of lb_sleep.storage. That is a superblock's address or, for a block
+  // device, the address of its inode plus 1.
   [[nodiscard]] Place of_storage(Address storage) const;
   // If this is one of the locks with which a file system is frozen, gives that file system.
   [[nodiscard]] std::optional<Place> frozen_by(Address percpu_rwsem) const;

@@ -93,8 +93,8 @@ std::optional<UserFrame> Program::frame_at(Address code) const {
       code - mapping.at("vm_start").number() + mapping.at("vm_pgoff").number() * arch::page_size()};
 }
 
-// Each return address is looked up less 1. A call can be a function's last instruction, and only
-// the byte before the return address is sure to be in the calling function.
+// 1 is subtracted from each return address before it is looked up. A call can be a function's last
+// instruction, and only the byte before the return address is sure to be in the calling function.
 std::vector<UserFrame> Program::frames(const Object& saved_registers) const {
   constexpr Address kWord = sizeof(Address);
   const arch::UserRegisters registers = arch::user_registers(saved_registers);
@@ -126,7 +126,8 @@ Paging find_paging(const Places& places, const Memory& pages, Address own_task) 
   constexpr std::uint64_t kMark = 0x6c6f'636b'626c'616d;
   constexpr std::uint64_t kFarthest = 8ULL << 40;
   const volatile std::uint64_t mark = kMark;
-  // The task's address is the base plus its physical address, so the base is at or below the task.
+  // `own_task` is Paging::physical_base plus the task's physical address. So the search for that
+  // base starts at the task's address and goes downwards.
   const Address nearest = own_task - own_task % arch::physical_base_alignment();
   for (Address below = 0; below < kFarthest; below += arch::physical_base_alignment()) {
     for (const int depth : arch::page_table_depths()) {

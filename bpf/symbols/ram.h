@@ -5,9 +5,9 @@
 
 namespace lockblame::bpf {
 
-// Memory for pointers that are only guesses. The kernel lets a probe read a device's registers,
-// and even reading one can upset the device. So this reaches only RAM, its struct pages and the
-// kernel's image.
+// A reader of kernel memory that is safe to use with pointers that are only guesses. The kernel
+// lets a probe read a device's registers, and even reading one can upset the device. So this reads
+// only RAM, its struct pages and the kernel's image.
 class Ram : public Memory {
  public:
   Ram(const Memory& all, const Catalog& catalog, const PageMap& pages);

@@ -1,4 +1,4 @@
-// Tells from a stopped task's stack whether it holds an rwsem for reading.
+// Tells from the kernel stack of a task that is not running whether it holds an rwsem for reading.
 #pragma once
 
 #include <string_view>
@@ -7,8 +7,9 @@
 
 namespace lockblame::bpf {
 
-// The address of the rwsem that the stack proves the task to hold, or 0. Set
-// `faults_lock_all_memory` for kernels before 6.4, where every page fault takes mmap_lock.
+// The address of the rwsem that the stack proves the task to hold for reading, or 0. `reach` has
+// the addresses of the candidates. Set `faults_lock_all_memory` for kernels before 6.4, where every
+// page fault takes mmap_lock.
 std::uint64_t rwsem_held(const Stack& stack, const lb_reach& reach, bool faults_lock_all_memory);
 
 // Whether the stack is in code that holds a lock of this name for reading. That is no proof: the

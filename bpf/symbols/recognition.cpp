@@ -7,9 +7,9 @@
 namespace lockblame::bpf {
 namespace {
 
-// A test of an object's type: both paths must give the same value, and it must not be 0. A plain
-// path is a member's value, "&" is the object's address, "&x" is the address of its member x, and
-// "=name" is the address of the function of that name.
+// A test of whether an object has a given type: `left` and `right` must give the same value, and it
+// must not be 0. A path such as "s_root.d_sb" is that member's value, "&" is the object's address,
+// "&x" is the address of its member x, and "=name" is the address of the function of that name.
 struct PointerCheck {
   std::string_view left;
   std::string_view right;
@@ -17,7 +17,8 @@ struct PointerCheck {
 
 struct RecognisableType {
   std::string_view type;
-  std::vector<PointerCheck> checks;  // all must hold; either entry of a type listed twice will do
+  // All of these must pass. A type can be listed twice, and then either entry is enough.
+  std::vector<PointerCheck> checks;
 };
 
 const std::vector<RecognisableType> kRecognisableTypes{

@@ -19,10 +19,13 @@ namespace lockblame::bpf {
 std::optional<LockMember> recognise_by_pointers(const Catalog& catalog, const Memory& memory,
                                                 const LockPlace& place, std::uint64_t object_size);
 
-// The name of the only lock of this kind that `caller` takes, or empty.
+// Names a lock by the kernel function that waited for it. That works for a few functions that take
+// only one lock of this kind: a mutex in pipe_read() is "pipe_inode_info.mutex". Otherwise the
+// result is empty.
 std::string_view recognise_by_caller(std::string_view caller, unsigned flags);
 
-// Whether a module's types are worth keeping for recognise_by_pointers.
+// Whether a kernel module defines a struct that recognise_by_pointers() tries. If so, the agent has
+// to keep that module's BTF in memory.
 bool has_recognisable_type(const Types& module);
 
 }  // namespace lockblame::bpf

@@ -64,8 +64,9 @@ std::optional<SlabCache> read_slab_cache(const Types& types, const Memory& memor
                                          Address address) {
   const Object cache(memory, types.find_struct("kmem_cache"), address);
   const std::uint64_t object_size = cache.at("object_size").number();
-  // The address may be that of the list's head, or of a cache that has been destroyed. Its name
-  // could then point anywhere, so the sizes are checked before the name is read.
+  // The address may be that of the head of the kernel's list of caches, which is no cache, or of a
+  // cache that has been destroyed. Its name could then point anywhere, so the sizes are checked
+  // before the name is read.
   if (object_size == 0 || object_size > cache.at("size").number()) return std::nullopt;
   SlabCache found{address, cache.at("name").text(), object_size,
                   static_cast<std::int32_t>(cache.at("refcount").number()) > 1};

@@ -15,7 +15,7 @@ struct SlabCache {
   Address address = 0;
   std::string name;
   std::uint64_t object_size = 0;
-  bool merged = false;  // shared with other caches, under the name of the first
+  bool merged = false;  // the kernel merged other caches into this one, so types are mixed
 
   // The name to show. A merged cache may be named after an unrelated type, so it is shown by its
   // object size instead, as in "merged-192". kmalloc's caches keep their names.
@@ -30,8 +30,9 @@ std::vector<Address> walk_slab_caches(const Types& types, const Memory& memory, 
 // The type of every object in the cache, where there is just one and it is known.
 std::optional<BtfType> object_type(const Catalog& catalog, const SlabCache& cache);
 
-// Tells the probes that this cache holds one known type, so that they key its locks by cache and
-// offset. The recipe in it says how to read which file or process an object belongs to.
+// Builds the entry that tells the probes that this cache holds one known type. They then add up
+// waits on its locks by cache and offset, and not by address. The entry's `recipe` says how to find
+// the name of the file or process that an object belongs to.
 lb_typed_cache describe_for_probes(const SlabCache& cache, const BtfType& type);
 
 // The fewest bytes that an object of this type can have. That is the type's size, except for

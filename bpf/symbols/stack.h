@@ -28,7 +28,9 @@ enum class Doing { kLocking, kUnlocking, kSleeping, kAnything };
 
 Stack symbolise(const Catalog& catalog, std::span<const __u64> addresses, Doing doing);
 
-// The functions whose presence in a wake-up's stack proves or refutes that it is a release.
+// The address ranges of the kernel functions by which the probes judge a waker's stack. Most show
+// that the waker is unlocking a lock. Those with `refutes` set show that the wake-up is not a
+// release by the lock's holder.
 std::vector<lb_code_range> unlock_code(const SymbolTable& symbols);
 
 }  // namespace lockblame::bpf

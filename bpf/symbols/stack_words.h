@@ -26,8 +26,9 @@ struct QueueEntry {
   std::string_view waker;
 };
 
-// A wait for a page or a bit keeps its key in the words just before its entry. Only entries with
-// this many words before them are listed, so callers can read that key safely.
+// A task that waits for a page, or in wait_on_bit(), keeps the address that it waits on in the
+// words just before its wait_queue_entry. queue_entries_in() lists only entries with at least this
+// many words before them, so callers can read those words without a bounds check.
 inline constexpr std::size_t kWordsBeforeAnEntry = 3;
 
 std::vector<QueueEntry> queue_entries_in(const Catalog& catalog, const StackWords& stack);
@@ -36,7 +37,7 @@ std::vector<QueueEntry> queue_entries_in(const Catalog& catalog, const StackWord
 std::vector<Address> pointers_in(const StackWords& stack, std::size_t most);
 
 // Reads RAM, and the copied part of one task's stack as well. Some objects, such as the request of
-// a call to flock(), are on that stack, which is outside the addresses that are safe to guess.
+// a call to flock(), are on that stack, and the guarded reader `ram` refuses to read kernel stacks.
 class RamAndStack : public Memory {
  public:
   RamAndStack(const Memory& ram, const StackWords& stack) : ram_(ram), stack_(stack) {}

@@ -20,7 +20,7 @@ struct PageMap {
   std::uint64_t linear_size = 0;
 };
 
-// How to follow a page table.
+// What is needed to walk a program's page tables. `depth` is their number of levels.
 struct Paging {
   Address physical_base = 0;  // where the kernel maps physical memory; 0 is unknown
   int depth = 0;

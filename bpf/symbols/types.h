@@ -65,7 +65,7 @@ class Types {
   [[nodiscard]] bool has_function(const char* name) const;
   [[nodiscard]] bool has_tracepoint(const std::string& name) const;
 
-  // Offsets count from the start of a CPU's area.
+  // The kernel's per-CPU variables. Their offsets count from the start of a CPU's per-CPU area.
   [[nodiscard]] const std::vector<Member>& per_cpu_variables() const { return per_cpu_; }
   [[nodiscard]] std::optional<Member> per_cpu_variable(std::string_view name) const;
 

@@ -1,5 +1,5 @@
 // Unwinds the kernel stack of a task that is not running, by reading memory. It is for Linux 6.1,
-// where the kernel does that only for the tasks of the agent's own pid namespace.
+// where the agent can have the kernel unwind only the tasks in the agent's own pid namespace.
 #pragma once
 
 #include <optional>
@@ -14,13 +14,14 @@
 
 namespace lockblame::bpf {
 
-// It follows the kernel's ORC tables where there are any, and frame pointers otherwise. Make a new
-// one whenever a module has come or gone.
+// Unwinds by the kernel's ORC tables where there are any, and by frame pointers otherwise. It
+// caches the modules' tables, so make a new Unwinder whenever a module has been loaded or unloaded.
 class Unwinder {
  public:
   Unwinder(const Memory& memory, const Catalog& catalog);
 
-  // Innermost first, and without the scheduler's own functions, as the kernel gives them.
+  // The return addresses on the task's stack, innermost first. The scheduler's own functions are
+  // left out, as they are when the kernel unwinds a task.
   std::vector<__u64> frames_of(Address task, Address stack_end);
 
  private:

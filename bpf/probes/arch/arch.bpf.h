@@ -13,7 +13,8 @@
 //   stack_pointer_of()             The kernel stack pointer of a task that is not running.
 //   PAGE_SHIFT                     The base-2 logarithm of the page size.
 //
-// tests/models checks that the probes' protocols need no more ordering than they ask for.
+// tests/models checks that the probes' lock-free code is correct with only the ordering that it
+// asks for through these names.
 #pragma once
 
 #ifdef LB_ARM64
@@ -68,7 +69,8 @@ static __always_inline __u32 current_context(struct lb_processor* processor) {
   if (!config.preempt_count_from_rq) return LB_IN_TASK;
   if (!processor->run_queue) find_run_queue(processor);
   __u32 count = own_preempt_count(processor);
-  // PREEMPT_RT counts softirqs in the task, since they can sleep there.
+  // On PREEMPT_RT a softirq can sleep, so the bit that says that one is running is kept in the task
+  // instead of in the preempt count.
   if (bpf_core_field_exists(((struct task_struct*)0)->softirq_disable_cnt)) {
     count |= bpf_get_current_task_btf()->softirq_disable_cnt & SERVING_SOFTIRQ;
   }

@@ -4,8 +4,8 @@
 #include "bpf/probes/kernel/access.bpf.h"
 
 // arm64 reorders loads and stores, and on most kernels BPF has no fence instruction. An atomic
-// exchange acts as a full fence, so this does one on a word of its own stack, which disturbs no
-// other CPU.
+// exchange acts as a full fence, so this function exchanges a local variable, which no other CPU
+// uses.
 static __always_inline void full_fence(void) {
   __u64 word = 0, *place = &word;
   barrier_var(place);

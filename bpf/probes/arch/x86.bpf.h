@@ -3,7 +3,8 @@
 
 #include "bpf/probes/kernel/access.bpf.h"
 
-// Ordering. x86 keeps loads in order, and stores too, so only the compiler needs holding back.
+// x86 does not reorder a load with other loads, or a store with other stores, so these macros only
+// have to stop the compiler from reordering.
 
 #define order_loads() barrier()
 #define order_stores() barrier()

@@ -1,5 +1,5 @@
-// Divides a wait among those who held the lock during it. Time without a proved holder is given a
-// reason instead.
+// Divides a wait's time into shares, one for each workload that held the lock during the wait. Time
+// with no proved holder goes to a share with an lb_reason instead, which says why there is none.
 #pragma once
 
 #include "bpf/probes/holders/history.bpf.h"
@@ -14,9 +14,10 @@ VERIFIED_ONCE __u64 starved_within(const struct lb_period* period, __u64 from, _
                 : 0;
 }
 
-// The least time for which the span's holder must have kept this waiter waiting since `from`. A
-// span does not say exactly when its holds were. So as much of the held time as possible is assumed
-// to lie outside the wait, or in the time when the waiter was waiting for a CPU.
+// A lower bound on how long the holder in `span` kept the waiter of `period` waiting, counting from
+// `from`. A span records the total time held between two moments, but not exactly when the holds
+// were. So as much of that total as possible is assumed to lie outside the wait, or in the time
+// when the waiter was waiting for a CPU.
 VERIFIED_ONCE __u64 held_since(const struct lb_span* span, const struct lb_period* period,
                                __u64 from) {
   if (!span || !period) return 0;
@@ -24,8 +25,9 @@ VERIFIED_ONCE __u64 held_since(const struct lb_span* span, const struct lb_perio
   return excess(span->held, outside + starved_within(period, later(from, span->from), span->to));
 }
 
-// Moves time from share 0, which starts with all of the wait, to the share of the workload or
-// reason in `more`. It never moves more time than share 0 has left.
+// Credits the time in `more` to its holder, or to its reason for having no holder. The time is
+// taken from blame->shares[0], which starts with the whole wait and keeps whatever is not credited
+// to anyone. No more is moved than shares[0] has left.
 VERIFIED_ONCE int add_share(struct lb_blame* blame, struct lb_share* more) {
   if (!blame || !more) return 0;
   struct lb_share* rest = &blame->shares[0];
@@ -52,8 +54,9 @@ VERIFIED_ONCE int add_share(struct lb_blame* blame, struct lb_share* more) {
   return 0;
 }
 
-// Counts those of the span's holds that are not yet counted in the rows of the waiter's cgroup. If
-// a span of several short holds lies only partly in the wait, the holds are counted in proportion.
+// Fills `holds` with the count, total and maximum of the lock holds in `span` that delayed this
+// waiter. Holds that were already counted for the waiter's cgroup are left out. If a span of
+// several short holds lies only partly within the wait, the count is scaled down in proportion.
 VERIFIED_ONCE int count_holds(struct lb_holds* holds, const struct lb_span* span,
                               const struct lb_period* period) {
   if (!holds || !span || !period) return 0;
@@ -66,8 +69,9 @@ VERIFIED_ONCE int count_holds(struct lb_holds* holds, const struct lb_span* span
   return 0;
 }
 
-// Gives one span its share of the wait. It is called for the spans with holders first, and then
-// with `reasons` for the others, which get only what is left.
+// Credits one span of the lock's history with the part of the wait that it covers. apportion() goes
+// through the spans twice. With `reasons` false, only spans with a proved holder count. With
+// `reasons` true, only the other spans count, and they get only the time that is left.
 VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
                              const struct lb_period* period, bool reasons) {
   if (!blame || !shared || !period || SHARED(shared->to) <= period->start) return 0;
@@ -92,16 +96,18 @@ VERIFIED_ONCE int weigh_span(struct lb_blame* blame, struct lb_span* shared,
   return add_share(blame, &share);
 }
 
-// Chooses the one share whose row counts the wait. That is the largest share with a holder, if it
-// is at least as large as all the time without a holder. Otherwise it is the largest share with a
-// reason.
+// A wait's time can be split among several rows, but only one row's count of waits goes up. This
+// sets blame->top to the share that goes to that row. It is the largest share with a proved holder,
+// if that is at least as large as all the time without one. Otherwise it is the largest share
+// without a proved holder.
 VERIFIED_ONCE int find_top_share(struct lb_blame* blame) {
   if (!blame) return 0;
   __u64 unproved = 0, top_reason = 0, top_holder = 0;
 #pragma unroll
   for (__u32 i = 0; i < LB_MOST_SHARES; i++) {
     if (i >= blame->count) break;
-    // With the share's number in its low bits, the greatest rank also says which share it is.
+    // `rank` is the share's time, with its index in the low four bits. So the greatest rank gives
+    // both the largest time and the index of its share.
     __u64 rank = blame->shares[i].whole * 16 + i, has_reason = blame->shares[i].holder.reason != 0;
     barrier_var(has_reason);
     unproved += rank / 16 * has_reason;
@@ -119,7 +125,8 @@ static __always_inline void blame_nobody(struct lb_blame* blame, __u32 reason, _
   blame->shares[0] = (struct lb_share){.whole = whole, .due = due, .holder.reason = reason};
 }
 
-// All of the wait goes to `holder`, which may be nobody.
+// Blames the whole wait on `holder`. If `holder` is unknown (its cgroup is 0), the wait gets the
+// reason LB_UNSEEN instead.
 static __always_inline void blame_one(struct lb_blame* blame, const struct lb_actor* holder,
                                       __u64 whole, __u64 due) {
   blame_nobody(blame, LB_UNSEEN, whole, due);
@@ -164,8 +171,9 @@ VERIFIED_ONCE int apportion(struct lb_blame* blame, int history, struct lb_perio
   if (lock) {
     __u32 count = load_acquire(lock->span_count);
     if (lock->newest > period->start) {
-      // A wait that the governor spared must not write the history, as tell_holds() does. So such a
-      // wait counts no holds.
+      // LB_SAMPLED means that recording is paused for this busy lock (see governor.bpf.h), so the
+      // lock's history must not be written. tell_holds() would write it. Such a wait therefore
+      // treats every hold up to now as already counted.
       period->told = period->reason == LB_SAMPLED ? period->now
                                                   : tell_holds(lock, period->cgroup, period->now);
       for (__u32 i = 0; i < LB_SPANS && i < count; i++)

@@ -4,8 +4,8 @@
 #include "bpf/probes/holders/freezes.bpf.h"
 #include "bpf/probes/holders/readers.bpf.h"
 
-// Once the next in line has waited this long for a CPU, it is reported as the cause of the waits
-// behind it, whoever has the lock.
+// The first waiter in a lock's queue may be woken and then get no CPU. Once that has lasted this
+// long, that task is reported as the cause of the waits behind it, whoever has the lock.
 #define STARVED (20 * MS)
 
 VERIFIED_ONCE int state_of(__u64 address, __u32 tid, bool has_open_wait) {
@@ -28,8 +28,9 @@ static __always_inline bool awaits_cpu(const struct lb_wait* wait) {
   return wait->woken && !config.locked_down && !can_be_woken(wait->self.task);
 }
 
-// Improves `holder` from the lock's history. On entry `holder` is the task that the lock itself
-// names, or a proved reader, or nobody.
+// Corrects or fills in `holder` from what the probes have recorded about the lock (its history). On
+// entry `holder` is the task in the lock's owner field, or a task proved to hold the lock for
+// reading, or empty.
 VERIFIED_ONCE int consult_history(struct lb_actor* holder, int history, const struct lb_wait* wait,
                                   __u64 now) {
   struct lb_lock* lock = holder && wait ? claim_history(history, wait->lock, 0) : 0;
@@ -40,15 +41,16 @@ VERIFIED_ONCE int consult_history(struct lb_actor* holder, int history, const st
     holder->cgroup = lock->holder.cgroup;
   } else if (kind_has(wait->flags, LB_ONLY_SPINS) ||
              ((wait->flags & LB_PERCPU) && !lock->draining)) {
-    // With no owner word, a winner that came after this waiter queued must still have the lock.
+    // These kinds of lock do not record their owner. But if a task was seen to get the lock after
+    // this wait began, and no task has been seen to get it since, that task still has it.
     if (knows_holder(lock) && lock->since > wait->start) *holder = lock->holder;
   }
   let_go(lock);
   return 0;
 }
 
-// Fills `holder` with the task that has the lock now. If no holder is proved, it gives a reason
-// instead, and perhaps a suspect.
+// Fills `holder` with the task that has the lock now. If no holder is proved, it sets
+// holder->reason to say why, and any task that `holder` then names is only a suspect.
 VERIFIED_ONCE int find_holder(struct lb_actor* holder, int history, const struct lb_wait* wait,
                               const struct lb_readers* readers, __u64 now) {
   if (!holder || !wait || !readers) return 0;

@@ -1,5 +1,6 @@
-// Remembers who froze each file system. The usual evidence cannot show that, since no task holds
-// the file system's locks while it is frozen, and any task may thaw it.
+// Remembers which task froze each file system, as fsfreeze does. Writers to a frozen file system
+// wait on a lock, but neither the lock's owner nor its release shows who is to blame: the freezing
+// task has returned to user space, and any task may thaw the file system.
 #pragma once
 
 #include "bpf/probes/holders/lock_words.bpf.h"
@@ -15,9 +16,9 @@ static __always_inline struct lb_freeze* freeze_of(__u64 superblock) {
   return &freezes[bounded((mix(0, superblock) >> 40) % LB_FREEZES, LB_FREEZES)];
 }
 
-// Called for a task that has asked for a freeze, and has slept since `since`. Several may ask at
-// once. The freezer is the one that holds the file system's mount lock while the freeze is under
-// way.
+// Records `task` as the one that is freezing this file system. The task is in the FIFREEZE ioctl,
+// and has slept since `since`. Several tasks may call that ioctl at once, so the task is recorded
+// only if it holds the file system's s_umount lock while a freeze is under way.
 VERIFIED_ONCE int note_freeze(__u64 superblock, __u64 task, __u64 since) {
   __u64 mount_lock = superblock + bpf_core_field_offset(struct super_block, s_umount);
   if (!superblock || sole_owner(mount_lock, LB_WRITE) != task) return 0;
@@ -50,7 +51,8 @@ static __always_inline struct lb_freeze* freeze_behind(const struct lb_wait* wai
   return 0;
 }
 
-// If a freeze is blocking this wait, blames the wait so far on the task that froze the file system.
+// If a freeze is blocking this wait, records in the lock's history that the task that froze the
+// file system has held the lock up to `now`.
 VERIFIED_ONCE int blame_freezer(const struct lb_wait* wait, __u64 now) {
   struct lb_freeze* freeze = wait && !wait->woken ? freeze_behind(wait) : 0;
   struct lb_lock* lock = freeze ? claim_history(find_history(wait->lock, false), wait->lock, 0) : 0;

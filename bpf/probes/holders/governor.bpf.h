@@ -1,15 +1,17 @@
-// The governor limits the cost of recording who holds a lock (the "evidence"). Every CPU that waits
-// for a lock writes the lock's history, and moving that memory between CPUs is slow and happens
-// with the lock held. So a very busy lock is made to "rest" for 8 ms. A wait that the rest "spares"
-// is still timed and counted, but does not write the history. There are two kinds of rest.
+// The "governor" limits the cost of recording who holds a lock. That record is the lock's history,
+// and every CPU that waits for the lock writes it. Moving that memory between CPUs is slow, and
+// happens with the lock held. So recording is paused for 8 ms on a very busy lock, which is called
+// a "rest". A wait that a rest "spares" is still timed and counted, but does not write the history.
+// Each lock and each CPU has a budget of waits that it may record, which refills with time. There
+// are two kinds of rest.
 //
 // A light rest is for a mutex or rwsem whose short waits have used up a CPU's budget, or half of
-// the lock's own budget. It spares only short waits. A long wait ends the rest, so long holds are
-// still blamed.
+// the lock's own budget. It spares only short waits, which are those under 100 us. A long wait ends
+// the rest, so long holds are still blamed.
 //
 // A full rest is for a lock of any kind that has used up all of its own budget, as a hot spinlock
 // or a lock with a long queue does. It spares every wait until its time is up. That limits how many
-// waits a second gather evidence on one lock, however many CPUs want the lock.
+// waits a second write one lock's history, however many CPUs want the lock.
 #pragma once
 
 #include "bpf/probes/holders/owner.bpf.h"
@@ -41,8 +43,9 @@ static __always_inline bool is_resting_fully(int history, __u64 now) {
   return is_full_rest(until) && now < until;
 }
 
-// Takes `price` from a budget. Gives the savings that are left, or 0 if there was not enough. A
-// budget is kept as a timestamp: the savings are the time since then, up to EVIDENCE_SAVINGS.
+// Takes `price` from a budget. Gives the savings that are left, or 0 if there was not enough. The
+// budget is a token bucket that is measured in nanoseconds: `*budget` is a timestamp, and the
+// savings are the time since then, up to EVIDENCE_SAVINGS.
 static __always_inline __u64 spend_on_evidence(__u64* budget, __u64 price, __u64 now) {
   __u64 spent_until = later(*budget, excess(now, EVIDENCE_SAVINGS)) + price;
   if (spent_until < now) *budget = spent_until;
@@ -52,8 +55,9 @@ static __always_inline __u64 spend_on_evidence(__u64* budget, __u64 price, __u64
 VERIFIED_ONCE int start_rest(int history, __u64 address, bool is_full, __u64 now) {
   struct lb_lock* lock = claim_history(history, address, 0);
   if (!lock) return 0;
-  // A light rest does not start while the next in line is waiting for a CPU, since that wait may
-  // turn out to be long.
+  // A light rest pauses the recording of holders for short waits only. It is not started while the
+  // first waiter in the queue has been woken and has no CPU yet, since that delay may turn out to
+  // be long, and should then be recorded.
   if (is_full || !awaits_next(lock)) {
     lock->next.cgroup = 0;
     change_hands(lock, now);
@@ -63,9 +67,10 @@ VERIFIED_ONCE int start_rest(int history, __u64 address, bool is_full, __u64 now
   return 0;
 }
 
-// Charges the budgets for a wait whose evidence has just been recorded. If the lock's budget is
-// spent, the lock starts a full rest. A short wait on a mutex or rwsem starts a light rest if the
-// lock's budget is half spent, or if this CPU's budget is spent.
+// Takes the cost of recording one wait's holders from the budgets, and pauses recording (starts a
+// "rest") if they run low. If the lock's budget is spent, the pause is for all of its waits (a full
+// rest). If this was a short wait on a mutex or rwsem, and the lock's budget is half spent or this
+// CPU's is spent, the pause is for short waits only (a light rest).
 VERIFIED_ONCE int pay_for_evidence(struct lb_account* account, int history,
                                    const struct lb_wait* wait, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
@@ -78,9 +83,10 @@ VERIFIED_ONCE int pay_for_evidence(struct lb_account* account, int history,
   return is_paid ? 0 : start_rest(history, wait->lock, false, now);
 }
 
-// Ends the lock's rest, and resets what the history says of the holder and the next in line. The
-// caller guarantees that no change of hands went unrecorded after `quiet_from`, except while the
-// task of `wait` was itself awake.
+// Ends a pause in recording this lock's holders (a "rest"). What the history says of the holder and
+// of the first waiter is out of date by then, so both are reset. The caller guarantees that the
+// lock has not changed hands unrecorded since `quiet_from`, except while the task of `wait` was
+// itself awake.
 VERIFIED_ONCE int end_rest(int history, const struct lb_wait* wait, __u64 quiet_from, __u64 now) {
   struct lb_lock* lock = wait ? claim_history(history, wait->lock, now) : 0;
   if (!lock) return 0;
@@ -103,12 +109,14 @@ VERIFIED_ONCE int end_rest(int history, const struct lb_wait* wait, __u64 quiet_
   return 0;
 }
 
-// Whether a rest spares this step of a wait, such as a wake-up, from writing the history. If the
-// lock is resting but the step is not spared, the rest ends here.
+// Whether this step of a wait, such as its wake-up, should skip writing the lock's history because
+// recording is paused (a "rest"). A full rest skips every step until its time is up, and a light
+// rest skips only the steps of short waits. A step that is not skipped ends the rest.
 //
-// The history can then be trusted from some time in the past. For a light rest, that is when this
-// wait became long: the waits ahead of it were long by then too, so any later release would have
-// ended the rest. For a full rest, it is when the rest's time was up, for the same reason.
+// end_rest() needs a time since which no release has gone unrecorded. For a light rest, that is
+// when this wait reached SHORT_WAIT: the waiters ahead of it had waited as long by then, so a later
+// release that woke one of them would already have ended the rest. For a full rest it is when the
+// rest's time was up, since any later release would have ended it.
 static __always_inline bool is_spared(int history, const struct lb_wait* wait, __u64 now) {
   __u64 until = rests_until(history);
   if (!until) return false;
@@ -117,10 +125,10 @@ static __always_inline bool is_spared(int history, const struct lb_wait* wait, _
   return false;
 }
 
-// Remembers which writer won an rwsem during a rest, so that end_rest() can restore the holder. A
-// waiting reader needs that, since it blames a writer's release only if the writer was the known
-// holder. The history need not be claimed: the caller holds the rwsem, which keeps other writers
-// out.
+// Remembers which writer got an rwsem while the recording of holders was paused, so that end_rest()
+// can record it as the holder. Waiting readers need that: their waits are blamed on a writer that
+// unlocks only if it was the recorded holder. claim_history() is not needed here, since the caller
+// holds the rwsem for writing, and so no other task can be running this for the same lock.
 static __always_inline void note_spared_writer(int history, const struct lb_wait* wait, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
   if (!lock) return;
@@ -128,9 +136,11 @@ static __always_inline void note_spared_writer(int history, const struct lb_wait
   store_release(lock->spared_writer_at, now);
 }
 
-// Like is_spared(), but for the end of a wait. There are two differences. A light rest also ends
-// here if its time is up. And a light rest does not spare a mutex's winner while another task is
-// spinning for the mutex, because the record of this win is that task's only evidence.
+// Whether the end of a wait should skip writing the lock's history because recording is paused (a
+// "rest"). This differs from is_spared() in two ways, both for a light rest, the kind that skips
+// only short waits. Such a rest also ends here if its time is up. And it ends if a task gets a
+// mutex while another task is spinning for it, since the spinner can learn whom it waited for only
+// from the record that this task makes.
 static __always_inline bool is_end_spared(int history, const struct lb_wait* wait, __u64 now) {
   __u64 until = rests_until(history);
   if (!until) return false;
@@ -146,8 +156,9 @@ static __always_inline bool is_end_spared(int history, const struct lb_wait* wai
   return false;
 }
 
-// A wait that begins during a rest gathers no evidence, and only notes the task in the lock's owner
-// word. That task is only a suspect, and may be just the last of several readers.
+// Used for a wait that begins while the recording of the lock's holders is paused. It only copies
+// the task that the lock's owner field names into wait->owner. That task is reported as a suspect
+// and not as a proved holder, and may be just the last of several readers.
 static __always_inline void glance_at_owner(struct lb_wait* wait) {
   read_owner(&wait->owner, wait);
   if (wait->owner.cgroup) return;

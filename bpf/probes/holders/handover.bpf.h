@@ -1,11 +1,13 @@
-// Evidence from handovers. A waiter "wins" a lock when its wait ends with the lock taken. If
-// another task is already spinning for the lock, the winner is taken to hold it until the next win.
+// Learns who holds a lock by seeing it pass from one waiter to the next (a "handover"). A waiter
+// "wins" a lock when its wait ends with the lock taken. If another task is already spinning for the
+// lock, the winner is taken to hold it until the next win.
 #pragma once
 
 #include "bpf/probes/holders/governor.bpf.h"
 
-// Records the hold that this win ends. A winner that spun would have taken the lock as soon as it
-// was free, so the last holder kept it until now.
+// The task of `wait` has just got the lock, and this records how long the previous holder had it. A
+// spinning waiter takes a lock as soon as it is free, so the previous holder must have kept it
+// until now. That is not true of a waiter that slept, so nothing is recorded for one.
 VERIFIED_ONCE int close_hold_before(struct lb_lock* lock, const struct lb_wait* wait, __u64 now) {
   if (!lock || !wait || wait->woken) return 0;
   bool changed_hands = later(lock->since, lock->missed) > wait->mark;
@@ -15,7 +17,8 @@ VERIFIED_ONCE int close_hold_before(struct lb_lock* lock, const struct lb_wait* 
   }
   __u64 ready_until = now - excess(cpu_delay_of(bpf_get_current_task_btf()), wait->cpu_delay);
   if (knows_holder(lock) && (changed_hands || is_same_task(&wait->owner, &lock->holder))) {
-    // A mutex handed to this very waiter was not keeping it waiting.
+    // A mutex that is handed straight to a waiter names that waiter as its owner. The waiter must
+    // not be blamed for its own wait.
     if (lock->holder.tid == wait->self.tid) return 0;
     __u64 from = changed_hands ? lock->since : wait->mark;
     return add_span(lock, &lock->holder, from, ready_until, wait->start);
@@ -38,15 +41,16 @@ VERIFIED_ONCE int record_win(int history, const struct lb_wait* wait, __u64 now)
   return 0;
 }
 
-// Whether the wait was a single spin, during which the history recorded nothing new. Most waits on
-// a very busy lock are like that.
+// Whether the waiter only spun, without ever sleeping, and the lock's history recorded no change of
+// holder meanwhile. Most waits on a very busy lock are like that.
 static __always_inline bool saw_no_change(const struct lb_lock* lock, const struct lb_wait* wait) {
   return !wait->woken && wait->mark == wait->start && !wait->behind_spinner &&
          lock->since <= wait->start && lock->missed <= wait->start && lock->newest <= wait->start;
 }
 
-// Records a win by a waiter outside the filter, whose wait was not timed. It shows who has the lock
-// from now on, but not how long the last holder kept it.
+// Records that the running task has got the lock after a wait that was not timed, for example
+// because the user's filters exclude the task. That shows who has the lock from now on, but not how
+// long the previous holder kept it.
 VERIFIED_ONCE int record_untimed_win(int history, __u64 address, __u32 context) {
   __u64 now = bpf_ktime_get_ns();
   expire_history(history, now);
@@ -62,8 +66,8 @@ VERIFIED_ONCE int record_untimed_win(int history, __u64 address, __u32 context) 
   return 0;
 }
 
-// Reuses the stack that was taken for a winner's wait as the stack of its hold, since it also shows
-// where the hold begins.
+// The task of `wait` has just got the lock, and a stack was taken for its wait. That stack also
+// shows where it took the lock, so this stores it as the stack of the lock's holder too.
 VERIFIED_ONCE int lend_stack(int history, const struct lb_wait* wait) {
   if (!wait) return 0;
   struct lb_lock* lock = claim_history(history, wait->lock, 0);

@@ -1,6 +1,6 @@
-// The table of contended locks, each with its history: what is known of who held it when. A probe
-// that finds a history being written by another does not wait. It only notes that a change of hands
-// was missed.
+// The table of contended locks, each with its history: what is known of who held it when. If a
+// probe finds that another probe is writing a history, it does not wait. It only notes that the
+// lock may have changed hands without being recorded.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -9,12 +9,14 @@
 
 TABLE(lock_sets, struct lb_lock_set, 1);
 
-// A history is dropped when no watched waiter has needed it for this long.
+// A lock's history is dropped when no waiter that passes the user's filters has used it for this
+// long.
 #define HISTORY_LIFE (1000 * MS)
 #define HISTORY_REFRESH (50 * MS)
 
-// Spinning locks have their own sets, so that busy spinlocks cannot push out the history of a lock
-// that has sleepers.
+// The table of histories is set-associative, like a CPU's cache, and this gives the set for a lock.
+// Spinlocks and rwlocks have sets of their own, so that they cannot push out the history of a lock
+// that tasks sleep on.
 static __always_inline __u32 set_of(__u64 address, bool spinning) {
   __u32 mask = config.lock_set_mask;
   __u32 set = (__u32)(mix(0, address) >> 40) & mask;
@@ -37,7 +39,7 @@ static __always_inline __u32 way_with(const struct lb_lock_set* set, __u64 addre
   return LB_LOCK_WAYS;
 }
 
-// The number of the lock's history, or -1.
+// The index in the table of the history of the lock at `address`, or -1 if that lock has none.
 VERIFIED_ONCE int find_history(__u64 address, bool spinning) {
   __u32 index = set_of(address, spinning);
   struct lb_lock_set* set = entry_of(&lock_sets, index);
@@ -50,8 +52,8 @@ static __always_inline struct lb_lock* history_numbered(int history) {
   return set ? &set->locks[way_of(history)] : 0;
 }
 
-// Brings the history into this CPU's cache before a spin. Otherwise lb_end would take the cache
-// miss, while its task holds the lock.
+// Prefetches the lock's history into this CPU's cache before the task starts to spin. Otherwise the
+// cache miss would come in lb_end, the probe at the end of the wait, while the task holds the lock.
 static __always_inline void fetch_history(int history) {
   struct lb_lock* lock = history_numbered(history);
   if (lock) (void)SHARED(lock->since);
@@ -65,10 +67,10 @@ static __always_inline void let_go(struct lb_lock* lock) {
   store_release(lock->busy, 0);
 }
 
-// Claims the history for writing, until let_go(). Gives null if the history is claimed already, or
-// no longer belongs to the lock at `address`. A caller that has a change of hands to record passes
-// its time as `missed`, and other callers pass 0. If the history is claimed already, that time is
-// stored, to show that a change went unrecorded.
+// Gets exclusive use of a lock's history until let_go(), without waiting. Gives null if another
+// probe has it, or if the entry no longer belongs to the lock at `address`. A caller that wants to
+// record that the lock changed hands passes the time as `missed`, and other callers pass 0. If
+// another probe has the history, that time is stored, to show that a change went unrecorded.
 static __always_inline struct lb_lock* claim_history(int history, __u64 address, __u64 missed) {
   struct lb_lock_set* set = set_with(history);
   if (!set) return 0;
@@ -123,8 +125,8 @@ VERIFIED_ONCE int start_history(__u32 index, __u64 address, __u32 flags, __u64 n
   return (int)(index * LB_LOCK_WAYS + (__u32)way);
 }
 
-// Finds or starts the lock's history for a watched waiter. Gives its number, or -1 if there is no
-// room.
+// Finds or starts the lock's history, and marks it as recently used. Gives the history's index in
+// the table, or -1 if there is no room.
 static __always_inline int want_history(__u64 address, __u32 flags, bool spinning, __u64 now) {
   int history = find_history(address, spinning);
   struct lb_lock_set* set = set_with(history);
@@ -135,15 +137,16 @@ static __always_inline int want_history(__u64 address, __u32 flags, bool spinnin
   return history;
 }
 
-// Keeps the history of a lock with a long wait from being replaced for a while. Otherwise nine such
-// locks in one set would push each other out in turn, and all would lose their blame.
+// Keeps the history of a lock with a long wait from being evicted for about two seconds. A set of
+// the table has room for eight histories. Without this, nine such locks in one set would evict each
+// other in turn, and every one would lose its record of holders.
 static __always_inline void hold_on_to_history(int history, __u64 now) {
   struct lb_lock_set* set = set_with(history);
   if (set) set->wanted[way_of(history)] = now + 2 * HISTORY_LIFE;
 }
 
-// Drops a history that no watched waiter needs any more, so that waiters outside the filter no
-// longer spend time on updating it.
+// Drops a lock's history if no waiter that passes the user's filters has used it for HISTORY_LIFE.
+// All other waiters update a history only while it exists, so this saves them that work.
 VERIFIED_ONCE int expire_history(int history, __u64 now) {
   struct lb_lock_set* set = set_with(history);
   if (set && now > set->wanted[way_of(history)] + HISTORY_LIFE) {

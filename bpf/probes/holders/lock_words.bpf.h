@@ -61,8 +61,8 @@ static __always_inline __u64 draining_writer(__u64 lock) {
   return load_word(lock + bpf_core_field_offset(struct percpu_rw_semaphore, writer));
 }
 
-// Chooses an lb_reason from the lock's present state. The reason is used for any part of a wait
-// that turns out to have no proved holder.
+// Reads the lock's present state, and gives the lb_reason to report for any part of a wait that
+// turns out to have no proved holder. For example, it gives LB_READERS if readers hold the lock.
 VERIFIED_ONCE int reason_in(__u64 lock, __u32 flags) {
   if (kind_has(flags, LB_OWNERLESS)) return LB_NO_OWNER;
   if (config.locked_down) return LB_UNSEEN;
@@ -75,7 +75,8 @@ VERIFIED_ONCE int reason_in(__u64 lock, __u32 flags) {
   return readers_of(lock, flags) ? LB_READERS : LB_UNSEEN;
 }
 
-// False only where the lock itself shows that nobody sleeps on it.
+// Whether a task may be asleep in the lock's queue. It is false only if the lock's own fields show
+// that none is.
 static __always_inline bool may_have_sleepers(__u64 lock, __u32 flags) {
   if (config.locked_down) return true;
   if (flags == LB_MUTEX || flags == LB_RT) return owner_word(lock, flags) & 1;

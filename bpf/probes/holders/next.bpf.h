@@ -6,18 +6,19 @@
 #include "bpf/probes/holders/lock_words.bpf.h"
 #include "bpf/probes/holders/spans.bpf.h"
 
-// Used to convert the scheduler's clock to the probes' clock. The scheduler's clock is behind by at
-// most clock_gap + now / 1024, where the second term allows for the clocks drifting apart. 0 means
-// that the gap is not known yet.
+// Converts times from the scheduler's clock to that of bpf_ktime_get_ns(). At the time `now`, the
+// scheduler's clock is behind by at most clock_gap + now / 1024, where the second term allows for
+// the clocks drifting apart. 0 means that the gap is not known yet.
 __s64 clock_gap LB_CACHE_LINE;
 
 static __always_inline __s64 gap_shown_by_current(__u64 now) {
   return (__s64)(now - now / 1024 - last_arrival_of(bpf_get_current_task()));
 }
 
-// Improves clock_gap from the time at which the running task got its CPU. The more recent that was,
-// the smaller and more exact the gap is. All CPUs read clock_gap, so it is written only when the
-// new value is better by more than 2 us.
+// Refines clock_gap, the bound on how far the scheduler's clock is behind bpf_ktime_get_ns(). The
+// scheduler noted when the running task got its CPU, and its clock is at least that far on, so the
+// time from that note until `now` is such a bound. The smallest bound is kept. All CPUs read
+// clock_gap, so it is written only for a gain of more than 2 us.
 static __always_inline void measure_clock_gap(__u64 now) {
   __s64 known = SHARED(clock_gap), shown = gap_shown_by_current(now);
   if (!known || shown < known - (__s64)(2 * US)) SHARED(clock_gap) = shown;
@@ -48,9 +49,10 @@ static __always_inline void expect_next(struct lb_lock* lock, const struct lb_wa
   lock->next_is_writer = wait->flags == LB_WRITE;
 }
 
-// Records that the next in line got a CPU at `when`. An rwsem may have changed hands unseen before
-// then, so its holder is forgotten. A mutex keeps its holder, since each waiter that wins a mutex
-// passes a tracepoint.
+// Records that the woken first waiter (lock->next) got a CPU at `when`. While it was awake,
+// releases woke nobody and so were not seen. An rwsem may therefore have changed hands, and its
+// recorded holder is forgotten. A mutex keeps its recorded holder, since each waiter that gets a
+// mutex fires a tracepoint.
 VERIFIED_ONCE int next_has_run(struct lb_lock* lock, __u64 when, bool others_wait) {
   if (!lock) return 0;
   if (others_wait) add_reason(lock, &lock->next, lock->next_woken, when, 0);
@@ -60,10 +62,10 @@ VERIFIED_ONCE int next_has_run(struct lb_lock* lock, __u64 when, bool others_wai
   return 0;
 }
 
-// Checks whether the next in line has run and gone back to sleep. An rwsem's writer does that
-// without passing a tracepoint, if it wakes and finds the lock taken. A sleeping state is not proof
-// enough, since a task keeps its old state for a moment after sched_waking. So the task's count of
-// switches must have grown too.
+// Checks whether the woken first waiter (lock->next) has run and gone back to sleep, and records it
+// if so. An rwsem's writer does that without passing a tracepoint, if it wakes and finds the lock
+// taken. A sleeping state is not proof enough, since a task keeps its old state for a moment after
+// sched_waking. So the task's count of context switches must have grown too.
 static __always_inline void catch_up_with_next(struct lb_lock* lock, __u64 now) {
   if (awaits_next(lock) && can_be_woken(lock->next.task) &&
       switches_at(lock->next.task) >= lock->next_switches) {
@@ -71,8 +73,8 @@ static __always_inline void catch_up_with_next(struct lb_lock* lock, __u64 now) 
   }
 }
 
-// Called by a waiter that is running again. If the history has it as the next in line, this records
-// that it has run.
+// Called by a waiter that is running again after a wake-up. If the lock's history still lists it as
+// woken and waiting for a CPU (lock->next), this records that it has run.
 static __always_inline void stop_awaiting(struct lb_lock* lock, const struct lb_wait* wait,
                                           __u64 now) {
   if (awaits_next(lock) && lock->next.tid == wait->self.tid) {

@@ -1,4 +1,5 @@
-// Evidence from the owner word. docs/dev/lock-holders.md says what each kind of evidence proves.
+// Learns who holds a lock from its "owner word": the field in which a mutex, rwsem or rt-mutex
+// names the task that holds it. docs/dev/lock-holders.md says what each kind of evidence proves.
 #pragma once
 
 #include "bpf/probes/holders/next.bpf.h"
@@ -22,8 +23,9 @@ static __always_inline bool may_have_stolen_it_back(const struct lb_lock* lock,
   return wait->flags == LB_READ && (recent_thieves(lock, now) & mark_of(&lock->holder));
 }
 
-// Called when the owner word names a task that the history does not have as the holder. Gives the
-// earliest time since which that task has provably held the lock, which may be just `now`.
+// Called when the lock's owner field names `owner`, but the lock's history has another holder or
+// none. Gives the earliest time since which that task has provably held the lock, which may be just
+// `now`.
 static __always_inline __u64 start_of_hold(const struct lb_lock* lock, const struct lb_wait* wait,
                                            const struct lb_actor* owner, __u64 now) {
   bool seen_at_the_mark = !wait->woken && is_same_task(owner, &wait->owner) &&
@@ -37,9 +39,10 @@ static __always_inline __u64 start_of_hold(const struct lb_lock* lock, const str
   return guarded ? lock->since : now;
 }
 
-// Compares the recorded holder with the lock's owner word, and corrects the record if they differ.
-// With `confirm`, it also adds a span up to now: for the next in line if that task is waiting for a
-// CPU, and otherwise for the time that the owner has provably held the lock.
+// Compares the holder in the lock's history with the lock's own owner field, and corrects the
+// history if they differ. With `confirm`, it also records who is responsible for the time up to
+// now. That is the first waiter (lock->next) if it has been woken and has no CPU yet. Otherwise it
+// is the owner, for as long as it has provably held the lock.
 VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 now, bool confirm) {
   if (!wait) return 0;
   struct lb_lock* lock = claim_history(history, wait->lock, 0);
@@ -62,16 +65,17 @@ VERIFIED_ONCE int observe_owner(int history, const struct lb_wait* wait, __u64 n
   return 0;
 }
 
-// Notes a mutex's owner before this waiter spins. If another task is spinning already, that task
-// may win, see nobody behind it, and so not record its win. `behind_spinner` then warns that the
-// noted owner may not have kept the mutex for the whole spin.
+// Notes a mutex's owner before this waiter spins. If another task is spinning already, it may get
+// the mutex first, and it records that only if it sees a waiter behind it. `behind_spinner`
+// therefore warns that the noted owner may not have kept the mutex for this waiter's whole spin.
 static __always_inline void remember_owner(struct lb_wait* wait) {
   wait->behind_spinner = has_spinner(wait->lock);
   order_loads();
   read_owner(&wait->owner, wait);
 }
 
-// Called by a waiter that was woken but has not got the lock, as it spins again or gives up.
+// Records in the lock's history that a woken waiter has run without getting the lock. It is called
+// when that waiter starts to spin again, or gives up its wait.
 VERIFIED_ONCE int record_return(int history, const struct lb_wait* wait, __u64 now) {
   struct lb_lock* lock = wait ? claim_history(history, wait->lock, now) : 0;
   if (!lock) return 0;

@@ -5,7 +5,7 @@
 
 #include "bpf/probes/holders/owner.bpf.h"
 
-// Finds the last reader to take an rwsem, which the owner word names. On most kernels the word
+// Finds the last reader to take an rwsem, from the rwsem's owner field. On most kernels the field
 // still names that task after it has released the lock or even exited, so the task may not be a
 // holder.
 static __always_inline bool find_last_reader(struct lb_actor* reader, const struct lb_wait* wait) {
@@ -27,8 +27,9 @@ VERIFIED_ONCE int add_reader(struct lb_readers* readers, const struct lb_actor* 
   return 0;
 }
 
-// Adds a span for each of these readers, up to the time when they were seen, so that they share the
-// blame equally. If the lock may have changed hands since then, it empties `readers` instead.
+// Records in the lock's history that each task in `readers` held the rwsem until readers->seen_at,
+// with an equal part of the blame. If the lock may have changed hands since that time, it empties
+// `readers` instead.
 VERIFIED_ONCE int confirm_readers(int history, const struct lb_wait* wait,
                                   struct lb_readers* readers) {
   if (!wait || !readers || !readers->count) return 0;

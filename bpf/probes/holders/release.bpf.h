@@ -1,4 +1,5 @@
-// Evidence from the wake-up that a release sends.
+// Learns who held a lock from the wake-up at its release: the task that unlocks is the one that
+// wakes the first waiter.
 #pragma once
 
 #include "bpf/probes/holders/owner.bpf.h"
@@ -15,9 +16,11 @@ VERIFIED_ONCE int meaning_of_frame(__u64 frame, __u32 family) {
   return 0;
 }
 
-// Whether the waker's stack shows it releasing a lock of this kind. For a percpu-rwsem the rest of
-// the stack is checked too, since a caller further up can show that the waker never held the lock.
-// For example, the task that thaws a file system releases a lock that another task may have taken.
+// Whether the stack with this ticket, which is that of a task that is waking a waiter, shows that
+// task unlocking a lock of this kind. The unlock function must be among the innermost frames. For a
+// percpu-rwsem the outer frames are checked too, since they can show that the task never held the
+// lock. For example, a task that thaws a file system releases a lock that another task may have
+// taken.
 VERIFIED_ONCE int shows_unlock(__u32 ticket, __u32 flags) {
   struct lb_stack* stack = stack_of(ticket);
   if (!stack) return false;
@@ -43,8 +46,8 @@ static __always_inline void describe_waker(struct lb_actor* waker, void* tracepo
 }
 
 // A percpu-rwsem whose writer is waiting for its readers to leave ("draining"), and that writer's
-// thread id. From Linux 6.12 this wait has no tracepoint, so lb_wake recognises the writer by its
-// id. Only the latest such lock is remembered.
+// thread id. From Linux 6.12 this wait has no tracepoint, so lb_wake, the probe on wake-ups,
+// recognises the writer by its id. Only the latest such lock is remembered.
 struct {
   __u64 lock;
   __u32 writer;
@@ -64,8 +67,9 @@ static __always_inline bool proves_its_start(const struct lb_lock* lock, const s
   return is_same_workload(waker, &lock->holder) && !may_have_stolen_it_back(lock, wait, now);
 }
 
-// Decides whether a wake-up is a release, and if so records the hold that it ends. The waker has a
-// stack only if the budget allowed one.
+// Decides whether `waker` woke this waiter by unlocking the lock, and if so records that it held
+// the lock from `from` until now. It did if it is the recorded holder, or if its stack shows an
+// unlock function. That stack is missing (`ticket` is 0) if the budget for stacks was spent.
 VERIFIED_ONCE int weigh_release(struct lb_lock* lock, const struct lb_wait* wait,
                                 struct lb_actor* waker, __u64 from, __u64 now) {
   if (!lock || !wait || !waker) return false;
@@ -77,8 +81,8 @@ VERIFIED_ONCE int weigh_release(struct lb_lock* lock, const struct lb_wait* wait
     lock->thieves = recent_thieves(lock, now) | mark_of(waker);
     lock->last_theft = now;
   }
-  // A release wakes the first in the queue, who has waited longest. If every span ended before that
-  // wait began, no waiter needs the spans any more, and they are dropped.
+  // A release wakes the first in the queue, who has normally waited longest. If all the recorded
+  // holds (the spans) ended before that wait began, they overlap no present wait, and are dropped.
   bool outdated = later(lock->newest, lock->explained) <= wait->start;
   if (released && outdated && !kind_has(wait->flags, LB_BY_PRIORITY)) lock->span_count = 0;
   if (proves_its_start(lock, wait, waker, now)) {
@@ -86,9 +90,9 @@ VERIFIED_ONCE int weigh_release(struct lb_lock* lock, const struct lb_wait* wait
     released ? add_span(lock, waker, from, now, wait->start)
              : add_reason(lock, &unproved, from, now, wait->start);
   }
-  // If the owner word still names the recorded holder, the history is right as it is. Either that
-  // task won the lock just after the waker's release, or it is the waker itself, which is only
-  // sending a signal and has released nothing.
+  // If the lock's owner field still names the recorded holder, the history is right as it is.
+  // Either that task won the lock just after the waker's release, or it is the waker itself, which
+  // is only sending a signal and has released nothing.
   if (knows_holder(lock) && sole_owner(wait->lock, wait->flags) == lock->holder.task)
     return !recorded;
   change_hands(lock, now);
@@ -119,8 +123,9 @@ static __always_inline void record_wake(void* tracepoint, struct lb_account* acc
     describe_waker(&waker, tracepoint, account, excess(now, from), now);
     released = weigh_release(lock, wait, &waker, from, now);
   }
-  // A release is not the only way to become the next in line. A new waiter that finds the lock free
-  // also wakes the first in the queue.
+  // Record the woken task as the first waiter, which now needs a CPU (lock->next). That applies
+  // after a release, and also if the lock has no owner: a new waiter that finds the lock free wakes
+  // the first in the queue too.
   if (released || (!awaits_next(lock) && !sole_owner(wait->lock, wait->flags))) {
     expect_next(lock, wait, now);
     lock->next_switches = switches_at(wait->self.task) + 1;
@@ -129,7 +134,8 @@ static __always_inline void record_wake(void* tracepoint, struct lb_account* acc
 }
 
 // Checks whether a percpu-rwsem's writer is itself waiting for readers to leave. If so, those
-// readers are the cause of the waits behind it, and the writer's wake-up will show one of them.
+// readers are the cause of the waits behind it, and the last of them to leave will wake the writer.
+// The writer is noted in `draining`, so that this wake-up can be recognised and that reader blamed.
 VERIFIED_ONCE int watch_draining(int history, __u64 address) {
   __u64 writer = draining_writer(address);
   struct lb_lock* lock = writer ? claim_history(history, address, 0) : 0;
@@ -141,9 +147,10 @@ VERIFIED_ONCE int watch_draining(int history, __u64 address) {
   return 0;
 }
 
-// Called when the running task wakes the writer in `draining`. If the waker is a reader that is
-// releasing the lock, it has held the lock since before the writer began to keep others out, so it
-// gets a span. The writer's own hold cannot begin before now.
+// Called when the running task wakes a percpu-rwsem's writer that was waiting for readers to leave
+// (see `draining`). If the waker is a reader that is unlocking, it must have held the lock since
+// before the writer began to keep new readers out. So it is recorded as the holder up to now, and
+// the writer can be blamed only for later time.
 static __always_inline void record_leaving_reader(void* tracepoint, struct lb_account* account) {
   __u64 address = draining.lock;
   if (!draining_writer(address)) {

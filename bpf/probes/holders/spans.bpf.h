@@ -1,14 +1,16 @@
-// Adds spans to a lock's history. Probes read spans without claiming the history, so a span is
-// hidden from them, by setting its `to` to 0, while it is being replaced.
+// Adds spans to a lock's history. A span (struct lb_span) says who held the lock during one
+// interval. Other probes read spans without any locking, so while a span is being replaced its `to`
+// is set to 0, which makes them skip it.
 #pragma once
 
 #include "bpf/probes/holders/history.bpf.h"
 
 #define SPAN_WORTH_A_PLACE (1 * MS)
 
-// Tries to merge a hold into an existing span of the same workload, and gives whether it did. There
-// are two cases. The hold may continue the span's only hold. Or the new hold and those in the span
-// may all be under 1 ms, and all lie within the wait that began at `waited_from`.
+// Tries to merge a hold of the lock, from `from` to `to`, into an existing record (`span`) of the
+// same workload, and gives whether it did. It merges in two cases. One is that the span has a
+// single hold, and the new one is its continuation. The other is that the new hold and the span's
+// holds are all under 1 ms, and all lie within the wait that began at `waited_from`.
 VERIFIED_ONCE int try_extend(struct lb_span* span, const struct lb_actor* holder, __u64 from,
                              __u64 to, __u64 waited_from) {
   if (!span || !holder || !is_same_workload(&span->holder, holder)) return false;
@@ -26,8 +28,9 @@ VERIFIED_ONCE int try_extend(struct lb_span* span, const struct lb_actor* holder
   return true;
 }
 
-// Chooses the span to replace: the one that would explain the smallest part of a wait that ended
-// now. A span with a holder is worth four times as much as one with a reason.
+// Chooses which entry (span) of a full history to overwrite. It is the one whose held time is the
+// smallest fraction of the time from its start until now. A span with a proved holder counts four
+// times as much as one without.
 VERIFIED_ONCE int least_useful_span(const struct lb_lock* lock, __u64 now) {
   if (!lock) return 0;
   __u64 least = ~0ULL;
@@ -63,8 +66,8 @@ VERIFIED_ONCE int place_span(struct lb_lock* lock, const struct lb_actor* holder
   return 0;
 }
 
-// Moves the start of a new span past the time that has a holder already, and past any change of
-// hands that went unrecorded.
+// Gives the earliest time, at or after `from`, at which a newly recorded hold may start. It must
+// not overlap a hold that is recorded already, or reach back past an unrecorded change of holder.
 static __always_inline __u64 first_unproved(const struct lb_lock* lock, __u64 from) {
   return later(from, later(lock->newest, lock->missed));
 }
@@ -78,8 +81,9 @@ VERIFIED_ONCE int add_span(struct lb_lock* lock, const struct lb_actor* holder, 
   return place_span(lock, holder, from, to, waited_from);
 }
 
-// Adds a span for time that has no proved holder. `why` gives the reason, and may name a suspect.
-// The span can overlap spans that do have a holder, and those take priority when a wait is divided.
+// Adds an entry (span) to the lock's history for time that has no proved holder. `why` gives the
+// lb_reason, and may name a suspect. The span can overlap spans that do have a holder, and those
+// take priority when a wait's time is divided among holders.
 VERIFIED_ONCE int add_reason(struct lb_lock* lock, const struct lb_actor* why, __u64 from, __u64 to,
                              __u64 waited_from) {
   if (!lock || !why) return 0;

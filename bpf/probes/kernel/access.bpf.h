@@ -58,8 +58,8 @@ extern struct kmem_cache* bpf_get_kmem_cache(__u64 address) __ksym __weak;   // 
 #define LOAD(type, address, field) \
   (config.direct_loads ? CAST(type, address)->field : BPF_CORE_READ((type*)(address), field))
 
-// These two read 8 or 4 bytes at any address. A direct load must name a kernel type, so each uses
-// an unrelated struct whose first field happens to have the right size.
+// These two read 8 or 4 bytes at any address. LOAD() must be given a kernel type and a field, so
+// each uses an unrelated struct whose first field happens to have the right size.
 static __always_inline __u64 load_word(__u64 address) {
   return LOAD(struct load_weight, address, weight);
 }
@@ -68,10 +68,12 @@ static __always_inline __u32 load_int(__u64 address) {
   return LOAD(struct rcu_sync, address, gp_state);
 }
 
-// A pointer field as a plain number, which the verifier lets us keep and add to.
+// Reads a pointer field as an integer. The BPF verifier restricts storing pointers and doing
+// arithmetic on them, but allows both for an integer.
 #define POINTER(type, address, field) load_word((address) + bpf_core_field_offset(type, field))
 
-// A bit field, or a field whose size differs between kernels. Both processors are little-endian.
+// BITS() reads a bit field, or a field whose size differs between kernels. It assumes little-endian
+// byte order, which x86-64 and arm64 both have.
 #ifdef __bpf__
 #define FIELD_INFO(type, field, what) __builtin_preserve_field_info(((type*)0)->field, what)
 #define BITS(type, address, field)                                       \

@@ -1,8 +1,9 @@
 // Small tools for arithmetic and for the verifier.
 #pragma once
 
-// The verifier checks a function that is not static only once, instead of on every path that calls
-// it. In return, the function must check each of its pointer arguments for null.
+// Marks a BPF function that is neither static nor inlined. The verifier checks such a function only
+// once, instead of on every path that calls it. In return, the function must check each of its
+// pointer arguments for null.
 #define VERIFIED_ONCE __noinline
 
 #define US 1000ULL

@@ -21,10 +21,12 @@ enum {
   LB_CGROUP_NAME_WORDS = 32,
 };
 
-// The value of a scan's next thread id once the scan has seen every thread.
+// The agent scans all threads in order of their ids. The next id to visit is set to this value when
+// no thread is left.
 #define LB_NO_MORE_THREADS 0xffffffffU
 
-// What a system call tells about a sleep inside it.
+// Flags for each system call, from which the probes judge what a task that sleeps in that call may
+// be waiting for.
 enum lb_call_trait {
   LB_AWAITS_WORK = 1,
   LB_NAMES_FILE = 2,  // its first argument is a descriptor
@@ -38,7 +40,8 @@ enum lb_call_trait {
 enum lb_context { LB_IN_TASK, LB_IN_SOFTIRQ, LB_IN_HARDIRQ, LB_IN_NMI, LB_CONTEXTS };
 enum lb_recipe { LB_OF_WAITER, LB_OF_INODE, LB_OF_DENTRY, LB_OF_MM, LB_OF_TASK };
 
-// One CPU, as the kernel sees it.
+// What the probes have found out about one CPU: the address of its struct rq, or 0 if not yet
+// known.
 struct lb_processor {
   __u64 run_queue;
 };
@@ -55,9 +58,10 @@ static inline __u32 lb_typed_cache_slot(__u64 cache, __u32 attempt) {
   return ((__u32)((cache * 0x9e3779b97f4a7c15ULL) >> 40) + attempt) % LB_TYPED_CACHES;
 }
 
-// The first page of a compound page, given any of its pages and that page's head_link(). A tail
-// page's link is odd. It is either the head's address plus 1 or, on kernels such as 7.3, a mask
-// that turns the tail's address into the head's.
+// The first page of a compound page, given the address of any of its struct pages. `link` is that
+// page's compound_head or compound_info field, which is odd in a tail page. An odd link is either
+// the head's address plus 1 or, on kernels such as 7.3, a mask that turns the tail's address into
+// the head's.
 static inline __u64 lb_head_page(__u64 page, __u64 link) {
   if (link % 2 == 0) return page;
   __u64 low_bits = ~(link - 1);
@@ -67,22 +71,23 @@ static inline __u64 lb_head_page(__u64 page, __u64 link) {
 struct lb_code_range {
   __u64 start;
   __u32 size;
-  __u16 families;  // the families of locks that this code releases: see family_of()
-  __u16 refutes;   // if set, a stack frame in this code shows that a wake-up is not a release
+  __u16 families;  // the kinds of lock that this code unlocks, as bits from family_of()
+  __u16 refutes;   // if set, a wake-up from this code is not a holder's release
 };
 
-// What the agent learns with the probes' help, after loading them.
+// Addresses and offsets in the running kernel. Finding them needs the probes, so unlike lb_config
+// they are filled in after the probes are loaded.
 struct lb_layout {
   // The struct page for an address in the kernel's linear map is at page_origin + (address >>
   // PAGE_SHIFT) * sizeof(struct page).
   __u64 page_origin;
   __u64 linear_start;
   __u64 linear_size;
-  __u64 thread_tree;       // where the root of the host's tree of thread ids is, or 0
+  __u64 thread_tree;       // the address of the root of the kernel's tree of thread ids, or 0
   __u64 registers_offset;  // where a task's user registers are saved within its kernel stack
-  // lb_wake normally ignores a task that sleeps interruptibly in a system call that mostly waits
-  // for work, such as epoll_wait(). lb_begin sets this flag once it has seen such a task wait for a
-  // lock. From then on, lb_wake has to look at those wake-ups too.
+  // The probe on wake-ups normally ignores a task that sleeps interruptibly in a system call that
+  // mostly waits for work, such as epoll_wait(). This flag is set once such a task has been seen to
+  // wait for a lock. From then on, the probe has to look at those wake-ups too.
   __u64 has_locks_in_idle_calls;
   struct lb_code_range unlock_code[LB_CODE_RANGES];
   struct lb_typed_cache typed_caches[LB_TYPED_CACHES];
@@ -98,7 +103,8 @@ struct lb_clock_lag {
 
 enum { LB_GROWTH_SHIFT = 24 };
 
-// The agent writes the reading that is not in use, and then switches `latest` to it.
+// The agent's measurements of the scheduler's clock. The probes use readings[latest % 2]. The agent
+// writes the other entry and then changes `latest`, so a probe does not read a half-written one.
 struct lb_clocks {
   __u64 attached_at;  // 0 until every probe is attached. No sleep is timed from earlier than this
   __u64 latest;
@@ -125,11 +131,12 @@ static inline __u64 lb_hash_cgroup_name(__u64 hash, const __u64 name[LB_CGROUP_N
   return hash;
 }
 
-// Fixed at load, so that the verifier removes what is switched off.
+// The probes' settings. They are constant once the probes are loaded, so the verifier removes the
+// code of any feature that is switched off.
 struct lb_config {
   __u32 bucket_mask;
-  // The number of sets of histories for sleeping locks, less 1. Spinning locks have their own sets
-  // after those, a quarter as many.
+  // The table that records locks' holders is divided into sets: see set_of(). This is the number of
+  // sets for sleeping locks, less 1. A quarter as many sets for spinning locks come after those.
   __u32 lock_set_mask;
   __u32 stack_mask;
   __u32 hardirq_mask;
@@ -150,15 +157,19 @@ struct lb_config {
   __u8 filter_tasks;
   __u8 filter_cgroups;
   __u8 follow_sleeps;
-  __u8 count_sleeps;  // if 0, sleeps get no rows, and only serve to explain waits for locks
+  __u8 count_sleeps;  // if 0, sleeps are not reported, and only serve to explain lock waits
   __u8 locked_down;   // the kernel lets no probe read its memory by address
   __u8 page_shift;
   // Nearly every run of a probe reads the fields above, so they are kept within one cache line.
   __u64 hang_ns;
-  __u32 evidence_price;       // each CPU earns the evidence for one short wait in this many ns
-  __u32 lock_evidence_price;  // each lock earns the evidence for any one wait in this many ns
-  __u32 stack_price;          // each lane of each CPU earns one stack in this many ns
-  __u32 first_shared_row;     // see rows.bpf.h
+  // Rate limits. A price of n allows an action once in every n nanoseconds, on average.
+  // `evidence_price` is for recording the holders of a short wait, on each CPU.
+  // `lock_evidence_price` is for recording the holders of any wait, on each lock. `stack_price` is
+  // for taking a stack, on each CPU, with separate budgets for locks and for sleeps.
+  __u32 evidence_price;
+  __u32 lock_evidence_price;
+  __u32 stack_price;
+  __u32 first_shared_row;  // the first index in row_pool that any CPU may take: see rows.bpf.h
   __u32 shared_rows;
   __u8 wants_sleeps;
   __u8 call_traits[LB_SYSCALLS];

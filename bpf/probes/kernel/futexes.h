@@ -1,10 +1,11 @@
-// Tells a wait for a mutex from other futex waits, by the arguments of the system call. The probes
-// and the agent both use this. Only the agent can confirm it, by reading the mutex itself.
+// Guesses from the arguments of futex() whether a task is waiting for a user-space mutex, and of
+// which kind. The probes and the agent both use this. Only the agent can confirm the guess, by
+// reading the mutex from the program's memory.
 #pragma once
 
 enum lb_mutex_protocol {
   LB_NO_MUTEX,
-  LB_GLIBC_MUTEX,       // the word is 2, and the owner's id is in a later field
+  LB_GLIBC_MUTEX,       // the futex word is 2, and the owner's id is in a later field
   LB_OWNER_IN_WORD,     // robust mutexes, and musl's recursive and error-checking ones
   LB_INHERITS_PRIORITY  // the owner's id is in the word too, and the kernel manages the waiters
 };

@@ -1,4 +1,4 @@
-// Whose memory limit a task has run into.
+// Finds the cgroup whose memory limit is delaying a task.
 #pragma once
 
 #include "bpf/probes/kernel/tasks.bpf.h"

@@ -1,4 +1,4 @@
-// Pages, slabs and directory entries, whichever version the kernel is.
+// Reads the kernel's structs for pages, slabs and dentries, whose layouts differ between versions.
 #pragma once
 
 #include "bpf/probes/kernel/access.bpf.h"

@@ -1,4 +1,4 @@
-// A task's fields, whichever version the kernel is.
+// Reads the fields of a task_struct, and hides how they differ between kernel versions.
 #pragma once
 
 #include "bpf/probes/kernel/access.bpf.h"
@@ -16,7 +16,7 @@
 #define TASK_FROZEN 0x8000
 #define JOBCTL_TRAP_FREEZE (1 << 23)
 
-// Reads a count that only some kernels keep.
+// Reads a counter in a task_struct, or gives 0 if this kernel was built without that field.
 #define COUNT_OF(task, field)                              \
   (bpf_core_field_exists(((struct task_struct*)0)->field)  \
        ? BPF_CORE_READ((struct task_struct*)(task), field) \
@@ -31,8 +31,8 @@ static __always_inline __u64 cgroup_at(__u64 task) {
   return BPF_CORE_READ((struct task_struct*)task, cgroups, dfl_cgrp, kn, id);
 }
 
-// A task writes the cache line of its flags at every system call, so reading them from another CPU
-// is slow. Ordinary tasks have no `worker_private`, and are ruled out by that first.
+// Reading another task's `flags` is slow, because that task writes the same cache line at every
+// system call. So `worker_private` is tested first: it is null for ordinary tasks.
 static __always_inline bool is_kernel_thread(__u64 task) {
   return LOAD(struct task_struct, task, worker_private) &&
          (LOAD(struct task_struct, task, flags) & PF_KTHREAD);
@@ -128,8 +128,8 @@ static __always_inline bool is_parked(__u64 task) {
          LOAD(struct task_struct, task, throttled);
 }
 
-// The task's cgroup as one controller sees it, such as a mem_cgroup. It is 0 if that controller is
-// used through cgroup v1, where the ids are those of another tree.
+// The address of one cgroup controller's state for the task, such as its mem_cgroup. It is 0 if
+// that controller is mounted as cgroup v1, whose cgroup ids do not match the v2 ids that we report.
 static __always_inline __u64 controller_state_of(__u64 task, __u64 controller) {
   __u64 states =
       POINTER(struct task_struct, task, cgroups) + bpf_core_field_offset(struct css_set, subsys);
@@ -145,7 +145,8 @@ static __always_inline bool is_alive(struct task_struct* task, __u32 tid) {
   return BPF_CORE_READ(task, pid) == (int)tid && !BPF_CORE_READ(task, exit_state);
 }
 
-// Finds this CPU's run queue through the running task, which works even where symbols are hidden.
+// Finds this CPU's run queue by following pointers from the running task. That needs no symbol, so
+// it works even where /proc/kallsyms hides addresses.
 VERIFIED_ONCE int find_run_queue(struct lb_processor* processor) {
   struct task_struct* task = (void*)bpf_get_current_task();
   if (!processor || !bpf_core_field_exists(task->se.cfs_rq)) return 0;

@@ -1,6 +1,6 @@
 // Finds the host's threads by their ids, from any pid namespace. The kernel keeps the ids of the
-// host's pid namespace in a radix tree. The tree is walked without a lock, since a node or a task
-// that is removed meanwhile is not freed before the program's run has ended.
+// host's pid namespace in a radix tree. The tree is walked without a lock, since RCU keeps a node
+// or a task that is removed meanwhile from being freed until the BPF program has returned.
 #pragma once
 
 #include "bpf/probes/kernel/access.bpf.h"
@@ -9,7 +9,8 @@
 #define TREE_LEVELS 4  // the greatest id has 22 bits
 #define NODE_TAG 2
 
-// Every task has an id in the host's namespace, so any task leads to the tree.
+// Gives the address of the root of the radix tree that has the thread ids of the host's pid
+// namespace. Every task has an id in that namespace, so `task` can be any task.
 static __always_inline __u64 find_thread_tree(__u64 task) {
   __u64 host_id =
       POINTER(struct task_struct, task, thread_pid) + bpf_core_field_offset(struct pid, numbers);
@@ -17,7 +18,8 @@ static __always_inline __u64 find_thread_tree(__u64 task) {
          bpf_core_field_offset(struct pid_namespace, idr.idr_rt.xa_head);
 }
 
-// The node that an entry points at, or 0 if the entry is empty or only a marker.
+// The radix tree node that an entry points at, or 0 if the entry is empty or is one of the XArray's
+// special values.
 static __always_inline __u64 node_in(__u64 entry) {
   return entry % 4 == NODE_TAG && entry > 4096 ? entry - NODE_TAG : 0;
 }
@@ -26,8 +28,8 @@ static __always_inline __u64 entry_in(__u64 node, __u32 slot) {
   return load_word(node + bpf_core_field_offset(struct xa_node, slots) + slot * sizeof(void*));
 }
 
-// The task in one slot of a leaf, or 0. An id can stay in the tree after its task has gone, for
-// example while it still names a process group.
+// The task in one slot of a leaf of the tree of thread ids, or 0. An id can stay in the tree after
+// its task has gone, for example while it still names a process group.
 static __always_inline __u64 task_in(__u64 leaf, __u32 slot) {
   __u64 id = entry_in(leaf, slot);
   __u64 link = id && id % 4 == 0 ? load_word(id + bpf_core_field_offset(struct pid, tasks)) : 0;
@@ -41,8 +43,9 @@ VERIFIED_ONCE int empty_slots_from(__u64 node, __u32 first) {
   return TREE_SLOTS;
 }
 
-// Gives the leaf that has the slot for `*tid`, in one pid namespace's tree. If there is no such
-// leaf, it gives 0 and moves `*tid` forward past the unused ids, so that a scan can skip them.
+// Gives the leaf node that covers the id `*tid`, in one pid namespace's radix tree of thread ids.
+// If there is no such leaf, it gives 0 and moves `*tid` forward past the unused ids, so that a scan
+// can skip them.
 VERIFIED_ONCE __u64 leaf_with(__u64 tree, __u32* tid) {
   if (!tid) return 0;
   __u64 node = tree ? node_in(load_word(tree)) : 0;

@@ -1,5 +1,6 @@
 // The kernel types that the probes read, with only the fields that they use. libbpf finds each
-// field's real place at load. Shapes that differ between kernels are beside their readers.
+// field's real offset when it loads the probes. If a struct has another layout on some kernels,
+// that variant is declared next to the code that reads it.
 #pragma once
 
 typedef unsigned char __u8;

@@ -26,8 +26,8 @@ static __always_inline void describe_task(struct lb_actor* actor, __u64 task) {
   actor->others = 0;
 }
 
-// The cgroups need not be equal, since a task can be moved to another cgroup while it holds a lock.
-// An actor whose cgroup is 0 is nobody, and matches no task.
+// Whether `a` and `b` describe the same task. Their cgroups are not compared, since a task can be
+// moved to another cgroup while it holds a lock. A cgroup of 0 means "no task", and never matches.
 static __always_inline bool is_same_task(const struct lb_actor* a, const struct lb_actor* b) {
   return a->cgroup && b->cgroup && a->tid == b->tid && a->task == b->task;
 }

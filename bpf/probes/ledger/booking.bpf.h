@@ -1,5 +1,6 @@
-// Adds time to rows, and keeps the best example of a waiter and of a holder in each row. The
-// caller, in sources/, supplies the row's key, the time, and the waiter and holder.
+// Adds waits to rows. A row is the sum of the waits with one key: the waiter, what it waited for,
+// and the holder. Each row also keeps one waiting task and one holding task as examples, for their
+// names and stacks. The callers, in sources/, supply the key, the time and the tasks.
 #pragma once
 
 #include "bpf/probes/ledger/rows.bpf.h"
@@ -14,10 +15,11 @@ static __always_inline void count_wait(struct lb_row* row, __u64 duration) {
   for (__u32 i = 0; i < 5 && duration > threshold; i++, threshold *= 10) row->over[i]++;
 }
 
-// Sets the row's bit for each instant (a clock tick of about 1 ms) after `first`, up to `last`, to
-// say that a wait was going on then. A longer wait than LB_MOST_INSTANTS_MARKED gets bits only for
-// its end, and its earlier part goes into the time range `unmarked`. One range is enough for all
-// such waits, because a row is emptied so often that any two of them in it overlap in time.
+// Records when a wait was going on, so that the agent can count overlapping waits only once. Time
+// is cut into ticks of about 1 ms ("instants"), and this sets the row's bit for each tick after
+// `first`, up to `last`. Only the last LB_MOST_INSTANTS_MARKED ticks get bits, and any earlier part
+// of the wait goes into the time range `unmarked`. One range is enough, because the agent empties a
+// row so often that any two waits of that length in it overlap.
 VERIFIED_ONCE int mark_instants(struct lb_row* row, __u64 first, __u64 last) {
   if (!row) return 0;
   __u64 left = earlier(last - first, LB_MOST_INSTANTS_MARKED), next = last + 1 - left;
@@ -42,14 +44,16 @@ static __always_inline void add_holds(struct lb_holds* sum, const struct lb_hold
   sum->max = later(sum->max, more->max);
 }
 
-// Whether a wait is heavy enough to replace the row's example. Replacing an example takes work, so
-// a wait under 100 us must weigh over eight times as much, and one under 1 ms over twice as much.
+// Whether a wait of `weight` ns is long enough to replace the one that a row keeps as its example.
+// Replacing an example takes work, so a wait under 100 us must be over eight times as long as the
+// example, and one under 1 ms over twice as long.
 static __always_inline bool outweighs(__u64 weight, const struct lb_example* example) {
   if (weight < LONG_ENOUGH_FOR_A_STACK) return weight > 8 * example->weight;
   return weight > (weight >= 1 * MS ? 1 : 2) * example->weight;
 }
 
-// An example with a stack beats one without, whatever their weights.
+// Whether `actor` should replace the task that a row keeps as its example. A task with a stack (a
+// non-zero `ticket`) beats one without. Otherwise the lengths of their waits decide.
 static __always_inline bool is_better(const struct lb_actor* actor, __u64 weight,
                                       const struct lb_example* example) {
   bool gains_stack = actor->ticket && !example->ticket;
@@ -57,8 +61,8 @@ static __always_inline bool is_better(const struct lb_actor* actor, __u64 weight
   return gains_stack || (!loses_stack && outweighs(weight, example));
 }
 
-// Makes the waiter and the share's holder the row's examples, each only if it is better than the
-// present example. Gives true if the waiter was taken.
+// A row keeps one waiting task and one holding task as examples. This replaces them with `waiter`
+// and share->holder, each only if is_better() says so. Gives true if the waiter was replaced.
 VERIFIED_ONCE int offer_examples(struct lb_row* row, const struct lb_actor* waiter,
                                  const struct lb_share* share) {
   if (!row || !waiter || !share) return false;
@@ -80,15 +84,16 @@ VERIFIED_ONCE int wants_stack(struct lb_account* account, const struct lb_row* r
          afford_stack(account, now, matters ? NEEDED_STACK : STACK_OF_A_SHORT_WAIT);
 }
 
-// Adds a share of a wait to the row for the lane's key and the share's holder. The wait itself is
-// also counted there, unless `duration_if_counted` is 0. Gives the row's place in the pool if this
-// wait might improve the row's examples, and otherwise -1.
+// Adds one holder's share of a wait to the row whose key is lane->key with that holder filled in.
+// The row's count of waits goes up too, unless `duration_if_counted` is 0. Gives the row's index in
+// row_pool if this wait might replace the row's example waiter or holder, and otherwise -1.
 VERIFIED_ONCE int add_time(struct lb_lane* lane, struct lb_row_table* table,
                            const struct lb_share* share, __u64 duration_if_counted, __u64 now) {
   if (!lane || !table || !share) return -1;
   set_holder(&lane->key, &share->holder);
-  // Most keys are in the first entry of their set, so that entry is tried before a full search. An
-  // unused entry leads to the empty row at place 0, which matches no key.
+  // Most keys are found in the first hash table entry that they map to, so that entry is tried
+  // before a full search. An unused entry has the index 0, and row 0 is always empty, so it matches
+  // no key.
   __u32 place = table->places[bounded(set_for(tag_of(&lane->key), LB_EXACT_ROWS), LB_ROWS)];
   struct lb_row* row = row_at(place);
   if (!row || !is_same_key(&row->key, &lane->key)) {

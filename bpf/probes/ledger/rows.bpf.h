@@ -1,5 +1,6 @@
-// Finds or creates the row for a key, in the row table that a lane is writing now. A row's "place"
-// is its index in the pool of rows.
+// Finds or creates the row that adds up the waits with a given key. The rows are in one pool, and a
+// row's "place" is its index there. They are found through hash tables ("row tables"), of which
+// each writing program has its own pair on each CPU (its "lane").
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -14,13 +15,15 @@ TABLE(row_pool, struct lb_pooled_row, 1);
 
 #define POOL_TRIES 8
 
-// A key that names a single object, such as one lock's address, may use only this many entries of a
-// set. The rest are kept for keys that stand for a whole family, such as a class of locks.
+// Each key of a row table hashes to a set of LB_ROW_WAYS entries. A key that names a single object,
+// such as one lock's address, may use only this many of them. The others are kept for keys that
+// stand for many objects, such as the locks of all inodes.
 #define WAYS_FOR_OBJECTS 6
 
-// Tells the agent that this lane is being written, by making `writes` odd. The caller must pass a
-// full fence before it calls table_of(). The agent relies on that order: after it has flipped
-// `half`, it watches `writes` to learn when no probe is writing the old table any more.
+// Tells the agent that this program is writing rows on this CPU, by making `writes` odd. The agent
+// switches the program to its other row table by flipping `half`, and then watches `writes` to
+// learn when the old table is safe to read. For that to work, the caller needs a full memory fence
+// between this call and table_of(), which reads `half`.
 static __always_inline void open_lane(struct lb_lane* lane) {
   SHARED(lane->writes) = lane->writes + 1;
 }
@@ -69,10 +72,10 @@ static __always_inline __u32 set_for(__u32 tag, __u32 rows) {
   return (__u32)((__u64)tag * (rows / LB_ROW_WAYS) >> 32) * LB_ROW_WAYS;
 }
 
-// Takes a free row from the pool for this key, and gives its place, or 0 if it finds none. `seat`
-// chooses the first row to try. On a small host the pool has a row for every entry of every table,
-// so the first try normally succeeds. Extra rows (see add_extra_row()) skip every fourth seat, so
-// that they cannot use up the pool.
+// Takes a free row from the pool for this key, and gives its index, or 0 if it finds none. `seat`,
+// modulo the number of shared rows, is the first one to try. On a small host the pool has a row for
+// every entry of every row table, so the first try normally succeeds. Rows for add_extra_row()
+// (`is_extra`) skip every fourth row, so that they cannot use up the pool.
 VERIFIED_ONCE int take_row(const struct lb_row_key* key, __u32 seat, __u32 is_extra) {
   for (__u32 attempt = 0; key && attempt < POOL_TRIES; attempt++) {
     __u32 place =
@@ -92,7 +95,8 @@ VERIFIED_ONCE int has_key(__u32 place, const struct lb_row_key* key) {
   return row && key && is_same_key(&row->key, key);
 }
 
-// Gives the place of the key's row, and creates the row if need be. Gives 0 if there is no room.
+// Looks the key up in the hash table. Gives the index of its row in the pool, and creates the row
+// if need be. Gives 0 if there is no room.
 VERIFIED_ONCE int probe_rows(struct lb_row_table* table, __u32 table_number,
                              const struct lb_row_key* key) {
   if (!table || !key) return 0;
@@ -112,10 +116,10 @@ VERIFIED_ONCE int probe_rows(struct lb_row_table* table, __u32 table_number,
   return 0;
 }
 
-// Thousands of long waits can end at once, each with a different waiter or holder. Long waits
-// matter most, so when the table is full, a share of this length still gets an extra row with its
-// full key, unless it has an lb_reason in place of a holder. Extra rows are kept on a list for the
-// agent, and the probes never look them up again.
+// Thousands of long waits can end at once, each with a different waiter or holder, and fill a row
+// table. Long waits matter most. So a wait that spent this long behind a proved holder still gets a
+// row with its full key, outside the table. Such "extra" rows are kept on a list for the agent, and
+// the probes never look them up again.
 #define WORTH_AN_EXTRA_ROW (50 * MS)
 
 VERIFIED_ONCE int add_extra_row(struct lb_row_table* table, const struct lb_row_key* key) {
@@ -128,10 +132,11 @@ VERIFIED_ONCE int add_extra_row(struct lb_row_table* table, const struct lb_row_
   return place;
 }
 
-// Gives the place of the row for the lane's key. When the table is full, the time is kept under a
-// less detailed key. The object is dropped first, then the family and the holder, and last the
-// waiter. A sleep whose key has `may_be_idle` gets 0 rather than lose its family: that is the hash
-// of its stack, without which the agent would count idle time as waiting.
+// Gives the index in the pool of the row for lane->key. When the table is full, the time is kept
+// under a less detailed key. `object` is dropped from the key first, then `family` and the holder,
+// and last the waiter. If the key has `may_be_idle`, this gives 0 rather than drop `family`. For a
+// sleep, `family` is the hash of its stack, and without that the agent would count idle time as
+// waiting.
 VERIFIED_ONCE int find_row(struct lb_lane* lane, struct lb_row_table* table, __u64 time) {
   if (!lane || !table) return 0;
   table->used = 1;

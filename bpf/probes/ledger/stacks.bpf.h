@@ -6,15 +6,16 @@
 
 TABLE(stacks, struct lb_stack, 1);
 
-// Unwinding a stack takes 2 to 15 us, so each lane has a budget. The lane earns one stack for every
-// config.stack_price that passes, and can save up a limited amount. On a host with more than eight
-// CPUs the price is higher, so that all CPUs together take no more stacks than eight would.
+// Unwinding a stack takes 2 to 15 us, so each CPU has one budget for the stacks of lock waits and
+// one for those of sleeps. A budget earns one stack for every config.stack_price ns that pass, and
+// can save up a limited amount. On a host with more than eight CPUs the price is higher, so that
+// all CPUs together take no more stacks than eight would.
 #define STACK_SAVINGS (128 * MS)
 #define FEWEST_STACKS_SAVED 8
 #define LONG_ENOUGH_FOR_A_STACK (100 * US)
 
-// What a stack costs, in multiples of config.stack_price. Only a NEEDED_STACK may bring the savings
-// below half, so that less important stacks cannot use up the budget.
+// What a stack costs, in multiples of config.stack_price. Only a NEEDED_STACK may be taken when
+// that leaves the budget less than half full, so that less important stacks cannot use it up.
 enum {
   NEEDED_STACK = 1,
   STACK_SEEN_BEFORE = 2,
@@ -43,7 +44,8 @@ static __always_inline __u32 depth_of(long bytes_unwound) {
   return bytes_unwound > 0 ? earlier((__u32)bytes_unwound / sizeof(__u64), LB_FRAMES) : 0;
 }
 
-// Puts the running code's stack in the ring and gives its ticket.
+// Puts the current kernel stack in the ring buffer `stacks`. Gives the entry's sequence number (its
+// ticket), by which the agent fetches it.
 static __always_inline __u32 take_stack(void* tracepoint) {
   __u32 ticket = next_ticket(&tickets.stacks);
   struct lb_stack* stack = open_entry(&stacks, config.stack_mask, ticket);
@@ -54,8 +56,8 @@ static __always_inline __u32 take_stack(void* tracepoint) {
   return ticket;
 }
 
-// Puts another task's stack in the ring and gives its ticket. That task must be unable to run
-// meanwhile.
+// Puts another task's kernel stack in the ring buffer `stacks`, and gives the entry's sequence
+// number (its ticket). That task must be unable to run meanwhile.
 static __always_inline __u32 take_stack_of(struct task_struct* task) {
   __u32 ticket = next_ticket(&tickets.stacks);
   struct lb_stack* stack = open_entry(&stacks, config.stack_mask, ticket);

@@ -1,4 +1,5 @@
-// What the agent reads: rows, stacks, long waits and losses. Nothing here knows what a lock is.
+// The structs in which the probes pass their results to the agent: sums of waits (rows), stacks,
+// single long waits, and counts of lost data. They serve lock waits and other sleeps alike.
 #pragma once
 
 #include "bpf/probes/kernel/config.h"
@@ -14,14 +15,16 @@ enum {
   LB_LONG_WAITS = 1024,
 };
 
-// Some kernels, such as 7.3 before 7.3.7, can copy the frames of a nested unwinding past the end of
-// the buffer that a probe gave them. By default they copy at most LB_MOST_FRAMES_COPIED frames, so
-// every buffer for a stack has that much room. LB_SPARE_STACKS unused stacks provide the room after
-// the ring of stacks and after lb_query.task_stack.
+// Some kernels, such as 7.3 before 7.3.7, have a bug. If one unwinding of a stack interrupts
+// another, they can copy more frames than the probe's buffer has room for. By default they copy at
+// most LB_MOST_FRAMES_COPIED frames, so every buffer for a stack has that much room.
+// LB_SPARE_STACKS unused entries provide the room after the ring of stacks and after
+// lb_query.task_stack.
 enum { LB_MOST_FRAMES_COPIED = 127, LB_SPARE_STACKS = 2 };
 
-// A lane is one program's own pair of row tables on one CPU. The kernel never runs one program
-// twice at once on a CPU, so a program can update its lane's rows without atomic operations.
+// A "lane" is one BPF program's own pair of row tables on one CPU. The program writes one table
+// while the agent empties the other. The kernel never runs one program twice at once on a CPU, so a
+// program can update its lane's rows without atomic operations.
 enum lb_lane_number { LB_LANE_OF_LOCKS, LB_LANE_OF_SLEEPS, LB_LANES };
 
 // How detailed a row's key is. When a table is full, find_row() falls back to less detailed keys.
@@ -30,9 +33,9 @@ enum lb_detail { LB_EXACT, LB_CLASS_ONLY, LB_WAITER_ONLY, LB_TOTAL_ONLY };
 // A task as it was when seen. `task` may since have been freed: check `tid` before trusting it.
 struct lb_actor {
   __u64 task;
-  __u64 cgroup;  // 0 if the actor stands for nobody
+  __u64 cgroup;  // 0 if this struct names no task
   __u32 tid;
-  __u32 ticket;   // the ticket of the task's stack in the ring of stacks, or 0
+  __u32 ticket;   // the sequence number of the task's stack in the ring of stacks, or 0
   __u8 evidence;  // an lb_evidence
   __u8 kernel;    // a kernel thread or an interrupt
   __u8 reason;    // an lb_reason if the time has no proved holder. The task is then a suspect
@@ -46,14 +49,15 @@ struct lb_process {
   char thread_name[LB_NAME_BYTES];
 };
 
-// Each source of waits gives its own meaning to `kind`, `family`, `part` and `object`. For a lock
-// they are its flags, slab cache, offset and address. For a sleep they are its lb_sleep_flags, the
-// hash of its stack, the agent's explanation and the storage of its file.
+// The key under which waits are added up. For a lock wait, `kind` is the tracepoint's flags,
+// `family` is the slab cache that the lock lies in, `part` is its offset in the slab object, and
+// `object` is its address. For a sleep, `kind` is its lb_sleep_flags, `family` is the hash of its
+// stack, `part` is the agent's number for its cause, and `object` is storage_of() its file.
 struct lb_row_key {
   __u64 waiter;
   __u64 holder;
   __u64 family;
-  __u64 object;  // 0 where the family and the part say enough
+  __u64 object;  // 0 if `family` and `part` are enough to name what was waited for
   __u32 part;
   __u32 split;
   __u8 kind;
@@ -111,18 +115,20 @@ struct lb_pooled_row {
   __u32 next_extra;
 } LB_CACHE_LINE;
 
-// A hash table that says where one lane's rows are in the pool. The first LB_EXACT_ROWS entries are
-// for keys that say what was waited for. The next LB_SPILL_ROWS are for keys that were cut down to
-// the waiter, and the last entry is for the catch-all row.
+// A hash table from a row's key to its index in the pool of rows. The first LB_EXACT_ROWS entries
+// are for keys that say what was waited for. When those are full, a key is cut down to just the
+// waiter, and goes in the next LB_SPILL_ROWS. The last entry is for the row that takes any time
+// that fits nowhere else.
 struct lb_row_table {
   __u32 used;
   __u32 tags[LB_ROWS];    // a hash of each row's key
   __u32 places[LB_ROWS];  // 0 where there is no row
-  __u32 extras;           // the place of the first extra row (see add_extra_row()), or 0
+  __u32 extras;           // heads the list of rows from add_extra_row(), or is 0 if it is empty
 } LB_CACHE_LINE;
 
-// One holder's share of a wait. `whole` is its share of the entire wait. `due` is its share of the
-// time that has not been charged to a row yet, since the agent charges long waits as they go on.
+// One holder's share of a wait, in nanoseconds. `whole` is its share of the entire wait. `due` is
+// its share of the part that has not been counted yet, which can be less because the agent counts
+// long waits as they go on.
 struct lb_share {
   __u64 whole;
   __u64 due;
@@ -138,7 +144,7 @@ struct lb_lane {
   struct lb_row_key key;  // the key of the wait that is being added to a row
 };
 
-// One CPU's part of the ledger.
+// One CPU's budgets, its counts of lost data, and its state for writing rows.
 struct lb_account {
   __u64 stack_budgets[LB_LANES];
   __u64 evidence_budget;
@@ -147,7 +153,8 @@ struct lb_account {
   struct lb_lane lanes[LB_LANES];
 };
 
-// An entry of a ring starts with its ticket, which is 0 while it is being written.
+// One entry of the ring of stacks. Like every ring entry, it starts with its sequence number
+// (`ticket`), which is 0 while the entry is being written.
 struct lb_stack {
   __u32 ticket;
   __u32 depth;
@@ -161,7 +168,9 @@ struct lb_long_wait {
   struct lb_row row;
 };
 
-// Counts of tickets issued, each on a cache line of its own.
+// The latest sequence number (ticket) of each ring, and a count of modules' loads and unloads. The
+// rings' counters are on separate cache lines, so that CPUs writing different rings do not slow
+// each other.
 struct lb_tickets {
   __u32 stacks LB_CACHE_LINE;
   __u32 long_waits LB_CACHE_LINE;

@@ -1,5 +1,6 @@
-// Slots that are found by a thread's id. The first buckets are for waits on locks, and the last
-// LB_MARK_BUCKETS for the marks of other sleeps.
+// A hash index from a thread's id to the number of its slot in another table. The first buckets
+// index `waits`, the lock waits in progress. The last LB_MARK_BUCKETS index `marks`, the agent's
+// notes on other sleeps in progress.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"

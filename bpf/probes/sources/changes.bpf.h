@@ -43,8 +43,9 @@ VERIFIED_ONCE int note_cgroup_at(__u64 path, __u64 id, __u32 number) {
   return 0;
 }
 
-// If a new cgroup is at one of the filter's paths, this gives the filter the cgroup's id. No task
-// can enter the cgroup before this has run, so none of its waits is filtered wrongly.
+// The user can filter by a cgroup's path, but the probes compare ids. If a new cgroup is at one of
+// those paths, this stores its id in `path_ids`. No task can enter the cgroup before this has run,
+// so none of its waits is filtered wrongly.
 VERIFIED_ONCE int follow_paths(__u64 new_cgroup, __u64 id) {
   struct ascent ascent = {.cgroup = new_cgroup};
   for (int level = 0; level < LB_FILTER_DEPTH; level++) ascend(&ascent);

@@ -1,4 +1,4 @@
-// Each CPU's own memory.
+// The probes' per-CPU state, and the meters with which they measure their own cost.
 #pragma once
 
 #include "bpf/probes/arch/arch.bpf.h"
@@ -14,14 +14,16 @@ static __always_inline __u64 context_on(struct lb_cpu* cpu) {
   return bounded(current_context(&cpu->processor), LB_CONTEXTS);
 }
 
-// Starts timing one in every LB_RUNS_PER_SAMPLE runs. Multiplying the count by the golden ratio
-// spreads the timed runs evenly, with no fixed period that a workload could fall into step with.
+// Counts a run of a probe, and starts timing it for one run in every LB_RUNS_PER_SAMPLE.
+// Multiplying the count by the golden ratio spreads the timed runs evenly, with no fixed period
+// that a workload could fall into step with.
 static __always_inline void start_meter(struct lb_meter* meter) {
   if ((__u32)(++meter->runs * 0x9e3779b9) < 0xffffffff / LB_RUNS_PER_SAMPLE)
     meter->started = bpf_ktime_get_ns();
 }
 
-// A run that takes longer than this is assumed to have been interrupted, and counts as this long.
+// A run of a probe that takes longer than this is assumed to have been interrupted, and counts as
+// this long.
 #define LONGEST_RUN (200 * US)
 
 static __always_inline int stop_meter(struct lb_meter* meter) {

@@ -3,8 +3,8 @@
 
 #include "bpf/probes/arch/arch.bpf.h"
 
-// Remembers whether each cgroup passed: an entry is its id times two, plus one if it did. The
-// answer cannot change, since a cgroup keeps its parents for life.
+// A cache of whether each cgroup passes the filters. An entry is the cgroup's id times two, plus
+// one if it passes. The answer cannot change, since a cgroup keeps its parents for life.
 #define VERDICTS 1024
 __u64 verdicts[VERDICTS] LB_CACHE_LINE;
 
@@ -44,8 +44,8 @@ VERIFIED_ONCE int judge_current_cgroup(__u64 id) {
     if (!ancestor) break;
     mentions |= mentions_of_cgroup(ancestor);
   }
-  // Only remember the verdict if the task is still in cgroup `id`. If it was moved during the loop,
-  // the ancestors may have been those of another cgroup.
+  // Only cache the result if the task is still in cgroup `id`. If it was moved during the loop, the
+  // ancestors may have been those of another cgroup.
   if (bpf_get_current_cgroup_id() == id) {
     SHARED(verdicts[id % VERDICTS]) = id * 2 + accepts(mentions);
   }

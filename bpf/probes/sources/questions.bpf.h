@@ -7,7 +7,7 @@
 
 struct lb_query query;
 
-// Arguments: an address and a size.
+// Copies kernel memory into query.peeked. The arguments are the address and the size.
 SEC("raw_tp")
 int lb_peek(__u64* arguments) {
   __u64 size = bounded(arguments[1], LB_PEEK_BYTES + 1);
@@ -24,7 +24,8 @@ int lb_name_address(__u64* arguments) {
 }
 
 // Notes where this CPU's run queue and the running task are, and how to find any task and its
-// registers. The tree of thread ids must lead back to the running task, or it is not used.
+// registers. As a check, the running task's id is looked up in the kernel's tree of thread ids. If
+// that does not give the running task, the tree is not used.
 SEC("raw_tp")
 int lb_locate(__u64* arguments __attribute__((unused))) {
   struct lb_cpu* cpu = this_cpu();

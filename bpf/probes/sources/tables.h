@@ -1,4 +1,4 @@
-// Where waits in progress are kept, and how the agent asks about them.
+// The structs that hold waits in progress, and those for the agent's requests to the probes.
 #pragma once
 
 #include "bpf/probes/holders/tables.h"
@@ -26,9 +26,9 @@ struct lb_bucket {
   __u32 tids[LB_BUCKET_SLOTS];
 } LB_CACHE_LINE;
 
-// Threads of one process often have consecutive ids, and this puts their buckets far apart. A CPU
-// that reads one cache line also fetches the next, so with adjacent buckets the threads' CPUs would
-// keep taking cache lines from each other.
+// Gives a thread's hash bucket. Threads of one process often have consecutive ids, and this puts
+// their buckets far apart. A CPU that reads one cache line also fetches the next, so with adjacent
+// buckets the threads' CPUs would keep taking cache lines from each other.
 static inline __u32 lb_bucket_of(__u32 tid, __u32 mask) {
   return tid * 65 & mask;
 }
@@ -36,7 +36,8 @@ static inline __u32 lb_bucket_of(__u32 tid, __u32 mask) {
 // Flags that are kept in the low bits of the lock's address in lb_cpu.spinning.
 enum { LB_SPINS_ON_RWLOCK = 1, LB_SPIN_TIMED = 2, LB_SPIN_BITS = 3 };
 
-// What one program has cost on one CPU. Reading the clock is costly too, so few runs are timed.
+// The CPU time that one BPF program has used on one CPU. Reading the clock is costly too, so few
+// runs are timed.
 struct lb_meter {
   __u64 runs;
   __u64 sampled_ns;
@@ -57,14 +58,14 @@ struct lb_cpu {
   struct lb_processor processor;
   struct lb_meter meters[LB_METERS];
   struct lb_account account;
-  // `period`, `rows_wanting_examples` and `blame` are scratch space that only lb_end uses. They are
-  // here because a BPF program's stack is too small for them.
+  // `period`, `rows_wanting_examples` and `blame` are scratch space for lb_end, the probe on the
+  // end of a lock wait. They are here because a BPF program's stack is too small for them.
   struct lb_period period;
   __s32 rows_wanting_examples[LB_MOST_SHARES];
   struct lb_blame blame;
   struct lb_wait spins[LB_CONTEXTS];
   struct lb_sleep_cpu sleeps;
-  __u64 callers[LB_MOST_FRAMES_COPIED];  // scratch space of lb_begin alone
+  __u64 callers[LB_MOST_FRAMES_COPIED];  // where hash_callers() unwinds a waiter's stack
 };
 
 struct lb_cgroup_change {
@@ -86,7 +87,8 @@ struct lb_inspection {
 };
 
 // The addresses of the rwsems that a task may be holding for reading (its "reach"). The task is
-// proved to hold one only if its stack shows it inside the matching read section.
+// proved to hold one only if its stack shows it in kernel code that runs with that lock held: see
+// rwsem_held().
 struct lb_reach {
   __u64 listed_directory;  // the lock of the inode whose descriptor it passed to its system call
   __u64 searched_directory;
@@ -96,7 +98,7 @@ struct lb_reach {
 enum lb_sought {
   LB_SLEEPERS,           // tasks that may be blocked, but are not waiting for a lock
   LB_TASKS_NEAR_LOCK,    // tasks that may hold lb_scan_part.lock for reading
-  LB_NETWORK_USERS,      // runnable tasks that are using a file of network settings
+  LB_NETWORK_USERS,      // runnable tasks using a file under a "net" folder of /proc or /sys
   LB_FILE_TABLE_OWNERS,  // one task for each process, and each thread with descriptors of its own
   LB_ALL_TASKS,          // every task, even those that have exited and wait to be reaped
 };
@@ -119,7 +121,8 @@ struct lb_call_objects {
   __u64 searched_name;             // the hash and length of the name that it is looking up there
 };
 
-// The agent's questions and the answers. One thread asks at a time.
+// The inputs and results of the programs that the agent runs on demand. There is only one copy, so
+// only one of the agent's threads may run such a program at a time.
 struct lb_query {
   struct lb_inspection inspection;
   struct lb_stack task_stack;
@@ -134,7 +137,7 @@ struct lb_query {
   struct lb_task_facts facts;
   __u64 switches;  // the count of context switches of `task` when lb_examine read it
   __u64 scheduler_time;
-  struct lb_readers readers;  // the readers that the agent has proved, as input to lb_inspect
+  struct lb_readers readers;  // input to lb_inspect: tasks proved to hold the rwsem for reading
   struct lb_task_group task_group;
   struct lb_memory_limits memory_limits;
   struct lb_io_limit io_limit;

@@ -6,8 +6,8 @@
 #include "bpf/probes/sources/locks/programs.bpf.h"
 #include "bpf/probes/sources/sleeps/closing.bpf.h"
 
-// Describes the task's sleep in the CPU's scratch space, and gives whether the sleep should be
-// added to a row.
+// Describes the task's sleep in cpu->sleeps.sleep, and gives whether the sleep should be added to a
+// row.
 static __always_inline bool find_sleep(struct lb_cpu* cpu, struct task_struct* task) {
   struct lb_sleep* sleep = &cpu->sleeps.sleep;
   // may_be_blocked() takes the task's address as an integer, but the BPF verifier still sees a

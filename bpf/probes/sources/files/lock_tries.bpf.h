@@ -1,9 +1,9 @@
 // Some programs never sleep in a call for a file lock. SQLite, for example, tries the lock, pauses
 // and tries again. These probes note such failed tries, and the agent finds out who has the lock.
 //
-// lb_posix_lock runs with the file's spinlock held. Two threads can race for one entry of
-// lock_triers, so the agent uses an entry only as a hint and checks it against the file's own list
-// of locks.
+// The probe lb_posix_lock runs with the spinlock of the file's list of locks held, and the probes
+// take no lock of their own. So two threads can race for one entry of lock_triers. The agent
+// therefore uses an entry only as a hint and checks it against the file's own list of locks.
 #pragma once
 
 #include "bpf/probes/sources/files/tables.h"
@@ -13,11 +13,12 @@ struct lb_lock_triers lock_triers;
 
 #define TRY_AGAIN (-11)
 #define UNLOCK 2
-// A thread that reads or writes more than this between two tries is getting on with other work.
-// SQLite reads a few bytes of the database's header before each try.
+// A thread that reads or writes more than this between two tries at a lock is doing other work, and
+// is not waiting for the lock. The limit is not 0 because SQLite reads a few bytes of the
+// database's header before each try.
 #define MOST_BYTES_BETWEEN_TRIES 1024
 
-// Until Linux 6.9 these fields were in the lock itself.
+// Before Linux 6.9 these fields were directly in struct file_lock, and not in its file_lock_core.
 struct file_lock___without_core {
   void* fl_owner;
   unsigned int fl_flags;
@@ -67,7 +68,8 @@ static __always_inline void note_failed_try(struct lb_lock_tries* tries, __u32 t
                                   .file_bytes = bytes,
                                   .tid = tid,
                                   .count = goes_on ? tries->count + 1 : 1};
-  // All CPUs share this word, so it is written only when it has grown old.
+  // All CPUs share recent_try_at, so to keep its cache line from bouncing, it is written only when
+  // it is over 100 ms old.
   if (goes_on && excess(now, SHARED(lock_triers.recent_try_at)) > 100 * MS)
     SHARED(lock_triers.recent_try_at) = now;
 }

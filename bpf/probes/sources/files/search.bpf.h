@@ -62,7 +62,9 @@ VERIFIED_ONCE int search_next_descriptor(__u64 task, __u32 table_size) {
   return true;
 }
 
-// Argument: a task. One run looks at some of its descriptors, and the next goes on from there.
+// Searches a task's open files for those that `file_search` asks for. The argument is the task's
+// address. One run looks at up to LB_DESCRIPTORS_AT_ONCE descriptors, and the next run goes on from
+// there.
 SEC("raw_tp")
 int lb_search_files(__u64* arguments) {
   __u64 task = arguments[0];
@@ -74,7 +76,8 @@ int lb_search_files(__u64* arguments) {
   return true;
 }
 
-// Arguments: a task and one of its descriptors. The answer is that descriptor's file, or 0.
+// Puts the address of an open struct file, or 0, in query.found_address. The arguments are a task's
+// address and one of its descriptors.
 SEC("raw_tp")
 int lb_find_file(__u64* arguments) {
   query.found_address = file_open_as(arguments[0], arguments[1]);

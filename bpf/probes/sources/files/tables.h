@@ -1,4 +1,5 @@
-// The search for open files, and the threads that keep trying to take a file lock.
+// The structs for the agent's search for open files, and for threads that keep trying to take a
+// file lock.
 #pragma once
 
 #include "bpf/probes/kernel/config.h"
@@ -13,10 +14,11 @@ enum {
 // An open file can be searched for by any of these keys. The first two are kernel addresses.
 enum lb_file_key { LB_BY_FILE, LB_BY_PRIVATE_DATA, LB_BY_KIND, LB_FILE_KEYS };
 
-// The value of LB_BY_KIND for an open /dev/fuse.
+// The value of an open file's keys[LB_BY_KIND] if the file is /dev/fuse.
 #define LB_ANY_DEV_FUSE 1ULL
 
-// The value of LB_BY_KIND for a TCP socket. Both ports are in the host's byte order.
+// The value of an open file's keys[LB_BY_KIND] if the file is a TCP socket. Both ports are in the
+// host's byte order.
 static inline __u64 lb_tcp_key(__u16 own_port, __u16 other_port) {
   return 1ULL << 32 | (__u64)own_port << 16 | other_port;
 }
@@ -74,6 +76,6 @@ struct lb_lock_tries {
 #define LB_LONGEST_GAP_BETWEEN_TRIES_NS 3000000000ULL
 
 struct lb_lock_triers {
-  __u64 recent_try_at;  // the agent reads the entries only while this is recent
+  __u64 recent_try_at;  // roughly when a thread last retried; the agent skips `entries` if long ago
   struct lb_lock_tries entries[LB_LOCK_TRIERS] LB_CACHE_LINE;
 };

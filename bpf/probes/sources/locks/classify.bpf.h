@@ -5,9 +5,9 @@
 #include "bpf/probes/arch/arch.bpf.h"
 #include "bpf/probes/sources/tables.h"
 
-// How long a lock's class is reused without looking it up again. This is too short a time for the
-// lock's slab to be freed, be given to another cache, and have a contended lock at the same
-// address.
+// How long the slab cache and offset that were found for a lock's address are reused without a new
+// look-up. They could be wrong only if the slab were freed, were given to another cache, and had a
+// contended lock at the same address, and this is too short a time for all that.
 #define CLASS_LIFE (1 * MS)
 
 static __always_inline __u64 page_of(__u64 address) {
@@ -66,8 +66,8 @@ VERIFIED_ONCE int classify(struct lb_wait* wait) {
   return 0;
 }
 
-// Skips the look-up if the slot has classified the same address within CLASS_LIFE, since the result
-// is still in the slot.
+// Fills in the lock's slab cache and offset. `wait` is reused from one wait to the next, so the
+// look-up is skipped if it still has the result for the same address from within CLASS_LIFE.
 static __always_inline void ensure_classified(struct lb_wait* wait) {
   if (wait->classified_lock != wait->lock || wait->start - wait->classified_at > CLASS_LIFE) {
     classify(wait);
@@ -123,8 +123,10 @@ VERIFIED_ONCE int read_instance(struct lb_row* row, const struct lb_wait* wait) 
   return 0;
 }
 
-// Locks of one class share a key, so a million inodes make one row. A lock in memory of no known
-// type is told apart by its address.
+// Builds the key of the row that the wait is added to. If the lock's slab cache holds one known
+// type (`classed`), the key has only the cache and offset, so the same lock in a million inodes
+// makes one row. For any other lock, or with config.split_instance, the key has the lock's address
+// too.
 static __always_inline void fill_key(struct lb_row_key* key, const struct lb_wait* wait) {
   *key = (struct lb_row_key){
       .waiter = wait->self.cgroup,

@@ -1,4 +1,5 @@
-// How a wait ends: who is blamed for it, and the rows that it goes to.
+// Handles the end of a wait for a lock: divides its time among the lock's holders, and adds it to
+// the rows that the agent reads.
 #pragma once
 
 #include "bpf/probes/holders/blame.bpf.h"
@@ -8,9 +9,9 @@
 #include "bpf/probes/sources/locks/classify.bpf.h"
 #include "bpf/probes/sources/locks/slots.bpf.h"
 
-// Describes the part of a wait that is to be divided. A waiter that was woken is assumed to have
-// waited for a CPU from its wake-up until now. The caller corrects that if it knows when the task
-// ran.
+// Fills `period` from `wait`, so that apportion() can divide the wait's time among the lock's
+// holders. A waiter that was woken is assumed to have waited for a CPU from its wake-up until now.
+// The caller corrects that if it knows when the task ran.
 static __always_inline void set_period(struct lb_period* period, const struct lb_wait* wait,
                                        __u64 charged, __u64 now) {
   period->start = wait->start;
@@ -23,7 +24,8 @@ static __always_inline void set_period(struct lb_period* period, const struct lb
   period->reason = wait->reason;
 }
 
-// Leaves the wait's shares in cpu->blame, and the lock's history up to date.
+// Records the end of a wait in the lock's history, and divides the wait's time among the lock's
+// holders. The result goes in cpu->blame. `won` says whether the waiter got the lock.
 VERIFIED_ONCE int weigh_evidence(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
                                  bool won) {
   if (!cpu || !wait) return 0;
@@ -54,10 +56,11 @@ VERIFIED_ONCE int weigh_evidence(struct lb_cpu* cpu, const struct lb_wait* wait,
   return 0;
 }
 
-// Finds the blame for a wait that ends while the governor has paused the recording of this lock's
-// holders (a "rest", see governor.bpf.h). A wait that is longer than such a pause may have been
-// caused by one long hold from before it, so that wait still looks at the recorded holders. This is
-// cheap: no CPU writes that record during the pause, so each can keep it in its own cache.
+// Fills cpu->blame for a wait that ends while the recording of this busy lock's holders is paused
+// (see governor.bpf.h). A pause lasts for REST. A longer wait than that may be due to a long hold
+// that was recorded before the pause, so it is still divided among the recorded holders. That is
+// cheap: no CPU writes the record during the pause, so each keeps it in its own cache. For a
+// shorter wait, the owner that was noted at its start is only named as a suspect.
 VERIFIED_ONCE int blame_spared_wait(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
                                     __u64 charged, __u64 now) {
   if (!cpu || !wait) return 0;
@@ -75,14 +78,15 @@ VERIFIED_ONCE int blame_spared_wait(struct lb_cpu* cpu, const struct lb_wait* wa
 static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait* wait, int history,
                                        bool won, bool may_be_alone, __u64 charged, __u64 now) {
   struct lb_lock* lock = history_numbered(history);
-  // This is the fast path, for a winner with nobody behind it, which does not record its win. A
-  // mutex's queue is read as late as possible: a waiter that was overlooked would blame the
-  // previous owner for this task's hold. The fast path is not used in a full rest, when earlier
-  // wins went unrecorded and saw_no_change() proves nothing.
+  // This is the fast path, for a task that got the lock with no waiter behind it. It need not be
+  // recorded as the holder, since nobody is there to blame it. A mutex's queue is read as late as
+  // possible: a waiter that was overlooked would blame the previous owner for this task's hold. The
+  // fast path is not used while all recording is paused for this lock (a full rest), because
+  // saw_no_change() cannot see the changes of holder in that time.
   if (may_be_alone && lock && !is_full_rest(rests_until(history)) && saw_no_change(lock, wait) &&
       (wait->flags == LB_SPIN || !mutex_has_queue(wait->lock))) {
-    // The history only has to forget its holder. Usually it has none, and is then not written at
-    // all, so that every CPU keeps its cached copy.
+    // Any holder in the lock's history is out of date, and setting `missed` says so. Usually no
+    // holder is recorded, and then nothing is written, so that every CPU keeps its cached copy.
     if (knows_holder(lock)) SHARED(lock->missed) = now;
     blame_one(&cpu->blame, &wait->owner, now - wait->start, excess(now, charged));
   } else if (is_end_spared(history, wait, now)) {
@@ -95,8 +99,9 @@ static __always_inline void find_blame(struct lb_cpu* cpu, const struct lb_wait*
 
 enum { WANTS_EXAMPLES = 1, WANTS_STACK = 2 };
 
-// Adds each share of the wait to its row. Only the row of the top share counts the wait itself.
-// Gives WANTS_EXAMPLES and WANTS_STACK, as far as any of the rows wants those.
+// Adds each holder's share of the wait (cpu->blame) to that holder's row. Only the row of the share
+// cpu->blame.top adds 1 to its count of waits. The result has WANTS_EXAMPLES if this wait might
+// replace any row's example tasks, and WANTS_STACK if the waiter's stack should be taken for that.
 VERIFIED_ONCE int add_shares(struct lb_cpu* cpu, struct lb_row_table* table,
                              const struct lb_wait* wait, __u64 now) {
   if (!cpu || !table || !wait) return 0;
@@ -126,8 +131,10 @@ VERIFIED_ONCE int offer_shares(struct lb_cpu* cpu, const struct lb_wait* wait) {
   return 0;
 }
 
-// This must be inlined, since taking a stack needs the program's own context, `tracepoint`. The
-// loops are in separate functions, or the verifier would check them again on each path.
+// Adds the divided wait to its rows, and takes the waiter's stack if a row needs one. This must be
+// inlined, since taking a stack needs the BPF program's context argument, `tracepoint`. The loops
+// are in add_shares() and offer_shares(), which are not inlined, so that the verifier checks them
+// only once.
 static __always_inline void book_shares(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
                                         __u64 now) {
   struct lb_row_table* table = table_of(&cpu->account, LB_LANE_OF_LOCKS);
@@ -159,13 +166,15 @@ VERIFIED_ONCE int publish_long_wait(struct lb_cpu* cpu, const struct lb_wait* wa
 
 static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
                                         int history, bool won, bool kept_cpu) {
-  // A spinlock's queue is read early, before the next CPU to want it takes its cache line away.
+  // Whether other CPUs are queued for a spinlock is read first of all. This CPU has just taken the
+  // lock and so has its cache line, which the next CPU that wants the lock will take away.
   bool may_be_alone =
       won && kept_cpu &&
       (wait->flags == LB_SPIN ? !spinlock_has_queue(wait->lock) : wait->flags == LB_MUTEX);
   open_lane(&cpu->account.lanes[LB_LANE_OF_LOCKS]);
-  // This swap is the fence that open_lane() asks for. It comes before the clock is read, so the
-  // agent cannot have charged any time after `now`.
+  // close_wait() does an atomic swap, which is the full fence that must follow open_lane(). It also
+  // stops the agent from counting any more of this wait. The clock is read only afterwards, so the
+  // agent cannot have counted any time later than `now`.
   __u64 charged = close_wait(wait);
   if (!wait->watched && history < 0) return;
   __u64 now = bpf_ktime_get_ns();
@@ -185,8 +194,10 @@ static __always_inline void finish_wait(void* tracepoint, struct lb_cpu* cpu, st
   if (wait->self.ticket && !rests_until(history)) lend_stack(history, wait);
 }
 
-// `spinning` is the lock that this CPU is spinning on, in this context. It is checked before the
-// task's sleeping wait, since the spinlock inside a semaphore or an rt-mutex has the same address.
+// Finds the wait that has just ended on `lock`, and finishes it. `spinning` is the address, with
+// flags, of the lock that this CPU is spinning on in this context (task, softirq and so on). That
+// spin is checked before the task's sleeping wait, since both can match: a semaphore or an rt-mutex
+// has the same address as the spinlock inside it.
 static __always_inline void end_wait(void* tracepoint, struct lb_cpu* cpu, __u64 lock,
                                      __u64 context, __u64 spinning, bool won) {
   bool spun = (spinning & ~(__u64)LB_SPIN_BITS) == lock;

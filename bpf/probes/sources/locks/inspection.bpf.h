@@ -9,7 +9,8 @@
 struct lb_wait inspected;
 struct lb_period inspected_period;
 
-// Argument: a lock's address. Puts the lock's class in the key of query.inspection.row.
+// Finds the slab cache that a lock lies in, and its offset in the slab object, and puts them in the
+// key of query.inspection.row. The argument is the lock's address.
 SEC("raw_tp")
 int lb_classify(__u64* arguments) {
   inspected.lock = arguments[0];
@@ -18,8 +19,9 @@ int lb_classify(__u64* arguments) {
   return 0;
 }
 
-// Whether the wait is really over, though lb_end missed its end. That is so if the task has exited,
-// has run in user mode, or was asleep at two inspections in a row while the lock had no sleepers.
+// Whether the wait is really over, though the probe on contention_end did not run for it. That is
+// so if the task has exited, has run in user mode, or was asleep at two inspections in a row while
+// the lock had no sleepers.
 VERIFIED_ONCE int has_lost_its_end(struct lb_wait* wait) {
   if (!wait) return false;
   struct task_struct* task = (void*)wait->self.task;
@@ -45,8 +47,8 @@ VERIFIED_ONCE int is_still_spinning(struct lb_cpu* cpu, const struct lb_wait* wa
   return !wait->self.task || (__u64)BPF_CORE_READ(queue, curr) == wait->self.task;
 }
 
-// Copies the wait into `inspected`. Gives false if the wait is over, or may be. A wait whose end
-// lb_end has missed is dropped here, and is counted as lost.
+// Copies the wait into `inspected`. Gives false if the wait is over, or may be. If the wait is over
+// but the probe on contention_end did not run for it, it is dropped here, and is counted as lost.
 static __always_inline bool copy_if_going_on(struct lb_cpu* cpu, struct lb_wait* shared,
                                              bool spinning, __u32 slot) {
   __u64 charged = load_acquire(shared->charged);
@@ -61,10 +63,10 @@ static __always_inline bool copy_if_going_on(struct lb_cpu* cpu, struct lb_wait*
   return false;
 }
 
-// Corrects the history's next in line, which can be wrong in two ways. If the end of that task's
-// wait was missed, it would stay next in line for ever. And the inspected waiter may be next in
-// line without being recorded, if it was woken during a rest or while another CPU had claimed the
-// history.
+// Corrects lock->next, the record of a first waiter that has been woken and has not run yet. It can
+// be wrong in two ways. If the end of that task's wait was missed, the record would stay for ever.
+// And the inspected waiter may be such a task without being recorded, if it was woken while
+// recording was paused or while another CPU was writing the lock's history.
 VERIFIED_ONCE int check_next(int history, __u64 now) {
   struct lb_lock* lock = claim_history(history, inspected.lock, 0);
   if (!lock) return 0;
@@ -77,9 +79,9 @@ VERIFIED_ONCE int check_next(int history, __u64 now) {
   return 0;
 }
 
-// Counts an rwsem's readers, and adds spans for those that are proved to hold it. Some kernels
-// clear a reader from the owner word when it unlocks (config.readers_sign_out). On those, a reader
-// that the word still names is a proved holder.
+// Counts an rwsem's readers, and records those that are proved to hold it in the lock's history.
+// Some kernels clear a reader from the rwsem's owner field when it unlocks
+// (config.readers_sign_out). On those, a reader that the field still names is a proved holder.
 VERIFIED_ONCE int look_at_readers(int history, __u64 now) {
   struct lb_readers* readers = &query.readers;
   struct lb_actor last = {};
@@ -104,8 +106,9 @@ VERIFIED_ONCE int describe_present(int history, __u64 now) {
   return describe_wait(&answer->row, &inspected, &holder, now - inspected.start);
 }
 
-// Charges the wait's time so far and divides it among the holders, as lb_end would. The shares go
-// to the agent in query.inspection, instead of into rows.
+// Counts the time so far of a wait that is still going on, and divides it among the lock's holders.
+// It moves `charged` up to now, so that the end of the wait does not count that time again. The
+// result goes to the agent in query.inspection, instead of into rows.
 VERIFIED_ONCE int settle(struct lb_wait* shared, int history, __u64 now) {
   struct lb_blame* blame = &query.inspection.blame;
   if (!shared || inspected.charged >= now) return 0;
@@ -124,8 +127,10 @@ VERIFIED_ONCE int settle(struct lb_wait* shared, int history, __u64 now) {
   return 0;
 }
 
-// Arguments: for a spin, its CPU and its context; for a sleeping wait, -1 and its slot. The third
-// argument says whether to charge the wait's time so far as well: see settle().
+// Describes one lock wait in progress, and who holds the lock, in query.inspection. For a spin, the
+// first two arguments are its CPU and its lb_context. For a sleeping wait, they are -1 and its
+// index in the table `waits`. If the third is not 0, the wait's time so far is counted too: see
+// settle().
 SEC("raw_tp")
 int lb_inspect(__u64* arguments) {
   bool spinning = (__s64)arguments[0] >= 0;

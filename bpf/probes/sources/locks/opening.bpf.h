@@ -1,4 +1,5 @@
-// How a wait begins: its slot, its class, and what the lock says of its owner.
+// Handles the start of a wait for a lock: finds room to keep the wait, finds what object the lock
+// lies in, and notes the lock's owner.
 #pragma once
 
 #include "bpf/probes/holders/governor.bpf.h"
@@ -23,9 +24,9 @@ static __always_inline bool is_watched(struct task_struct* task, __u32 flags, __
   return (config.kinds >> (flags & 63) & 1) && passes_filters(task, context);
 }
 
-// Starts a wait, whose `self` the caller has set. Gives the number of the lock's history, or -1.
-// Waiters outside the filter get here too, because a watched waiter may need to know that they won
-// the lock.
+// Starts a wait, whose `self` the caller has set. Gives the index of the lock's history, or -1.
+// `watched` says whether the waiter passes the user's filters. Waiters that do not pass get here
+// too, because one of them may get the lock and then hold up a waiter that does.
 static __always_inline int open_wait(struct lb_wait* wait, __u64 lock, __u32 flags, __u32 context,
                                      bool watched) {
   __u64 now = bpf_ktime_get_ns();
@@ -46,13 +47,15 @@ static __always_inline int open_wait(struct lb_wait* wait, __u64 lock, __u32 fla
   return watched ? want_history(lock, flags, spinning, now) : find_history(lock, spinning);
 }
 
-// begin_spin() and begin_sleep() give the wait if they opened a watched one, and otherwise null.
+// begin_spin() and begin_sleep() give the new wait if they started one that passes the user's
+// filters, and otherwise null.
 static __always_inline struct lb_wait* begin_spin(struct lb_cpu* cpu, struct task_struct* task,
                                                   __u64 lock, __u32 flags, __u64 context) {
   if (is_inside_rwlock(cpu->spinning[context], lock)) return 0;
   drop_stale_spins(cpu, context);
-  // A task in a sleeping wait also spins on that lock's inner spinlock and on the scheduler's. That
-  // time is part of the sleeping wait, and is not counted again.
+  // A task that waits for a sleeping lock, such as a mutex, can also spin on the spinlock inside it
+  // and on the scheduler's spinlocks. That time is part of the wait for the sleeping lock, and is
+  // not counted again.
   bool watched =
       is_watched(task, flags, context) && (context != LB_IN_TASK || find_slot(task->pid) < 0);
   bool timed = watched || find_history(lock, true) >= 0;
@@ -65,8 +68,9 @@ static __always_inline struct lb_wait* begin_spin(struct lb_cpu* cpu, struct tas
   return watched ? &cpu->spins[context] : 0;
 }
 
-// For a waiter that has run since its last wake-up, gives the time at which it got a CPU. If that
-// was its longest wait for a CPU so far, the wait is kept in `starved`.
+// For a waiter that has run since its last wake-up, gives the time at which it got a CPU. If the
+// delay from the wake-up until then is the longest so far in this wait, it is kept in
+// wait->starved.
 static __always_inline __u64 note_starving(struct lb_wait* wait, __u64 now) {
   __u64 ran = got_cpu_at(wait->self.task, wait->mark, now);
   if (ran - wait->mark > excess(wait->starved.to, wait->starved.from)) {
@@ -83,8 +87,9 @@ VERIFIED_ONCE int continue_mutex(struct lb_wait* wait, bool spins) {
   int history = find_history(wait->lock, false);
   bool spared = is_spared(history, wait, now);
   if (!spins) {
-    // During a rest, other tasks can win the mutex unrecorded while this waiter sleeps. The owner
-    // that it noted before its spin then proves nothing any more.
+    // The waiter is about to sleep. If the recording of holders is paused (`spared`), other tasks
+    // can get the mutex unrecorded meanwhile. Setting `behind_spinner` keeps the owner that this
+    // waiter noted before its spin from being blamed for that time.
     wait->behind_spinner |= spared;
     return spared ? 0 : observe_owner(history, wait, now, false);
   }
@@ -113,8 +118,8 @@ static __always_inline struct lb_wait* begin_sleep(struct lb_cpu* cpu, struct ta
   if (wait && wait->lock != lock && kind_has(wait->flags, LB_NESTS_SLEEPS)) return 0;
   if (wait) abandon_wait(cpu, wait);
 
-  // A sleeper outside the filter gets a slot too. The release that wakes it can show who held the
-  // lock while a watched task was also waiting.
+  // A sleeping waiter is tracked even if the user's filters exclude it. The release that wakes it
+  // shows who held the lock, and a task that passes the filters may be waiting for the same lock.
   bool watched = is_watched(task, flags, context);
   if (!wait && !watched && spins && find_history(lock, false) < 0) return 0;
   if (!wait) wait = wait_in(claim_slot(task->pid, cgroup_of(task)));

@@ -1,6 +1,7 @@
-// Waits for locks. As much work as possible is in lb_begin, whose task is about to wait anyway.
-// lb_end runs with the lock held, so its time delays the next waiter too. The tracepoints miss the
-// first spinner on a native spinlock and an rwsem's optimistic spinners.
+// The probes on the start and end of a wait for a lock. As much work as possible is in lb_begin,
+// whose task is about to wait anyway. lb_end runs with the lock held, so its time delays the next
+// waiter too. The kernel fires these tracepoints neither for the first CPU to spin on a spinlock
+// that is not paravirtual, nor for a task that gets an rwsem by spinning without sleeping.
 #pragma once
 
 #include "bpf/probes/holders/freezes.bpf.h"
@@ -38,7 +39,8 @@ int BPF_PROG(lb_end, void* address, int result) {
   return stop_meter(&cpu->meters[LB_METER_OF_ENDS]);
 }
 
-// The running code wakes `task`, which is waiting for a lock.
+// Handles the wake-up of `task`, which is waiting for a lock. `by_a_task` says that the waker is
+// another task and not an interrupt, so that it may be the holder releasing the lock.
 static __always_inline void wake_waiter(void* tracepoint, struct lb_cpu* cpu, struct lb_wait* wait,
                                         struct task_struct* task, bool by_a_task) {
   __u64 now = bpf_ktime_get_ns();
@@ -46,8 +48,9 @@ static __always_inline void wake_waiter(void* tracepoint, struct lb_cpu* cpu, st
   if (!is_spared(history, wait, now)) {
     __u64 cpu_delay = cpu_delay_of(task);
     __u64 asleep_since = wait->mark + excess(cpu_delay, wait->cpu_delay);
-    // From Linux 6.12 the task's `run_delay` can wrongly include a whole sleep. A wait for a CPU
-    // cannot have lasted past the time when the task last got one, so that time is the limit.
+    // `asleep_since` leaves out the time that the task has waited for a CPU since wait->mark, going
+    // by the scheduler's `run_delay`. From Linux 6.12 that counter can wrongly include a whole
+    // sleep. So the result is capped at the time when the task last got a CPU.
     if (asleep_since > wait->mark)
       asleep_since = earlier(asleep_since, got_cpu_at(wait->self.task, wait->mark, now));
     if (wait->woken) asleep_since = later(asleep_since, note_starving(wait, now));

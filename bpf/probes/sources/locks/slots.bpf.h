@@ -1,5 +1,7 @@
-// Where waits in progress are kept. A sleeping wait has a slot found by its thread's id, since it
-// can end on another CPU. A spin has its CPU's slot for the context that it runs in.
+// Where lock waits in progress are kept. A sleeping wait can end on another CPU, so it gets an
+// entry (a "slot") in the table `waits`, which is found by the thread's id. A spin stays on its
+// CPU, so it is kept in that CPU's lb_cpu.spins, which has an entry each for task, softirq, hardirq
+// and NMI.
 #pragma once
 
 #include "bpf/probes/sources/buckets.bpf.h"
@@ -11,7 +13,7 @@ static __always_inline struct lb_wait* wait_in(int slot) {
   return slot < 0 ? 0 : entry_of(&waits, slot);
 }
 
-// The slot of the thread's sleeping wait, or -1.
+// The index in `waits` of the thread's wait for a sleeping lock, or -1 if it has none.
 static __always_inline int find_slot(__u32 tid) {
   int slot = find_in_bucket(lb_bucket_of(tid, config.bucket_mask), tid);
   struct lb_wait* wait = wait_in(slot);
@@ -22,8 +24,9 @@ static __always_inline bool try_slot(__u32* slot, __u32 tid) {
   return !SHARED(*slot) && !fenced_compare_and_swap(*slot, 0, tid);
 }
 
-// A cgroup can have only one of a bucket's slots from this one on. So a cgroup with very many
-// waiters leaves room for other cgroups.
+// Each hash bucket has LB_BUCKET_SLOTS slots for waits. Those from this index on are rationed: a
+// cgroup may take only one of them. So a cgroup with very many waiters leaves room for other
+// cgroups.
 #define FIRST_RATIONED_SLOT 11
 
 // Whether the slot just before `slot` is one of the rationed slots, and was taken by this cgroup.
@@ -62,9 +65,10 @@ static __always_inline void free_slot(__u32 slot) {
   if (bucket) store_release(bucket->tids[slot % LB_BUCKET_SLOTS], 0);
 }
 
-// Gives up the slot at the end of a wait. On a very busy lock (a "storm") the thread will soon wait
-// again, so it keeps the slot reserved instead. Its bucket is then not written, and stays in the
-// waker's cache. Only a bucket's first slot can be kept, and the agent soon frees it.
+// Frees the thread's entry (slot) in `waits` at the end of a wait. On a very busy lock
+// (`is_in_a_storm`) the thread will soon wait again, so it keeps the slot reserved instead. That
+// saves writing the hash bucket, which then stays in the cache of the CPUs that look it up. Only a
+// bucket's first slot can be reserved, and the agent soon frees it if it stays unused.
 static __always_inline void leave_slot(__u32 slot, struct lb_wait* wait, bool is_in_a_storm) {
   if (is_in_a_storm && slot % LB_BUCKET_SLOTS == 0) {
     store_release(wait->kept_for, wait->self.tid);
@@ -78,8 +82,9 @@ static __always_inline bool waits_for(__u32 tid, __u64 lock) {
   return wait && wait->lock == lock;
 }
 
-// Gives the time up to which the wait is charged already, and marks it as over. The agent may be
-// charging it at the same moment, so this is an atomic swap.
+// Marks the wait as over, and gives the time up to which it has already been counted. The agent
+// counts long waits as they go on, and may be moving `charged` at the same moment, so this is an
+// atomic swap.
 static __always_inline __u64 close_wait(struct lb_wait* wait) {
   return fenced_swap(wait->charged, 0);
 }
@@ -88,9 +93,10 @@ static __always_inline void abandon_wait(struct lb_cpu* cpu, struct lb_wait* wai
   if (close_wait(wait) && wait->watched) shared_add(cpu->account.lost_waits, 1);
 }
 
-// Drops this CPU's open spins in `context` and in the contexts that can interrupt it. Code of
-// `context` is running now, so none of those spins can still be going on. Their ends were missed,
-// because the kernel skips lb_end if it is already running on the CPU.
+// Drops this CPU's unfinished spins in `context` and in the contexts that can interrupt it: for a
+// softirq, those are hardirq and NMI. Code of `context` is running now, so none of those spins can
+// still be going on. Their ends were missed, because the kernel skips the probe on contention_end
+// if that probe is already running on the CPU.
 VERIFIED_ONCE int drop_spins_from(struct lb_cpu* cpu, __u32 context) {
   if (!cpu) return 0;
 #pragma unroll

@@ -10,8 +10,8 @@
 #define BIO_WRITE 1
 #define BIO_IS_A_CLONE 2
 
-// `owner` is the cgroup to charge if this runs in a kernel thread or an interrupt. Otherwise the
-// running task's cgroup is charged.
+// Adds `amount` to one cgroup's use of `disk`. `owner` is the cgroup to charge if this runs in a
+// kernel thread or an interrupt. Otherwise the running task's cgroup is charged.
 VERIFIED_ONCE int count_disk_use(__u32 access, __u64 disk, __u64 amount, __u64 owner) {
   struct lb_cpu* cpu = this_cpu();
   if (!cpu || !disk) return 0;
@@ -63,7 +63,8 @@ int BPF_PROG(lb_bio, struct bio* bio) {
   bool is_read = (bio->bi_opf & BIO_OPERATION) == BIO_READ;
   bool is_direct_write = (bio->bi_opf & (BIO_OPERATION | idle | meta)) == (BIO_WRITE | idle);
   if ((!is_read && !is_direct_write) || (bio->bi_flags & BIO_IS_A_CLONE)) return 0;
-  // A request that io.max has held back is sent on by a kernel thread.
+  // A request that io.max has held back is submitted later by a kernel thread. The running task
+  // then says nothing about whose request it is, so the cgroup is taken from the bio.
   __u64 owner = 0;
   if (bpf_get_current_task_btf()->flags & PF_KTHREAD) {
     owner = owner_of(bio);

@@ -1,4 +1,5 @@
-// The agent's questions about the memory and I/O limits above a task.
+// Programs that the agent runs to read the memory and I/O limits of a task's cgroup and its
+// ancestors.
 #pragma once
 
 #include "bpf/probes/kernel/memory_limits.bpf.h"
@@ -12,14 +13,16 @@ static __always_inline __u64 count_of_event(__u64 group, __u64 event) {
                    event * sizeof(long));
 }
 
-// The count of file refaults follows that of anonymous ones.
+// Adds up a cgroup's refaults of anonymous pages, which are counted at `address`, and of file
+// pages, which are counted in the next word. A refault is a page being read in again after
+// eviction.
 static __always_inline __u64 both_refaults_at(__u64 address) {
   return load_word(address) + load_word(address + sizeof(long));
 }
 
-// Adds one CPU's count of refaults to the query, and gives whether there is such a CPU. The count
-// is found from the CPU's run queue, since the distance between two per-CPU variables is the same
-// on every CPU.
+// Adds a cgroup's count of refaults on CPU `number` to query.memory_limits, and gives whether there
+// is such a CPU. The count is found from the CPU's run queue, since the distance between two
+// per-CPU variables is the same on every CPU.
 VERIFIED_ONCE int add_refaults_on(__u32 number, __u64 from_run_queue) {
   struct lb_cpu* cpu = entry_of(&cpus, number);
   if (cpu && cpu->processor.run_queue)
@@ -44,8 +47,9 @@ static __always_inline void count_refaults(__u64 group, __u64 index, __u64 run_q
   }
 }
 
-// Arguments: a thread's id, the place of the refaults among a cgroup's statistics, and the address
-// of the per-CPU symbol `runqueues`, or 0 if that is not known.
+// Fills query.memory_limits for a thread's memory cgroup and its ancestors. The arguments are the
+// thread's id, the index of the count of anonymous refaults in a memory cgroup's array of
+// statistics, and the address of the per-CPU symbol `runqueues`, or 0 if that is not known.
 SEC("raw_tp")
 int lb_read_memory_limits(__u64* arguments) {
   if (!has_memory_controller()) return false;
@@ -68,9 +72,9 @@ int lb_read_memory_limits(__u64* arguments) {
   return true;
 }
 
-// Gives the state for io.max (a throtl_grp) of one cgroup on one disk, or 0. `share` is their
-// blkcg_gq, which has a slot for each I/O policy. Which slot is for io.max varies, so it is
-// recognised by its pointer to the disk's own throttling state.
+// Gives the state for io.max (a throtl_grp) of one cgroup on one disk, or 0. `share` is the address
+// of the blkcg_gq for that cgroup and disk, which has a slot for each I/O policy. Which slot is for
+// io.max varies, so the right one is recognised by its pointer to the disk's own throttling state.
 VERIFIED_ONCE __u64 throttling_state_in(__u64 share) {
   if (!bpf_core_type_exists(struct throtl_grp)) return 0;
   __u64 of_disk = (__u64)BPF_CORE_READ((struct blkcg_gq*)share, q, td);
@@ -106,7 +110,8 @@ VERIFIED_ONCE int is_holding_back(__u64 share, bool of_writes) {
                                 load_int(PLACE_OF_LIMIT(state, iops, of_writes, __u32)),
                                 BPF_CORE_READ(disk, major),
                                 BPF_CORE_READ(disk, first_minor)};
-  // Requests also pass through the queues of ancestors that have no limit.
+  // A throttled request also passes through the queues of its cgroup's ancestors, even those with
+  // no limit. So a queued request counts only if this cgroup has a limit.
   return limit->bytes_a_second != ~0ULL || limit->requests_a_second != ~0U;
 }
 
@@ -121,7 +126,9 @@ VERIFIED_ONCE int holds_back_on_any_disk(__u64 group, bool of_writes) {
   return false;
 }
 
-// Arguments: a task, and whether to look at writes rather than at reads.
+// Looks for an io.max limit that is holding requests back, in a task's cgroup or an ancestor, and
+// describes it in query.io_limit. The arguments are the task's address, and whether to look at
+// writes rather than at reads.
 SEC("raw_tp")
 int lb_find_io_limit(__u64* arguments) {
   if (!bpf_core_enum_value_exists(enum cgroup_subsys_id, io_cgrp_id)) return false;

@@ -19,8 +19,9 @@ static __always_inline void note_parking_place(__u64 cfs_rq) {
   parking_places.cfs_rqs[bounded(place, LB_MOST_PARKING_PLACES)] = cfs_rq;
 }
 
-// If the task group at this list node has throttled queues, this notes the first of them as a
-// parking place. Gives the next node in the list of task groups.
+// If the task group at this list node has throttled queues, this adds the first of those cfs_rqs to
+// `parking_places`, for the agent to look for throttled tasks in. Gives the next node in the list
+// of task groups.
 VERIFIED_ONCE __u64 search_task_group(__u64 node) {
   if (!parks_throttled_tasks()) return 0;
   __u64 group = node - bpf_core_field_offset(struct task_group, list);
@@ -35,8 +36,10 @@ VERIFIED_ONCE __u64 search_task_group(__u64 node) {
   return load_word(node);
 }
 
-// Goes once round the list of all task groups, starting from the agent's own. This is far quicker
-// than the scan of all tasks, but only that scan finds the tasks of a group below the limited one.
+// Finds throttled cfs_rqs by going once round the kernel's list of all task groups, starting from
+// the agent's own. This is far quicker than lb_scan, which visits every task. But it finds only the
+// queues of groups that have a quota themselves. lb_scan is still needed for throttled tasks in the
+// child groups of those.
 SEC("raw_tp")
 int lb_find_parking_places(__u64* arguments __attribute__((unused))) {
   if (!parks_throttled_tasks()) return 0;

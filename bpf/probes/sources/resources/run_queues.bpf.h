@@ -45,7 +45,8 @@ VERIFIED_ONCE int describe_runnable(struct lb_runnable* found, __u64 task) {
   return 0;
 }
 
-// Takes one step through the list, and gives whether there may be more.
+// Takes one step through the kernel's list of tasks at listing.next, and adds that task to
+// listing.waiting if it is waiting for a CPU. Gives whether there may be more tasks.
 VERIFIED_ONCE int list_next_task(bool of_parked_tasks) {
   __u64 node = listing.next, task = node - bpf_core_field_offset(struct task_struct, se.group_node);
   if (of_parked_tasks && bpf_core_field_exists(((struct task_struct*)0)->throttle_node))
@@ -71,7 +72,8 @@ static __always_inline int list_tasks(__u64 owner, __u64 head, bool of_parked_ta
   return true;
 }
 
-// Argument: a CPU's number.
+// Fills `listing` with the task that runs on a CPU and those that wait for it. The argument is the
+// CPU's number.
 SEC("raw_tp")
 int lb_list_run_queue(__u64* arguments) {
   struct lb_cpu* cpu = entry_of(&cpus, arguments[0]);
@@ -85,8 +87,9 @@ int lb_list_run_queue(__u64* arguments) {
   return list_tasks(queue, queue + bpf_core_field_offset(struct rq, cfs_tasks), false);
 }
 
-// Lists the tasks that are parked in one cfs_rq: see parking.bpf.h. Arguments: the cfs_rq, and a
-// task. If the first is 0, the task's present cfs_rq is used.
+// Fills `listing` with the throttled tasks that one cfs_rq keeps out of the run queue: see
+// parking.bpf.h. The arguments are the addresses of the cfs_rq and of a task. If the first is 0,
+// the task's present cfs_rq is used.
 SEC("raw_tp")
 int lb_list_parked(__u64* arguments) {
   __u64 given = arguments[0], task = arguments[1];
@@ -96,14 +99,15 @@ int lb_list_parked(__u64* arguments) {
                     true);
 }
 
-// Argument: a task group.
+// Puts a task group's cgroup, parent, CPU weight and quota in query.task_group. The argument is the
+// address of the struct task_group.
 SEC("raw_tp")
 int lb_describe_task_group(__u64* arguments) {
   if (!bpf_core_field_exists(((struct task_group*)0)->shares)) return false;
   struct task_group* group = (void*)arguments[0];
   struct lb_task_group* found = &query.task_group;
-  // A group made by the scheduler's autogroup feature has no cgroup. Under cgroup v1 the ids belong
-  // to another tree. In both cases `cgroup` is 0.
+  // A group made by the scheduler's autogroup feature has no cgroup. A group under cgroup v1 has
+  // one, but its id does not match the v2 ids that we report. In both cases found->cgroup is 0.
   bool is_in_v1 = BPF_CORE_READ(group, css.cgroup, root, hierarchy_id);
   *found = (struct lb_task_group){.cgroup = is_in_v1 ? 0 : cgroup_of_state((__u64)group),
                                   .parent = (__u64)BPF_CORE_READ(group, parent),

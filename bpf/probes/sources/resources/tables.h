@@ -16,7 +16,9 @@ struct lb_runnable {
   __u32 tid;             // 0 is a CPU's idle task
   __u16 allowed_cpus;
   __u8 kernel;
-  __u8 is_counted;  // it passes the filters, and this time is not part of a wait for a lock
+  // Whether the task's wait for a CPU is reported. It is not for a kernel thread, for a task that
+  // the user's filters exclude, or for one whose time already counts as a wait for a lock.
+  __u8 is_counted;
 };
 
 struct lb_run_queue {
@@ -30,8 +32,8 @@ struct lb_run_queue {
   struct lb_runnable waiting[LB_MOST_LISTED];
 };
 
-// The cfs_rqs in which tasks may be parked: see parking.bpf.h. The agent empties the list as it
-// reads it.
+// The addresses of the cfs_rqs that may be keeping throttled tasks out of the run queue: see
+// parking.bpf.h. The agent empties the list as it reads it.
 struct lb_parking_places {
   __u64 count;
   __u64 cfs_rqs[LB_MOST_PARKING_PLACES];

@@ -1,6 +1,6 @@
-// Adds a sleep to a row when the sleep ends. If it lasted long enough for the agent to explain it,
-// the row is keyed by that explanation. Otherwise the row is keyed by the hash of the sleeper's
-// stack, and the agent works out the cause from the stack.
+// Adds a sleep to a row when the sleep ends. If it lasted long enough for the agent to find its
+// cause meanwhile, the row's key has the agent's number for that cause. Otherwise the key has the
+// hash of the sleeper's stack, and the agent works out the cause from the stack afterwards.
 #pragma once
 
 #include "bpf/probes/kernel/memory_limits.bpf.h"
@@ -10,8 +10,9 @@
 
 TABLE(marks, struct lb_mark, +LB_MARK_BUCKETS* LB_BUCKET_SLOTS);
 
-// A waker can wake thousands of tasks with interrupts off, so sleeps can save up only a small
-// budget for stacks.
+// How much unused budget for taking sleepers' stacks a CPU can save up. It is small, because one
+// task can wake thousands of others with interrupts off, and taking all their stacks would keep
+// interrupts off for too long.
 #define SLEEP_STACK_SAVINGS (16 * MS)
 
 // A sleep of LONG_SLEEP or more gets its own stack, if the budget allows. Shorter sleeps are put in
@@ -28,8 +29,8 @@ static __always_inline __u64 likeness_of(const struct lb_sleep* sleep, bool is_l
 }
 
 // Gives the hash of the sleeper's stack. If no stack is taken for this sleep, it gives the hash
-// from the last similar sleep, or 0 if there is none. The ticket of a new stack goes in
-// cpu->sleeps.sleeper.
+// from the last similar sleep, or 0 if there is none. A new stack's number in the ring of stacks
+// goes in cpu->sleeps.sleeper.ticket.
 static __always_inline __u64 sample_stack(struct lb_cpu* cpu, struct task_struct* task,
                                           const struct lb_sleep* sleep, __u64 now) {
   __u64 duration = now - sleep->start;
@@ -74,10 +75,10 @@ VERIFIED_ONCE int find_candidate(struct lb_actor* holder, const struct lb_sleep*
   return 0;
 }
 
-// Adds the sleep that the lane's key and the CPU's scratch space describe to its row. A sleep of
-// config.hang_ns or more also goes in the ring of long waits, unless it is marked. The agent
-// reports the end of a marked sleep itself, so that many tasks waking at once do not overrun the
-// ring.
+// Adds a finished sleep to its row. end_sleep() has put the row's key in `lane`, and the rest in
+// cpu->sleeps. A sleep of config.hang_ns or more also goes in the ring of long waits, unless the
+// agent is already following it (`is_marked`). The agent reports the end of those itself, so that
+// many tasks waking at once do not overrun the ring.
 VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start, bool is_marked) {
   if (!cpu) return 0;
   struct lb_lane* lane = &cpu->account.lanes[LB_LANE_OF_SLEEPS];
@@ -97,9 +98,10 @@ VERIFIED_ONCE int book_sleep(struct lb_cpu* cpu, __u64 start, bool is_marked) {
   return 0;
 }
 
-// Closes the agent's mark on this sleep, if there is one, and copies the mark's start into `sleep`
-// and its explanation into `key`. Gives the time up to which the agent has already charged the
-// sleep, or 0 if there was no open mark.
+// If the agent has been following this sleep, it has left an lb_mark for it. This closes that mark,
+// and copies the sleep's start from it into `sleep`, and the agent's number for the cause into
+// `key`. Gives the time up to which the agent has already counted the sleep, or 0 if there was no
+// open mark.
 VERIFIED_ONCE __u64 close_mark(struct lb_sleep* sleep, struct lb_row_key* key) {
   if (!sleep || !key) return 0;
   __u32 first = config.bucket_mask + 1;
@@ -116,9 +118,9 @@ VERIFIED_ONCE __u64 close_mark(struct lb_sleep* sleep, struct lb_row_key* key) {
   return charged;
 }
 
-// Books the sleep that find_sleep() has left in the CPU's scratch space. This is not inlined, to
-// keep lb_wake's stack frame small. It is static rather than VERIFIED_ONCE, so that the verifier
-// lets it take a pointer to a task.
+// Adds the sleep that find_sleep() has described in cpu->sleeps.sleep to its row. This is not
+// inlined, to keep lb_wake's stack frame small. It is static rather than VERIFIED_ONCE, so that the
+// verifier lets it take a pointer to a task.
 static __noinline int end_sleep(struct lb_cpu* cpu, struct task_struct* task, bool by_a_task) {
   struct lb_sleep* sleep = &cpu->sleeps.sleep;
   struct lb_lane* lane = &cpu->account.lanes[LB_LANE_OF_SLEEPS];

@@ -1,4 +1,5 @@
-// Tells a task that may be blocked from one that waits for work, without its stack.
+// Decides cheaply, without unwinding its stack, whether a sleeping task may be blocked or is only
+// idle, waiting for work.
 #pragma once
 
 #include "bpf/probes/holders/freezes.bpf.h"
@@ -26,9 +27,10 @@ static __always_inline __u32 shortage_of(__u64 task) {
          (BITS(struct task_struct, task, in_iowait) ? LB_ON_IO : 0);
 }
 
-// Gives false if the task is certainly not blocked. Otherwise it fills `sleep` and gives true. The
-// agent's scan sets `with_untimed`, to find also the sleeps that lb_wake ignores: see
-// untimed.bpf.h.
+// Gives false if the task is certainly not blocked, because it is runnable or is only waiting for
+// work. Otherwise it fills `sleep` and gives true. With `with_untimed`, which the agent's scan of
+// all tasks sets, it also accepts sleeps that are not timed at their wake-up, such as a write to a
+// full pipe: see untimed.bpf.h.
 VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task, bool with_untimed) {
   if (!sleep) return false;
   __u32 state = LOAD(struct task_struct, task, __state);
@@ -51,7 +53,8 @@ VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task, bool with_u
     return false;
   if (is_runnable(task)) return false;
   __u32 shortage = shortage_of(task);
-  // This is a parent that waits for its child, after vfork().
+  // A killable sleep inside a fork, for neither memory nor I/O, is a parent that waits for its
+  // child after vfork(). That wait is intended, so it does not count as blocked.
   if ((traits & LB_FORKS) && (state & TASK_WAKEKILL) && !shortage) return false;
   __u64 now = bpf_ktime_get_ns();
   sleep->task = task;
@@ -67,8 +70,8 @@ VERIFIED_ONCE int may_be_blocked(struct lb_sleep* sleep, __u64 task, bool with_u
   return true;
 }
 
-// Notes a task that is freezing a file system. This is done even if the task is outside the
-// filters, since watched tasks may have to wait for the freeze.
+// Notes a task that is freezing a file system. This is done even if the user's filters exclude the
+// task, since tasks that pass the filters may have to wait for the freeze.
 static __always_inline void note_if_freezing(const struct lb_sleep* sleep) {
   if ((traits_of_call(sleep->syscall) & LB_CONTROLS_FILE) &&
       (__u32)second_argument_in(registers_of(sleep->task)) == FIFREEZE)

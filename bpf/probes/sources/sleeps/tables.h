@@ -1,4 +1,4 @@
-// Sleeps outside the traced locks, and who uses which disk.
+// The structs for sleeps that are not waits for a kernel lock, and for each cgroup's use of disks.
 #pragma once
 
 #include "bpf/probes/ledger/tables.h"
@@ -14,13 +14,13 @@ enum {
 // How a task sleeps. A sleep that may be a blocked wait always has LB_DEEPLY or LB_LIGHTLY.
 enum lb_sleep_flags {
   LB_DEEPLY = 1,   // no ordinary signal ends it
-  LB_LIGHTLY = 2,  // only its stack can tell whether it is blocked
+  LB_LIGHTLY = 2,  // it is interruptible, so only its stack can tell blocked from idle
   LB_ON_IO = 4,
   LB_ON_MEMORY = 8,
   LB_UNTIMED = 16,  // its wake-up is not traced, so the agent has to notice its end
 };
 
-// What can be seen of a sleep from outside, without its stack.
+// What the probes can learn about a task's sleep without unwinding its stack.
 struct lb_sleep {
   __u64 task;
   __u64 cgroup;
@@ -34,8 +34,9 @@ struct lb_sleep {
   __u8 kernel;
 };
 
-// The agent marks a sleep that it follows, so that the wake-up books only the time that is left.
-// Only the agent takes and frees marks. The wake-up closes one by swapping `charged` to 0.
+// The agent's note (a "mark") on a long sleep whose time it is counting while the sleep goes on.
+// The probe on the wake-up reads it, so that it counts only the remaining time. Only the agent
+// creates and frees marks. The probe closes one by swapping `charged` to 0.
 struct lb_mark {
   __u64 start;
   __u64 charged;  // time before this is already in a row
@@ -44,10 +45,12 @@ struct lb_mark {
   __u32 explanation;  // the agent's number for the cause, or 0 to have the wake-up take a stack
 };
 
-// The explanation of a sleep whose stack shows that it is not blocked.
+// The value of lb_mark.explanation for a sleep whose stack shows that the task is idle, not
+// blocked. Such a sleep is not counted.
 #define LB_NOT_BLOCKED 0xffffffffU
 
-// lb_wake does not look for a mark if the sleep was shorter than this.
+// The agent makes an lb_mark only for longer sleeps than this, so the probe on wake-ups does not
+// look for one after a shorter sleep.
 #define LB_SHORTEST_MARKED_NS 1000000
 
 // Remembers the latest stack of a group of similar sleeps, so that not every sleep needs unwinding.
@@ -72,7 +75,8 @@ struct lb_disk_use {
 
 enum lb_disk_access { LB_BUFFERED_WRITE, LB_DIRECT_WRITE, LB_DISK_READ, LB_DISK_ACCESSES };
 
-// One CPU's tables for sleeps and disks. The fields after `memos` are scratch space of lb_wake.
+// One CPU's tables for sleeps and disks. The fields after `memos` are scratch space for lb_wake,
+// the probe on wake-ups.
 struct lb_sleep_cpu {
   struct lb_disk_use disk_uses[LB_DISK_ACCESSES][LB_DISK_USERS];
   struct lb_memo memos[LB_MEMOS];

@@ -1,4 +1,4 @@
-// The agent's questions about one task.
+// Programs that the agent runs on demand to learn about one task.
 #pragma once
 
 #include "bpf/probes/holders/current.bpf.h"
@@ -28,7 +28,7 @@ static __always_inline __u64 fingerprint_of_call(__u64 task, __u64 file_calls) {
                        COUNT_OF(task, ioac.write_bytes));
 }
 
-// Argument: a task's address.
+// Fills query.facts with a task's state and counters. The argument is the task's address.
 SEC("raw_tp")
 int lb_describe(__u64* arguments) {
   struct lb_task_facts* facts = &query.facts;
@@ -57,8 +57,9 @@ int lb_describe(__u64* arguments) {
   return 0;
 }
 
-// Arguments: the tree of a pid namespace's ids, or 0 for the host's, and an id in that namespace.
-// The answer is the address of that thread, or 0.
+// Puts the address of a thread's task_struct, or 0, in query.found_address. The first argument is
+// the radix tree of a pid namespace's ids, or 0 for the host's. The second is the thread's id in
+// that namespace.
 SEC("raw_tp")
 int lb_find_task(__u64* arguments) {
   __u64 tree = arguments[0];
@@ -93,7 +94,8 @@ VERIFIED_ONCE int find_call_objects(struct lb_call_objects* objects, __u64 addre
   return 0;
 }
 
-// False if the task is certainly not blocked.
+// Fills `sleeper` with the task's sleep and the bounds of its kernel stack. Gives false instead if
+// the task is certainly not blocked.
 static __always_inline bool describe_sleeper(struct lb_sleeper* sleeper, __u64 task) {
   if (!may_be_blocked(&sleeper->sleep, task, true)) return false;
   sleeper->stack_from = stack_pointer_of(task);
@@ -142,9 +144,10 @@ int lb_task_stack(struct bpf_iter__task* iterator) {
   return 0;
 }
 
-// Starts to follow a lock wait that has no slot, such as one that began before the probes were
-// attached. It opens a wait for query.sleeper as if that task began to wait now, and on success
-// stores that time in the sleeper's `start`. Arguments: the lock's address and the wait's flags.
+// Starts to track a lock wait that is not in the table `waits`, such as one that began before the
+// probes were attached. It opens a wait for query.sleeper as if that task began to wait now, and on
+// success stores that time in the sleeper's `start`. Arguments: the lock's address and the wait's
+// flags.
 SEC("raw_tp")
 int lb_adopt(__u64* arguments) {
   struct lb_sleep* sleep = &query.sleeper.sleep;

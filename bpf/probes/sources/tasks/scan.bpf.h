@@ -27,8 +27,9 @@ VERIFIED_ONCE int is_network_setting(__u64 address) {
 }
 
 // Whether the task is runnable, and the first argument of its system call is the descriptor of a
-// network setting. This finds a task that keeps restarting a read or a write, since the descriptor
-// stays in the same register throughout.
+// network setting. While rtnl_mutex is held, a read or write of such a file can keep restarting
+// instead of sleeping. The descriptor stays in the same register throughout, so this test finds a
+// task in that loop.
 static __always_inline bool uses_network_setting(__u64 task) {
   return !LOAD(struct task_struct, task, __state) && !is_kernel_thread(task) &&
          is_network_setting(file_open_as(task, first_argument_in(registers_of(task)))) &&
