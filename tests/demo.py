@@ -14,7 +14,8 @@ EVENTS = BUILD / "demo.ndjson"
 PAGE = BUILD / "demo.html"
 CANNOT_TRACE = 3
 
-# Exits with the agent's own status if that cannot start. The events go to standard output.
+# This script traces two staged waits, and prints the agent's events. If the agent cannot start, the
+# script exits with the agent's exit status.
 SCRIPT = f"""
 mount=$(findmnt -nt cgroup2 -o TARGET | head -1)
 demo=$mount/lockblame-demo$$.slice
@@ -56,7 +57,7 @@ def main() -> None:
     print(f"\nThe events: {EVENTS.relative_to(Path.cwd())}\nThe page:   {PAGE}\n", flush=True)
     for view in ("--incidents", "--verdict"):
         subprocess.run([LOCKBLAME, "report", view, EVENTS], check=True,
-                       stderr=subprocess.DEVNULL)  # the list of stalls had its caveats
+                       stderr=subprocess.DEVNULL)  # --stalls has already printed these warnings
         print(flush=True)
 
 

@@ -19,16 +19,19 @@ from lab.paths import LOCKBLAME
 STORMS = ["futex", "pipe", "mmap"]
 WORKLOADS = [*STORMS, "pingpong", "direct"]
 WINDOW_S = 10
-CLOSE_WATCH_S = 20  # the agent samples the run queues faster for this long
+# When workloads begin to compete for CPUs, the agent samples the run queues faster for this long.
+CLOSE_WATCH_S = 20
 SLEEPERS = (10_000, 100_000)
 SPARE_THREAD_IDS = 2_000
 Figures = defaultdict[tuple[str, str], list[float]]
 
 
 def measure_round(chosen: list[tracers.Tracer], seconds: float, figures: Figures) -> None:
-    """Throughput is measured with the kernel's accounting off, since that has its own cost.
+    """Measures each tracer once, and appends the results to `figures`.
 
-    The machine's speed drifts, so each tracer has untraced storms just before and just after.
+    The probes' time per wait comes from the kernel's BPF statistics. Those have a cost of their
+    own, so throughput is measured with them off. The machine's speed drifts, so each traced
+    throughput is divided by the mean of two untraced runs, one just before it and one just after.
     """
     def rates() -> dict[str, float]:
         return {kind: storm(kind, seconds) for kind in WORKLOADS}
@@ -90,7 +93,10 @@ def print_tables(chosen: list[tracers.Tracer], figures: Figures) -> None:
 
 
 def print_agent(windows: int) -> None:
-    """Each share of a core is taken over whole windows."""
+    """Prints the agent's own CPU use, memory and start-up time.
+
+    The agent does much of its work when a window closes, so each CPU figure covers whole windows.
+    """
     with tracers.lockblame("lockblame").running() as process:
         idle = cpu_share(process, lambda: time.sleep(windows * WINDOW_S))
         worst = max(cpu_share(process, functools.partial(storm, kind, WINDOW_S)) for kind in STORMS)

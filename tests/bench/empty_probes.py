@@ -1,6 +1,6 @@
-"""Attaches probes that only return, until SIGINT: the least that any tracer can cost.
+"""Attaches probes that do nothing, until SIGINT. This shows the least that any tracer can cost.
 
-With --clock they read the time first: the least for one that times every wait.
+With --clock the two lock probes also read the clock, which any tracer that times every wait must.
 """
 import ctypes
 import signal

@@ -1,4 +1,4 @@
-"""Storms, and the kernel's own account of what the probes cost during one."""
+"""Runs `lockload storm`, in which threads hammer one lock, and measures what the probes cost."""
 import contextlib
 import ctypes
 import json
@@ -24,7 +24,7 @@ def bpf(command: int, attributes: bytes) -> int:
 
 
 def storm(kind: str, seconds: float) -> float:
-    """Operations a second, with two threads."""
+    """Runs `lockload storm` with two threads, and returns its operations a second."""
     folder = os.environ.get("DISK_FOLDER", "/var/tmp") if kind == "direct" else "/tmp"
     return float(subprocess.check_output(
         [BUILD / "lockload", "storm", kind, str(seconds), "2", folder]))
@@ -43,7 +43,7 @@ def sleeping_threads(count: int) -> Iterator[None]:
 
 @contextlib.contextmanager
 def competing_workloads() -> Iterator[None]:
-    """Two new cgroups, each of which wants every CPU."""
+    """Makes two cgroups, and keeps one spinning process for each CPU running in each of them."""
     mounts = subprocess.check_output(["findmnt", "-nt", "cgroup2", "-o", "TARGET"], text=True)
     with contextlib.ExitStack() as stack:
         for number in range(2):
@@ -73,7 +73,7 @@ def accounting() -> Iterator[None]:
 
 
 class ProbeAccount:
-    """Of every tracing program that is loaded after this is made."""
+    """Reads the kernel's statistics for the tracing programs loaded after this object is made."""
 
     def __init__(self) -> None:
         self._others = programs().keys()

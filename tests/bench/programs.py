@@ -1,4 +1,4 @@
-"""Real programs, with and without the agent."""
+"""Real workloads, whose speed the benchmark compares with and without the agent."""
 import contextlib
 import os
 import re
@@ -16,7 +16,7 @@ Rate = Callable[[], float]
 
 
 def parallel_build() -> float:
-    """Builds a second: many small C files, with two compilers for each CPU."""
+    """Compiles many small C files, with two compilers for each CPU. Returns builds per second."""
     sources = [str(source) for source in sorted(WORKLOADS.glob("*.c"))] * 4 * (os.cpu_count() or 1)
     start = time.monotonic()
     subprocess.run(["xargs", "-n1", f"-P{2 * (os.cpu_count() or 1)}", "cc", "-D_GNU_SOURCE", "-w",
@@ -26,7 +26,11 @@ def parallel_build() -> float:
 
 @contextlib.contextmanager
 def postgresql() -> Iterator[Rate]:
-    """Transactions a second under pgbench, over a Unix socket and with no fsync."""
+    """Starts PostgreSQL, and yields a function that measures its transactions a second with
+    pgbench.
+
+    The clients connect over a Unix socket, and fsync is off.
+    """
     with tempfile.TemporaryDirectory() as folder:
         shutil.chown(folder, "nobody")
 

@@ -21,14 +21,14 @@ KERNEL_BTF = Path("/sys/kernel/btf/vmlinux")
 class Tracer:
     name: str
     command: list[str]
-    whole: bool = True  # otherwise only its probe time is wanted
-    silent: bool = False  # otherwise its first line says that it has attached
+    whole: bool = True  # if False, measure only the probes' time per wait, and not throughput
+    silent: bool = False  # if False, the tracer prints a line when its probes are attached
 
     def _has_started(self, output: IO[bytes]) -> bool:
         if not self.silent:
             return output.tell() > 0
         attached = b"contention_end" in subprocess.check_output([BPFTOOL, "link", "show"])
-        time.sleep(0.2)  # perf switches its probes on just after
+        time.sleep(0.2)  # perf enables its probes shortly after it has attached them
         return attached
 
     @contextlib.contextmanager
@@ -54,7 +54,10 @@ def lockblame(name: str, *options: str) -> Tracer:
 
 
 def without(name: str, scratch: Path, *kernel_names: str) -> Tracer:
-    """lockblame in a mount namespace whose BTF lacks these names, so that it does without them."""
+    """Runs lockblame as if the kernel lacked `kernel_names`, to measure its fallbacks for them.
+
+    It runs in a mount namespace with a copy of the kernel's BTF in which those names are changed.
+    """
     types = KERNEL_BTF.read_bytes()
     for each in kernel_names:
         types = types.replace(f"\0{each}\0".encode(), f"\0{each.upper()}\0".encode())

@@ -1,4 +1,7 @@
-"""A control plane with no nodes, on this machine's loopback. Its programs need `micromamba`."""
+"""A Kubernetes control plane with no nodes, on this machine's loopback.
+
+Its programs are fetched from conda-forge with `micromamba`.
+"""
 import contextlib
 import json
 import secrets
@@ -11,7 +14,7 @@ from typing import Any, Iterator
 from delivery.programs import free_port, from_conda_forge
 from lab.guest import wait_for
 
-# The address at which a guest that is to be a node reaches the API server.
+# A guest that joins the cluster as a node reaches the API server at this address.
 API_IN_GUEST = "10.0.2.101"
 
 

@@ -1,4 +1,4 @@
-"""The chart, and the real `helm`, which needs `micromamba`."""
+"""Runs the real `helm`, which is fetched with `micromamba`, on lockblame's chart."""
 import json
 import subprocess
 from typing import Any
@@ -10,7 +10,7 @@ CHART = ROOT / "packaging/helm/lockblame"
 
 
 def helm(*arguments: object, values: dict[str, Any] | None = None) -> str:
-    """Raises RuntimeError with its complaint."""
+    """Returns helm's output. If helm fails, raises RuntimeError with its error message."""
     program = from_conda_forge("kubernetes-helm", "4") / "bin/helm"
     done = subprocess.run([program, *map(str, arguments), *(["--values=-"] if values else [])],
                           input=json.dumps(values), text=True, capture_output=True)

@@ -1,4 +1,4 @@
-"""Writes the plain manifests from the chart's defaults."""
+"""Writes daemonset.yaml, for installing without Helm, from the chart with its default values."""
 import re
 
 from chart.helm import template

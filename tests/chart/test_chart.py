@@ -33,7 +33,8 @@ def cluster(tmp_path_factory):
         for name, labels in NODES.items():
             cluster.call("/api/v1/nodes", {"metadata": {
                 "name": name, "labels": {"kubernetes.io/os": "linux", **labels}}})
-        # Stand-ins for the Prometheus Operator's definitions, which take any fields.
+        # The chart makes objects of two kinds that the Prometheus Operator defines. Define
+        # stand-ins for those kinds, which accept any fields.
         for kind in "PodMonitor", "PrometheusRule":
             plural = kind.lower() + "s"
             cluster.call("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", {
@@ -192,6 +193,8 @@ def test_the_owner_is_that_of_the_pod_that_each_controller_makes(cluster, tmp_pa
         named = subprocess.check_output([LOCKBLAME, "identify", "--host-root", tmp_path], text=True,
                                         input=f"/kubepods/pod{pod['uid']}/crio-{'a' * 64}\n")
         found[pod["labels"]["app"]] = json.loads(named)["k8s"].get("owner")
-    # A bare ReplicaSet leaves no mark, and a name that the API server has cut proves nothing.
+    # lockblame works out a pod's owner from the pod's name and labels. It can find none for
+    # "copies", since a ReplicaSet without a Deployment adds no label to its pods. Nor can it for
+    # the long name, which the API server cuts short in the pod's name.
     assert found == {name: None if name in ("copies", "w" * 60) else {"kind": kind, "name": name}
                      for name, kind in owners.items()}

@@ -1,4 +1,4 @@
-"""Going from a whole night to one incident and its cure."""
+"""The HTML report: narrowing a whole night's events down to one incident and its advice."""
 from collections import Counter
 
 from selenium.webdriver import Keys
@@ -33,7 +33,8 @@ def test_dragging_across_a_spike_leads_to_its_root_cause(page):
     page.drag(0.27, 0.30)
     assert chips(page)[0].startswith("Period: 2026-01-09 22:3")
     assert page.figures()["Watched"].endswith(" s") and int(page.figures()["Stalls"]) < 30
-    # The headline stays, since the spike is the worst incident of the night too.
+    # Every panel changes except the headline, `before[0]`. That stays because the selected spike is
+    # also the worst incident of the whole night.
     assert not set(before[1:]) & set(page.content()) - {""}
     assert "web was stuck for 60.0 s" in page.texts("h1")[0]
     assert page.chain()[-1] == ("root cause", "the FUSE server of s3fs")

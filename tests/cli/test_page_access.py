@@ -1,4 +1,4 @@
-"""The page by keyboard alone, on a phone, and for weak eyes."""
+"""The HTML report's accessibility: use by keyboard alone, narrow screens, and contrast."""
 import pytest
 from selenium.webdriver import Keys
 

@@ -1,4 +1,4 @@
-"""The page's controls do what a reader expects, and keep the reader's place."""
+"""The HTML report's controls do what a reader expects, and do not lose the scroll position."""
 import re
 
 import pytest

@@ -1,4 +1,4 @@
-"""Every figure on the page is what `report` gives for the same filters."""
+"""Every figure in the HTML report equals what `lockblame report` prints with the same filters."""
 import random
 import re
 from urllib.parse import urlencode

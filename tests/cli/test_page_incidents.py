@@ -1,4 +1,4 @@
-"""The page leads with the judge's incidents, however it is narrowed."""
+"""The HTML report shows the right incidents first, whichever filters the reader chooses."""
 import re
 from urllib.parse import urlencode
 

@@ -1,4 +1,4 @@
-"""The page of much input: its speed, and what is merged to bound it."""
+"""The HTML report of a very large input: its speed, and how it merges rows to limit its size."""
 import statistics
 
 from bench.report import write_fleet
@@ -7,7 +7,7 @@ from views.made_up import SECOND, Run
 from views.page import duration
 from views.samples import lines, peak_mib
 
-# From the click until the frame after it has been painted.
+# This script clicks an element, and returns the ms from the click until the next frame is painted.
 TIMED_CLICK = """
 const [selector, done] = arguments, start = performance.now();
 document.querySelector(selector).click();
@@ -38,7 +38,7 @@ def test_a_day_of_a_busy_host_opens_in_2_s_and_follows_a_click_in_200_ms(page, r
 def test_so_does_an_hour_of_500_hosts(page, record_property):
     write_fleet(page.events, minutes=60)
     page.open_saved()
-    page.events.unlink()  # it has a gigabyte
+    page.events.unlink()  # the file takes up a gigabyte
     assert page.table("kinds")[0]["Hosts"] == "500"
     check_speed(page, record_property, [
         "#kinds .opener", "#hosts td button", "#clear", "#split [aria-pressed=false]",

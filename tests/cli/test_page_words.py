@@ -1,4 +1,4 @@
-"""Each sentence on the page is one that `report` prints for the command in the page's footer."""
+"""Each sentence in the HTML report is also printed by the `report` command shown in its footer."""
 import random
 import re
 from urllib.parse import urlencode
@@ -9,8 +9,9 @@ from views.made_up import night, timestamp
 from views.runs import Run
 from views.samples import BUSY_HOST, INCIDENT, report, report_rows
 
-# Every text that has a full stop, but for the instructions in headings and under the pictures. It
-# comes with whether it is marked as being about all the events, and not only about this view.
+# This script collects the page's sentences: every text with a full stop, except the instructions in
+# headings and under the charts. Each comes with a flag, which is true if the page marks it as being
+# about all the events, and false if it is about only those that the filters select.
 SENTENCES = """
 const blocks = [...document.querySelectorAll('body :is(h1, p, li, td, dd, title)')].filter(
     each => !each.closest('.readout, .details > td:not(:has(.card)), #view-command') &&

@@ -1,4 +1,4 @@
-"""Waits outside the locks, in `report`."""
+"""How `report` shows waits for things other than kernel locks, such as a disk or a FUSE server."""
 from lab import events
 from schema import fields
 from views.samples import BUSY_HOST, lines, report, report_rows

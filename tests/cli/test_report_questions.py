@@ -1,4 +1,5 @@
-"""What an operator asks next: when, who hurts others, and did I mistype that?"""
+"""`report` answers an operator's further questions: when it happened, which workloads hold up the
+others most, and whether a filter was mistyped."""
 import csv
 import io
 import re

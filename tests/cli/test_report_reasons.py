@@ -1,4 +1,4 @@
-"""Why there is no holder, how long holders held, and kernel threads, in `report`."""
+"""How `report` shows the reason for an unknown holder, the length of holds, and kernel threads."""
 import re
 
 import pytest

@@ -1,4 +1,4 @@
-"""`lockblame run` up to the point where it would load probes, which it has no privilege for."""
+"""How `lockblame run` checks its options. It runs without privilege here, so it loads no probes."""
 import os
 import re
 import socket

@@ -1,4 +1,4 @@
-"""The systemd guest as an operator's machine."""
+"""A guest with systemd that stands for an operator's machine, on which lockblame is installed."""
 import json
 import shlex
 import shutil
@@ -15,13 +15,17 @@ from lab.systemd_guest import SLOW_S, SystemdGuest
 
 PACKAGING = ROOT / "packaging"
 CONFIG = "/etc/lockblame/lockblame.toml"
-# On a network of QEMU's that leads nowhere but to the forwarded ports.
+# These addresses are on the guest's private QEMU network, which reaches nothing outside the guest
+# but the ports that Node forwards.
 METRICS_ADDRESS = "10.0.2.15:9464"
 STORE_HOST = "10.0.2.100"
 
 
 def until(probe: Callable[[], Value | None], what: str, timeout: float = SLOW_S) -> Value:
-    """Polls slowly, since a probe takes the guest's time from what it waits for."""
+    """Like `wait_for`, but pauses 3 s between calls of `probe`.
+
+    Each call uses the guest's CPUs, and so slows down the very thing that is being waited for.
+    """
     def paced() -> Value | None:
         value = probe()
         time.sleep(0 if value else 3)
@@ -30,8 +34,12 @@ def until(probe: Callable[[], Value | None], what: str, timeout: float = SLOW_S)
 
 
 class Node(SystemdGuest):
-    """This machine's `metrics_port` leads to METRICS_ADDRESS, and STORE_HOST:9200 to its
-    `store_port`. /lab has lockblame.deb, .rpm and .tar.gz, and lockblame-image.tar."""
+    """A guest with systemd, and with ports forwarded in both directions.
+
+    `metrics_port` on the host leads to METRICS_ADDRESS in the guest. STORE_HOST:9200 in the guest
+    leads to `store_port` on the host, where a test runs OpenSearch. After `set_up`, the guest's
+    /lab has lockblame.deb, lockblame.rpm, lockblame.tar.gz and lockblame-image.tar.
+    """
 
     def __init__(self, kernel: Kernel, more_forwards: Iterable[str] = ()):
         self.metrics_port, self.store_port = free_port(), free_port()
@@ -66,14 +74,17 @@ class Node(SystemdGuest):
         return self.run(f"find {CGROUPS} -name '*{container_id}.scope' ! -name '*conmon*'").strip()
 
     def docker_container(self, name: str, options: str = "") -> str:
-        """The cgroup of a new container that sleeps."""
+        """Starts a Docker container that only sleeps, and returns its cgroup's directory."""
         self.use_docker()
         return self.cgroup_of(self.run(
             f"docker run -d --network none --name {name} {options} localhost/lab:1 sleep 9999",
             SLOW_S).strip())
 
     def await_pod_log(self, pod: str, container: str) -> str:
-        """The kubelet's link to the container's log, whose name ends in the container's id."""
+        """Waits for the kubelet's link to the container's log, and returns the link's path.
+
+        The path ends in the container's id, followed by `.log`.
+        """
         return until(lambda: self.run(
             f"ls /var/log/containers/{pod}-guest_*_{container}-*.log 2> /dev/null || true").strip(),
             f"the container {container} of {pod}")
@@ -83,5 +94,5 @@ class Node(SystemdGuest):
         return events.parse(self.run(f"sed -n 's/^[^ ]* stdout F //p' {log}"))
 
     def known_wait(self, holder: str, waiter: str, kind: str = "pipe") -> int:
-        """One cgroup keeps a lock from the other for about a second. Gives the wait in ns."""
+        """Makes `waiter` wait about 1 s for a lock that `holder` has. Returns the wait in ns."""
         return int(self.run(f"lockload hold {kind} 1000 {holder} {waiter}"))

@@ -1,4 +1,4 @@
-"""Other people's programs that the suite runs, and the way to talk to those on this machine."""
+"""Fetches and runs the third-party programs that the tests need, and talks to them over HTTP."""
 import contextlib
 import json
 import socket
@@ -14,7 +14,10 @@ RSYSLOG = ["rsyslog", "rsyslog-elasticsearch", "libestr0", "libfastjson4", "libl
 
 
 def from_conda_forge(package: str, version: str) -> Path:
-    """The prefix of a program that Debian lacks. Needs `micromamba` on the PATH."""
+    """Installs a package from conda-forge into the cache, and returns its installation prefix.
+
+    This is for programs that Debian lacks. It needs `micromamba` on the PATH.
+    """
     def install(folder: Path) -> None:
         print(f"fetching {package} from conda-forge", flush=True)
         subprocess.run(["micromamba", "create", "--yes", "--quiet", "--prefix", folder / "env",

@@ -1,4 +1,4 @@
-"""OpenSearch and Prometheus on this machine's loopback, with the files shipped for them."""
+"""Runs OpenSearch and Prometheus on loopback, with the templates and rules from packaging/."""
 import contextlib
 import json
 import os
@@ -21,7 +21,10 @@ class OpenSearch:
         return json.loads(fetch(self._port, path, body, method))
 
     def buckets(self, query: str, pod: str = "web") -> list[Any]:
-        """Runs a shipped query, for this pod if it is about one."""
+        """Runs a query from packaging/opensearch, and returns the buckets of its one aggregation.
+
+        If the query names the example pod "web", `pod` takes the place of that name.
+        """
         text = (PACKAGING / "opensearch" / query).read_text().replace('"web"', json.dumps(pod))
         self("/_refresh", None, "POST")
         result = self("/lockblame-*/_search", json.loads(text))
@@ -32,7 +35,11 @@ class OpenSearch:
 
 @contextlib.contextmanager
 def opensearch_on(port: int) -> Iterator[OpenSearch]:
-    """It refuses to run as root, and writes into its own folder, so it runs from a copy."""
+    """Runs OpenSearch, with lockblame's index template, for the length of a `with` block.
+
+    OpenSearch refuses to run as root and writes into its own folder, so it runs from a temporary
+    copy that an ordinary user owns.
+    """
     prefix = from_conda_forge("opensearch", "3")
     with tempfile.TemporaryDirectory() as folder:
         home, java = Path(folder, "home"), Path(folder, "lib/jvm")
@@ -73,7 +80,10 @@ class Prometheus:
 
 @contextlib.contextmanager
 def prometheus_scraping(port: int, folder: Path) -> Iterator[Prometheus]:
-    """It calls the agent `guest`, as the chart's PodMonitor would."""
+    """Runs a Prometheus that scrapes the agent on `port` and evaluates lockblame's alert rules.
+
+    The label `instance` is set to the node's name, `guest`, as the chart's PodMonitor would set it.
+    """
     server = Prometheus()
     target = {"targets": [f"127.0.0.1:{port}"], "labels": {"instance": "guest"}}
     (folder / "prometheus.yml").write_text(json.dumps({

@@ -1,4 +1,4 @@
-"""The image, under Compose, Podman and the kubelet, with the files as they are shipped."""
+"""Runs the container image under Compose, Podman and the kubelet, from the shipped files."""
 import json
 import re
 import shutil
@@ -25,7 +25,7 @@ def await_start(read_events):
 
 
 def await_known_wait(read_events, waited, names):
-    """The rows of the wait, once they add up to it."""
+    """Returns the mutex rows that match `names`, as soon as they add up to about `waited` ns."""
     def rows():
         found = events.select(read_events(), {"type": "contention", "lock.kind": "mutex", **names})
         return found if events.total_ns(found) == pytest.approx(waited, rel=0.1) else None
@@ -54,7 +54,8 @@ def test_the_image_has_a_program_for_each_processor(architecture, elf_machine, t
 def test_compose_reports_a_known_wait(node, backup):
     shutil.copy(from_conda_forge("docker-compose", "2") / "bin/docker-compose", node.shared)
     shipped = (PACKAGING / "container/compose.yaml").read_text()
-    # As the manual says for Debian 12's Docker.
+    # Debian 12's Docker does not know the capabilities BPF and PERFMON, so use SYS_ADMIN in their
+    # place, as docs/install.md says.
     (node.shared / "compose.yaml").write_text(shipped.replace("BPF, PERFMON", "SYS_ADMIN"))
     compose = "/lab/docker-compose --file /lab/compose.yaml"
     node.run(f"docker load -i /lab/lockblame-image.tar; {compose} up -d", SLOW_S)
@@ -100,7 +101,7 @@ def test_the_sidecar_reports_its_own_pod_alone(kubelet, web_pod):
 def test_the_daemonsets_pod_reports_a_known_wait(kubelet, web_pod):
     *_, daemonset = yaml.safe_load_all((PACKAGING / "kubernetes/daemonset.yaml").read_text())
     spec = {**daemonset["spec"]["template"]["spec"], "hostNetwork": True}
-    del spec["serviceAccountName"]  # which a static pod may not have
+    del spec["serviceAccountName"]  # a static pod may not have a service account
     assert METRICS_ADDRESS.endswith(f":{spec['containers'][0]['ports'][0]['containerPort']}")
     kubelet.add_static_pod({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "agent"},
                             "spec": spec})

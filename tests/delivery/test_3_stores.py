@@ -14,7 +14,8 @@ from delivery.stores import opensearch_on, prometheus_scraping
 from lab import events
 
 EVENTS_FILE = "/var/log/lockblame/stored.jsonl"
-# As bash words. The first would make its field a date, and the last is longer than most limits.
+# Awkward names for cgroups, quoted for bash. The first looks like a date, so OpenSearch could give
+# its field that type. The last is longer than most limits on a field's length.
 HOSTILE_CGROUPS = ["2024-01-01", r"""$'bad\xff\xc0"},\\{\e[2J\t%s'""", "'日本語.a.b 😀'",
                    "/".join(["x" * 250] * 5)]
 
@@ -86,7 +87,7 @@ def test_prometheus_scrapes_the_agent(service, backup, tmp_path):
         until(lambda: query(f'sum(lockblame_stalls_total{{waiter="{waiter.path}"}})'), "a stall")
         assert query('count(lockblame_waits_total{waiter=~"/bad.*"})')
         dashboard = json.loads((PACKAGING / "grafana/dashboard.json").read_text())
-        # The panels of incidents need one that is going on.
+        # The dashboard's panels of incidents have data only while an incident lasts, so start one.
         service.start(f"lockload hold file 60000 {backup} {waiter}")
         for panel in dashboard["panels"]:
             expression = re.sub(r"\$__\w+", "5m", panel["targets"][0]["expr"])

@@ -1,4 +1,8 @@
-"""`./dev test soak` plays every incident at once in a guest, under the default settings."""
+"""`./dev test soak`: runs all the scripts in workloads/incidents at once, over and over, in a
+guest.
+
+The agent has its default settings. Its memory must stay flat, and none of its events may be lost.
+"""
 import sys
 import time
 
@@ -30,7 +34,7 @@ def main() -> None:
         with Trace(guest) as trace:
             play_all(guest, minutes)
         complaint = KERNEL_COMPLAINT.search(guest.console)
-        # The console leaves out the stacks that go with a complaint.
+        # The console has a kernel warning without its stack trace, so print the log from dmesg.
         print(guest.run("dmesg | tail -n 300") if complaint else "the kernel's log is clean")
         seen, lost = trace.events, trace.status["lost"]
     memory = [event["lockblame"]["memory_bytes"] / MIB

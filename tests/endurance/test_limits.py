@@ -1,4 +1,4 @@
-"""More of everything than the agent has room for."""
+"""Loads that overflow the agent's tables: too many cgroups, waiters, locks and rows."""
 import pytest
 
 from lab import events
@@ -31,7 +31,9 @@ for n in range(3000): os.mkdir(f"{parent}/c{{n}}"); os.rmdir(f"{parent}/c{{n}}")
                     ls -l {proc}/fd | grep -vcE 'pressure|cpu.stat'
                     ls -l {proc}/fd | grep -cE 'pressure|cpu.stat'""").split()]
 
-        # Dead cgroups keep their names, up to a limit that the first rounds reach.
+        # The agent remembers the names of removed cgroups, up to a limit. Its memory grows until
+        # the first rounds have reached that limit, so only the last two rounds are compared for
+        # memory.
         rounds = [footprint() for _ in range(4)]
         figure(f"KiB and descriptors after each 3,000 cgroups: {rounds}")
         assert rounds[-1][0] < min(rounds[-2][0] + 512, 32 << 10)
@@ -48,7 +50,8 @@ def test_more_waiters_than_slots(guest):
         guest.run(f"lockload hold pipe 100 {holder} {waiter} {waiters}", timeout=1800)
         after = hold(guest, "pipe", 400)
     counted = events.count(trace.rows(of(waiter, {"lock.name": "pipe_inode_info.mutex"})))
-    # One cgroup may have three quarters of the slots.
+    # The probes track each wait in progress in one slot of a table, and one cgroup may use only
+    # three quarters of the slots. The waits that get no slot must be counted as lost.
     assert WAIT_SLOTS * 3 // 4 - 200 <= counted < waiters <= counted + trace.status["lost"]["waits"]
     assert events.total_ns(trace.rows(of(after.waiter))) >= 400 * MS
 
@@ -61,8 +64,9 @@ def test_more_locks_than_histories(guest):
         printed = guest.run(f"ulimit -n 16384; lockload hold pipes 500 {holder} {waiter} {locks}",
                             timeout=900)
         assert recovers(guest, watcher)
-    # A pipe that has lost its address goes by its cache. The threads also wait as they exit, and
-    # with the rows full those waits may have no lock at all.
+    # When the probes' table of rows is full, a row can lose its lock's address. A pipe's mutex is
+    # then named after its slab cache, as "&kmalloc...". Selecting by name leaves out the other
+    # waits that the threads have as they exit, whose rows may then name no lock at all.
     names = ("pipe_inode_info.mutex", "&kmalloc")
     rows = [row for row in watcher.rows(of(waiter))
             if (events.field(row, "lock.name") or "").startswith(names)]

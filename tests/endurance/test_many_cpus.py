@@ -1,4 +1,4 @@
-"""Hosts far larger than the builder."""
+"""Guests with far more CPUs than the machine that runs the tests."""
 import json
 
 import pytest
@@ -9,9 +9,10 @@ from lab.scenes import MS, hold, of
 from lab.trace import UNFOLDED, Trace
 
 CPUS = 64
-# A native spinlock goes to its waiters in turn, and the host runs few of these CPUs at once. The
-# queue can then stand for a minute, with no probes loaded. A kernel that sees its hypervisor lets
-# any running CPU take the lock, but does not trace those waits.
+# A queued spinlock goes to its waiters strictly in turn, but the host runs only a few of the 64
+# emulated CPUs at once. The queue can then stand still for a minute, even with no probes loaded. So
+# this guest is allowed to detect its hypervisor. Its kernel then lets any running CPU take a
+# spinlock, but does not trace the waits for spinlocks.
 UNQUEUED_SPINLOCKS = ("-cpu", "max,+hypervisor")
 
 
@@ -43,12 +44,13 @@ def test_totals_and_blame_hold_on_64_cpus():
 
 
 def test_tables_follow_the_cpus_that_are_there():
-    # Later kernels cut this number down to the sockets that the firmware lists.
+    # This needs Linux 6.1. Later kernels lower possible_cpus to the number that the firmware lists.
     with Guest(kernels.fetch("6.1"), cpus=2, append="possible_cpus=255") as guest:
         assert guest.run("cat /sys/devices/system/cpu/possible") == "0-254\n"
         with Trace(guest):
             sparse = tables_mib(guest)
-        # A list of CPUs that says that all are there.
+        # This prefix runs the agent with a false sysfs file, which says that all 255 CPUs are
+        # online.
         pretending = """unshare -m sh -c 'echo 0-254 > /tmp/online
             mount --bind /tmp/online /sys/devices/system/cpu/online; exec "$@"' -"""
         guest.run("while bpftool map show | grep -q row_pool; do sleep 0.2; done")

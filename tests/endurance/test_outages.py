@@ -1,4 +1,4 @@
-"""The agent is a victim of the outage too, and must go on reporting it."""
+"""An outage can starve the agent itself of memory, CPU or disk. It must go on reporting."""
 import json
 import time
 
@@ -16,7 +16,8 @@ file = os.open("/proc/{}/smaps_rollup", os.O_RDONLY)
 while True: os.pread(file, 4096, 0)'"""
 HOG = """python3 -ISc 'import time
 memory = b"x" * ({} << 20); print("full", flush=True); time.sleep(3600)'"""
-# Stands for a systemd that has stopped reading: its socket's queue is full.
+# This program stands for a systemd that has stopped reading its notification socket. It binds a
+# socket, fills that socket's queue, and never reads from it.
 DEAF_MANAGER = """exec python3 -ISc 'import contextlib, socket, time
 manager, sender = (socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) for _ in range(2))
 manager.bind("/run/deaf")
@@ -155,7 +156,11 @@ def test_systemd_does_not_read_its_socket(guest):
 
 @pytest.mark.kernels("6.12")
 def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
-    """The agent shares a cgroup's limits with the victim and with a hog."""
+    """The agent runs in a parent cgroup with tight memory and CPU limits.
+
+    It shares those limits with each script's victim, and with a process that takes most of the
+    memory.
+    """
     pod = guest.cgroup("pod")
     guest.run(f"""echo '+cpu +memory' > {pod}/cgroup.subtree_control
                   echo 1 > {pod}/cpu.weight""")
@@ -163,7 +168,8 @@ def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
     with agent_in(pod.child("agent")) as trace, running(
             guest, inside(pod.child("hog"), HOG.format(280))):
         for script in scripts:
-            heap = 256 if script == "incidents/mmap_lock" else 0  # which that victim needs
+            # The victim of mmap_lock.sh allocates 256 MiB, so the limit must leave room for that.
+            heap = 256 if script == "incidents/mmap_lock" else 0
             guest.run(f"echo {400 + heap}M > {pod}/memory.max")
             earlier = len(trace.events)
             victim = pod.child(script.rpartition("/")[2])

@@ -1,4 +1,7 @@
-"""Things that happen to a host, and to the agent. The guest fixture checks the kernel's log."""
+"""The agent is killed and restarted, and the host changes under it: CPUs, modules and the clock.
+
+After each test, the `guest` fixture checks that the kernel's log has no warning.
+"""
 import pytest
 
 from lab import events, kernels
@@ -37,7 +40,7 @@ def test_a_hundred_starts_and_stops_under_a_storm(guest):
             rows = events.select(run, of(cgroup, {"type": "contention",
                                                   "lock.name": "pipe_inode_info.mutex"}))
             runs_with_waits += bool(rows)
-            # The storm has two threads.
+            # Only two threads contend, so their waits add up to at most twice the window.
             assert all(events.total_ns(rows) <= 2 * row["interval_ns"] for row in rows)
     assert runs_with_waits >= 90
 
@@ -67,7 +70,8 @@ def test_preempt_rt():
         reader = guest.cgroup("reader")
         with Trace(guest, "--interval", "60m", *UNFOLDED) as trace:
             mutex, readers = hold(guest, "pipe", 400), hold(guest, "dir", 400)
-            # A reader behind a writer waits on an rt-mutex inside its wait for the rwsem.
+            # On PREEMPT_RT, a reader behind a writer waits for an rt-mutex inside its wait for the
+            # rwsem. The agent must count these nested waits as one.
             writer = guest.cgroup("writer")
             holding = guest.start(f"mkdir rt; lockload hold dir 4000 - {writer} 1 rt")
             trace.wait_for(of(writer, {"stall.state": "ongoing", "lock.kind": "rwlock-rt"}))

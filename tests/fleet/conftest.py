@@ -10,14 +10,15 @@ from fleet.node import ClusterNode
 from lab import kernels
 from lab.guest import KERNEL_COMPLAINT
 
-# Nothing in the guest leads the address of the service `kubernetes` to the API server.
+# The guest has no kube-proxy, so the cluster address of the service `kubernetes` leads nowhere. The
+# agent is given the API server's own address instead.
 VALUES = {"kubernetesEvents": {"enabled": True},
           "extraEnv": [{"name": "KUBERNETES_SERVICE_HOST", "value": API_IN_GUEST}]}
 
 
 @pytest.fixture(scope="session")
 def node(tmp_path_factory):
-    """It runs the chart's agent."""
+    """The cluster's one node, on which the agent runs, installed from the Helm chart."""
     with control_plane(tmp_path_factory.mktemp("cluster")) as cluster:
         node = ClusterNode(kernels.fetch("6.12"), cluster)
         with node:

@@ -17,7 +17,11 @@ IMAGE = "localhost/flock:1"
 
 
 class ClusterNode(Node):
-    """There is no network for pods, so each has the node's. There is no scheduler either."""
+    """A guest that joins `cluster` as its node.
+
+    The cluster has no pod network, so every pod uses `hostNetwork`. It has no scheduler either, so
+    this class assigns each pod to the node itself.
+    """
 
     def __init__(self, kernel: Kernel, cluster: Cluster):
         self.cluster, self._kubelet_port = cluster, free_port()
@@ -29,7 +33,8 @@ class ClusterNode(Node):
         config = self.cluster.kubeconfig(f"https://{API_IN_GUEST}", "/lab/api.pem")
         shutil.copy(self.cluster.certificate, self.shared / "api.pem")
         self.write("/etc/kubernetes/kubeconfig", config)
-        # With an external provider the kubelet leaves the node's addresses to us.
+        # With `--cloud-provider external` the kubelet does not set the node's addresses, so they
+        # can be set below to ones at which the API server reaches it.
         self.use_kubelet("--kubeconfig /etc/kubernetes/kubeconfig --cloud-provider external",
                          enableServer=True, port=self._kubelet_port,
                          authentication={"webhook": {"enabled": False},
@@ -45,7 +50,7 @@ class ClusterNode(Node):
 
     @property
     def user_variables(self) -> dict[str, str]:
-        """Those of an operator who has kubectl and the plugin, and no other program at all."""
+        """The environment of an operator whose PATH has only kubectl and lockblame's plugin."""
         kubectl = from_conda_forge("kubernetes-client", "1.34") / "bin"
         folder = self.folder / "operator"
         if not folder.exists():
@@ -77,7 +82,7 @@ class ClusterNode(Node):
         return name
 
     def run_pod(self, namespace: str, name: str, script: str) -> None:
-        """All such pods have a shell and flock, and share the folder /data."""
+        """Runs a shell script in a new pod. All these pods have flock, and share /data."""
         self.cluster.call(f"/api/v1/namespaces/{namespace}/pods", {
             "metadata": {"name": name}, "spec": {
                 "nodeName": NODE_NAME, "hostNetwork": True, "automountServiceAccountToken": False,

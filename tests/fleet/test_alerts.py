@@ -1,4 +1,4 @@
-"""The other alerts, on what Prometheus scrapes from the agent during real waits."""
+"""The alerts and metrics that test_stuck_pod.py does not cover, tested on real waits."""
 import re
 
 from delivery.node import until

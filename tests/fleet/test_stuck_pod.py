@@ -1,6 +1,7 @@
-"""A pod is stuck behind a neighbour of another namespace. The tests follow the runbook, in order.
+"""A pod is stuck on a file lock that a pod of another namespace holds.
 
-With `-s` they print what the runbook shows.
+The tests take the steps of docs/runbook.md, and must run in order. With pytest's `-s` they print
+the output that the runbook quotes.
 """
 import json
 import re
@@ -100,7 +101,7 @@ def test_the_dashboard_opens_on_the_incident(prometheus):
 
 
 def test_how_much_the_node_has_written(node, record_property):
-    """This is the busy node of docs/shipping.md."""
+    """Measures the figures that docs/shipping.md gives for a busy node."""
     sent = agents_events(node)
     seconds = (sent[-1]["uptime_ns"] - sent[0]["uptime_ns"]) / 1e9
     sizes = [sum(len(json.dumps(event, separators=",:")) + 1 for event in some) / seconds * 86400
@@ -121,7 +122,7 @@ def test_an_upgrade_in_the_middle_of_the_hang_does_not_clear_the_alert(node, pro
 
 
 def test_the_shipped_queries_find_it_and_then_its_cure(node):
-    """The events go in as they stand in the pod's log, as Fluent Bit's file would send them."""
+    """Stores the events from the agent's log unchanged, as the shipped Fluent Bit setup would."""
     def ship():
         for event in agents_events(node):
             store(f"/lockblame-1/_doc/{event['run_id']}-{event['seq']}", event, "PUT")

@@ -1,4 +1,7 @@
-"""OTLP to JSON and back, by OpenTelemetry's own definitions. It runs under their Python."""
+"""Decodes an OTLP request to JSON, or encodes a reply from JSON, with OpenTelemetry's own code.
+
+receiver.py runs this with the Python of the conda-forge package opentelemetry-proto.
+"""
 import sys
 
 from google.protobuf import json_format  # type: ignore[import]

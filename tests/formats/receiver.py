@@ -30,7 +30,7 @@ def attributes(owner: dict[str, Any]) -> dict[str, Any]:
 
 @dataclass
 class Answer:
-    status: int = 200  # or 0, for none at all
+    status: int = 200  # the HTTP status, or 0 to leave the request unanswered
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
 
@@ -56,7 +56,10 @@ class Request:
 
 
 class Receiver:
-    """Serves inside each `with` block. It gives the answers in turn, and then accepts all."""
+    """Listens for the length of a `with` block, and can be entered again to stand for a restart.
+
+    The first requests get the given `answers` in turn. All later requests are accepted.
+    """
 
     def __init__(self, port: int, *answers: Answer, tls: ssl.SSLContext | None = None):
         self.requests: list[Request] = []

@@ -1,4 +1,7 @@
-"""The agent in a guest, exporting to a receiver here. The decoder needs `micromamba`."""
+"""The agent runs in a guest, and exports over OTLP to a receiver on the host.
+
+The code that decodes its requests is fetched with `micromamba`.
+"""
 import json
 import ssl
 import subprocess
@@ -14,7 +17,8 @@ from lab.scenes import Watcher, hold, of
 from lab.trace import Trace
 
 PORT = free_port()
-HOST = "10.0.2.100"  # on a network of QEMU's that leads nowhere but to PORT
+# The receiver's address as the guest sees it. The guest's network reaches only PORT on the host.
+HOST = "10.0.2.100"
 SECRET = "s3cr3t-t0ken"
 
 
@@ -118,7 +122,8 @@ def test_a_certificate_must_be_trusted_and_name_the_host(guest, name, is_trusted
                    check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
-    guest.run("date -s '+1 minute'")  # the guest's clock lags, and the certificate is new
+    # The guest's clock lags, and would make the new certificate seem not yet valid.
+    guest.run("date -s '+1 minute'")
     with Receiver(PORT, tls=tls) as receiver, exporting(
             guest, f"otlp:https://{HOST}:4318",
             EXPORTER_OTLP_CERTIFICATE="/lab/receiver.pem" if is_trusted else "") as trace:

@@ -1,4 +1,4 @@
-"""These agents run as the chart's does, in a pid namespace of their own."""
+"""The agent of these fixtures has its own pid namespace, as it does in the Helm chart's pod."""
 import pytest
 
 from lab.scenes import Watcher

@@ -1,4 +1,4 @@
-"""Waiting for a CPU: how long, who had that CPU, and which limit bites."""
+"""Waits for a CPU: how long they last, who had that CPU, and which cgroup's quota caused them."""
 import pytest
 
 from lab import events, switches
@@ -12,7 +12,8 @@ HANGS = "/run/lab/hangs"
 @pytest.fixture
 def trace(guest):
     """An agent with its default settings, in a pid namespace of its own."""
-    guest.run("python3 -ISc 'import atexit, ctypes, mmap'")  # off the slow root
+    # Load Python's modules from the slow 9p root first, so that the agent does not see those waits.
+    guest.run("python3 -ISc 'import atexit, ctypes, mmap'")
     return Trace(guest, own_pids=True)
 
 
@@ -112,7 +113,7 @@ def test_a_holder_without_a_cpu_leads_on_to_the_hog(guest, trace):
 
 @pytest.mark.kernels("6.1", "6.12")
 def test_a_throttled_holder_leads_on_to_its_limit(guest, trace):
-    """From Linux 6.18 no task is throttled while it holds a lock."""
+    """This is for older kernels: from Linux 6.18, a quota no longer stops a lock's holder."""
     holder, victim = guest.cgroup("holder"), guest.cgroup("victim")
     with trace:
         guest.run(f"/run/lab/incidents/throttled_holder.sh {holder} {victim} {SECONDS}")
@@ -129,5 +130,6 @@ def test_a_quiet_host_has_no_rows_and_no_timer(guest):
             return int(guest.run(f"grep ^voluntary /proc/{trace.job.pid}/status").split()[1])
         before = wake_ups()
         guest.run(inside(idle, "sleep 10"))
-        assert wake_ups() - before < 300  # with the timer on, there would be 670 more
+        # If the agent's timer for sampling the run queues were running, it would add about 670.
+        assert wake_ups() - before < 300
     assert trace.cpu_waits(of(idle)) == []

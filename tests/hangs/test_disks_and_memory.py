@@ -1,4 +1,4 @@
-"""Who fills a disk, who took the memory, and which limit on either bites."""
+"""Waits for a disk or for memory: which neighbour causes them, or which cgroup's limit."""
 import pytest
 
 from lab import events
@@ -10,15 +10,19 @@ SECONDS = 10
 
 
 def play(guest, name, culprit, victim, *options):
-    """Gives the agent, which has its default settings, and the ns that the victim was blocked."""
-    guest.run("python3 -ISc 'import atexit, ctypes, mmap, random'")  # off the slow root
+    """Runs the script workloads/hangs/NAME.sh under an agent with default settings and `options`.
+
+    Returns the agent's Trace, and the ns for which the victim was blocked by its own measurement.
+    """
+    # Load Python's modules from the slow 9p root first, so that the agent does not see those waits.
+    guest.run("python3 -ISc 'import atexit, ctypes, mmap, random'")
     with Trace(guest, *options, own_pids=True) as trace:
         printed = guest.run(f"/run/lab/hangs/{name}.sh {culprit} {victim} {SECONDS}")
     return trace, int(printed)
 
 
 def neighbours_named(trace):
-    """The paths of those who are the culprit or the suspect of another's incident."""
+    """The paths of the cgroups named as culprit or suspect in another workload's incident."""
     return {each[role]["cgroup"]["path"] for each in trace.incidents()
             for role in ("culprit", "suspect")
             if role in each and each[role]["name"] != each["waiter"]["name"]}
@@ -80,7 +84,9 @@ def test_reading_again_what_a_limit_pushed_out_is_that_limit(guest, figure, whos
     if whose == "its parent's":
         guest.run(f"echo +memory > {limited}/cgroup.subtree_control")
         victim = limited.child("database.service")
-        guest.run(f"echo 25M > {victim}/memory.max")  # it is always near this, and never reaches it
+        # The child's own limit is a decoy. It is always nearly reached, but the parent's 24M is
+        # what the child runs into.
+        guest.run(f"echo 25M > {victim}/memory.max")
     trace, _ = play(guest, "database_thrash", limited, victim)
     causes = events.time_by(trace.blocking(of(victim)), "cause.kind")
     figure(f"a database under {whose} limit: {causes['memory-limit'] / sum(causes.values()):.0%} "

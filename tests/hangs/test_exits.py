@@ -5,7 +5,7 @@ from lab.stage import SECONDS
 
 
 def start_container(stage, cgroup):
-    """Gives the host's id of a process that is the first in its pid namespace."""
+    """Starts a process as pid 1 of a new pid namespace. Returns its pid as seen from outside."""
     stage.guest.start(f"exec unshare -pf bash -c 'echo 0 > {cgroup}/cgroup.procs; exec sleep 999'")
     return stage.guest.run(f"""until read -r first < {cgroup}/cgroup.procs; do sleep 0.1; done
                                until [ "$(< /proc/$first/comm)" = sleep ]; do sleep 0.1; done

@@ -1,4 +1,4 @@
-"""Waits for flock, POSIX and OFD locks and for leases, asleep or by trying again and again."""
+"""Waits for flock, POSIX and OFD locks and for leases, whether the waiter sleeps or retries."""
 import pytest
 
 from lab import events

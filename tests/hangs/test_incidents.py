@@ -1,4 +1,5 @@
-"""Incidents from pressure alone, in crowds, and while time misbehaves."""
+"""Incidents in hard cases: when only the kernel's pressure figures show the wait, when hundreds of
+cgroups wait at once, and when the clock is stepped or the agent is stopped."""
 import contextlib
 import datetime
 
@@ -22,7 +23,7 @@ def moment(event):
 
 
 def found_again(trace):
-    """The incidents that `report` finds without the agent's own."""
+    """The incidents that `report` works out when the agent's `incident` events are left out."""
     evidence = [event for event in trace.events if event["type"] != "incident"]
     return report_rows("--incidents", stdin=lines(evidence))
 
@@ -71,7 +72,8 @@ def test_300_child_cgroups_do_not_hide_a_second_service(guest):
     assert incident["culprit"]["name"] == freezer.path and trace.stalls(of(second))
     for series in ("incident_seconds", "stuck_seconds", "pressure_seconds_total"):
         assert values_of(page, f'lockblame_{series}{{waiter="{second.path}"'), series
-    # After the thaw the 300 queue for the directory, which under emulation can take over a second.
+    # When the file system is thawed, the 300 cgroups all queue for one directory's lock. Under
+    # emulation that can take over a second, and so make a further incident, which is allowed.
     of_the_crowd = latest_of_each(trace.incidents({"waiter.name": "crowded.service"}))
     after_the_thaw = events.select(of_the_crowd, {"lock.name": "inode.i_rwsem"})
     assert len(of_the_crowd) - len(after_the_thaw) == 1

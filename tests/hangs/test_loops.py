@@ -1,4 +1,4 @@
-"""A system call that goes round a loop of sleeps or restarts is one wait."""
+"""A system call that sleeps again and again, or keeps being restarted, counts as one wait."""
 import contextlib
 
 import pytest
@@ -32,7 +32,8 @@ def test_a_dead_nfs_server_is_one_hang_and_a_live_one_is_none(guest, watcher, fi
         guest.run(inside(served, timed(f'[os.stat("{folder}") for _ in range(1000)]')))
     client = guest.start(inside(victim, timed(f'os.path.exists("{folder}")')))
     watcher.wait_for(of(victim, {"cause.kind": "nfs", "hang.state": "ongoing"}))
-    # The client wakes every 3 s. A forced unmount fails the calls that wait.
+    # The NFS client wakes to retry every 3 s, so 9 s covers several of its sleeps. The forced
+    # unmount then makes the waiting call fail.
     guest.run(f"""sleep 9
                   python3 -ISc 'import ctypes; ctypes.CDLL(None).umount2(b"{folder}", 3)'""")
     by_its_clock, lasted = int(client.result()), only_hang(watcher, victim, "nfs")
@@ -97,5 +98,7 @@ print(slow)'""")))
     rows = watcher.blocking(of(victim, {"cause.kind": "retry"}))
     share = events.total_ns(rows) / by_its_clock
     figure(f"retries in holds of 80 ms: {share:.2f} of its own clock")
-    assert 0.6 < share < 1.3  # about 50 samples fall in a hold
+    # The agent finds retries by sampling, and only about 50 of its samples in all fall within the
+    # holds, so these bounds are wide.
+    assert 0.6 < share < 1.3
     assert set(events.time_by(rows, "holder.cgroup.id")) <= {None, culprit.id}

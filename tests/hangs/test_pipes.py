@@ -3,7 +3,8 @@ import pytest
 
 FIFO = 'os.mkfifo("logs"); source = os.open("logs", os.O_RDONLY | os.O_NONBLOCK)'
 TO_FIFO = 'sink = os.open("logs", os.O_WRONLY)'
-# For each kind: how the reader gets its `source`, and how the writer gets its `sink`.
+# For each kind of channel: the Python that gives the reader its descriptor `source`, and the Python
+# that gives the writer its descriptor `sink`.
 ENDS = {
     "fifo": (FIFO, TO_FIFO),
     "stream": ('door = socket.socket(socket.AF_UNIX); door.bind("logs"); door.listen()',
@@ -19,7 +20,7 @@ DRAIN = "os.set_blocking(source, True)\nwhile True: os.read(source, 1 << 16)"
 
 
 def start_writer(stage, cgroup, connect, write="os.write(sink, bytes(4096))"):
-    """It fills the output, and prints how long the next write takes."""
+    """Starts a writer that fills its output, and then prints the ns that one more write takes."""
     return stage.python(cgroup, 'wait_for("listening")', connect, f"""
         os.set_blocking(sink, False)
         for _ in range(3): fill(lambda data: os.write(sink, data)); time.sleep(.1)

@@ -1,4 +1,4 @@
-"""Waits for a file server or a file scanner, and for another task's lookup."""
+"""Waits for a file server, for a virus scanner (fanotify), and for another task's path lookup."""
 from lab.scenes import of
 from lab.stage import SECONDS
 

@@ -1,4 +1,7 @@
-"""Hosts that hide things or forbid them. The agent gives what it can, and doctor names the rest."""
+"""Hardened hosts, which hide kernel addresses or forbid some operations.
+
+The agent must report what it still can, and `lockblame doctor` must name what is missing.
+"""
 import contextlib
 import json
 
@@ -30,7 +33,10 @@ def sysctl(guest, name, value):
 
 
 def known_wait(guest, kind="file", prefix=""):
-    """The trace, and its row for a wait whose time and holder are right."""
+    """Traces a wait of 500 ms, and asserts that its time and its holder are reported rightly.
+
+    Returns the trace and the wait's largest row.
+    """
     with Trace(guest, *ONE_WINDOW, prefix=prefix) as trace:
         played = hold(guest, kind, 500)
     rows = trace.rows(of(played.waiter, {"holder.cgroup.id": played.holder.id}))

@@ -17,7 +17,8 @@ def _unpack(root: Path) -> None:
     apt = Apt(root, None, "arm64")
     apt.download_with_dependencies(*PACKAGES)
     apt.unpack()
-    # What the packages' own scripts would do.
+    # The packages are unpacked and not installed, so do here what their install scripts would:
+    # merge /bin, /sbin and /lib into /usr, and make the files that they would create.
     for name in "bin", "sbin", "lib":
         subprocess.run(["cp", "-a", "--remove-destination", root / name, root / "usr"], check=True)
         shutil.rmtree(root / name)

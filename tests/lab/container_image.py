@@ -38,7 +38,10 @@ def _layer(programs: Iterable[Path]) -> bytes:
 
 
 def write(file: Path, name: str, programs: Iterable[Path]) -> None:
-    """An archive for `docker load` and its kin: busybox and `programs` in /bin. It sleeps."""
+    """Writes an image archive that Docker, Podman and containerd can load.
+
+    The image has busybox and `programs` in /bin, and its default command only sleeps.
+    """
     layer = _layer(programs)
     config = {"architecture": "amd64", "os": "linux",
               "config": {"Env": ["PATH=/bin"], "Cmd": ["sleep", "1000000"]},

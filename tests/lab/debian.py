@@ -15,8 +15,11 @@ def mirror() -> str:
 
 
 class Apt:
-    """An apt with fresh lists of its own, on the mirror that the system uses, for which nothing is
-    installed yet. With no suite it has the system's."""
+    """A private apt that downloads packages into `root`, from the mirror that this machine uses.
+
+    It fetches its own package lists and treats no package as installed, so that it downloads every
+    dependency. If `suite` is None, it uses this machine's own sources.
+    """
 
     def __init__(self, root: Path, suite: str | None, architecture: str = "amd64"):
         self._root = root
@@ -53,7 +56,7 @@ class Apt:
 
 
 def unpacked_package(package: str) -> Path:
-    """The /usr of a package of Debian 13, with all that it depends on."""
+    """Unpacks a Debian 13 package and its dependencies into the cache, and returns their /usr."""
     def unpack(root: Path) -> None:
         print(f"fetching {package}", flush=True)
         apt = Apt(root, "trixie")

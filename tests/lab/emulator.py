@@ -1,19 +1,20 @@
 """QEMU from Debian 13, with its own libraries.
 
-Debian 12's now and then keeps a stale copy of code that another CPU is patching, as a kernel does
-to switch a tracepoint on. The guest then crashes or hangs, with or without BPF. Debian 13's does
-so more rarely.
+A guest's kernel patches its own code to switch a tracepoint on. Debian 12's QEMU sometimes lets
+another emulated CPU go on running the old code, and the guest then crashes or hangs, with or
+without BPF. Debian 13's QEMU has that fault less often.
 """
 from lab.debian import unpacked_package, unpacked_program
 
 
 def command(is_arm64: bool) -> list[str]:
-    """With the machine and the processor."""
+    """The start of QEMU's command line, with the options that choose the emulated hardware."""
     package = "qemu-system-arm" if is_arm64 else "qemu-system-x86"
     usr = unpacked_package(package)
     if is_arm64:
         return [*unpacked_program(package, "qemu-system-aarch64"), "-L", f"{usr}/share/qemu",
                 "-M", "virt", "-cpu", "neoverse-n1"]
-    # Hiding the hypervisor gives native spinlocks: otherwise their waits are not traced.
+    # A kernel that detects a hypervisor uses another kind of spinlock, whose waits do not reach the
+    # lock tracepoints. So `-hypervisor` hides the hypervisor from the guest.
     return [*unpacked_program(package, "qemu-system-x86_64"), "-L", f"{usr}/share/qemu",
             "-L", f"{usr}/share/seabios", "-cpu", "max,-hypervisor"]

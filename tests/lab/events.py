@@ -27,7 +27,7 @@ def _checked(line: str) -> Event:
 
 
 def parse(text: str) -> list[Event]:
-    """The whole lines of `text`, each checked against the schema."""
+    """Parses each complete line of `text` as an event, and checks it against the schema."""
     return [_checked(line) for line in text.split("\n")[:-1]]
 
 
@@ -53,7 +53,7 @@ def count(rows: Iterable[Event]) -> int:
 
 
 def time_by(rows: Iterable[Event], path: str) -> Counter[Any]:
-    """Wait time in ns for each value at `path`."""
+    """Groups rows by their value at the dotted `path`, and sums each group's wait time in ns."""
     times: Counter[Any] = Counter()
     for row in rows:
         times[field(row, path)] += row["wait"]["total_ns"]

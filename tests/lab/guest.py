@@ -24,7 +24,7 @@ KERNEL_COMPLAINT = re.compile(r"BUG:|WARNING:|Oops|Kernel panic|general protecti
 
 
 def wait_for(probe: Callable[[], Value | None], what: str, timeout: float = PATIENCE_S) -> Value:
-    """Polls until `probe` gives something true."""
+    """Calls `probe` until it returns a true value, and returns that value."""
     deadline = time.monotonic() + timeout
     while not (value := probe()):
         if time.monotonic() > deadline:
@@ -38,7 +38,10 @@ def _text(file: Path) -> str:
 
 
 class Job:
-    """A script in the guest. Start it with `exec` where signals must reach the program."""
+    """A shell script that runs in the guest.
+
+    `signal` goes to the script's shell, so a script must `exec` a program that is to get signals.
+    """
 
     def __init__(self, guest: "Guest", files: Path, script: str):
         self.guest = guest
@@ -73,7 +76,7 @@ class Job:
         return int(self._read(".status"))
 
     def result(self, timeout: float = PATIENCE_S) -> str:
-        """Its standard output, once it has succeeded."""
+        """Waits for the script to end, and returns its standard output. Raises if it failed."""
         status = self.wait(timeout)
         if status != 0:
             raise RuntimeError(f"exit {status} from: {self.script}\n{self.stderr}")
@@ -81,8 +84,11 @@ class Job:
 
 
 class Guest:
-    """Boots on entry. The folder `shared` is the guest's /lab; lockblame and the workloads are on
-    its PATH, and the folders of scripts are in /run/lab."""
+    """A QEMU guest that runs for the length of a `with` block.
+
+    The host's folder `shared` appears in the guest as /lab. lockblame and the workload programs are
+    on the guest's PATH, and the folders of scripts from tests/workloads are copied to /run/lab.
+    """
 
     def __init__(self, kernel: Kernel, cpus: int = 4, memory_mb: int = 2048,
                  qemu: Sequence[str] = (), append: str = ""):
@@ -119,7 +125,8 @@ class Guest:
         self._fill_shared_folder()
         control = self.folder / "control"
         is_arm64 = self.kernel.is_arm64
-        # That machine has one serial port that every kernel knows.
+        # The guest reads job numbers from a second port. QEMU's arm64 machine has only one serial
+        # port that every kernel supports, so there the second port is a virtio console.
         second_port = (["-device", "virtio-serial-pci", "-device", "virtconsole,chardev=control"]
                        if is_arm64 else ["-serial", "chardev:control"])
         console = "ttyAMA0" if is_arm64 else "ttyS0"
@@ -140,7 +147,10 @@ class Guest:
         return self
 
     def _boot(self, command: list[str]) -> None:
-        """Now and then the kernel hangs, or QEMU aborts, before any of the project runs."""
+        """Starts QEMU, and tries again with a longer timeout if the guest does not boot.
+
+        Sometimes the kernel hangs or QEMU aborts during the boot, before any of lockblame has run.
+        """
         for seconds in BOOT_PATIENCE_S:
             self._qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL)
             try:
@@ -189,7 +199,7 @@ class Guest:
 
 
 class Cgroup:
-    """A cgroup made in the guest. As text it is its directory."""
+    """A cgroup made in the guest. `str()` gives its directory under /sys/fs/cgroup."""
 
     def __init__(self, guest: Guest, path: str):
         self.guest = guest

@@ -1,4 +1,7 @@
-"""Opening a file on a shared root costs a guest milliseconds, so it gets copies of these."""
+"""Packs the programs and libraries that guests use most, so that a guest can keep them in RAM.
+
+A guest's root is shared from the host over 9p, where opening a file takes milliseconds.
+"""
 import functools
 import re
 import subprocess
@@ -30,7 +33,11 @@ def _hot_files(root: Path) -> set[Path]:
 
 
 def pack(archive: Path, root: Path) -> Path:
-    """A tar file of `upper`, for the root's overlay, and `python`, to mount on its library."""
+    """Writes a tar file with two folders, which init.sh unpacks in the guest.
+
+    `upper` becomes the upper layer of the root's overlay, and `python` is mounted over Python's
+    standard library.
+    """
     with tarfile.open(archive, "w", format=tarfile.GNU_FORMAT) as tar:
         for file in _hot_files(root):
             tar.add(file, f"upper/{file.relative_to(root)}")

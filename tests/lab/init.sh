@@ -1,6 +1,7 @@
 #!/busybox sh
 # shellcheck shell=dash
-# The guest's first process: a writable overlay on the builder's root, then the job server.
+# The guest's first process. It mounts the host's root read-only with a writable overlay on top, and
+# then starts serve.sh, which runs the tests' scripts.
 set -e
 /busybox mkdir -p /bin /host /rw /new
 /busybox --install -s /bin
@@ -26,7 +27,9 @@ for folder in tmp run dev/shm; do mount -t tmpfs tmp "/new/$folder"; done
 ln -s /proc/self/fd /new/dev/fd
 mount -t cgroup2 cgroup2 /new/sys/fs/cgroup
 echo '+cpu +memory +pids' > /new/sys/fs/cgroup/cgroup.subtree_control
-# The first CPU quota and the last patch the scheduler's code, which QEMU can get wrong under load.
+# The kernel patches the scheduler's code when the first CPU quota is set and when the last one is
+# removed, and a busy guest can crash if QEMU gets that wrong. One quota that stays for the guest's
+# whole life keeps the tests' own quotas from causing any patching.
 mkdir /new/sys/fs/cgroup/lasting-quota
 echo 100000 > /new/sys/fs/cgroup/lasting-quota/cpu.max
 hostname guest

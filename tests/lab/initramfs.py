@@ -1,4 +1,4 @@
-"""A busybox initramfs that mounts the builder's root and starts the job server."""
+"""Builds a busybox initramfs whose init.sh mounts the host's root and then starts serve.sh."""
 import lzma
 import shutil
 import subprocess

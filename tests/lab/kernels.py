@@ -8,7 +8,7 @@ from lab import arm64_root
 from lab.debian import Apt
 from lab.paths import cached
 
-# The package and, where it is not the system's own, the suite that has it.
+# For each kernel: its package, and the Debian suite that has it. None means this machine's suite.
 PACKAGES = {
     "6.1": ("linux-image-amd64", None),
     "6.12": ("linux-image-6.12-amd64", None),
@@ -20,8 +20,8 @@ PACKAGES = {
 }
 SUPPORTED = ("6.1", "6.12", "7.3")
 ARM64 = ("6.1-arm64", "7.3-arm64-16k")
-# A listing of cgroupfs copies names out with the tree's lock held, so one slow reader can hang all
-# of it. Linux 7.3.8 has mended that.
+# This kernel holds kernfs_rwsem while it copies the names of a cgroupfs directory to user space, so
+# a page fault in one reader can hang all of cgroupfs. Linux 7.3.8 has fixed that.
 FAULTS_UNDER_KERNFS_RWSEM = "7.3.4"
 
 
@@ -41,7 +41,7 @@ class Kernel:
 
     @property
     def lists_data(self) -> bool:
-        """Whether it has CONFIG_KALLSYMS_ALL, without which no global lock has its own name."""
+        """Whether kallsyms lists variables (CONFIG_KALLSYMS_ALL), and so names global locks."""
         return self.name != "6.1-arm64"
 
     @property

@@ -1,4 +1,4 @@
-"""Where the lab finds the project, and where it keeps what it downloads."""
+"""The project's folders, and the cache in which the tests keep what they download."""
 import fcntl
 import os
 import shutil

@@ -13,8 +13,8 @@ run_job() {
   echo $? > "$1.status"
 }
 
-# Now and then QEMU starts a CPU whose timer never fires. This then hangs, and the guest is booted
-# again before any test has run.
+# Sometimes QEMU starts a CPU whose timer never fires. A sleep on that CPU then hangs, so the guest
+# never reports that it is ready, and guest.py boots it again before any test has run.
 for ((cpu = 0; cpu < $(nproc); cpu++)); do taskset -c $cpu sleep 0.01; done
 echo ready > /lab/ready
 while read -r number <&3; do

@@ -1,4 +1,4 @@
-"""A guest's /dev/vda: an empty disk that finishes 200 requests a second, or none."""
+"""A guest's /dev/vda: an empty disk that serves 200 requests a second, and can be stopped."""
 import contextlib
 import socket
 from pathlib import Path

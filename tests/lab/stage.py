@@ -1,4 +1,4 @@
-"""Scenes that are played by small Python programs in a guest, and the checks of what is said."""
+"""Runs test scenarios made of small Python programs in a guest, and checks the agent's findings."""
 import contextlib
 import shlex
 import textwrap
@@ -23,7 +23,10 @@ NFS_OPTIONS = (f"vers=3,proto=tcp,addr=127.0.0.1,port={NFS_PORT},mountport={NFS_
 
 
 class Stage:
-    """One scene, with a folder of its own. It ends every process in its cgroups on exit."""
+    """One test scenario, with a working folder of its own in the guest.
+
+    Leaving the `with` block kills every process in the cgroups that `cgroups()` has made.
+    """
 
     def __init__(self, watcher: Watcher, figure: Callable[[str], None]):
         self.watcher, self.guest, self._figure = watcher, watcher.guest, figure
@@ -51,7 +54,7 @@ class Stage:
         return self.guest.start(f"cd {self.folder}; echo 0 > {cgroup}/cgroup.procs\n{script}")
 
     def python(self, cgroup: Cgroup, *parts: str) -> Job:
-        """Starts a program that can use what workloads/hangs/actor.py has."""
+        """Runs the joined `parts` as a Python program in `cgroup`, after the imports in PRELUDE."""
         code = PRELUDE + "\n".join(map(textwrap.dedent, parts))
         return self.guest.start(f"cd {self.folder}; "
                                 + inside(cgroup, f"python3 -ISc {shlex.quote(code)}"))
@@ -63,7 +66,7 @@ class Stage:
         self.guest.run(f"touch {self.folder}/{step}.done")
 
     def mount_slow_fuse(self, server: Cgroup) -> Job:
-        """Mounts it on `mnt`, and then announces `mounted`."""
+        """Starts a slow FUSE server, which mounts `mnt` and then announces the step `mounted`."""
         self.guest.run("modprobe fuse")
         return self.python(server, """
             import fuse_server
@@ -71,7 +74,10 @@ class Stage:
 
     @contextlib.contextmanager
     def dead_nfs_mount(self) -> Iterator[str]:
-        """A mount whose server has gone. The calls that wait for it fail as the block ends."""
+        """Yields an NFS mount whose server has been killed, so that every access to it hangs.
+
+        Leaving the `with` block forces an unmount, which makes the hanging calls fail.
+        """
         mount, (server,) = f"{self.folder}/volume", self.cgroups("nfsd")
         job = self.shell(server, f"exec python3 -IS /run/lab/hangs/nfs_server.py {NFS_PORT}")
         wait_for(lambda: job.stdout, "the NFS server")
@@ -87,19 +93,24 @@ class Stage:
                 f"python3 -ISc 'import ctypes; ctypes.CDLL(None).umount2(b\"{mount}\", 3)'")
 
     def verdict(self) -> Event:
-        """That of the whole host, for the time since the scene began."""
+        """What `lockblame report --verdict` makes of all events since this scenario began."""
         self.watcher.catch_up()
-        # The last event of an earlier scene's incident can come during this scene.
+        # Leave out the agent's `incident` events, because the last one of an earlier scenario can
+        # arrive during this one. `report` finds the incidents again from the other events.
         evidence = [each for each in self.watcher.events[self._earlier:]
                     if each["type"] != "incident"]
         return report_rows("--verdict", stdin=lines(evidence))[0]
 
     def assert_leads(self, victim: Cgroup, what: str, culprit: Cgroup | None = None,
                      suspect: Cgroup | None = None) -> Event:
-        """Asserts that the verdict leads with this, and that no incident names anybody else."""
+        """Asserts that the worst incident is `victim` waiting for `what`, and returns the verdict.
+
+        The verdict must have the given culprit and suspect, and no incident of the victim may name
+        any other.
+        """
         verdict = self.verdict()
         said = tuple(verdict.get(key) for key in ("waiter", "what", "culprit", "suspect"))
-        # The verdict has a culprit only if that is another workload.
+        # A workload that is its own culprit is left out of the verdict's `culprit` field.
         neighbour = culprit.path if culprit and culprit is not victim else None
         assert said == (victim.path, what, neighbour, suspect and suspect.path), (
             verdict["message"], self.messages())
@@ -124,7 +135,10 @@ class Stage:
             assert not causes.keys() & {"file-lock", "pipe", "program-lock"}
 
     def ongoing_hang(self, victim: Cgroup, what: str, **where: object) -> Event:
-        """Waits for one. In the keys of `where`, a double underscore stands for a dot."""
+        """Waits for an event that says that `victim` is in a hang whose cause is `what`.
+
+        `where` has further fields to match. A double underscore in a key stands for a dot.
+        """
         wanted = {key.replace("__", "."): value for key, value in where.items()}
         return self.watcher.wait_for(
             of(victim, {"cause.kind": what, "hang.state": "ongoing", **wanted}), timeout=30)

@@ -1,4 +1,4 @@
-"""A full trace of one CPU's context switches, to check the agent's samples against."""
+"""Traces every context switch of one CPU, as a check on the agent's sampled waits for that CPU."""
 import collections
 import contextlib
 import re
@@ -23,7 +23,7 @@ def traced(guest: Guest, cpu: int) -> Iterator[None]:
 
 
 def seconds_behind(guest: Guest, waiter: str) -> dict[str, float]:
-    """How long each program ran while the thread of this name had been preempted."""
+    """For each program's name, the seconds that it ran while the thread `waiter` was preempted."""
     behind: dict[str, float] = collections.defaultdict(float)
     is_waiting, since = False, 0.0
     for time, previous, state, following in SWITCH.findall(guest.run(f"cat {TRACING}/trace")):

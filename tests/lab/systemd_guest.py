@@ -33,8 +33,11 @@ KUBELET_CONFIG = {
 
 
 class SystemdGuest(Guest):
-    """Its disk is thrown away at exit. No runtime runs until its `use_` method is called; each
-    leaves IMAGE loaded, and does nothing the second time. Containers get no network."""
+    """A guest with systemd, whose changes to its disk are thrown away at exit.
+
+    No container runtime runs until its method, such as `use_docker`, is called. Each of those
+    methods also loads IMAGE into the runtime, and may be called again. Containers get no network.
+    """
 
     def boot_options(self) -> list[str]:
         drive = f"file={systemd_image.disk()},format=raw,if=virtio,snapshot=on"
@@ -42,7 +45,7 @@ class SystemdGuest(Guest):
                 *self.share("modules", self.kernel.modules.parent, writable=False)]
 
     def _initramfs(self) -> Path:
-        """The plain guest's, followed by an archive that replaces its first process."""
+        """The usual initramfs, with a second archive appended to make systemd_init.sh its /init."""
         archive = initramfs.build(self.kernel, self.folder)
         shutil.copy(Path(__file__).with_name("systemd_init.sh"), self.folder / "init")
         with archive.open("ab") as end:
@@ -55,7 +58,7 @@ class SystemdGuest(Guest):
         self.run(f"install -D -m 644 /lab/upload '{path}'")
 
     def image_archive(self, name: str, *programs: Path) -> str:
-        """The guest's path of a new image of busybox and `programs`, ready to be loaded."""
+        """Builds an image archive of busybox and `programs`, and returns its path in the guest."""
         file = name.replace("/", "_").replace(":", "_") + ".tar"
         container_image.write(self.shared / file, name, programs)
         return f"/lab/{file}"
@@ -79,14 +82,17 @@ class SystemdGuest(Guest):
         self._once("podman", "podman load < $archive")
 
     def use_rootless_podman(self) -> None:
-        """For commands that start with AS_ALICE."""
+        """Sets up Podman for the user alice. Put AS_ALICE before a command to run it as her."""
         self._once("rootless", f"""
             systemctl start systemd-logind user@1000
             cp $archive /tmp/alice.tar
             {AS_ALICE} podman load -i /tmp/alice.tar""")
 
     def use_kubelet(self, options: str = "", **config: Any) -> None:
-        """By default it has no API server, and is for `add_static_pod`. Needs `micromamba`."""
+        """Starts a kubelet, which is fetched with `micromamba`.
+
+        Unless `options` give it an API server, it runs only the pods given to `add_static_pod`.
+        """
         self.use_containerd()
         shutil.copy(systemd_image.kubelet(), self.shared)
         self.write("/etc/kubernetes/kubelet.json", json.dumps(KUBELET_CONFIG | config))
@@ -97,5 +103,5 @@ class SystemdGuest(Guest):
             systemd-run --unit kubelet kubelet --config /etc/kubernetes/kubelet.json {options}""")
 
     def add_static_pod(self, pod: dict[str, Any]) -> None:
-        """The pod needs `hostNetwork`, and the kubelet puts "-guest" after its name."""
+        """The pod must set `hostNetwork`. The kubelet appends "-guest" to the pod's name."""
         self.write(f"/etc/kubernetes/manifests/{pod['metadata']['name']}.json", json.dumps(pod))

@@ -22,7 +22,8 @@ IgnoreSIGPIPE=no
 TasksMax=infinity
 """
 
-# Runs in the new root. Each test starts the daemons that it needs, which keeps the boot short.
+# This script runs in a chroot while the disk is built. It disables the services that would start at
+# boot, to keep the boot short, so each test starts the daemons that it needs.
 SET_UP = f"""
 echo guest > /etc/hostname
 echo '127.0.0.1 localhost guest' > /etc/hosts

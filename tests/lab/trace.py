@@ -58,7 +58,7 @@ class Trace:
         return events.select(self.events, {"type": "stall", **(where or {})})
 
     def blocking(self, where: dict[str, Any] | None = None) -> list[Event]:
-        """The rows of sleeps outside the locks."""
+        """The rows of waits for anything but a kernel lock or a CPU, such as a disk or a pipe."""
         return [row for row in self._blocking(where) if not _is_about_the_cpu(row)]
 
     def cpu_waits(self, where: dict[str, Any] | None = None) -> list[Event]:
@@ -77,11 +77,11 @@ class Trace:
         return events.select(self.events, {"type": "incident", **(where or {})})
 
     def verdict(self, after: int = 0) -> Event:
-        """Of `report`, on all but that many of the first events."""
+        """The result of `lockblame report --verdict`, leaving out the first `after` events."""
         return report_rows("--verdict", stdin=lines(self.events[after:]))[0]
 
     @property
     def status(self) -> Event:
-        """The `lockblame` object of the latest status."""
+        """The field `lockblame` of the latest `status` event, with the agent's own state."""
         latest: Event = events.select(self.events, {"type": "status"})[-1]["lockblame"]
         return latest

@@ -1,4 +1,8 @@
-"""Each protocol holds under every reordering, and fails without any one of its fences."""
+"""Checks the models (*.pml) of the lock-free code with the model checker Spin.
+
+Each model must hold however the processor reorders memory accesses, and must fail when any one of
+its memory fences is taken out.
+"""
 import re
 import subprocess
 from pathlib import Path

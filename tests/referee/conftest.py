@@ -1,4 +1,7 @@
-"""The referee's guest. LINUX=6.12 builds it from another source than the newest."""
+"""Boots the referee, a debug kernel that checks the probes' safety and records who holds each lock.
+
+It is built from Linux 7.3, unless the variable LINUX names another version, as in LINUX=6.12.
+"""
 import os
 import re
 
@@ -12,7 +15,8 @@ from referee.progress import Progress
 from referee.record import Recorder
 
 LINUX = os.environ.get("LINUX", "7.3")
-# The last three save time in a guest that is twenty times slower than the others.
+# kasan_multi_shot makes KASAN report every error. The other options only save time, since this
+# debug kernel is twenty times slower than those of the other guests.
 OPTIONS = "kasan_multi_shot tsc=reliable no5lvl lockdep.lock_stat=0"
 SUSPICION = re.compile(r"INFO: |turning off the locking correctness validator")
 
@@ -30,7 +34,8 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session")
 def booted():
-    """A wait for a spinlock is traced only behind another waiter, which takes three CPUs."""
+    """The guest has three CPUs, since the kernel traces a wait for a spinlock only if the lock
+    already has a holder and another waiter."""
     with Guest(kernel.fetch(LINUX), cpus=3, memory_mb=3072, append=OPTIONS) as guest:
         yield guest
 
@@ -43,18 +48,21 @@ def still_checking(booted):
 
 @pytest.fixture
 def guest(booted):
-    """After each test, the log is clean."""
+    """The guest. A test fails if the kernel's log has a warning or an error after it."""
     yield booted
     assert not KERNEL_COMPLAINT.search(booted.console), booted.console
 
 
 @pytest.fixture(scope="session")
 def judge(booted):
-    """It lasts to the end, since a start takes a minute. The tests that need it sort last."""
+    """One recorder and one agent for the whole session, since they take a minute to start.
+
+    The files of the tests that need them sort after test_safety.py, so that file runs without them.
+    """
     parent = booted.cgroup("scored")
     booted.run(f"echo +cpu +memory > {parent}/cgroup.subtree_control")
-    # A tracepoint runs its handlers in the order of their attaching. The recorder's come first, so
-    # that the agent's own time does not move the records.
+    # A tracepoint runs its handlers in the order in which they were attached. The recorder starts
+    # first, so that the time spent in the agent's probes does not delay the recorder's timestamps.
     with Recorder(booted) as recorder:
         with Trace(booted, "--cgroup", parent, "--interval", f"{WINDOW_MS}ms", *UNFOLDED) as agent:
             yield Judge(recorder, agent, parent)

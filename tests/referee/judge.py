@@ -1,4 +1,4 @@
-"""Plays a workload under the agent and the kernel's record at once."""
+"""Runs a workload while both the agent and ftrace watch it, so that the two can be compared."""
 import itertools
 from dataclasses import dataclass
 
@@ -10,7 +10,8 @@ from referee import record, truth
 from referee.truth import History, Kind
 
 WINDOW_MS = 1000
-# Each lock's name in events, with a glob for its name in lockdep.
+# The keys are the locks' names in lockblame's events. Each value has a glob that matches the same
+# lock's name in lockdep, and the lock's kind.
 LOCKS = {
     "address_space.i_mmap_rwsem": ("&mapping->i_mmap_rwsem", Kind.SLEEPS),
     "cgroup_mutex": ("cgroup_mutex", Kind.SLEEPS),
@@ -29,12 +30,15 @@ LOCKS = {
 @dataclass
 class Hearing:
     histories: list[History]
-    blamed: dict[int, int]  # by the holder's cgroup
+    blamed: dict[int, int]  # the ns that the agent blamed on each holder, by cgroup id
     reported_ns: int  # all of the victim's waiting, with a holder or not
 
 
 class Judge:
-    """Its agent watches the cgroups that it hands out, and only those, to spare the slow guest."""
+    """Runs a script, and collects both the kernel's record of a lock and the agent's blame for it.
+
+    The guest is slow, so the agent watches only the cgroups that `cgroup()` has made.
+    """
 
     def __init__(self, recorder: record.Recorder, agent: Trace, parent: Cgroup):
         self.recorder, self._agent, self._parent = recorder, agent, parent
@@ -44,7 +48,11 @@ class Judge:
         return self._parent.child(f"{name}{next(self._numbers)}")
 
     def _catch_up(self) -> None:
-        """A wait as long as a window is in two, and its second shows that the first is whole."""
+        """Returns when the agent has written the rows of everything that has happened so far.
+
+        It stages a wait that is longer than a window, and so has rows in two windows. Once a row of
+        the second window has come, the first window has been written in full.
+        """
         marker = self.cgroup("marker")
         marker.guest.run(f"lockload hold pipe {WINDOW_MS + 500} - {marker}")
         rows = of(marker, {"lock.kind": "mutex"})

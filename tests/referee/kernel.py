@@ -12,7 +12,7 @@ from lab.kernels import Kernel
 from lab.paths import cached
 
 CONFIG = Path(__file__).with_name("kernel.config")
-# The suite with each source package, where it is not the system's own.
+# The Debian suite that has each version's source package. None means this machine's suite.
 SUITES = {"6.1": None, "6.12": None, "7.3": "trixie-backports"}
 
 
@@ -25,7 +25,10 @@ def _unpack_source(version: str, folder: Path) -> Path:
 
 
 def _newer_pahole(folder: Path) -> Path:
-    """Linux 7.3 refuses Debian 12's, and its build wants one file to run."""
+    """Writes a script that runs Debian 13's pahole, since Linux 7.3 refuses Debian 12's.
+
+    The kernel's build needs the path of one program, and this pahole needs a whole command line.
+    """
     script = folder / "pahole"
     script.write_text(f'#!/bin/sh\nexec {shlex.join(unpacked_program("pahole", "pahole"))} "$@"\n')
     script.chmod(0o755)

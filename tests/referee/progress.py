@@ -1,4 +1,4 @@
-"""Lets a run of the referee that was cut short go on from where it stopped."""
+"""Lets an interrupted run of `./dev test referee` go on from where it stopped."""
 import hashlib
 import json
 from typing import Any
@@ -9,7 +9,10 @@ from lab.paths import BUILD, LOCKBLAME, ROOT
 
 
 class Progress:
-    """A pytest plugin. A test that has passed with this very agent and these tests is left out."""
+    """A pytest plugin that leaves out the tests that passed in an earlier, unfinished run.
+
+    That run counts only if the lockblame binary and the tests' sources have not changed since.
+    """
 
     def __init__(self, linux: str):
         sources = sorted(file for folder in ("referee", "lab", "workloads")
@@ -18,7 +21,7 @@ class Progress:
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in [LOCKBLAME, *sources]))
         self._file = BUILD / f"referee-{linux}-{digest.hexdigest()[:16]}.jsonl"
         lines = self._file.read_text().splitlines() if self._file.exists() else []
-        self._earlier = dict(map(json.loads, lines))  # each test's figures
+        self._earlier = dict(map(json.loads, lines))  # for each passed test, what it measured
         self._passed: set[str] = set()
         self._left_out: list[str] = []
 
@@ -30,7 +33,7 @@ class Progress:
         items[:] = [item for item in items if item not in done]
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        """The kernel's log is checked after the test itself, so that has to pass too."""
+        """Records a test as passed only after its teardown, which checks the kernel's log."""
         if report.when == "call" and report.passed:
             self._passed.add(report.nodeid)
         elif report.when == "teardown" and report.passed and report.nodeid in self._passed:

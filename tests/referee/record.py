@@ -1,4 +1,4 @@
-"""The kernel's own record of one class of locks, taken with ftrace and read in its binary form."""
+"""Records the lock events of one lockdep class with ftrace, and parses the raw buffers."""
 import contextlib
 import itertools
 import re
@@ -20,7 +20,7 @@ IN_INTERRUPT = 0x08 | 0x10 | 0x40
 
 
 class LostRecords(Exception):
-    """The trace is not whole, so no score may come from it."""
+    """Some records are missing from the trace, so it must not be used to score the agent."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,10 @@ class Recorder:
 
     @contextlib.contextmanager
     def recording(self, lockdep_name: str, buffer_kb: int = 8192) -> Iterator[Path]:
-        """Gives the folder that holds the trace once the `with` block has ended."""
+        """Records the locks whose lockdep name matches the glob, for the length of a `with` block.
+
+        Yields a folder, which has the trace only after the block has ended.
+        """
         folder = self._guest.shared / f"trace{next(self._traces)}"
         folder.mkdir()
         self._guest.run(f"""
@@ -70,7 +73,8 @@ class Recorder:
         try:
             yield folder
         finally:
-            # Reading a drained buffer fails with EAGAIN. The counts show whether all of it came.
+            # dd always ends with EAGAIN when the buffer is empty, so its errors are ignored. read()
+            # compares the number of records with each CPU's `stats` to see that all were copied.
             self._guest.run(f"""
                 cd {TRACING}; echo 0 > tracing_on; cd per_cpu
                 for cpu in cpu*; do

@@ -1,7 +1,9 @@
-"""Sets lockblame's blame for one victim beside who really held the lock, cgroup by cgroup.
+"""Compares the holders that lockblame blamed for one victim's waits with those that ftrace
+recorded.
 
-Precision is judged by the time for which each may have held it, and recall by the time for which it
-certainly did.
+The trace gives each hold a certain length, and a longer possible one (see truth.py). Precision is
+the share of the blamed time in which the blamed cgroup possibly held the lock. Recall is the share
+of the waiting behind a certain hold that was blamed on the right cgroup.
 """
 import bisect
 import itertools
@@ -20,7 +22,7 @@ class Score:
     held_by: Counter[int]
     possibly_held_by: Counter[int]
     blamed: Counter[int]
-    takers: frozenset[int]  # every cgroup that ever held it
+    takers: frozenset[int]  # every cgroup that held the lock at any time
 
     def _blamed_within(self, held_by: Counter[int]) -> int:
         return sum(min(time, held_by[cgroup]) for cgroup, time in self.blamed.items())
@@ -36,7 +38,7 @@ class Score:
 
     @property
     def on_strangers_ns(self) -> int:
-        """The time put on cgroups that never took the lock."""
+        """The time that lockblame blamed on cgroups that never took the lock."""
         return sum(time for cgroup, time in self.blamed.items() if cgroup not in self.takers)
 
 
@@ -61,7 +63,7 @@ def _with_their_holds(history: History, victim: int) -> Iterator[tuple[Stretch, 
 
 
 def score(histories: list[History], victim: int, blamed: Mapping[int, int]) -> Score:
-    """`blamed` is the time that lockblame put on each holder's cgroup."""
+    """`blamed` has the ns that lockblame blamed on each holder, by cgroup id."""
     waits = waited = held = 0
     held_by: Counter[int] = Counter()
     possibly_held_by: Counter[int] = Counter()

@@ -1,4 +1,7 @@
-"""The probes under every kind of strain. The `guest` fixture is what judges."""
+"""Runs the probes under many kinds of load, in a kernel with lockdep and KASAN.
+
+The main check is in the `guest` fixture, which fails a test if the kernel has logged a warning.
+"""
 import contextlib
 import os
 import re
@@ -14,7 +17,8 @@ from lab.scenes import inside, of, running, storm
 from lab.trace import Trace
 
 STORMS = re.findall(r'\{"(\w+)", +do_', (WORKLOADS / "lockload" / "storm.h").read_text())
-# Every wait is unwound, and every sleep is looked into as a stall.
+# These options make the agent do as much as it can. It takes a stack for every wait, and examines
+# every wait of 1 ms or more as a stall or a hang.
 EAGER = ("--split", "thread,instance,caller", "--stall", "1ms", "--hang", "1ms",
          "--interval", "2s", "--user-stacks", "--show-command-lines")
 
@@ -30,7 +34,8 @@ class TestUnderTwoAgents:
     def test_every_storm(self, guest, agents):
         assert len(STORMS) >= 17
         cgroup, churn = guest.cgroup("storms"), guest.cgroup("churn")
-        for kind in sorted(set(STORMS) - {"direct"}):  # the replays have a disk, and /tmp has none
+        # The storm `direct` needs a disk, and /tmp is a tmpfs. test_every_replay covers direct I/O.
+        for kind in sorted(set(STORMS) - {"direct"}):
             load = f"{kind} 2 {2 if kind == 'pingpong' else 5} {churn if kind == 'mkdir' else ''}"
             guest.run(inside(cgroup, f"lockload storm {load}"))
         for kind in ("spinlock", "mutex", "rwsem"):
@@ -86,7 +91,10 @@ def test_a_stop_and_a_kill_under_a_storm(guest):
 
 
 def test_the_benchmarks_cycle_of_tracers(guest):
-    """With PERF set to a perf that has BPF, that takes its turn too."""
+    """Runs one round of the benchmark, which attaches and detaches each of its tracers in turn.
+
+    If the variable PERF has the path of a perf built with BPF support, perf is one of them.
+    """
     project = guest.shared / "project"
     for package in ("bench", "lab"):
         shutil.copytree(ROOT / "tests" / package, project / "tests" / package)

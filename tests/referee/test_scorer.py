@@ -1,4 +1,5 @@
-"""The scorer itself: on holds of a known length, on spoiled blame and on spoiled traces."""
+"""Tests of the scoring code itself: with holds of a known length, with blame that is wrong on
+purpose, and with traces that lack records."""
 import pytest
 
 from lab.scenes import MS

@@ -1,4 +1,7 @@
-"""Precision and recall in each incident. They run under the referee's checks too."""
+"""Scores the agent's blame in each scenario against the kernel's own record of the lock.
+
+score.py defines precision and recall. Lockdep and KASAN check the probes during these tests too.
+"""
 import pytest
 
 from lab.incidents import INCIDENTS
@@ -16,8 +19,10 @@ CASES = {name: (incident.lock, f"incidents/{name}.sh") for name, incident in INC
     "netns_churn": ("rtnl_mutex", "hangs/netns_churn.sh"),
     "ps_hangs": ("mm_struct.mmap_lock", "hangs/ps_hangs.sh"),
 }
-# So that blaming nobody cannot pass. Recall must be 80%, except for a spinlock, which names no
-# owner, for holds behind a waiter with no CPU, which cannot be seen, and for a grace period.
+# An agent that blamed nobody would never be wrong, so recall has a minimum too: 80%, except in
+# these cases. A spinlock does not record its owner (zone_lock). The agent cannot see who takes a
+# lock while the next waiter in line has no CPU (starved_waiter). A wait for an RCU grace period has
+# no holder (grace_period).
 LEAST_RECALL = {"zone_lock": 0, "starved_waiter": 0.6, "grace_period": 0}
 
 

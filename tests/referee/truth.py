@@ -1,8 +1,9 @@
-"""Who held each lock, and who waited for it, by the kernel's record alone.
+"""Works out who held each lock and who waited for it, from the kernel's trace and nothing else.
 
-Lockdep's records of a hold lie inside the true hold: `lock_acquired` comes some time after the lock
-is taken, and `lock_release` before it is given up. A task can be preempted in both gaps. So each
-hold has a certain interval, and a possible one around that.
+Lockdep's records make a hold look shorter than it was: `lock_acquired` comes some time after the
+lock is taken, and `lock_release` some time before it is given up. A task can be preempted in both
+gaps. So each hold gets two intervals: one in which the lock was certainly held, and a wider one in
+which it may have been.
 """
 import enum
 from collections import defaultdict
@@ -13,23 +14,28 @@ from referee.record import LostRecords, Record
 
 ROOT_CGROUP = 1
 CLONE_THREAD = 0x10000
-TRIED, SHARED = 1, 2  # lock_acquire's flags
-SPINNING_WAITS = {1, 3, 5}  # contention_begin's flags
-# A wait's record points at the start of a lock, and lockdep's at most this far into it.
+TRIED, SHARED = 1, 2  # bits in lock_acquire's flags: a trylock, and a reader
+SPINNING_WAITS = {1, 3, 5}  # contention_begin's flags for a spinlock and for an rwlock
+# The contention events have the address of a lock, but lockdep's events have that of the `dep_map`
+# inside it. They are taken to mean the same lock if the second is less than this many bytes later.
 LARGEST_LOCK = 1024
 
-Runner = tuple[int, int, int]  # a thread's id, or 0 with a CPU and its kind of interrupt
+# Whoever takes a lock: (thread id, 0, 0) for a thread, or else (0, CPU, kind of interrupt).
+Runner = tuple[int, int, int]
 
 
 class Kind(enum.Enum):
     SPINS = enum.auto()
     SLEEPS = enum.auto()
-    PER_CPU = enum.auto()  # sleeps, and never sends lock_acquired
+    PER_CPU = enum.auto()  # a percpu-rwsem, which sleeps and has no lock_acquired event
 
 
 @dataclass
 class Stretch:
-    """A hold, or a wait. A hold may have lasted from `earliest` to `latest`."""
+    """A hold of a lock, or a wait for it, from `start` to `end`.
+
+    For a hold those are the certain bounds, and `earliest` and `latest` are the possible ones.
+    """
     runner: Runner
     cgroup: int
     start: int
@@ -46,18 +52,21 @@ class History:
 
 @dataclass
 class _Attempt:
-    """From a lock_acquire to its lock_release. Some only tell lockdep what might happen."""
+    """One attempt to take a lock, from its lock_acquire record to its lock_release.
+
+    Some never hold the lock: annotations such as might_lock() write the same two records.
+    """
     lock: int
     shared: bool
     asked: int
-    won: int | None = None  # when its traced wait ended with the lock
+    won: int | None = None  # the time of its contention_end, if that wait got the lock
     hold: Stretch | None = None
     wait: Stretch | None = None
     waits_at: int | None = None
 
 
 class _Replay:
-    """It has a method for each event."""
+    """Goes through the records in order. Each is passed to the method named after its event."""
 
     def __init__(self, kind: Kind):
         self.locks: defaultdict[int, History] = defaultdict(History)
@@ -69,7 +78,9 @@ class _Replay:
         # For each lock, when it was last released by anyone, and by a writer.
         self._released: defaultdict[int, int] = defaultdict(int)
         self._released_by_writer: defaultdict[int, int] = defaultdict(int)
-        self._releasing: dict[Runner, _Attempt] = {}  # until the runner asks for a lock again
+        # The attempt that each runner has just released. The entry stays until the runner next asks
+        # for a lock, since until then a later record can show that the hold lasted longer.
+        self._releasing: dict[Runner, _Attempt] = {}
 
     def _from_now(self, runner: Runner, record: Record) -> Stretch:
         return Stretch(runner, self._cgroups[runner[0]], record.time)
@@ -81,8 +92,10 @@ class _Replay:
     def _begin_hold(self, runner: Runner, attempt: _Attempt, record: Record) -> None:
         hold = attempt.hold = self._from_now(runner, record)
         hold.start = attempt.won or record.time
-        # A writer that has queued takes the lock just as its wait ends. A reader is given it by
-        # the releaser, and a spinner wins with no event at all.
+        # A writer that had to queue takes the lock just as its wait ends, so its start is exact. A
+        # reader is given the lock by the releasing task, before it wakes, and a task that gets an
+        # rwsem by spinning has no contention event. Those holds may have begun as soon as the lock
+        # was both asked for and free.
         if attempt.won and not attempt.shared:
             hold.earliest = hold.start
         else:
@@ -138,7 +151,10 @@ class _Replay:
             attempt.hold.latest = record.time
 
     def sched_waking(self, runner: Runner, record: Record) -> None:
-        """A releaser keeps a sleeping waiter waiting until it wakes it."""
+        """Extends a hold's possible end to when its holder wakes a task that waits for that lock.
+
+        Until that wake-up, the sleeping waiter is still held up by the task that has released it.
+        """
         attempt = self._releasing.get(runner)
         for waiter in self._attempts[record.fields["pid"], 0, 0][-1:]:
             if attempt and attempt.hold and waiter.lock == attempt.lock and waiter.waits_at:
@@ -164,7 +180,7 @@ class _Replay:
 
 
 def histories(records: Iterable[Record], kind: Kind) -> list[History]:
-    """One for each lock. Raises LostRecords if the records contradict each other."""
+    """Returns a History for each lock. Raises LostRecords if the records are inconsistent."""
     replay = _Replay(kind)
     for record in records:
         thread = 0 if record.interrupt else record.fields["common_pid"]

@@ -9,6 +9,7 @@ from lab.systemd_guest import SystemdGuest
 @pytest.fixture(scope="session")
 def host():
     with SystemdGuest(kernels.fetch("6.1"), cpus=2) as guest:
-        guest.run("sysctl -w vm.unprivileged_userfaultfd=1")  # lockload holds locks with it
+        # To keep a lock held, lockload stalls in a page fault. It needs userfaultfd for that.
+        guest.run("sysctl -w vm.unprivileged_userfaultfd=1")
         yield guest
         assert not KERNEL_COMPLAINT.search(guest.console), guest.console

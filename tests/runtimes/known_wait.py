@@ -1,4 +1,4 @@
-"""A wait of a known length on a pipe's mutex, and the check that it came out under a name."""
+"""Stages a wait of a known length on a pipe's mutex, and checks the name given to its waiter."""
 from typing import Any
 
 from lab import events
@@ -8,7 +8,8 @@ from lab.trace import UNFOLDED
 WAIT = "lockload hold pipe 400 - -"
 # lockload needs userfaultfd, which the default seccomp profiles refuse.
 RUN = "run --network none --security-opt seccomp=unconfined"
-# A single window, so every event is written after the containers have come and gone.
+# The window is longer than any test, so the agent writes its rows only as it stops. By then the
+# containers may be gone, and it must still name them.
 ONE_WINDOW = (*UNFOLDED, "--interval", "30m")
 
 
@@ -18,7 +19,11 @@ def known_rows(rows: list[Event], where: dict[str, Any]) -> list[Event]:
 
 
 def assert_waited(rows: list[Event], name: str, waited_ns: str, expected: dict[str, Any]) -> None:
-    """`waited_ns` is what lockload printed: the time of the whole system call."""
+    """Asserts that the workload `name` waited about `waited_ns`, in rows with the `expected`
+    fields.
+
+    `waited_ns` is what lockload printed: the time that the waiter's whole system call took.
+    """
     named = known_rows(rows, {"waiter.name": name})
     assert named, events.time_by(known_rows(rows, {}), "waiter.name")
     assert 0.9 <= events.total_ns(named) / int(waited_ns) <= 1.05

@@ -32,7 +32,10 @@ def test_a_plain_containerd_task(host):
 
 @pytest.fixture(scope="module")
 def pod(host):
-    """The events of a trace that selected the pod before it existed, and its first wait."""
+    """Starts an agent that filters for the pod, and then the pod, which begins with a known wait.
+
+    Returns the agent's events, and the length of that wait in ns as the pod printed it.
+    """
     if not shutil.which("micromamba"):
         pytest.skip("the kubelet comes from conda-forge, which needs micromamba")
     host.use_kubelet()
@@ -40,9 +43,11 @@ def pod(host):
         host.add_static_pod(POD)
         log = "cat /var/log/containers/api-guest_prod_server-*.log || true"
         waited = wait_for(lambda: host.run(log), "the pod's wait", SLOW_S).split()[-1]
-        # The link comes once the container has started. Stopping the kubelet sooner undoes that.
+        # The kubelet adds a link in /var/log/containers when a container has started. Wait for the
+        # second container's link, since stopping the kubelet earlier would cancel its start.
         wait_for(lambda: "log-shipper" in host.run("ls /var/log/containers"), "the whole pod")
-    host.run("systemctl stop kubelet")  # the pod stays, and the guest gets its CPUs back
+    # The pod keeps running without the kubelet, which would only use up the guest's CPUs.
+    host.run("systemctl stop kubelet")
     return trace.events, waited
 
 
@@ -76,7 +81,8 @@ def test_the_kubelets_log_links_stand_in_for_containerds_files(host):
 
 @pytest.mark.usefixtures("pod")
 def test_a_pods_labels_and_owner_come_from_containerds_database(host):
-    """A static pod's name ends in its node's, which here looks like a generated ending."""
+    """The kubelet appends the node's name to a static pod's name. With a node named x2x4q, this
+    pod's name looks like one that a Deployment named web would generate."""
     host.run("rm /etc/kubernetes/manifests/api.json")
     labels = {"app": "shop", "pod-template-hash": "5d4f8b7c9d"}
     spec = {**POD["spec"], "containers": POD["spec"]["containers"][1:]}

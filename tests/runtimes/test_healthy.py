@@ -8,7 +8,7 @@ from lab.trace import Trace
 from runtimes.known_wait import RUN
 
 MINUTES = 10
-# Its workers take turns at one monitor, and are idle in between.
+# A Java server whose worker threads share one `synchronized` block, and are idle between requests.
 JAVA_SERVER = """\
 import com.sun.net.httpserver.HttpServer;
 import java.net.InetSocketAddress;
@@ -26,7 +26,8 @@ class Shop {
   }
 }
 """
-# Redis parks its idle I/O threads on mutexes that its main thread holds.
+# This script starts the servers. Redis gets I/O threads because it parks the idle ones on mutexes
+# that its main thread holds, and the agent must not take that for a hang.
 START = """
 systemctl start postgresql@15-main
 echo 'server { listen 127.0.0.1:80; root /var/www/html; }' > /etc/nginx/sites-enabled/default

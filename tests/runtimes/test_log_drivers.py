@@ -1,4 +1,7 @@
-"""A container's output, from its shim through Docker's daemon to the receiver of a log driver."""
+"""A container blocks on its output because the receiver of Docker's log driver has stopped.
+
+The agent must follow the chain through containerd's shim and Docker's daemon to that receiver.
+"""
 import pytest
 
 from lab.systemd_guest import IMAGE, SLOW_S

@@ -18,7 +18,8 @@ def test_a_secret_in_the_environment_is_in_no_output(host):
                  ctr run --detach {secret} {IMAGE} vault-ctr""", SLOW_S)
     for files in FILES:
         host.run(f"grep -q {SECRET} {files}")
-    # Asking for a label with the variable's name must not bring the variable.
+    # The secret is in the environment variable TOKEN. `--label TOKEN` asks for a label of that
+    # name, and must not make the agent print the variable.
     with Trace(host, *UNFOLDED, "--interval", "1s", "--label", "TOKEN", "--output", "stdout",
                "--output", "journald", "--output", "file:/tmp/events",
                "--metrics", "127.0.0.1:9464") as trace:

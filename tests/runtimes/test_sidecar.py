@@ -19,7 +19,10 @@ def agent_image(host):
 
 
 def sidecar(trees):
-    """A prefix for Trace. Debian 12's Docker knows no CAP_BPF, which CAP_SYS_ADMIN includes."""
+    """A `prefix` for Trace that runs the agent in a container, with the host's `trees` under /host.
+
+    Debian 12's Docker does not know CAP_BPF, so the agent gets CAP_SYS_ADMIN, which includes it.
+    """
     mounts = " ".join(f"--volume {tree}:/host{tree}:ro" for tree in trees)
     return (f"docker {RUN} --rm --cgroupns private --read-only --cap-drop ALL "
             f"--cap-add SYS_ADMIN --cap-add SYSLOG {mounts} {AGENT_IMAGE}")

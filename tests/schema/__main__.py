@@ -1,4 +1,5 @@
-"""After a change to the schema, rewrites the reference page and records the new promises."""
+"""Run after a change to the event schema. Rewrites docs/reference/events.md, and adds the schema's
+new fields and values to promises.txt, so that later changes cannot remove them."""
 from schema import fields, promises, reference
 
 current = fields.load()

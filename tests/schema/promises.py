@@ -1,4 +1,7 @@
-"""What readers of schema 1 rely on. promises.txt may grow, and never loses a line."""
+"""What programs that read events of schema 1 can rely on, such as a field's type.
+
+promises.txt has one such promise a line. Lines may be added, but removing one is a breaking change.
+"""
 from pathlib import Path
 
 from schema.fields import Schema, fields

@@ -7,7 +7,7 @@ MARK = "<!-- The rest is written from event.schema.json by ./dev generate. -->\n
 
 
 def _relinked(description: str) -> str:
-    """The schema's links start from docs, and the page is one folder below that."""
+    """Adjusts the schema's links, which are relative to docs/, for a page in docs/reference/."""
     return description.replace("](", "](../")
 
 
@@ -19,7 +19,7 @@ def _row(field: Field, shapes: Schema) -> str:
 
 
 def page(schema: Schema) -> str:
-    """The page as it should be: its own words, then a table for each shape."""
+    """The page as it should be: its existing text up to MARK, then a table for each of `$defs`."""
     text = PAGE.read_text().partition(MARK)[0] + MARK
     shapes = schema["$defs"]
     for shape, node in shapes.items():

@@ -1,4 +1,4 @@
-"""Generated events, in the shapes of the recorded ones, for what no short recording holds."""
+"""Generates events like the recorded ones, for cases too long or too large to record."""
 import random
 from datetime import datetime, timedelta, timezone
 from typing import Any, Iterator
@@ -26,7 +26,7 @@ def party(name: str, call: str = "write", **more: Any) -> Event:
 
 
 class Run:
-    """One run of an agent. Its methods make its next event."""
+    """One run of an agent. Each method returns new events with the run's next sequence numbers."""
 
     def __init__(self, host: str = "node-7", run_id: str = "1") -> None:
         self.host = host
@@ -77,7 +77,8 @@ class Run:
 
     def busy(self, since: int, until: int, rows: int, names: list[str],
              stall_chance: float = 0.3) -> Iterator[Event]:
-        """Windows of 10 s, and stalls of which some last through several."""
+        """Random events between two times in seconds: `rows` rows in each window of 10 s, and
+        stalls, some of which last through several windows."""
         dice = random.Random(self.host + self.run_id)
         yield self.status(since)
         for at in range(since + 10, until + 1, 10):
@@ -95,7 +96,10 @@ class Run:
 
 
 def night() -> list[Event]:
-    """Two hosts for two hours. One has a spike with a chain behind it, and then no agent."""
+    """Two hours of events from two hosts, with a gap in which no agent runs on either.
+
+    On node-7 there is one large incident: web waits for db, which waits for the FUSE server s3fs.
+    """
     first = Run()
     spike = [first.row(at, "web", "db", 38 * SECOND) for at in range(2000, 2060, 10)]
     spike += [first.row(at, "db", "s3fs", 9 * SECOND, cause={"kind": "fuse"}) | {"lock": None}

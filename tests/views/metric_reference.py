@@ -1,5 +1,4 @@
-"""Writes the table of docs/reference/metrics.md from the agent's catalog. ./dev generate runs this.
-"""
+"""Writes the table of docs/reference/metrics.md from catalog.h. ./dev generate runs this."""
 import re
 from typing import NamedTuple
 
@@ -22,7 +21,8 @@ class Metric(NamedTuple):
 
 
 def metrics() -> list[Metric]:
-    source = re.sub(r'"\s+"', "", CATALOG.read_text())  # joins a string that spans lines
+    # Join adjacent C++ string literals, so that a text that spans lines becomes one string.
+    source = re.sub(r'"\s+"', "", CATALOG.read_text())
     return [Metric(*re.findall(r'"(.*?)"', fields))
             for fields in re.findall(r"constexpr Metric k\w+\{([^}]*)\}", source)]
 

@@ -1,4 +1,4 @@
-"""The report's page in a browser, as a reader sees and works it."""
+"""Opens the HTML report in a browser, and lets a test read it and use its controls."""
 import shlex
 from pathlib import Path
 from typing import Any, Iterable
@@ -14,7 +14,7 @@ CONTENT = ("#headline, #figures, #chips .chip, #legend, #incidents, #stalls, #ma
 
 
 def duration(ns: float) -> str:
-    """As a table writes it."""
+    """Formats a duration as lockblame's tables do, such as "1.50 ms"."""
     if ns < 1000:
         return f"{round(ns)} ns"
     units = {"us": 1e3, "ms": 1e6, "s": 1e9, "min": 60e9, "h": 3600e9}
@@ -35,7 +35,7 @@ class Page:
         self.open_saved(width, address, options)
 
     def open_saved(self, width: int = 1300, address: str = "", options: Iterable[str] = ()) -> None:
-        """Opens the page of what has been written to `self.events`."""
+        """Makes the report from the events already in the file `self.events`, and opens it."""
         self.file.write_text(report("--format", "html", *options, self.events))
         set_size(self.browser, width, 1000)
         self.visit(address)
@@ -64,7 +64,7 @@ class Page:
         self.browser.switch_to.active_element.send_keys(*keys)
 
     def drag(self, start: float, end: float) -> None:
-        """Across the timeline, between these parts of its width."""
+        """Drags the mouse across the timeline. `start` and `end` are fractions of its width."""
         plot, = self.find("#timeline .overlay")
         self.run("arguments[0].scrollIntoView({block: 'center'})", plot)
         width = plot.size["width"]
@@ -76,7 +76,7 @@ class Page:
         return dict(zip(self.texts("#figures dt"), self.texts("#figures dd")))
 
     def table(self, name: str) -> list[dict[str, str]]:
-        """All of its rows, by the columns' titles."""
+        """Expands the table with this id in full, and returns each row's cells by column title."""
         return list(self.run("""
             const box = document.getElementById(arguments[0]);
             for (let more; more = box.querySelector(':scope > .more');) more.click();
@@ -85,14 +85,17 @@ class Page:
                 [...row.cells].map(cell => [cell.dataset.title, cell.textContent])))""", name))
 
     def frames(self, side: str) -> dict[str, str]:
-        """Each frame's time, by its path."""
+        """The time shown for each frame of the waiter's or holder's flame graph.
+
+        A frame's key is the names from the graph's root down to that frame, joined by newlines.
+        """
         selector = f"#{side}-flames button"
         times = (text.rpartition(": ")[2].partition(",")[0]
                  for text in self.texts(selector, "title"))
         return dict(zip(self.texts(selector, "data-key"), times))
 
     def chain(self, within: str = "header") -> list[tuple[str, str]]:
-        """The heading and the name of each box."""
+        """The role and the name in each box of the diagram that leads from waiter to root cause."""
         return list(zip(self.texts(f"{within} .box small"), self.texts(f"{within} .box b")))
 
     def top_of(self, selector: str) -> float:
@@ -101,7 +104,7 @@ class Page:
                               self.find(selector)[0]))
 
     def is_in_view(self, selector: str) -> bool:
-        """Whether the middle of this element is in the window, and not behind the figures."""
+        """Whether this element's middle is in the window, and not covered by another element."""
         return bool(self.run("""
             const {x, y, width, height} = arguments[0].getBoundingClientRect();
             return arguments[0].contains(document.elementFromPoint(x + width / 2, y + height / 2))
@@ -111,5 +114,5 @@ class Page:
         return self.texts(CONTENT)
 
     def options(self) -> list[str]:
-        """The arguments of the command that the page offers for its view."""
+        """The arguments of the `lockblame report` command that the page shows for this view."""
         return shlex.split(self.texts("#command")[0])[2:]

@@ -1,6 +1,7 @@
 """Takes the pictures in docs/images again: PYTHONPATH=tests python3 -m views.pictures
 
-Wait two minutes after recording, or `top` takes the sample for an agent's history and adds its age.
+After recording a new sample with views.record, wait two minutes before running this. `top` takes
+younger events for the recent past of a live agent, and adds their age to the times that it shows.
 """
 import html
 import re
@@ -24,7 +25,7 @@ span{display:inline-block} .s1{font-weight:bold} .s2{opacity:.6}
 
 
 def as_html(screen: str) -> str:
-    """The escape sequences that tmux prints, as classes."""
+    """Turns a screen captured from tmux into HTML, with CSS classes for its escape sequences."""
     page = TERMINAL_PAGE
     active: set[int] = set()
     for codes, text in re.findall(r"(?:\x1b\[([\d;]*)m)?([^\x1b]*)", screen.rstrip("\n")):
@@ -44,7 +45,9 @@ def top_during_an_incident(folder: Path) -> str:
     with Agent(folder / "events.sock") as agent, Terminal(folder, COLUMNS, LINES) as terminal:
         terminal.type(f"cd {folder}; lockblame top --socket events.sock")
         agent.send(events[:1])
-        time.sleep(20)  # about as long as these events took, since the title bar tells
+        # The title bar shows how long `top` has watched, so wait about as long as these events
+        # took.
+        time.sleep(20)
         agent.send(events[1:last + 1])
         terminal.shows("orders.db")
         return terminal.screen(colours=True)

@@ -1,6 +1,7 @@
-"""Records samples again, in a guest: PYTHONPATH=tests python3 -m views.record [shop]
+"""Records the sample events again, in a guest: PYTHONPATH=tests python3 -m views.record [shop]
 
-With `shop` it records only the sample for the pictures. Tests expect the figures of the others.
+With `shop` it records only shop.jsonl, which the manual's pictures show. Tests expect exact figures
+from the other samples, so recording those again means updating the tests.
 """
 import hashlib
 import json
@@ -14,7 +15,8 @@ from lab.stage import PRELUDE
 from lab.trace import Trace
 from views.samples import BUSY_HOST, INCIDENT, SHOP
 
-# Emulated CPUs that lose their real one make spinlock waits that no host would show.
+# `--kind` leaves out spinlocks. When the host deschedules an emulated CPU that holds one, the guest
+# has spinlock waits far longer than a real machine would have.
 OPTIONS = ("--interval", "1s", "--host-name", "node-7", "--kind", "mutex,rwsem")
 
 
@@ -25,7 +27,7 @@ def unit(guest: Guest, name: str) -> str:
 
 
 def container(guest: Guest, name: str) -> str:
-    """A cgroup and a file of names, laid out as Docker does it."""
+    """Fakes a Docker container's cgroup and config.v2.json. Returns the cgroup's directory."""
     identifier = hashlib.sha256(name.encode()).hexdigest()
     config = json.dumps({"Name": f"/{name}", "Config": {"Image": f"shop/{name}:3"}})
     folder = f"/var/lib/docker/containers/{identifier}"
@@ -40,7 +42,8 @@ def incident(name: str, culprit: str, victim: str, seconds: int) -> str:
 def record(guest: Guest) -> None:
     web, db, api, runner = (container(guest, name) for name in ("web", "db", "api", "ci-runner"))
     backup, monitor = unit(guest, "backup.service"), unit(guest, "monitor.service")
-    guest.run("python3 -ISc 'import mmap, os, time'")  # else loading it is the first incident
+    # Load Python from the slow 9p root first, or that wait would be the sample's first incident.
+    guest.run("python3 -ISc 'import mmap, os, time'")
     with Trace(guest, *OPTIONS) as trace:
         guest.run(incident("cgroup_mutex", runner, web, 3))
     INCIDENT.path.write_text(trace.job.stdout)
@@ -58,7 +61,8 @@ def record(guest: Guest) -> None:
 
 
 def record_shop(guest: Guest) -> None:
-    """A backup locks the database while its FUSE server is slow. There are two more incidents."""
+    """Records three incidents. In the main one, a backup keeps a database locked while it waits for
+    a slow FUSE server. The others are a full log pipe and a CPU quota."""
     web, api, indexer = (container(guest, name) for name in ("web", "api", "indexer"))
     backup, s3fs, shipper = (unit(guest, f"{name}.service")
                              for name in ("backup", "s3fs", "fluent-bit"))

@@ -1,4 +1,4 @@
-"""Runs of an agent that a test writes itself, to ask `report` about."""
+"""Builds the events of an imaginary run of the agent, as input for tests of `lockblame report`."""
 import datetime
 import json
 import zlib
@@ -33,7 +33,10 @@ def _party(party: str | Event) -> Event:
 
 
 class Run:
-    """It has a status each minute. Times are in seconds from START, and shares go from 0 to 1."""
+    """The events of one run of the agent on one host. It starts with a `status` for each minute.
+
+    Times are in seconds from START. A share is the fraction of the time spent waiting, from 0 to 1.
+    """
 
     def __init__(self, seconds: int, host: str = "oak", blind_spots: tuple[str, ...] = ()):
         self._host = host
@@ -56,7 +59,10 @@ class Run:
 
     def waits(self, begin: int, end: int, waiter: str | Event, share: float,
               holder: str | Event = "", cause: str = "") -> "Run":
-        """One thread waits for 20 ms at a time, on the ledger's lock unless there is a cause."""
+        """Adds a row to each window, as if one thread waited for 20 ms at a time.
+
+        The waits are for `cause` if that is given, and otherwise for the lock LEDGER.
+        """
         total, each = round(share * WINDOW_S * SECOND), SECOND // 50
         fields: Event = {
             "wait": {"count": total // each, "total_ns": total, "min_ns": each, "max_ns": each},
@@ -78,13 +84,16 @@ class Run:
 
     def stall(self, begin: int, age: int, state: str, waiter: str, holder: Event,
               **fields: Any) -> "Run":
-        """One event of the stall that began at `begin`."""
+        """Adds an event for a stall that began at `begin` and has so far lasted `age` seconds."""
         stall = {"id": f"{begin:016x}", "state": state, "duration_ns": age * SECOND, "waiters": 1}
         return self.add(begin + age, "stall", stall=stall, lock=LEDGER, relation="neighbour",
                         waiter=container(waiter), holder=holder, **fields)
 
     def events(self, step_at: float = 0, step_by: float = 0) -> list[Event]:
-        """Numbered and in order. From `step_at` on, the clock is wrong by `step_by`."""
+        """The events, in order of time and with sequence numbers.
+
+        To imitate a step of the clock, `step_by` seconds are added to each time from `step_at` on.
+        """
         ordered = sorted(self._events, key=lambda timed: timed[0])
         return [{"@timestamp": timestamp(second + (step_by if second >= step_at else 0)),
                  "seq": number, **event} for number, (second, event) in enumerate(ordered, 1)]

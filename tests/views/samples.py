@@ -30,7 +30,7 @@ class Sample:
         return Path(__file__).with_name("recorded") / f"{self.name}.jsonl"
 
     def events(self, where: dict[str, Any] | None = None) -> list[Event]:
-        """Copies, which a test may change."""
+        """The events that match `where`. They are read afresh, so a test may change them."""
         return events.select(map(json.loads, self.path.read_text().splitlines()), where or {})
 
     def rows(self, where: dict[str, Any] | None = None) -> list[Event]:
@@ -47,7 +47,8 @@ def lines(some: Iterable[Event]) -> bytes:
 
 
 def hostile_events() -> list[Event]:
-    """A recorded row and stall for each hostile name, with that name wherever one can stand."""
+    """For each of HOSTILE_NAMES, a recorded row and a recorded stall, changed to have that name for
+    their host, lock, workloads, processes and stack frames."""
     made = []
     for number, name in enumerate(HOSTILE_NAMES):
         row = events.heaviest(BUSY_HOST.rows({"relation": "neighbour"}))

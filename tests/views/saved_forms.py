@@ -1,4 +1,4 @@
-"""The lines of an event file, as other programs give them back."""
+"""The forms that lockblame's events take after journald, log shippers, stores and other tools."""
 import bz2
 import gzip
 import json
@@ -23,7 +23,11 @@ def piped(command: list[str], lines: Lines) -> bytes:
 
 
 def pieces(line: str) -> Lines:
-    """Its first is one byte, and another begins where a nested object does."""
+    """Splits a line as a container runtime splits a long one, but at awkward places.
+
+    The first piece is one byte, and another starts at a nested object, so it looks like a new
+    event.
+    """
     cuts = [0, 1, line.index('{"name"'), *range(300, len(line), 300), len(line)]
     return [line[start:end] for start, end in zip(cuts, cuts[1:])]
 

@@ -1,4 +1,4 @@
-"""A real terminal, and a socket that plays the agent."""
+"""A real terminal in which to run `lockblame top`, and a socket that stands in for the agent."""
 import os
 import shlex
 import socket
@@ -51,7 +51,7 @@ class Terminal:
         return self.tmux("capture-pane", "-p", *(["-e", "-N"] if colours else []))
 
     def shows(self, *wanted: str, without: str | None = None) -> str:
-        """Waits for a screen with all that is wanted, and gives it."""
+        """Waits until the screen has all the `wanted` texts and lacks `without`, and returns it."""
         def matching() -> str | None:
             screen = self.screen()
             complete = all(text in screen for text in wanted)

@@ -1,4 +1,5 @@
-"""How much it matters, and which code it was."""
+"""Pressure, which says how much a workload was held up, and the details that say where: user
+stacks, command lines and file paths."""
 import statistics
 
 import pytest
@@ -22,7 +23,8 @@ def parent(booted):
 
 @pytest.fixture(scope="module")
 def agent(booted, parent):
-    # Just after a module is loaded, rows wait for its symbols and may miss their instants.
+    # Load modules before the agent starts. After a load it holds some rows back until it has read
+    # the new symbols, and those rows may then come too late to count towards pressure.
     booted.run("modprobe -a virtio_blk ext4 crc32c_generic loop overlay || true")
     with Trace(booted, "--cgroup-id", parent.id, "--interval", "1s", *UNFOLDED, "--user-stacks",
                "--show-command-lines", "--metrics", METRICS) as trace:
@@ -30,7 +32,10 @@ def agent(booted, parent):
 
 
 def summed(agent, cgroup, figure):
-    """Once the windows so far have gone out."""
+    """Sums one field of the cgroup's `pressure` events, after the agent has written all so far.
+
+    To know that it has, this stages two waits in turn, and waits for the event of each.
+    """
     for _ in range(2):
         marker = cgroup.guest.cgroup(f"{cgroup.path.split('/')[1]}/marker")
         cgroup.guest.run(f"lockload hold pipe 50 - {marker}")
@@ -75,7 +80,8 @@ def test_the_kernels_own_figures_stand_beside_them(guest, parent, agent):
 def test_a_stall_has_the_functions_of_a_program_that_only_its_container_sees(guest, parent, agent):
     waiter = parent.child("shop")
 
-    # An event does not wait long for a cold file, and the next one tries again.
+    # The agent waits only briefly for a program's symbols. If the file is not yet cached, the event
+    # has offsets in place of names, and the stall's next event tries again.
     def with_names():
         stalls = agent.stalls(of(waiter, {"stall.state": "ongoing", "lock.kind": "percpu-rwsem"}))
         return next((stall["waiter"] for stall in stalls if not any(
@@ -110,7 +116,8 @@ def test_a_program_on_a_mount_that_hangs_costs_only_its_own_names(guest):
                    for stall in trace.stalls(of(shop)))
 
     with mounted(guest, "ext4") as data:
-        # The server never answers for the name `slow`.
+        # The program is started as `slow`, and the FUSE server is then mounted over its folder. The
+        # server takes 600 s to look up that name, so the agent's symbol reader hangs on it.
         jobs = [guest.start(f"cp $(command -v cart) {folder}/slow; exec > {data}/orders; "
                             f"fsfreeze -f {data}; " + inside(hostile, f"{folder}/slow 7"))]
         wait_for(lambda: guest.run("pgrep -x slow || true"), "the program")
@@ -133,7 +140,8 @@ def test_a_stuck_memory_map_does_not_hide_its_process(guest, parent, agent):
     culprit, victim = parent.child("heap"), parent.child("ps")
     guest.run(f"/run/lab/hangs/ps_hangs.sh {culprit} {victim} 9")
     agent.wait_for(of(victim, {"stall.state": "ended"}))
-    # The limit wakes the holder now and then, and what is read while a task runs is dropped.
+    # Not every event has the holder's user stack. A task throttled by memory.high wakes now and
+    # then, and the agent drops a stack if the task ran while it was being read.
     stalls = events.select(agent.events, of(victim, {"holder.cause.kind": "memory-limit"}))
     holders = [stall["holder"] for stall in stalls if "user_stack" in stall["holder"]]
     assert holders

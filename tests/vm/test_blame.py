@@ -6,7 +6,8 @@ from lab.guest import wait_for
 from lab.kernels import FAULTS_UNDER_KERNFS_RWSEM
 from lab.scenes import MS, hold, inside, of, running, storm
 
-# It lists the directory once a writer is queued, so it sleeps behind that writer, killably.
+# This command lists a directory. The tests run it when a writer is already queued for the
+# directory's lock, so it sleeps behind that writer, in a sleep that a fatal signal can end.
 LISTER = "python3 -ISc 'import os, signal, sys; {}; os.listdir(sys.argv[1])' {}"
 
 
@@ -110,7 +111,8 @@ def test_a_stall_is_reported_while_all_of_cgroupfs_is_blocked(guest, watcher):
     holder, victim, other, reading = map(guest.cgroup, ("holder", "victim", "other", "reading"))
     with running(guest, f"exec lockload hold dir 600000 {holder} {other} 1 {holder}") as holding:
         watcher.wait_for(of(other, {"stall.state": "ongoing", "lock.name": "inode.i_rwsem"}))
-        # A cgroup has one stall on a lock, and in the root's the agent's own threads may be first.
+        # All of a cgroup's waits for one lock share one stall, whose events name only one thread.
+        # In the root cgroup that could be one of the agent's own, so `cat` gets a cgroup to itself.
         reader = guest.start(f"""echo 0 > {reading}/cgroup.procs; echo ready
                                  until [ -e go ]; do sleep 0.1; done; cat {other}/cgroup.stat""")
         wait_for(lambda: reader.stdout, "the reader")

@@ -41,7 +41,9 @@ def test_kind_cpu_and_lock(guest):
 @pytest.mark.kernels("6.12")
 @pytest.mark.parametrize("option, offset, waits", [("--pid", 1, 3), ("--tid", 2, 1)])
 def test_a_process_or_one_of_its_threads(guest, option, offset, waits):
-    first = 20000 + 100 * offset  # lockload, then the waiting process, then its other threads
+    # The script below sets ns_last_pid so that lockload gets the pid `first`. Its waiting process
+    # then gets `first + 1`, and that process's other threads get the ids after that.
+    first = 20000 + 100 * offset
     with Trace(guest, option, first + offset, "--kind", "mutex", *UNFOLDED) as trace:
         guest.run(f"""lockload hold pipe 50 - -
                       echo {first - 1} > /proc/sys/kernel/ns_last_pid
@@ -86,7 +88,8 @@ def test_a_hidden_process_is_not_named_by_its_memory_map(guest):
     with Trace(guest, "--hide", "process", *UNFOLDED) as trace:
         guest.run(f"/run/lab/incidents/mmap_lock.sh {one} {other} 3")
     assert trace.rows(of(other, {"lock.name": "mm_struct.mmap_lock"}))
-    # The script gives its processes these names. An incident has a field "culprit" of its own.
+    # mmap_lock.sh names its processes "victim" and "culprit", and neither name may appear. The
+    # pattern skips JSON keys, since an `incident` event has a key "culprit".
     assert not re.search(r'"(victim|culprit)\\?"(?!:)', trace.job.stdout)
 
 

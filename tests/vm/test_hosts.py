@@ -1,11 +1,12 @@
-"""Hosts that refuse or hide things."""
+"""The agent on hosts that deny it privileges, or that hide the kernel's symbols or types."""
 import pytest
 
 from lab import events
 from lab.scenes import hold, of
 from lab.trace import UNFOLDED, Trace
 
-# Without a symbol of this name the kernel's types say that it has no lock tracepoints.
+# This script mounts a copy of the kernel's BTF with one type renamed, so that the kernel seems to
+# have no lock contention tracepoints.
 NO_TRACEPOINTS = """sed 's/btf_trace_contention_begin/btf_trace_contention_bXgin/' \
     /sys/kernel/btf/vmlinux > /tmp/btf; mount --bind /tmp/btf /sys/kernel/btf/vmlinux"""
 
@@ -48,7 +49,8 @@ def test_with_no_symbols_it_names_what_it_can(guest):
 
 @pytest.mark.kernels("6.1", "6.12")
 def test_the_probes_load_without_cap_sys_admin(guest):
-    """These kernels lack a kfunc, which libbpf would look for in the modules: see loader.cpp."""
+    """These kernels lack a kfunc that the probes can use. libbpf would search the modules' BTF for
+    it, which needs CAP_SYS_ADMIN. bpf/tracer/loader.cpp prevents that search."""
     assert guest.run("ls /sys/kernel/btf").split() != ["vmlinux"]
     least = "setpriv --bounding-set=-all,+bpf,+perfmon"
     with Trace(guest, prefix=least) as trace:

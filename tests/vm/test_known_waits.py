@@ -14,7 +14,10 @@ SYSCALLS = {"pipe": ("write", "write"), "file": ("write", "write"), "dir": ("mkd
 
 
 def undisturbed_hold(guest, kind):
-    """Emulation can stretch the workload itself. Only its own clock decides on another try."""
+    """Stages a hold of 400 ms, and tries again if a busy host made it last 418 ms or more.
+
+    Only the waiter's own measurement decides on another try, and never the agent's result.
+    """
     for _ in range(30):
         played = hold(guest, kind, 400)
         if played.elapsed_ns[0] < 418 * MS:

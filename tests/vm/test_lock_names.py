@@ -1,4 +1,4 @@
-"""Locks in slab objects, modules, nodes and CPUs get their exact names."""
+"""Locks get their exact names, whether in slab objects, modules, NUMA nodes or per-CPU data."""
 import pytest
 
 from lab import events
@@ -11,7 +11,8 @@ def test_an_inode_of_a_module_loaded_later(guest, watcher, fs):
     def named_row():
         waiter = hold(guest, "dir", 50, folder=folder).waiter
         row = watcher.wait_for(of(waiter, {"lock.slab": MOUNTS[fs][1], "lock.kind": "rwsem"}))
-        # Until the module's types have been read, the name is humbler but still right.
+        # Until the agent has read the module's BTF, it may name the lock only by its slab cache and
+        # offset. That name is less useful, but must still be right.
         assert row["lock"]["name"].startswith(("inode.i_rwsem", f"&{MOUNTS[fs][1]}+"))
         return row if row["lock"]["name_source"] == "member" and "instance" in row["lock"] else None
 

@@ -1,4 +1,4 @@
-"""A few waits outside the kernel's locks. ./dev test hangs has the other kinds."""
+"""A few waits for things other than kernel locks. `./dev test hangs` covers the other kinds."""
 from lab import events
 from lab.scenes import MS, of
 from lab.stage import Stage

@@ -1,4 +1,4 @@
-"""Every kind of wait is timed once, and charged to whoever waited."""
+"""Every kind of lock wait is counted once, and its time goes to the cgroup that waited."""
 import json
 
 import pytest
@@ -80,7 +80,11 @@ def entry(guest, table, index):
 
 
 def test_a_lost_end_heals_and_is_counted(guest, watcher):
-    """Puts a real wait's slot back after its end, which is what a skipped probe leaves."""
+    """Imitates a wait whose end the probes missed, as happens when the kernel skips a probe.
+
+    It copies a real wait's entries from the BPF maps, and writes them back after the wait has
+    ended. The agent must count that wait as lost, add no time for it, and clear it from `buckets`.
+    """
     cgroup = guest.cgroup("unlucky")
     with running(guest, "mkdir lost; exec lockload hold file 600000 - - 1 lost") as holding:
         file = wait_for(lambda: guest.run("grep -qs '(waiter) D' /proc/[0-9]*/stat "

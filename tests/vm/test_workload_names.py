@@ -11,7 +11,7 @@ ONE_WINDOW = (*UNFOLDED, "--interval", "30m", "--runtime-root", "docker=/tmp/doc
 
 
 def new_container(guest, name):
-    """Writes Docker's file, and gives the directory of a cgroup that is yet to be made."""
+    """Writes a container's config.v2.json. Returns its cgroup's directory, which is not made."""
     full_id = secrets.token_hex(32)
     guest.run(f"""mkdir -p /tmp/docker/containers/{full_id} {CGROUPS}/docker
                   echo '{{"Name":"/{name}"}}' > /tmp/docker/containers/{full_id}/config.v2.json""")

@@ -1,4 +1,8 @@
-"""What the small programs of a scene share. They meet through files in their working folder."""
+"""Helpers for the small programs that lab/stage.py runs in a guest.
+
+The programs keep in step through files in their shared working folder: `announce` creates a file,
+and `wait_for` waits until it exists.
+"""
 import contextlib
 import ctypes
 import os
@@ -37,7 +41,7 @@ def in_thread(name: str, work: Callable[[], Any]) -> threading.Thread:
 
 
 def fill(write: Callable[[bytes], Any]) -> None:
-    """Writes to a descriptor that does not block, until it has no room."""
+    """Calls `write`, which must be non-blocking, until its pipe or socket is full."""
     with contextlib.suppress(BlockingIOError):
         while True:
             write(bytes(4096))
@@ -46,7 +50,7 @@ def fill(write: Callable[[bytes], Any]) -> None:
 class Mutex:
     """A pthread_mutex_t of glibc."""
 
-    # For each kind, the attribute that is set and its value.
+    # For each kind of mutex: the NAME of the pthread_mutexattr_setNAME() to call, and its value.
     KINDS = {"plain": ("type", 0), "recursive": ("type", 1), "checking": ("type", 2),
              "robust": ("robust", 1), "inheriting": ("protocol", 1), "shared": ("pshared", 1)}
 

@@ -1,6 +1,7 @@
-"""blocker_churn.py FOLDER: keeps starting processes that block in every way, and killing them.
+"""blocker_churn.py FOLDER: keeps starting processes that block, and are killed at a random moment.
 
-The locks, pipes and mutexes that the agent is reading are thus freed under it all the time.
+They block on file locks, pipes and mutexes. This tests that the agent is safe when such an object
+is freed while the agent reads it.
 """
 import fcntl
 import os
@@ -12,7 +13,8 @@ import time
 sys.path.append(os.path.dirname(__file__))
 from actor import Mutex  # noqa: E402
 
-# In a kernel with KASAN the agent is twenty times slower, and needs some waits that last this long.
+# Each process gets one of these as the upper limit of its random lifetime. In a kernel with KASAN
+# the agent is twenty times slower, so some waits must last up to 20 s for the agent to see them.
 LONGEST_LIVES_S = [2, 2, 20]
 
 

@@ -1,6 +1,6 @@
 #!/bin/bash
-# A neighbour spins on the CPU of a service that has a small weight.
-# Right: the cause `cpu`, and the culprit has that CPU.
+# The culprit spins on the one CPU that the victim may use, and the victim has a small cpu.weight.
+# The agent should report the cause `cpu`, and name the culprit as the workload that had that CPU.
 # Like: https://github.com/prosopo/captcha/pull/3046
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"

@@ -1,6 +1,7 @@
 #!/bin/bash
-# A service works in bursts, and its own CPU quota stops it in each of them. The culprit is idle.
-# Right: the cause `cpu-limit`, and no neighbour is blamed.
+# The victim works in bursts, and its own CPU quota stops it in each of them. The cgroup $culprit is
+# only an idle neighbour here.
+# The agent should report the cause `cpu-limit`, and blame no neighbour.
 # Like: https://github.com/asynkron/protoactor-dotnet/issues/1524
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"

@@ -1,7 +1,8 @@
 #!/bin/bash
-# A database reads its file with pread(), as SQLite does, and the file does not fit under the
-# memory.max of the cgroup above it. The culprit stands for that parent, such as a pod.
-# Right: the cause `memory-limit`, under the parent's limit.
+# The victim reads its database file with pread(), as SQLite does, and the file does not fit under
+# memory.max. That limit is set on $culprit, for which the caller passes either the victim's own
+# cgroup or its parent, such as a pod.
+# The agent should report the cause `memory-limit`, and name the cgroup that has the limit.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk noatime; dd if=/dev/zero of="$dir/database" bs=1M count=48 oflag=direct status=none; sync -f "$dir"

@@ -1,6 +1,7 @@
 #!/bin/bash
-# A database reads from a disk, while a neighbour writes to it. The caller may stop the disk.
-# Right: the cause `disk`. A disk that finishes nothing has no suspect.
+# The victim reads from a disk with O_DIRECT, while a neighbour writes to that disk.
+# The agent should report the cause `disk`. One test stops the disk while this runs, and the agent
+# should then name no suspect, since the neighbour is not what holds the disk up.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk rw; dd if=/dev/zero of="$dir/table" bs=1M count=1 oflag=direct status=none

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-# For the replays that need the guest's slow disk, which they format.
+# Helpers for the scripts that need the guest's slow disk, /dev/vda. They format that disk.
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"
 
-# mount_disk OPTIONS: puts a new ext4 on $dir.
+# mount_disk OPTIONS: makes a new ext4 on the slow disk, and mounts it on a new folder, $dir.
 mount_disk() {
   modprobe -a virtio_blk ext4 crc32c_generic 2> /dev/null || true
   dir=$(mktemp -d); trap 'umount -R "$dir"; rmdir "$dir"' EXIT
@@ -11,14 +11,15 @@ mount_disk() {
   mount -o "noinit_itable,$1" /dev/vda "$dir"
 }
 
-# limit_io CGROUP LIMITS: writes the cgroup's io.max for the slow disk, as in `limit_io "$victim" wiops=2`.
+# limit_io CGROUP LIMITS: sets the cgroup's io.max for the slow disk.
+# For example: limit_io "$victim" wiops=2
 limit_io() {
   echo +io > /sys/fs/cgroup/cgroup.subtree_control
   echo "$(< /sys/block/vda/dev) $2" > "$1/io.max"
 }
 
-# A service that syncs each small write, as Redis does with `appendfsync always`.
-# syncing_service CGROUP FOLDER [SETUP]
+# syncing_service CGROUP FOLDER [SETUP]: starts a service that syncs each small write, as Redis does
+# with `appendfsync always`.
 syncing_service() {
   clocked "$1" victim "fd = os.open('$2/journal', os.O_WRONLY | os.O_CREAT); ${3:-pass}" \
     'os.write(fd, bytes(2000)); os.fdatasync(fd)' .01

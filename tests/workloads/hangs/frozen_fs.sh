@@ -1,6 +1,7 @@
 #!/bin/bash
 # A backup hook freezes a file system while a service appends to its log.
-# Right: the cause `frozen-fs`, and the culprit as holder by `freeze`.
+# The agent should report the cause `frozen-fs`, and name the backup ($culprit) as the holder, with
+# the evidence `freeze`.
 # Source: https://github.com/velero-io/velero/issues/2113
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"

@@ -1,12 +1,16 @@
 #!/bin/bash
-# A FUSE server stops answering. A client is stuck in mkdir with the directory's lock, and the victim queues behind it.
-# Right: the holder is `innocent`, itself stuck on `fuse`; the root cause is the culprit, which serves the mount.
+# A FUSE server stops answering. A client, in the cgroup `innocent`, is stuck in mkdir while it
+# holds the directory's lock, and the victim queues for that lock.
+# The agent should name `innocent` as the holder, itself stuck with the cause `fuse`, and the server
+# ($culprit) as the root cause.
 # Source: https://github.com/nestybox/sysbox/issues/1018
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"
 innocent=$(dirname "$victim")/innocent; mkdir -p "$innocent"; modprobe fuse
 dir=$(mktemp -d); mkdir "$dir/mnt"; trap 'umount -l "$dir/mnt" || :; wait; rm -rf --one-file-system "$dir"; rmdir "$innocent" || :' EXIT
-( # The server greets the kernel, sits on the first request until the time is up, then answers "no such file" until it is unmounted.
+# The server answers FUSE_INIT, and then leaves the first request unanswered for $secs seconds.
+# After that it answers every request with ENOENT, until it is unmounted.
+(
     echo $BASHPID > "$culprit/cgroup.procs"
     exec /usr/bin/python3 -ISc "import ctypes, os, struct, time; open('/proc/self/comm', 'w').write('culprit')
 fd = os.open('/dev/fuse', os.O_RDWR)

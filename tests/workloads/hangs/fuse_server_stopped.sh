@@ -1,11 +1,13 @@
 #!/bin/bash
-# A FUSE server is slow, and is then stopped for good.
-# Right: the cause `fuse`, and the culprit as holder by `server`.
+# A FUSE server answers 50 requests slowly, and is then stopped with SIGSTOP for $secs seconds.
+# The agent should report the cause `fuse`, and name the server ($culprit) as the holder, with the
+# evidence `server`.
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"
 modprobe fuse; dir=$(mktemp -d); mkdir "$dir/mnt"
 trap 'umount -l "$dir/mnt" || :; wait; rm -rf --one-file-system "$dir"' EXIT
-( # It greets the kernel, and answers "no such file" to the rest.
+# The server answers FUSE_INIT, and then answers every request with ENOENT.
+(
     echo $BASHPID > "$culprit/cgroup.procs"
     exec /usr/bin/python3 -ISc "import ctypes, itertools, os, signal, struct, time; open('/proc/self/comm', 'w').write('culprit')
 fd = os.open('/dev/fuse', os.O_RDWR)

@@ -1,7 +1,7 @@
 #!/bin/bash
 # A neighbour with no limit takes nearly all of the host's memory, and a service's file no longer
 # stays in the cache.
-# Right: the victim is short of memory, and the neighbour is the suspect.
+# The agent should report that the victim is short of memory, and name the neighbour as the suspect.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk noatime; dd if=/dev/zero of="$dir/site" bs=1M count=256 oflag=direct status=none; sync -f "$dir"

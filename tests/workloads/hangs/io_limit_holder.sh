@@ -1,6 +1,7 @@
 #!/bin/bash
 # A writer is held back by its own io.max while it holds the lock of a shared file.
-# Right: `inode.i_rwsem`, held by the culprit, and the cure is to raise the culprit's limit.
+# The agent should report that the victim waits for `inode.i_rwsem`, which the writer ($culprit)
+# holds, and advise raising the writer's io.max.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk rw; limit_io "$culprit" wbps=262144

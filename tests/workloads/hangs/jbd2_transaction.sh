@@ -1,6 +1,7 @@
 #!/bin/bash
 # Two tenants share an ext4 journal. One writes in bulk, and the other's fsync waits for it.
-# Right: the cause `journal`, and the culprit as suspect by `writes`.
+# The agent should report the cause `journal`, and name the bulk writer ($culprit) as the suspect,
+# with the basis `writes`.
 # Source: https://github.com/FootprintAI/Containarium/issues/1206
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"

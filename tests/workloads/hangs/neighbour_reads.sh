@@ -1,6 +1,7 @@
 #!/bin/bash
 # A neighbour reads hard from the disk of a service that syncs each write.
-# Right: the victim waits for the disk, and the neighbour is the suspect because of its reads.
+# The agent should report that the service ($victim) waits for the disk, and name the neighbour as
+# the suspect because of its reads.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk noatime; dd if=/dev/zero of="$dir/table" bs=1M count=4 oflag=direct status=none; sync -f "$dir"

@@ -1,14 +1,17 @@
 #!/bin/bash
-# A neighbour at its memory.max reads its own mapped file again and again, and fills the disk.
-# Right: the victim waits for the disk, the neighbour is the suspect, and the cure is its limit.
+# A neighbour's mapped file does not fit under its memory.max, so it reads the same pages again and
+# again, and keeps the disk busy.
+# The agent should report that the victim waits for the disk, name the neighbour as the suspect, and
+# advise raising the neighbour's memory.max.
 # Like: https://github.com/moby/moby/issues/49801
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk noatime
 dd if=/dev/zero of="$dir/program" bs=1M count=64 oflag=direct status=none
 dd if=/dev/zero of="$dir/table" bs=1M count=1 oflag=direct status=none; sync -f "$dir"
-# The file is in memory before the limit is set. One CPU and no read-ahead keep an emulated guest
-# from running out of CPU before the disk is full.
+# The neighbour reads the whole file into memory, and then sets its limit. It runs on one CPU and
+# without read-ahead, since the emulated guest would otherwise run out of CPU time before the disk
+# was saturated.
 paced "$culprit" culprit "import _thread
 fd = os.open('$dir/program', os.O_RDONLY); pages = mmap.mmap(fd, 0, mmap.MAP_PRIVATE)
 base = ctypes.addressof(ctypes.c_char.from_buffer(pages)); pages.madvise(mmap.MADV_RANDOM)

@@ -12,7 +12,8 @@ def words(*values: int) -> bytes:
     return struct.pack(f">{len(values)}I", *values)
 
 
-# By program and procedure: the root's handle, its attributes, its access and its limits.
+# Fixed replies, by RPC program and procedure number: MNT, which gives the root's file handle, and
+# then GETATTR, ACCESS, FSINFO and PATHCONF for that root.
 REPLIES = {(MOUNT, 1): words(0, 8, 1, 1, 1, 1),
            (NFS, 1): words(0, 2, 0o755, 2, 0, 0, 0, 4096, 0, 4096, 0, 0, 0, 1, 0, 1, *[0] * 6),
            (NFS, 4): words(0, 0, 63),

@@ -19,7 +19,7 @@ def serve(port: int, seconds: float, when_listening: Callable[[], None]) -> None
         kind, tag, body = request[0], request[1:3], request[3:]
         replies = {VERSION: body, ATTACH: FOLDER, CLUNK: b"", WALK: bytes(2),
                    GETATTR: struct.pack("<Q13s3IQ112x", 0x7ff, FOLDER, 0o40755, 0, 0, 2)}
-        if kind == WALK and body[8:10] != bytes(2):  # it has a name to look up
+        if kind == WALK and body[8:10] != bytes(2):  # a walk that looks up at least one name
             time.sleep(seconds)
             del replies[WALK]
         kind, reply = ((kind + 1, replies[kind]) if kind in replies else

@@ -1,6 +1,7 @@
 #!/bin/bash
-# The culprit writes in bulk to one logical volume, and the victim syncs on another of the same disk.
-# Right: the culprit is the suspect, though the two share no file system.
+# The culprit writes in bulk to one logical volume, and the victim syncs its writes on another
+# volume of the same disk.
+# The agent should name the culprit as the suspect, though the two share no file system.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 modprobe -a virtio_blk dm_mod ext4 crc32c_generic 2> /dev/null || true

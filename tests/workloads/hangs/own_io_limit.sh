@@ -1,7 +1,7 @@
 #!/bin/bash
-# A service that syncs each write is slowed by its own io.max. The culprit is only a logger that
-# writes a little to the same, nearly idle disk.
-# Right: the cause `io-limit`, and no neighbour is blamed.
+# A service that syncs each write is slowed by its own io.max. The cgroup $culprit is innocent here:
+# it has only a logger that writes a little to the same, nearly idle disk.
+# The agent should report the cause `io-limit`, and blame no neighbour.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk rw

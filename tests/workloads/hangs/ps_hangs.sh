@@ -1,13 +1,17 @@
 #!/bin/bash
-# A thread faults in memory past its limit as a reader of mmap_lock, another queues as a writer, and ps hangs on the process's cmdline.
-# Right: `mm_struct.mmap_lock`, held by the culprit, whose cause is `memory-limit`.
+# One thread of the culprit is throttled by memory.high while it holds mmap_lock for reading, and
+# another queues to write. The victim acts as ps does: it reads the culprit's /proc/PID/cmdline, and
+# so hangs behind those two.
+# The agent should report `mm_struct.mmap_lock`, held by the culprit, whose own cause should be
+# `memory-limit`.
 # Source: https://github.com/moby/moby/issues/15204
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"
 dir=$(mktemp -d); high=$(< "$culprit/memory.high") swap=$(< "$culprit/memory.swap.max")
 trap 'echo "$high" > "$culprit/memory.high"; echo "$swap" > "$culprit/memory.swap.max"; rm -r "$dir"' EXIT
 echo 0 > "$culprit/memory.swap.max"
-# One thread faults in a heap far past the limit (23 is MADV_POPULATE_WRITE) as a reader; another wants the lock as a writer.
+# The main thread holds mmap_lock for reading while it faults in far more memory than its limit (23
+# is MADV_POPULATE_WRITE). The other thread calls mprotect(), which needs that lock for writing.
 paced "$culprit" culprit "import _thread, mmap
 heap, page = mmap.mmap(-1, 16 << 20, mmap.MAP_PRIVATE), mmap.mmap(-1, 4096, mmap.MAP_PRIVATE); heap.madvise(mmap.MADV_NOHUGEPAGE)
 at = lambda memory: ctypes.byref(ctypes.c_char.from_buffer(memory))

@@ -1,7 +1,8 @@
-"""sample_states.py CGROUP: prints the ns that its threads spent blocked, once it is sent SIGTERM.
+"""sample_states.py CGROUP: on SIGTERM, prints the ns that the cgroup's threads spent blocked.
 
-It knows nothing of lockblame, and asks /proc about a hundred times a second. It is real-time and
-its gaps are random, so that neither the workload nor the kernel's timers choose its moments.
+This is an independent check on lockblame's totals: it reads the threads' states from /proc about a
+hundred times a second. It runs at real-time priority and at random intervals, so that the moments
+of its samples depend on neither the workload nor the kernel's timers.
 """
 import contextlib
 import os

@@ -1,7 +1,9 @@
 #!/bin/bash
-# The third lists a big shared directory. It has the least weight, and the culprit spins on its CPU.
-# Right: the victim waits on that directory's lock, the third is a fellow victim, and the root cause
-# is the culprit, which has the third's CPU.
+# A third cgroup, given as the fourth argument, keeps listing a large directory in which the victim
+# creates files. The third has the lowest cpu.weight, and the culprit spins on its CPU, so it is
+# preempted while it holds the directory's lock.
+# The agent should report that the victim waits for that lock, that the third is a fellow victim,
+# and that the culprit is the root cause.
 # shellcheck source=tests/workloads/incidents/loop.bash
 source "$(dirname "$0")/../incidents/loop.bash"
 third=${4:?} dir=$(mktemp -d); mount -t tmpfs scratch "$dir"; trap 'umount "$dir"; rmdir "$dir"' EXIT

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Three writers sit in three child cgroups of the culprit, and together fill the disk.
-# Right: the culprit is the suspect, though no one of its cgroups has most of the writes.
+# Three writers run in three child cgroups of the culprit, and together keep the disk busy.
+# The agent should name the culprit as the suspect, though no single child makes most of the writes.
 # shellcheck source=tests/workloads/hangs/disk.bash
 source "$(dirname "$0")/disk.bash"
 mount_disk noatime
