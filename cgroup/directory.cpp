@@ -31,9 +31,9 @@ std::string_view key_of(const Identity& identity) {
   return identity.name;
 }
 
-// Whether a cgroup counts as unnamed in the census. One whose names are still being read counts
-// too, so that a hung naming thread shows in the status. One that has a pod's name does not count
-// just for lacking a container's name, since a pause container has none.
+// Whether a cgroup counts towards Census::unnamed, which the status event reports. A container
+// whose names are still being read counts, so that a hung naming thread shows there. A container
+// that has its pod's name but none of its own does not, since a pod's pause container has none.
 bool lacks_name(const Table::KnownCgroup& row) {
   const Identity& identity = *row.identity;
   return (row.unnamed && identity.pod_name.empty()) || identity.cgroup_path.empty() ||
@@ -52,7 +52,7 @@ void prepare_thread_that_may_hang(const char* name) {
 Directory::Directory(const NamingOptions& options)
     : labels_(options.labels), surveyor_(make_surveyor(options)), thread_(survey, surveyor_) {}
 
-// If the thread is stuck reading a file, it is detached and not waited for. It has its own
+// If the naming thread is stuck reading a file, it is detached and not waited for. It has its own
 // shared_ptr to the Surveyor, which therefore stays valid.
 Directory::~Directory() {
   surveyor_->stop(kTimeToStop) ? thread_.join() : thread_.detach();

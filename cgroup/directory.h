@@ -17,21 +17,22 @@ namespace lockblame::cgroup {
 
 class Surveyor;
 
-// Names the calling thread and blocks all signals on it. A thread that is stuck reading a file
-// would never handle a signal that was delivered to it.
+// Names the calling thread and blocks all signals on it, so that they go to other threads. A thread
+// that is stuck reading a file would never handle a signal that was delivered to it.
 void prepare_thread_that_may_hang(const char* name);
 
 // Tells which workload is behind each of the host's cgroups. It reads files on a thread of its own,
-// since those reads hang in the very incidents that are being reported. Only wait_until_settled()
-// waits for that thread's work.
+// since a stuck lock or disk, which the agent must go on reporting, can make those reads hang. Only
+// wait_until_settled() waits for that thread's work.
 class Directory {
  public:
   struct NamingOptions {
     std::filesystem::path host_root = "/";
     std::map<std::string, std::filesystem::path> runtime_roots;
     std::vector<std::string> labels;
-    // How long a removed cgroup keeps its name. It must be longer than a window, because a window's
-    // events can be about a cgroup that was removed during it.
+    // How long a removed cgroup keeps its name. It must be longer than the reporting window
+    // (--interval), because the events sent at a window's end can name a cgroup that was removed
+    // during it.
     std::chrono::nanoseconds keep_dead = std::chrono::minutes(5);
     // The mount of the cgroup tree to follow. If it is empty, find_mount(host_root) is used.
     std::filesystem::path mount;
@@ -42,11 +43,12 @@ class Directory {
     std::uint64_t known = 0;
     std::uint64_t matched = 0;
     std::uint64_t unnamed = 0;
-    std::vector<std::string>
-        unmatched;           // selectors and labels that fit no workload, living or lately dead
-    std::string blind_spot;  // from blind_spot() in mount.h
-    // Every option that would choose some workload, such as "--container web". It is filled in only
-    // if `unmatched` is not empty.
+    // The user's selectors and labels, such as "--container web", that fit no living or recently
+    // removed workload.
+    std::vector<std::string> unmatched;
+    std::string blind_spot;  // why some workloads cannot be named, or empty: see mount.h
+    // Every command-line option that would match some workload, such as "--container web". It is
+    // filled in only if `unmatched` is not empty, so that a close match can be suggested.
     std::set<std::string> selectors;
   };
 
@@ -56,15 +58,16 @@ class Directory {
   Directory& operator=(const Directory&) = delete;
   ~Directory();
 
-  // Pass on the kernel's reports that a cgroup was created or removed. A repeated report does no
-  // harm. `path` is from the root of the host's tree.
+  // Call these when the probes report that a cgroup was created or removed. A repeated report does
+  // no harm. `path` is from the root of the host's tree.
   void created(Id id, std::string_view path);
   void removed(Id id);
-  // Asks for a new scan of the whole tree. Call it when some of the kernel's reports were lost.
+  // Asks for a new scan of the whole tree. Call it when some calls of created() or removed() were
+  // missed.
   void rescan();
 
-  // The result is never null, even for an unknown id. Call it again for each event, because names
-  // can arrive late and can change.
+  // Gives the workload behind a cgroup. The result is never null, even for an unknown id. Do not
+  // cache it, because names can arrive late and can change.
   std::shared_ptr<const Identity> find(Id id);
 
   // Whether a cgroup with this id is alive. Before wait_until_settled() has succeeded, the cgroup
@@ -76,8 +79,8 @@ class Directory {
 
   Census census(const Selector& selector) const;
 
-  // Waits until the thread has tried once to name every cgroup that is known or was asked for. It
-  // returns false on a timeout.
+  // Waits until the background thread has tried at least once to name every cgroup that is known or
+  // was passed to find(). It returns false on a timeout.
   bool wait_until_settled(std::chrono::nanoseconds timeout);
 
  private:

@@ -21,13 +21,15 @@ struct Identity : event::Workload {
   Id id = 0;
 
   // All cgroups of one workload have the same workload_key, and all cgroups of one pod have the
-  // same pod_key. Unlike ids and names, a tenant cannot forge these keys. workload_key is empty if
-  // unrelated tenants may share the cgroup.
+  // same pod_key. A workload can copy another's container id or name, but cannot forge these keys.
+  // workload_key is empty if unrelated workloads may share the cgroup, as they share the root
+  // cgroup on a host with cgroup v1.
   std::string workload_key;
   std::string pod_key;
 
   // If this workload is nested in another, as with Docker inside a container, this is the outermost
-  // workload. That one chose the nested cgroup's path, and so could have made up the ids in it.
+  // workload. The outer workload chose the nested cgroup's path, and so could have made up the ids
+  // in it.
   std::shared_ptr<const Identity> maker;
 
   // The cgroup's path or its runtime's files have not been read yet, so better names may follow.

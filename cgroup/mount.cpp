@@ -35,7 +35,8 @@ fs::path first_own_mount() {
 }
 
 // Makes a path relative to the root of the cgroup tree. When the agent runs in a container, a user
-// may start the path with the host's mount point or with the container's, so both are removed.
+// may start the path with the host's mount point or with the container's, so either prefix is
+// removed.
 fs::path from_tree_root(const fs::path& mount, const fs::path& path) {
   for (const fs::path& prefix : {mount, {"/sys/fs/cgroup/unified"}, {"/sys/fs/cgroup"}}) {
     const bool under = std::ranges::mismatch(prefix, path).in1 == prefix.end();

@@ -8,17 +8,20 @@
 
 namespace lockblame::cgroup {
 
-// Finds the cgroup v2 mount below `host_root`, or failing that any that this process can see. The
-// result is empty on a host with only cgroup v1, where every task is in kRootId.
+// Finds the cgroup v2 mount below `host_root`, or failing that any cgroup v2 mount that this
+// process can see. The result is empty on a host with only cgroup v1, where every task is in
+// kRootId.
 std::filesystem::path find_mount(const std::filesystem::path& host_root);
 
-// Whether the mount is only a branch of the host's tree, as in a private cgroup namespace.
+// Whether the mount shows only a subtree of the host's cgroups, as in a private cgroup namespace.
 bool is_branch(const std::filesystem::path& mount);
 
-// Whether a container may sit in the root cgroup, as on a host that still uses cgroup v1.
+// Whether containers may be in the root cgroup of the v2 tree, mixed with the host's processes.
+// That happens on a host whose runtimes use cgroup v1.
 bool root_is_shared(const std::filesystem::path& mount);
 
-// Why some workloads cannot be named through this mount, with the remedy. Empty if all can.
+// Returns a message that says why some workloads cannot be named through this mount, and how to fix
+// that. It is empty if all can be named.
 std::string blind_spot(const std::filesystem::path& mount);
 
 // Gives a cgroup's path as the kernel writes it, such as "/system.slice/backup.service". `path` may

@@ -5,9 +5,10 @@
 namespace lockblame::cgroup {
 namespace {
 
-// containerd puts a task's cgroup at /NAMESPACE/ID, and both parts can be any word. This gives the
-// first two parts of the path if they could be such a task, which only containerd's files can
-// confirm. It gives nothing for an id of 64 hex digits, which place() recognises by itself.
+// containerd puts the cgroup of a container (a "task", in its terms) at /NAMESPACE/ID, and both
+// parts can be any word. This gives the first two parts of the path if they could be such a cgroup,
+// which only containerd's files can confirm. It gives nothing for an id of 64 hex digits, which
+// place() recognises by itself.
 std::string_view possible_task(std::string_view path) {
   const std::size_t second = path.find('/', 1);
   if (!path.starts_with('/') || second >= path.size() - 1) return {};
@@ -19,8 +20,9 @@ std::string_view possible_task(std::string_view path) {
   return impossible || is_container_id(id) ? std::string_view() : task;
 }
 
-// Whether Podman ran the container with --cgroups=split, as it does for a quadlet. That is the only
-// case in which one of the host's runtimes puts a container below an arbitrary unit.
+// Whether Podman ran the container with --cgroups=split, as it does for a container that is defined
+// as a systemd service (a quadlet). That is the only case in which one of the host's runtimes puts
+// a container's cgroup below an arbitrary systemd unit.
 bool is_split(const Placement& placement) {
   return placement.container_path.ends_with("/libpod-payload-" + placement.workload.container_id);
 }
@@ -36,9 +38,9 @@ std::optional<RuntimeNames> ask_runtimes(Stores& stores, const Identity& contain
                                                          {"containerd", &Stores::containerd},
                                                          {"cri-o", &Stores::crio},
                                                          {"podman", &Stores::podman}};
-  // Only for Podman and CRI-O is the path trusted to name the runtime. Otherwise each runtime is
-  // asked: the runtime of a bare id is a guess from its parent directory, and Kata's containers are
-  // recorded by another runtime.
+  // If the cgroup's path says Podman or CRI-O, only that runtime's files are read. Otherwise every
+  // runtime's files are tried, since the path can mislead: for a directory named by an id alone the
+  // runtime is only a guess, and a Kata container is recorded in another runtime's files.
   const bool certain = container.runtime == "podman" || container.runtime == "cri-o";
   for (const auto& [runtime, read] : readers) {
     if (certain && runtime != container.runtime) continue;
@@ -66,8 +68,8 @@ void add_runtime_names(Identity& workload, const RuntimeNames& names) {
   if (names.container.find('/') == std::string::npos) workload.container_name = names.container;
   workload.image = names.image;
   workload.labels = names.labels;
-  // A Docker container inherits its image's labels, so any image can fake the kubelet's. They are
-  // believed only if the container is also in a pod's cgroup.
+  // A Docker container inherits its image's labels, so any image can fake the labels in which the
+  // kubelet names a pod. Those labels are believed only if the container is also in a pod's cgroup.
   if (names.runtime != "docker" || !workload.pod_uid.empty()) add_pod_names(workload, names);
 }
 

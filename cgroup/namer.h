@@ -21,8 +21,8 @@ struct Naming {
   bool unnamed = false;
 };
 
-// Identifies a cgroup from its path alone, without reading any file. It sets `pending` if a
-// runtime's files could tell more.
+// Identifies a cgroup from its path alone, without reading any file. It sets Identity::pending if a
+// container runtime's files could give better names.
 Identity identify_path(std::string_view path);
 
 // Names cgroups from their paths and the runtimes' files, so it can block. It caches what it has

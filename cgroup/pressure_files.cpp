@@ -24,7 +24,7 @@ std::string text_of(const Descriptor& file) {
   return text;
 }
 
-// The first number after this label.
+// Parses the number that directly follows the first occurrence of `label` in `text`.
 std::optional<std::uint64_t> number_after(std::string_view text, std::string_view label) {
   const std::size_t start = text.find(label);
   std::uint64_t number = 0;
@@ -59,7 +59,8 @@ bool PressureFiles::has_cpu_limit() const {
   return time_after(text_of(cpu_limit_), "").has_value();
 }
 
-// A pressure file has a line for "some", and then one for "full".
+// A pressure file has a line for "some" and then one for "full", each with a "total=". So the first
+// "total=" in a file is that of "some".
 PressureFiles::Times PressureFiles::totals(bool has_limit) const {
   Times times;
   const std::string cpu = text_of(cpu_);
@@ -82,7 +83,7 @@ PressureFiles::Reading PressureFiles::take() {
   Reading reading{.has_cpu_limit = std::exchange(had_cpu_limit_, has_limit) || has_limit,
                   .memory_bytes = number_after(text_of(memory_in_use_), "")};
   const Times now = totals(reading.has_cpu_limit);
-  // A cgroup that had no quota so far has not been throttled by one.
+  // If throttled time was not read before, because the cgroup had no quota, take it to have been 0.
   if (!last_[kThrottled]) last_[kThrottled].emplace();
   for (std::size_t i = 0; i < kFigures; ++i) {
     if (last_[i] && now[i] >= last_[i]) reading.times[i] = *now[i] - *last_[i];

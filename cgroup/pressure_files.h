@@ -10,9 +10,9 @@
 
 namespace lockblame::cgroup {
 
-// Reads the kernel's own counts of how long one cgroup was held up: its pressure and its CPU
-// throttling. Any call here can hang. The files stay open, because looking one up takes a lock that
-// all of cgroupfs shares, and reading an open one does not.
+// Reads the kernel's own counts of how long one cgroup was held up: its pressure stall information
+// (PSI) and its CPU throttling. Any call here can hang. The files stay open, because looking one up
+// takes a lock that all of cgroupfs shares, and reading an open one does not.
 class PressureFiles {
  public:
   static constexpr std::size_t kDescriptors = 6;
@@ -23,11 +23,12 @@ class PressureFiles {
 
   struct Reading {
     Times times;
-    bool has_cpu_limit = false;                 // it has its own quota, or had at the last reading
-    std::optional<std::uint64_t> memory_bytes;  // in use now
+    bool has_cpu_limit = false;                 // cpu.max sets a quota, now or at the last take()
+    std::optional<std::uint64_t> memory_bytes;  // memory.current
   };
 
-  // Opens the files. If the directory is no longer that of cgroup `id`, every reading is empty.
+  // Opens the cgroup's files. If cgroup `id` is gone, even if another has taken its `directory`,
+  // every reading is empty.
   PressureFiles(const std::filesystem::path& directory, Id id);
 
   // Gives the times that have built up since the last call, or since the files were opened.
@@ -44,7 +45,7 @@ class PressureFiles {
   Descriptor memory_in_use_;
   Descriptor cpu_limit_;
   Descriptor local_throttling_;
-  Descriptor all_cpu_statistics_;  // only where there is no `local_throttling_`
+  Descriptor all_cpu_statistics_;  // cpu.stat, opened only if cpu.stat.local is missing
   bool had_cpu_limit_ = has_cpu_limit();
   Times last_ = totals(had_cpu_limit_);
 };

@@ -8,8 +8,9 @@
 namespace lockblame::cgroup {
 namespace {
 
-// The fewest digits of an id that choose a container. Without this limit, a name such as "db" would
-// also choose the one container in 256 whose id starts with those digits.
+// A container can be chosen by a prefix of its id that has at least this many digits. Without this
+// limit, a name such as "db" would also choose the one container in 256 whose id starts with those
+// digits.
 constexpr std::size_t kShortestIdPrefix = 4;
 
 const Identity& vouched(const Identity& identity) {
@@ -23,7 +24,9 @@ bool fits_id(std::string_view prefix, const std::string& id) {
 }
 
 bool fits_container(const std::string& glob, const Identity& identity) {
-  // Names with a slash are "namespace/pod/container" and "maker/container".
+  // A glob with a slash is also tried on the workload's full name. That is
+  // "namespace/pod/container" in Kubernetes, and "outer/container" for a container nested in
+  // another workload (its `maker`).
   const bool qualified = identity.maker || !identity.k8s_container.empty();
   if (qualified && glob.find('/') != std::string::npos && fits(glob, identity.name)) return true;
   const Identity& host = vouched(identity);
@@ -48,8 +51,8 @@ bool fits_namespace(const std::string& glob, const Identity& identity) {
   return fits(glob, vouched(identity).k8s_namespace);
 }
 
-// An owner can be given as "web", with its namespace as "shop/web", or with its kind as
-// "deployment/web", which is kubectl's form.
+// A pod's owner, such as a Deployment, can be given as "web", with its namespace as "shop/web", or
+// with its kind as "deployment/web", which is kubectl's form.
 bool fits_owner(const std::string& glob, const Identity& identity) {
   const Identity& host = vouched(identity);
   const auto fits_behind = [&](const std::string& first) {

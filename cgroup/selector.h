@@ -13,9 +13,10 @@ namespace lockblame::cgroup {
 // an escape, since systemd's unit names are full of them.
 bool fits(const std::string& glob, const std::string& text);
 
-// Chooses workloads by name. For each field that has globs to include, a workload must match at
-// least one of them, and it must match no glob to exclude. A workload that is nested in another, as
-// with Docker inside a container, is chosen whenever the outer one is.
+// Chooses workloads by name. For each kind of name (container, pod and so on) that has globs to
+// include, a workload must match at least one of them, and it must match no glob to exclude. A
+// workload that is nested in another, as with Docker inside a container, is chosen whenever the
+// outer one is.
 class Selector {
  public:
   struct Globs {
@@ -38,7 +39,7 @@ class Selector {
   bool empty() const { return rules_.empty(); }
   bool matches(const Identity& identity) const;
 
-  // The globs that fit none of these workloads, as they were typed: "--container web".
+  // Lists the globs that match none of these workloads, each with its option: "--container web".
   std::vector<std::string> unmatched(std::span<const std::shared_ptr<const Identity>> known) const;
 
  private:
@@ -51,7 +52,8 @@ class Selector {
   std::vector<Rule> rules_;
 };
 
-// Each option that would choose this workload by a name of its own, as in "--container web".
+// Lists the command-line options that would select this workload, one for each name that it has,
+// such as "--container web" and "--namespace shop".
 std::vector<std::string> selectors_of(const Identity& identity);
 
 }  // namespace lockblame::cgroup

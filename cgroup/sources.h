@@ -7,7 +7,7 @@
 
 namespace lockblame::cgroup {
 
-// Where names are read from, and which labels are read with them.
+// Where the container runtimes' files are, and the keys of the labels to read from them.
 struct Sources {
   std::filesystem::path host_root = "/";
   std::map<std::string, std::filesystem::path> runtime_roots;

@@ -41,8 +41,8 @@ std::uint64_t kind_bits(const TracerSettings& settings) {
 
 void describe_preempt_count(lb_config& config, const Types& types) {
   config.preempt_count_from_rq = arch::preempt_count_from_run_queue(types);
-  // Some kernels also use the preempt count to count nested disabling of interrupts. That counter
-  // takes eight bits, and moves the hardirq and NMI bits up by as many.
+  // Some kernels add an eight-bit field to the preempt count, which counts nested calls that
+  // disable interrupts. On those kernels the hardirq and NMI fields lie eight bits higher.
   const int shift = types.per_cpu_variable("local_interrupt_disable_state") ? 24 : 16;
   config.hardirq_mask = 0x0fU << shift;
   config.nmi_mask = 0xf0U << shift;
@@ -55,10 +55,12 @@ std::uint32_t mask_for(unsigned wanted, unsigned least, unsigned most) {
 }  // namespace
 
 void set_budgets(lb_config& config, unsigned cpus) {
+  // The probes gather evidence of who held the lock for at most this many waits.
   constexpr unsigned kShortWaitsWithEvidence = 2000;  // per second, on each CPU
   constexpr unsigned kWaitsWithEvidence = 5000;       // per second, on each lock
-  // Up to this many CPUs may each take 1,000 stacks a second in each lane. On a larger host, the
-  // CPUs share the same total.
+  // On a host with up to this many CPUs, each CPU may take 1,000 stacks a second for lock waits,
+  // and as many again for other sleeps. On a larger host each CPU takes fewer, so that the host's
+  // total does not grow.
   constexpr unsigned kCpusWithAllStacks = 8;
   config.evidence_price = 1'000'000'000 / kShortWaitsWithEvidence;
   config.lock_evidence_price = 1'000'000'000 / kWaitsWithEvidence;

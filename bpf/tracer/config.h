@@ -6,8 +6,8 @@
 
 namespace lockblame::bpf {
 
-// Sets how often the probes may gather evidence about holders and take stacks, and the size of the
-// ring that holds the stacks.
+// Sets the rate limits on the probes' costly work, which is finding out who holds a lock and
+// unwinding stacks. Also sets the size of the ring buffer that holds those stacks.
 void set_budgets(lb_config& config, unsigned cpus);
 
 // Builds the probes' read-only configuration for this kernel and this many CPUs, with every

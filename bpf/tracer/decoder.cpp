@@ -7,7 +7,7 @@
 namespace lockblame::bpf {
 namespace {
 
-// In the order of lb_context.
+// The Context for each value of the probes' enum lb_context, which is the index.
 constexpr std::array kContexts{Context::kTask, Context::kSoftirq, Context::kHardirq, Context::kNmi};
 
 event::Hold holds_of(const lb_holds& holds) {
@@ -23,8 +23,9 @@ Basis basis_of(Reason reason) {
   return reason == Reason::kSampled ? Basis::kOwner : Basis::kReader;
 }
 
-// The probes name a lock's object after a file where it is an inode or a dentry. They name any
-// other object after the process that it belongs to.
+// Whether the objects in this slab cache are inodes or dentries. For a lock inside such an object,
+// the probes put a file's name in lb_row::instance. For a lock inside any other object, they put
+// the name of the process that the object belongs to.
 bool is_named_after_a_file(const lb_layout& layout, Address cache) {
   return std::ranges::any_of(layout.typed_caches, [cache](const lb_typed_cache& typed) {
     return typed.cache == cache && (typed.recipe == LB_OF_INODE || typed.recipe == LB_OF_DENTRY);
@@ -44,7 +45,8 @@ SampledParty Decoder::party(std::uint64_t cgroup, bool kernel, const lb_example&
   }
   party.stack = symbolise(names_.catalog(), std::span(stack->frames).first(stack->depth),
                           example.evidence == LB_BY_RELEASE ? Doing::kUnlocking : Doing::kLocking);
-  // A holder that releases and exits may be gone before its waiter wakes.
+  // A holder may release the lock and exit before the waiter wakes, and the row then has no process
+  // for it. Use the process that was saved with the holder's stack at the release.
   if (!party.task && example.evidence == LB_BY_RELEASE) party.task = to_task(stack->process);
   return party;
 }
@@ -72,8 +74,8 @@ Sample Decoder::with_waiter(const lb_row& row, bool stack_now) {
   return sample;
 }
 
-// Adds the row's other party to the sample. That party is the holder, unless the row gives a reason
-// why no holder was proved. In that case it is only a suspect.
+// Adds the cgroup in `key.holder` to the sample. It is added as the holder, unless `key.reason`
+// says why no holder was proved. In that case it is added only as a suspect.
 void Decoder::add_other(Sample& sample, const lb_row_key& key, const lb_example& example) {
   sample.reason = to_reason(key.reason);
   if (key.holder == 0) return;
@@ -98,11 +100,12 @@ Inspection Decoder::in_progress(const lb_inspection& answer) {
   Sample& sample = inspection.sample;
   add_other(sample, row.key, row.holder);
   std::optional<SampledParty>& other = sample.holder ? sample.holder : sample.suspect;
-  // A task that froze a file system has moved on since, so its present stack would explain nothing.
+  // Do not examine a holder that is blamed for freezing a file system. It has gone on to other work
+  // since the freeze, so its present stack would explain nothing.
   if (!other || other->evidence == Evidence::kFreeze) return inspection;
   inspection.holder_state = explainer_.examine(*other, answer.holder_state);
-  // An rwsem goes on naming its last reader after that task has unlocked it, or even exited. So
-  // drop the suspect unless its stack shows that it may still hold the lock.
+  // An rwsem's owner field keeps pointing at the last reader after that task has unlocked, or even
+  // exited. So drop this suspect unless its stack shows that it may still hold the lock.
   if (row.key.reason == LB_READERS && !may_be_reading(other->stack, sample.lock->naming.name)) {
     other.reset();
     inspection.holder_state = {};
@@ -113,8 +116,9 @@ Inspection Decoder::in_progress(const lb_inspection& answer) {
 std::vector<Sample> Decoder::settled(const lb_inspection& answer, bool with_stacks) {
   if (answer.blame.count == 0) return {};
   Sample whole = with_waiter(answer.row, with_stacks);
-  // Some locks can be named well only from the waiter's caller. Read the stack for those anyway, or
-  // this time would be reported under a second, vaguer name for the same lock.
+  // Some locks get a precise name only from the function that is waiting for them. For such a lock,
+  // read the waiter's stack even though no stacks were asked for. Otherwise this part of the wait
+  // would be reported under a second, vaguer name for the same lock.
   if (!with_stacks && names_.wants_a_caller(place_of(answer.row.key)))
     whole = with_waiter(answer.row, true);
   std::vector<Sample> samples;

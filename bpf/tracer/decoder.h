@@ -6,7 +6,7 @@
 
 namespace lockblame::bpf {
 
-// Turns the rows of waits for locks into samples.
+// Turns the probes' raw totals of lock waits (lb_row) into Samples, with locks and stacks named.
 class Decoder {
  public:
   Decoder(Probes& probes, Names& names, Explainer& explainer)
@@ -16,8 +16,8 @@ class Decoder {
   Sample finished(const lb_row& row);
   // Decodes a wait in progress, with the stacks that the waiter and the holder have now.
   Inspection in_progress(const lb_inspection& answer);
-  // Decodes the time that lb_inspect has just charged to a wait in progress, as one sample for each
-  // holder.
+  // Decodes the part of a wait in progress that Probes::inspect() has just counted, when it was
+  // called with `settle`. Gives one sample for each holder that the lock had in that time.
   std::vector<Sample> settled(const lb_inspection& answer, bool with_stacks);
 
   [[nodiscard]] std::uint64_t lost_stacks() const { return lost_stacks_; }

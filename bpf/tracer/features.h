@@ -1,4 +1,5 @@
-// The one table of optional abilities. The loader, the status event, doctor and the docs read it.
+// The one table of the tracer's optional features, which only some hosts support. The loader, the
+// status event, `lockblame doctor` and the docs all read it.
 #pragma once
 
 #include <span>
@@ -13,6 +14,7 @@ class Names;
 class Probes;
 
 struct Feature {
+  // How the status event lists the feature.
   enum class Listed {
     kEitherWay,  // as present or as missing
     kIfPresent,  // never as missing: older kernels have another way to do the same thing
@@ -26,14 +28,17 @@ struct Feature {
   // that none is needed.
   const char* function = nullptr;
   const char* tracepoint = nullptr;
-  bool is_about_sleeps = false;  // if so, it is off when the user turns off tracing of sleeps
+  // If true, the feature is off when the user turns off the tracing of sleeps (waits for anything
+  // other than a kernel lock).
+  bool is_about_sleeps = false;
   bool outlives_lockdown = false;
 
   // The programs to load for this feature, and the flag to set in the probes' configuration.
   std::vector<const char*> programs;
   __u8 lb_config::* flag = nullptr;
 
-  // An optional further test of whether the feature works, which is run once the probes are loaded.
+  // Tests whether the feature really works on this host. It is called after the probes have been
+  // loaded, and is null if no test is needed.
   bool (*works)(const Probes& probes, const Names& names) = nullptr;
 
   std::string_view without;

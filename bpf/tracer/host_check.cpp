@@ -72,7 +72,8 @@ CheckResult check_tracepoints(const Types& types) {
           fix_here("tracepoints", "run Linux 6.1 or later, built with CONFIG_BPF_EVENTS=y")};
 }
 
-// Gives the kernel's types, if it has them.
+// Adds the checks "btf" and "tracepoints" to `findings`. Gives the kernel's types, or null if its
+// BTF cannot be read.
 std::shared_ptr<const Types> check_types(std::vector<CheckResult>& findings) {
   try {
     auto types = Types::load(kKernelBtf);

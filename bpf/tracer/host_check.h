@@ -25,11 +25,12 @@ struct CheckResult {
   std::string fix;
 };
 
-// Needs no privilege. The checks: kernel, btf, tracepoints, capabilities, lockdown, symbols and
-// spinlocks.
+// Runs these checks, none of which needs privilege: kernel, btf, tracepoints, capabilities,
+// lockdown, symbols and spinlocks.
 std::vector<CheckResult> check_host();
 
-// Gives the kernel's types, or throws CannotTrace for the first fatal finding.
+// Gives the kernel's types (its BTF). Throws CannotTrace if this process lacks the capabilities to
+// trace, or if the kernel lacks BTF or the lock tracepoints.
 std::shared_ptr<const Types> require_traceable_host();
 
 // Throws if `error` is an errno for a temporary problem, such as ENOMEM or EMFILE. The exception is

@@ -13,11 +13,12 @@
 #include "bpf/tracer/features.h"
 #include "bpf/tracer/host_check.h"
 
-// libbpf looks through the modules' BTF for each type or kfunc that the kernel lacks. That takes
-// CAP_SYS_ADMIN, and libbpf 1.1 then fails the load. Its option btf_custom_path spares the search
-// for types, but not the one for a weak kfunc. The probes need nothing from a module, so the linker
-// puts this in place of libbpf's own function, to say that there are none. If it stops taking
-// effect, test_the_probes_load_without_cap_sys_admin fails.
+// When the kernel lacks a type or kfunc that the probes mention, libbpf searches the modules' BTF
+// for it. That search needs CAP_SYS_ADMIN, and without that capability libbpf 1.1 fails the whole
+// load. The option btf_custom_path avoids the search for a type, but not the search for a weak
+// kfunc. The probes need nothing from a module, so the linker's --wrap replaces libbpf's
+// bpf_btf_get_next_id() with this function, which reports that there are no modules. If the
+// replacement stops taking effect, test_the_probes_load_without_cap_sys_admin fails.
 extern "C" int __wrap_bpf_btf_get_next_id(__u32 /*after*/, __u32* /*next*/) {
   errno = ENOENT;
   return -ENOENT;

@@ -16,7 +16,7 @@ namespace lockblame::bpf {
 
 using Skeleton = std::unique_ptr<lockblame_bpf, void (*)(lockblame_bpf*)>;
 
-// Names from features.h.
+// A set of features, by their names in the table of features.h.
 using Features = std::set<std::string_view>;
 
 struct Loaded {
@@ -24,15 +24,15 @@ struct Loaded {
   Features features;
 };
 
-// Whether the kernel is locked down for confidentiality, so that probes cannot read its memory.
-// Also returns false if this process may not load any probe at all.
+// Whether the kernel is locked down for confidentiality, so that probes cannot read its memory. If
+// this process may not load any probe at all, lockdown cannot be tested, and the result is false.
 bool kernel_refuses_reads();
 
 using TryFeatures = std::function<bool(const Features&)>;
 
 // Returns all the features if they load together. Otherwise each is added in turn and kept if it
-// loads, so that a feature which the kernel refuses does not cost any other. Returns nothing if the
-// probes do not load even with no features.
+// loads, so that only the features that the kernel refuses are lost. Returns nothing if the probes
+// do not load even with no features.
 std::optional<Features> most_that_load(const Features& all, const TryFeatures& loads);
 
 // Throws CannotTrace if the kernel refuses the probes even with no optional features.

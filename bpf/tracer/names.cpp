@@ -60,9 +60,9 @@ Names::Names(std::shared_ptr<Probes> probes, Catalog catalog, RunElsewhere run_e
   adopt(survey_kernel(namer_.catalog, *probes_, any_cache_));
 }
 
-// Tells the probes how to get from an address to its slab cache, and then tests that on the agent's
-// own task_struct. The probes must find it at offset 0 of an object in a valid cache. If they do
-// not, the look-up is turned off again.
+// Tells the probes how to get from an address to its slab cache, and then tests that look-up on the
+// agent's own task_struct. The probes must report that the task_struct starts an object in a valid
+// cache. If they do not, the look-up is turned off again.
 void Names::find_pages() {
   lb_layout& layout = probes_->layout();
   const auto pages = find_page_map(*namer_.catalog.types, *probes_, own_task_, ram_bytes());
@@ -87,8 +87,9 @@ void Names::adopt(const Survey& survey) {
   recent_.clear();
 }
 
-// The job has its own copy or share of everything that it uses. So the agent can exit without
-// waiting for a job that hangs while reading /sys.
+// Reads the slab caches, and the modules if they changed, on another thread. That job can hang
+// while reading /sys. It holds a copy of, or a shared_ptr to, everything that it uses, so the agent
+// can exit without waiting for it.
 void Names::start_survey() {
   const auto job = std::make_shared<std::packaged_task<Survey()>>(
       [catalog = namer_.catalog, probes = probes_, any = any_cache_,

@@ -14,8 +14,9 @@
 
 namespace lockblame::bpf {
 
-// Keeps the names of locks and code current as modules and slab caches come and go.
-// After construction nothing here blocks: surveys run on a thread of their own.
+// Keeps the names of locks and code current as modules and slab caches come and go. After
+// construction nothing here blocks, because the symbols and slab caches are read again on another
+// thread (a "survey": see survey.h).
 class Names {
  public:
   // The constructor also tells the probes where the kernel keeps its `struct page` array, and where
@@ -27,12 +28,14 @@ class Names {
   void refresh();
 
   const LockName& name(const LockPlace& place, std::string_view caller);
-  // Whether name() has given only a vague name for this place, and has not yet been passed a
-  // waiter's caller, which might give a better name.
+  // Whether it is worth reading a waiter's stack to name this lock. That is so if name() has given
+  // only a vague name for it, and has not yet been passed a `caller` (the function that waits for
+  // the lock), from which a better name might come.
   [[nodiscard]] bool wants_a_caller(const LockPlace& place) const;
 
   [[nodiscard]] const Catalog& catalog() const { return namer_.catalog; }
-  // False from a module's arrival until its symbols and types have been read.
+  // False after a kernel module has been loaded or unloaded, until the modules' symbols and types
+  // have been read again.
   [[nodiscard]] bool is_current() const { return !modules_changed_ && !rereading_; }
   // Gives a way to read kernel objects that is safe even if an address is only a guess, or the
   // object has been freed.
@@ -64,7 +67,7 @@ class Names {
   std::optional<Ram> ram_;
   std::optional<PagesInUse> pages_in_use_;
   mutable std::optional<Unwinder> unwinder_;  // made when first needed
-  mutable std::optional<Paging> paging_;      // sought when first needed
+  mutable std::optional<Paging> paging_;      // looked up when first needed
   Address any_cache_ = 0;
   std::set<Address> caches_;
   std::future<Survey> survey_;

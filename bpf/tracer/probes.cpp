@@ -38,7 +38,8 @@ std::uint32_t run(const bpf_program* program, std::initializer_list<__u64> argum
   return bpf_prog_test_run_opts(bpf_program__fd(program), &options) == 0 ? options.retval : 0;
 }
 
-// Runs an iterator to its end, over one thread if `tid` is given, and gives what it wrote.
+// Runs a BPF iterator program to its end, and gives the addresses that it wrote. If `tid` is given,
+// the iterator visits only that thread.
 std::vector<Address> iterate(const bpf_program* program, std::uint32_t tid = 0) {
   bpf_iter_link_info only{};
   only.task.tid = tid;
@@ -88,7 +89,8 @@ void Probes::map(bpf_map* table, std::span<Entry>& view) {
   view = {static_cast<Entry*>(memory), entries};
 }
 
-// lb_begin is attached last. Otherwise a wait could be opened before lb_end was there to close it.
+// lb_begin, which records the start of a lock wait, is attached last. Otherwise it could record a
+// wait whose end is missed, because lb_end is not attached yet.
 void Probes::attach() {
   const bpf_program* opener = loaded_.skeleton->progs.lb_begin;
   bpf_program* program = nullptr;

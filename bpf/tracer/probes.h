@@ -1,4 +1,5 @@
-// The loaded probes: their tables, mapped into this process, and the questions that they answer.
+// The loaded BPF programs. Their tables are mapped into this process, and most methods here run one
+// of the programs on demand to read something from the kernel.
 #pragma once
 
 #include <atomic>
@@ -47,21 +48,23 @@ class Probes : public Memory {
   [[nodiscard]] std::vector<Address> iterate_slab_caches() const;
 
   // Asks the kernel for the symbol at an address, as in "name+0x10/0x80 [module]". Returns an empty
-  // string if it cannot be asked.
+  // string if the probe that does this is not loaded, or fails.
   [[nodiscard]] std::string name_address(Address address) const;
 
   // Finds every online CPU's run queue, and gives the calling thread's task_struct.
   Address locate();
   [[nodiscard]] lb_row_key classify(Address lock) const;
-  // Describes a lock wait in progress, and charges its time so far if `settle` is set. For a
-  // sleeping wait, `cpu` is -1 and `slot` indexes `waits`. For a spin, `slot` is the context on
-  // that CPU. The answer is valid until the next call.
+  // Describes a lock wait in progress. With `settle`, the answer also has the time waited that was
+  // not counted yet, and the probes will not count that time again when the wait ends. For a
+  // sleeping wait, `cpu` is -1 and `slot` indexes `waits`. For a spinning wait, `slot` is its
+  // lb_context (task, softirq and so on) on that CPU. The answer is valid until the next call.
   [[nodiscard]] const lb_inspection& inspect(int cpu, std::uint32_t slot, bool settle,
                                              const lb_readers& proved) const;
   // The scheduler's clock on this CPU as of its last update, or 0 if it cannot be read.
   [[nodiscard]] std::uint64_t scheduler_time() const;
 
-  // Whether the questions below can find tasks. They see the whole host from any pid namespace.
+  // Whether examine(), scan() and find_task() work on this host. If they do, they see all the
+  // host's tasks, whichever pid namespace the agent runs in.
   [[nodiscard]] bool finds_tasks() const;
   // Reads a thread's state and the raw words of its stack. Returns null if the thread is gone or is
   // on a CPU. The answer is valid until the next call.
@@ -70,7 +73,8 @@ class Probes : public Memory {
   // feature task_kfunc, this works only if the agent runs in the host's pid namespace.
   [[nodiscard]] std::span<const __u64> unwind_examined() const;
   [[nodiscard]] lb_task_facts describe(Address task) const;
-  // Calls `visit` for each task of the kind that is sought. `visit` must not start a scan itself.
+  // Calls `visit` for each task on the host that fits `sought`. `lock` is used only with
+  // LB_TASKS_NEAR_LOCK. `visit` must not start a scan itself.
   void scan(lb_sought sought, const std::function<void(const lb_sleeper&)>& visit,
             Address lock = 0) const;
   // Calls `visit` for each task in one pid namespace, including those that wait to be reaped.
@@ -85,35 +89,37 @@ class Probes : public Memory {
   }
   // Gives the address of the struct file behind one of a task's descriptors, or 0 if it is closed.
   [[nodiscard]] Address find_file(Address task, std::uint32_t descriptor) const;
-  // Calls `visit` for each open file on the host that has one of these keys, and for a few others.
+  // Calls `visit` for each open file on the host that has one of these keys (see lb_file_key). The
+  // probe compares only hashes of the keys, so `visit` also gets a few files that do not match.
   void search_files(std::span<const std::uint64_t> keys,
                     const std::function<void(const lb_open_file&)>& visit) const;
-  // The first `most` of a task's pipes and sockets that may be full.
+  // Lists the pipes and sockets that a task has open and that may be full, up to `most` of them.
   [[nodiscard]] std::vector<lb_open_file> outputs_of(Address task, std::size_t most) const;
-  // Opens a wait on this lock for a task that was already asleep on it when the probes were
-  // attached. Returns the time from which the probes count that wait, or 0 if it could not be
-  // opened.
+  // Makes the probes start timing a task that was already asleep on this lock when they were
+  // attached. Returns the time from which they count its wait, or 0 if they could not take it on.
   [[nodiscard]] __u64 adopt(const lb_sleeper& sleeper, Address lock, unsigned flags) const;
   void forget_thawed_file_systems() const;
 
-  // Each of these answers is valid until the next call, and is null if there is none.
+  // Each of these four results is valid until the next call, and is null if the probe could not
+  // read the run queue or task group. "Parked" tasks are throttled ones: see parking.bpf.h.
   [[nodiscard]] const lb_run_queue* list_run_queue(unsigned cpu) const;
   [[nodiscard]] const lb_run_queue* list_parked(Address cfs_rq) const;
   [[nodiscard]] const lb_run_queue* list_parked_beside(Address task) const;
   [[nodiscard]] const lb_task_group* describe_task_group(Address task_group) const;
-  // See lb_read_memory_limits for the arguments.
+  // Reads the memory limits of a thread's cgroup and its ancestors, or returns null. The probe
+  // lb_read_memory_limits explains the other two arguments.
   [[nodiscard]] const lb_memory_limits* memory_limits(std::uint32_t tid, unsigned refault_index,
                                                       Address run_queue_symbol) const;
   // Returns the io.max limit, of the task's cgroup or of an ancestor, that is holding requests back
   // now. Returns null if there is none.
   [[nodiscard]] const lb_io_limit* io_limit(Address task, bool of_writes) const;
-  // Returns the address of each cfs_rq in which throttled tasks may be parked: see parking.bpf.h.
-  // The list has those that a search finds now, and those that scans of all tasks have found since
-  // the last call.
+  // From Linux 6.18, a throttled task is taken off its CPU's run queue and "parked" in a cfs_rq of
+  // its task group: see parking.bpf.h. This returns the addresses of the cfs_rqs that may have such
+  // tasks. They come from a search made now, and from the scans of all tasks since the last call.
   [[nodiscard]] std::span<const __u64> find_parking_places() const;
 
-  // Counts the waits that were missed because the kernel skipped lb_begin, which it does when
-  // lb_begin is already running on the same CPU.
+  // Counts the lock waits that were missed because the kernel skipped lb_begin, the probe that sees
+  // a wait start. The kernel does that when lb_begin is already running on the same CPU.
   [[nodiscard]] std::uint64_t skipped_begins() const;
 
   std::span<lb_cpu> cpus;

@@ -8,18 +8,22 @@
 namespace lockblame::bpf {
 
 // Finds who holds an rwsem for reading, from the stacks of tasks that are not running. A stack
-// proves only that the task held the lock at that moment, so it is checked again at each look.
+// proves only that the task held the lock at that moment, so each reader is checked again whenever
+// the agent inspects the lock.
 class Readers {
  public:
   Readers(const Probes& probes, const Names& names);
 
-  // Forgets the locks that were not looked at since the last call.
+  // Forgets each lock for which, since the last call, search() was not called and recheck() found
+  // no reader.
   void start_round();
 
-  // Checks whether the readers that were proved earlier still hold the lock, and drops the rest.
+  // Checks whether the readers that were found earlier still hold the lock, and drops those that do
+  // not.
   void recheck(Address lock);
-  // Looks for more readers of the lock. It checks the thread `last_reader`, which may be 0. If that
-  // proves nothing and a scan is due, it scans all tasks. Returns true if it proved a new reader.
+  // Looks for more readers of the lock. It first checks `last_reader`, the thread that the rwsem's
+  // owner field names, or 0. If that thread's stack does not show it holding the lock, and a scan
+  // is due, it scans all tasks. Returns true if it found a new reader.
   bool search(Address lock, std::uint32_t last_reader);
 
   [[nodiscard]] const lb_readers& of(Address lock) const;

@@ -1,5 +1,5 @@
-// Reads the rings that the probes write. The probes never wait for the reader, so an entry can be
-// overwritten at any time. An entry's ticket is its running number.
+// Reads the ring buffers that the probes write. The probes never wait for the reader, so an entry
+// can be overwritten at any time. Each entry has a sequence number, called its ticket.
 #pragma once
 
 #include <atomic>
@@ -10,7 +10,8 @@
 
 namespace lockblame::bpf {
 
-// A copy of the entry with this ticket, unless it is unfinished or has been overwritten.
+// Copies the entry with this ticket (sequence number). Returns nothing if a probe is still writing
+// that entry, or has overwritten it.
 template <class Entry>
 std::optional<Entry> read_entry(std::span<Entry> ring, std::uint32_t ticket) {
   Entry& entry = ring[ticket % ring.size()];
@@ -23,8 +24,8 @@ std::optional<Entry> read_entry(std::span<Entry> ring, std::uint32_t ticket) {
 template <class Entry>
 class RingReader {
  public:
-  // Returns the entries written since the last call. `issued` is the number of tickets that the
-  // probes have issued so far.
+  // Returns the entries written since the last call. `issued` is how many entries the probes have
+  // begun to write in all, which is also the newest entry's ticket.
   std::vector<Entry> read(std::span<Entry> ring, std::uint32_t issued) {
     if (issued - last_ > ring.size()) {
       lost_ += issued - last_ - ring.size();

@@ -10,7 +10,9 @@ lb_lane& RowDrain::lane_numbered(std::size_t lane) {
 }
 
 bool RowDrain::old_table_is_idle(std::size_t lane) {
-  constexpr int kLooks = 2000;  // a few microseconds, about as long as a write with a stack takes
+  // If a probe was writing to the old table at the switch, poll this many times for it to finish.
+  // That takes a few microseconds, about as long as a probe needs to write a row and its stack.
+  constexpr int kLooks = 2000;
   const __u64 at_switch = *caught_writing_[lane];
   for (int look = 0; look < kLooks; ++look) {
     if (at_switch % 2 == 0 || std::atomic_ref(lane_numbered(lane).writes).load() != at_switch)

@@ -8,9 +8,10 @@
 
 namespace lockblame::bpf {
 
-// Collects the rows that the probes have written. Each lane (one program on one CPU) has two row
-// tables. drain() switches the lane to its other table and empties the old one. It does not block:
-// if a probe is still writing to the old table, those rows are left for the next call.
+// Collects the rows (totals of waits) that the probes have written. On each CPU, each program that
+// writes rows has its own pair of row tables, called a lane, and writes to one of the two. drain()
+// switches the lane to its other table and empties the old one. It does not block: if a probe is
+// still writing to the old table, those rows are left for the next call.
 class RowDrain {
  public:
   RowDrain(std::span<lb_cpu> cpus, std::span<lb_row_table> tables, std::span<lb_pooled_row> pool)
@@ -26,8 +27,9 @@ class RowDrain {
   std::span<lb_cpu> cpus_;
   std::span<lb_row_table> tables_;
   std::span<lb_pooled_row> pool_;
-  // For each lane whose old table has not been emptied yet, its lb_lane::writes at the time of the
-  // switch. An odd value means that a probe was writing.
+  // One entry for each lane (see above). It is set from when the lane is switched to its other
+  // table until the old table has been emptied. It holds the counter lb_lane::writes as it was at
+  // the switch, which is odd if a probe was in the middle of a write.
   std::vector<std::optional<__u64>> caught_writing_;
 };
 

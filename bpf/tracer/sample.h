@@ -19,7 +19,7 @@
 namespace lockblame::bpf {
 
 using Nanos = std::chrono::nanoseconds;
-using Instant = std::chrono::steady_clock::time_point;  // the probes' clock too
+using Instant = std::chrono::steady_clock::time_point;  // the probes read this clock too
 
 using event::Basis;
 using event::Cause;
@@ -29,18 +29,18 @@ using event::Evidence;
 using event::Reason;
 using event::State;
 
-// A waiter, holder or suspect: a cgroup, with the task and stack of one of its waits or holds as an
-// example.
+// A cgroup that is a waiter, a holder or a suspect. It can stand for many waits or holds, and
+// `task` and `stack` come from one of them, which serves as an example.
 struct SampledParty {
   std::uint64_t cgroup = 0;
-  bool kernel = false;  // a kernel thread, or a holder that is an interrupt
-  Nanos weight{};       // how long the example lasted
+  bool kernel = false;  // set for a kernel thread, and for a holder that is an interrupt
+  Nanos weight{};       // how long the example wait or hold lasted
   std::optional<event::Process> task;
   Stack stack;
   Evidence evidence = Evidence::kNone;
   Basis basis = Basis::kNone;      // why a suspect is suspected
   double share = 0;                // a suspect's share of the disk's work, from 0 to 1
-  std::optional<Cause> cause;      // what holds this party up in turn
+  std::optional<Cause> cause;      // what this party is itself waiting for, if it is stuck
   std::uint64_t limit_cgroup = 0;  // if `cause` is a limit, the cgroup that has that limit
   event::Delayed delayed = event::Delayed::kNone;
 };
@@ -49,14 +49,14 @@ struct SampledLock {
   LockName naming;
   std::string_view kind;
   std::string_view mode;
-  std::uint64_t address = 0;           // of the lock that the example waited for
-  std::string path;                    // of a file or directory that is being waited for now
-  bool is_instance_a_process = false;  // `naming.instance` is then that process's name
+  std::uint64_t address = 0;           // the lock's address in one of the sample's waits
+  std::string path;                    // for an inode's lock in a wait in progress: the file's path
+  bool is_instance_a_process = false;  // true if `naming.instance` is a process's name
 };
 
-// A ring of bits, one for each recent instant. Instants are kInstantGap apart, about 1 ms, and a
-// bit is set if a wait was going on at that instant. They give wall time, in which overlapping
-// waits count only once.
+// Time is sampled at "instants" that are kInstantGap apart, about 1 ms. This is a circular buffer
+// with one bit for each recent instant, which is set if a wait was going on then. Counting the bits
+// gives time on the clock, in which overlapping waits count only once.
 using Instants = std::bitset<512>;
 inline constexpr Nanos kInstantGap{1 << 20};
 
@@ -67,15 +67,16 @@ struct Totals {
   Nanos max{};
   std::array<std::uint64_t, 5> over{};
   Instants instants;
-  // A long wait sets bits only for its last instants. This is the earlier stretch of time, during
-  // which a wait was also going on.
+  // A long wait sets bits in `instants` only for its last part. This is the start and end of the
+  // earlier part, which has no bits but is waiting time all the same.
   std::pair<Instant, Instant> unmarked;
 };
 
 enum class WaitSource { kLock, kSleep, kRetry, kLockTries, kCpu };
 
-// Waits of one cgroup on one lock or cause, with one holder. When the row table is full, the lock
-// or cause is dropped first, then the waiter.
+// Waits of one cgroup on one lock or cause, with one holder. If the probes' table of totals was
+// full, waits are merged with less detail: first the lock or cause is left out, and then the waiter
+// too.
 struct Sample {
   std::optional<SampledParty> waiter;
   Context context = Context::kNone;
@@ -92,13 +93,13 @@ struct Sample {
   [[nodiscard]] bool is_for_a_lock() const { return source == WaitSource::kLock; }
 };
 
-// This is a deque because one drain can return a megabyte of samples. A vector would reallocate as
-// it grew, and the agent never returns heap memory to the kernel.
+// This is a deque because one call of Tracer::drain_waits() can return a megabyte of samples. A
+// vector would leave its outgrown buffers on the heap, which the agent never returns to the kernel.
 using Samples = std::deque<Sample>;
 
 // A wait in progress.
 struct Pending {
-  std::uint64_t what = 0;  // the lock's address, or an id shared by waits with the same cause
+  std::uint64_t what = 0;  // the lock's address, or an id shared by all waits for the same thing
   std::uint64_t cgroup = 0;
   std::uint32_t tid = 0;
   Instant start;
@@ -122,12 +123,14 @@ struct Inspection {
   };
 
   Sample sample;
-  State holder_state = State::kNone;  // the suspect's state, if there is no holder
-  // The processes after the holder that its full outputs lead to, in order: see output_trail.h.
+  State holder_state = State::kNone;  // if there is no holder, this is the suspect's state
+  // The holder may have stopped reading because a pipe or socket that it writes to is full. These
+  // are the reader of that output, then the reader of that reader's full output, and so on: see
+  // output_trail.h.
   std::vector<ChainLink> trail;
-  // The holder tried to take a priority-inheriting mutex, the kernel refused because that would
-  // deadlock, and the holder now sleeps for ever. Following the chain of holders cannot reveal this
-  // deadlock, since the holder is no longer waiting for any lock.
+  // Set if the holder tried to take a priority-inheriting mutex, the kernel refused because that
+  // would deadlock, and the C library then put the holder to sleep for ever. Following the chain of
+  // holders cannot reveal this deadlock, since the holder is not waiting for any lock.
   bool is_a_deadlock = false;
 };
 

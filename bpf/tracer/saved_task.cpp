@@ -51,7 +51,8 @@ bool has_run_since(const Probes& probes, const SavedTask& task) {
   return now.actor.tid != task.actor.tid || now.switches != task.switches || now.is_on_cpu != 0;
 }
 
-// The agent's own unwinding is tried on kthreadd, which every host has as thread 2.
+// Where the kernel cannot unwind every task, the agent has to use its own unwinder. This tests that
+// unwinder on kthreadd, which every host has as thread 2.
 bool can_unwind_any_task(const Probes& probes, const Names& names) {
   // Several tries may be needed, because kthreadd cannot be unwound while it runs, which it does
   // briefly whenever a kernel thread is created.

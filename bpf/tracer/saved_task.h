@@ -17,7 +17,7 @@ struct SavedTask {
   lb_actor actor{};
   lb_reach reach{};
   lb_call_objects call_objects{};
-  lb_sleeper sleeper{};  // its sleep_flags are 0 if the task is certainly not blocked
+  lb_sleeper sleeper{};  // `sleeper.sleep.sleep_flags` is 0 if the task is certainly not blocked
   std::vector<__u64> words;
   std::uint64_t limiting_cgroup = 0;
   Address user_registers = 0;
@@ -27,7 +27,7 @@ struct SavedTask {
   [[nodiscard]] Instant asleep_since() const { return Instant(Nanos(sleeper.sleep.start)); }
 };
 
-// `tid` is the thread's id on the host.
+// Copies a thread's state and stack. `tid` is its id in the host's pid namespace.
 SavedTask saved_task(const Probes& probes, const Names& names, std::uint32_t tid);
 
 // Returns the task's user-mode registers, as they were saved when it entered the kernel.

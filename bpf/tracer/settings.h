@@ -17,12 +17,12 @@ struct CgroupPath {
   bool is_excluded = false;
 };
 
-// What the probes watch. An empty list chooses everything.
+// What the probes watch. The lists are filters, and an empty list filters nothing out.
 struct TracerSettings {
   std::vector<std::uint64_t> cgroups;
   std::vector<std::uint64_t> excluded_cgroups;
   std::vector<CgroupPath> paths;
-  std::filesystem::path mount;  // of the cgroup tree
+  std::filesystem::path mount;  // where the cgroup tree is mounted
   std::vector<std::uint32_t> pids;
   std::vector<std::uint32_t> tids;
   std::vector<std::uint32_t> cpus;
@@ -31,8 +31,8 @@ struct TracerSettings {
   std::chrono::nanoseconds stall{};
   std::chrono::nanoseconds hang{};
   bool locks = true;
-  bool sleeps = true;        // trace sleeps outside the locks, if only to explain holders
-  bool count_sleeps = true;  // also report those sleeps as waits of their own
+  bool sleeps = true;  // trace waits for other things than locks, to say why holders are stuck
+  bool count_sleeps = true;  // also report such waits when the task is not a holder
   bool split_thread = false;
   bool split_instance = false;
   bool split_caller = false;

@@ -1,4 +1,4 @@
-// Walking the probes' tables of waits in progress.
+// Iterates over the probes' hash tables of waits in progress.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,8 @@
 
 namespace lockblame::bpf {
 
-// Calls `visit` with the number of each slot that is taken by a thread.
+// Calls `visit` with the index of each table entry (slot) that a thread is using. A bucket lists
+// the thread ids of LB_BUCKET_SLOTS consecutive slots, with 0 for a free one.
 void for_each_taken_slot(std::span<const lb_bucket> buckets, auto visit) {
   static constexpr lb_bucket kEmpty{};
   for (std::uint32_t bucket = 0; bucket < buckets.size(); ++bucket) {

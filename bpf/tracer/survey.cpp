@@ -39,7 +39,7 @@ void add_module_types(Catalog& catalog, std::vector<SlabCache> untyped) {
       if (typed > 0 || has_recognisable_type(*module) || has_awaited_type(*module))
         catalog.module_types.push_back(module);
     } catch (const std::system_error&) {
-      continue;  // unloaded since it was listed
+      continue;  // the module was unloaded after the folder was listed
     }
   }
 }
@@ -78,9 +78,9 @@ Survey survey_kernel(Catalog catalog, const Probes& probes, Address any_cache) {
   Survey survey{.catalog = std::move(catalog)};
   for (const SlabCache& cache : caches) {
     survey.caches.insert(cache.address);
-    // For a cache in typed_caches, the probes merge all objects' locks into one class, and leave
-    // the address out of the row's key. So a type is left out of that list if the agent needs the
-    // address to tell which instance, such as which device, a lock belongs to.
+    // For a cache in typed_caches, the probes add up the waits on the same lock member of all its
+    // objects, and do not tell the objects apart by address. So a cache is left out of that list if
+    // the agent needs the address to report which object, such as which device, the lock is in.
     if (const auto type = object_type(survey.catalog, cache); type && !has_instance(*type)) {
       survey.typed_caches.push_back(describe_for_probes(cache, *type));
     }

@@ -1,4 +1,5 @@
-// The slow part of naming: reading symbols, modules' types and the list of slab caches.
+// The slow work that is needed to name locks and stack frames: reading the kernel's symbols, the
+// modules' types and the list of slab caches. One such reading is called a survey.
 #pragma once
 
 #include <memory>

@@ -24,7 +24,7 @@
 namespace lockblame::bpf {
 namespace {
 
-// Bounds on the work of one call when thousands of tasks are stuck.
+// These two limit the work of one call of pending() or settle() when thousands of tasks are stuck.
 constexpr std::size_t kMostLocksObserved = 256;
 constexpr std::size_t kMostStacksAtWindowEnd = 256;
 constexpr auto kWorthObserving = std::chrono::milliseconds(20);
@@ -35,9 +35,10 @@ void add_if_open(lb_wait& wait, int cpu, std::uint32_t slot, std::vector<Pending
                    wait.watched != 0, cpu, slot});
 }
 
-// A thread that waits very often keeps its slot between waits: see leave_slot() in the probes. This
-// frees such a slot. The thread may start to use the slot again at any moment, so a
-// compare-and-swap on `kept_for` decides whether the thread or the agent gets it.
+// A thread that waits very often keeps its entry (slot) in the table of waits reserved for its next
+// wait: see leave_slot() in the probes. This frees the slot if it is reserved like that. The thread
+// may start its next wait at any moment, so a compare-and-swap on `kept_for` decides whether the
+// thread reuses the slot or the agent frees it.
 void free_if_kept(Probes& probes, std::uint32_t slot) {
   constexpr __u32 kNobody = ~0U;
   const auto kept_for = shared(probes.waits[slot].kept_for);
@@ -84,7 +85,8 @@ struct Tracer::Parts {
     return probes->inspect(wait.cpu, wait.slot, settle, readers.of(wait.what));
   }
 
-  // Notes who holds the wait's lock. False if the wait is over.
+  // Finds out who holds the lock that `wait` is for, and records that so that the wait's time can
+  // be blamed on them later. Returns false if the wait is over.
   bool look_at(const Pending& wait) {
     readers.recheck(wait.what);
     const lb_inspection& answer = inspect(wait, false);
@@ -108,8 +110,9 @@ struct Tracer::Parts {
                       std::back_inserter(charged));
   }
 
-  // Gives a lock wait a cause as well, in two cases: the lock belongs to a frozen file system, or
-  // the wait began before the probes were attached, and so is reported as a hang.
+  // A lock wait normally has a lock and no `cause`. This adds a cause in two cases. One is that the
+  // lock belongs to a frozen file system. The other is `is_inherited`: the wait began before the
+  // probes were attached, and such a wait is reported as a hang, which needs a cause.
   void add_cause(Sample& sample, bool is_inherited) const {
     if (!sample.lock) return;
     const bool may_be_frozen = sample.lock->kind == "percpu-rwsem" && sample.lock->mode == "read";
@@ -143,7 +146,8 @@ struct Tracer::Parts {
   Retries retries{*probes, names, explainer};
   LockTries lock_tries{*probes, explainer};
   Inherited inherited;
-  Samples charged;  // by pending() and settle(), since the last drain
+  // Time of waits in progress that pending() and settle() have counted. drain_waits() empties this.
+  Samples charged;
   Readers readers{*probes, names};
   Address last_observed = 0;
   RowDrain rows{probes->cpus, probes->row_tables, probes->row_pool};
@@ -249,16 +253,18 @@ std::vector<Pending> Tracer::Parts::waits_for_locks(Instant now) {
   return waits;
 }
 
-// If many long waits ended at once, they could need more rows than the pool has, and would lose
-// their holders. So when there are many, the agent charges their time while they are still waiting,
-// which leaves little to book when they end. The older a wait is, the less often it is charged.
+// The probes add a finished wait to a table of totals that has limited room. If many long waits
+// ended at once, they could overflow that table and be recorded without their holders. So when
+// there are many, the agent counts their time while they are still waiting, which leaves little for
+// the probes to record at the end. The older a wait is, the less often this is done.
 void Tracer::Parts::settle_crowd(const std::vector<Pending>& waits, Instant now) {
   constexpr std::size_t kManyRows = LB_EXACT_ROWS / 2;
   constexpr std::size_t kMostSettled = 2048;
   constexpr Nanos kLeastSettled = std::chrono::milliseconds(500);
   constexpr int kSettledPartOfAge = 20;
   std::set<std::pair<Address, std::uint64_t>> rows_needed;
-  std::multimap<Instant, const Pending*> due;  // keyed by how far each is already charged
+  // Keyed by the moment up to which each wait's time has been counted already.
+  std::multimap<Instant, const Pending*> due;
   for (const Pending& wait : waits) {
     if (!wait.watched || wait.cpu >= 0 || wait.age(now) < kLeastSettled) continue;
     if (rows_needed.size() < kManyRows) rows_needed.emplace(wait.what, wait.cgroup);

@@ -65,14 +65,17 @@ class Tracer : public Inspector {
   // Takes a snapshot of who is waiting for a CPU, if one is due. Call this first whenever the agent
   // wakes, and call it again no later than the time that it returns.
   Instant sample_cpus();
-  // Ends a window, and returns the waits for a CPU that its snapshots add up to.
+  // Call this at the end of each reporting window. Returns the waits for a CPU in that window, as
+  // estimated from the snapshots that sample_cpus() took.
   Samples drain_cpu_waits();
 
-  // The waits in progress, oldest first. Also notes who holds the locks of the older ones, and
-  // charges sleeps their time so far, which drain_waits() then gives.
+  // Returns the waits in progress, oldest first. It also records who holds the lock in lock waits
+  // older than 20 ms. For waits on other things than locks, it counts the time that has passed
+  // since the last call, and the next drain_waits() returns that time.
   std::vector<Pending> pending(bool window_over);
-  // Charges each lock wait in progress its time so far. Call this at a window's end. The next
-  // drain_waits() returns that time.
+  // Counts the time that each lock wait in progress has lasted and that was not counted before. The
+  // next drain_waits() returns that time. Call this at the end of each reporting window, so that a
+  // long wait shows in every window that it spans.
   void settle(const std::vector<Pending>& waits);
   std::optional<Inspection> inspect(const Pending& wait) override;
   std::optional<Inspection> inspect_thread(std::uint32_t tid) override;
@@ -82,7 +85,8 @@ class Tracer : public Inspector {
 
   [[nodiscard]] TracerLosses losses() const;
   [[nodiscard]] ProbeRuns cost() const;
-  // The id of the latest cgroup at each of the settings' paths, or 0.
+  // For each of TracerSettings::paths, gives the id of the cgroup that was last seen at that path,
+  // or 0 if there has been none.
   [[nodiscard]] std::vector<std::uint64_t> followed_cgroups() const;
   [[nodiscard]] const Abilities& abilities() const;
 

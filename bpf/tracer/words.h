@@ -43,7 +43,7 @@ inline SampledParty to_party(const lb_task_facts& facts) {
 }
 
 // Returns totals that count one finished wait of this duration, but add no time. Use this when the
-// wait's time has already been charged while it lasted.
+// wait's time has already been reported piece by piece while it lasted.
 inline Totals counting_one(Nanos duration) {
   Totals totals{.count = 1, .min = duration, .max = duration};
   Nanos threshold = std::chrono::microseconds(10);

@@ -31,7 +31,8 @@ std::optional<ContainerMark> prefixed(const Step& step) {
   for (const Prefix& prefix : kPrefixes) {
     const auto id = between(prefix.text, scope.value_or(step.name));
     if (!id || !is_container_id(*id)) continue;
-    // In a slice, CRI-O makes scopes for containers and a plain directory for the sandbox.
+    // Below a systemd slice, CRI-O names a container's cgroup "crio-ID.scope", and the cgroup of
+    // the pod's sandbox "crio-ID".
     const bool sandbox = prefix.text == "crio-" && !scope && step.parent.ends_with(".slice");
     return ContainerMark{sandbox ? Role::kSandbox : prefix.role, prefix.runtime, *id};
   }

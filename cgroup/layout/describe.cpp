@@ -23,18 +23,19 @@ std::string own_name(const Identity& workload, const std::string& otherwise) {
   return workload.unit.empty() ? otherwise : workload.unit;
 }
 
-// Any user can call a unit or a container of their own "backup.service". It is then named after
-// that user's manager, as in "user@1000.service/backup.service".
+// Any user can give their own unit or container the name of a host's unit, such as
+// "backup.service". To keep the two apart, such a name gets the user's systemd manager as a prefix,
+// as in "user@1000.service/backup.service".
 std::string told_from_host_units(std::string name, std::optional<std::uint32_t> user) {
   if (!user || !unit_mark(name)) return name;
   const std::string manager = "user@" + std::to_string(*user) + ".service";
   return name == manager ? name : manager + '/' + name;
 }
 
-// Describes a workload, `made`, that `maker` created inside its own cgroup. It keeps its ids, which
-// help whoever looks inside the maker. But the maker chose its names and could imitate another
-// workload with them. So its name gets the maker's as a prefix, its container name is dropped, and
-// its unit and labels are the maker's.
+// Describes a workload, `made`, that the workload `maker` created inside its own cgroup, as with
+// Docker inside a container. `made` keeps its ids, so that a user can look it up inside the maker.
+// But the maker chose `made`'s names, and could imitate another workload with them. So `made` gets
+// the maker's name as a prefix, loses its container name, and takes the maker's unit and labels.
 Identity made_by(Identity maker, Identity made) {
   made.unit.clear();
   made.name = maker.name + '/' + own_name(made, std::string(word(made.role)));

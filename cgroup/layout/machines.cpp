@@ -10,12 +10,14 @@ ContainerMark machine(Role role, std::string_view runtime, std::string_view name
   return {.role = role, .runtime = runtime, .name = std::string(name)};
 }
 
-// systemd writes each dash in a machine's name as \x2d, and escapes nothing else in it.
+// In a unit's name, systemd writes each dash of a container's or VM's name as \x2d, and escapes
+// nothing else. This restores the dashes.
 std::string unescaped(std::string_view name) {
   return boost::replace_all_copy(std::string(name), "\\x2d", "-");
 }
 
-// libvirt puts a serial number or a pid before a machine's name. This turns "7-heron" into "heron".
+// libvirt puts a serial number or a pid before the name of a VM or container. This turns "7-heron"
+// into "heron".
 std::string_view without_number(std::string_view name) {
   const std::size_t dash = name.find('-');
   const bool numbered = dash < name.size() - 1 && is_number(name.substr(0, dash));

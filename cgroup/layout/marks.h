@@ -17,7 +17,9 @@ struct Step {
   std::string_view grandparent;
 };
 
-// A container or machine, or its monitor, sandbox or build step.
+// What a directory's name says about a container or virtual machine. `role` tells whether the
+// cgroup is that of the container itself, of the process that monitors it (such as conmon), of a
+// pod's sandbox or of a step in an image build.
 struct ContainerMark {
   Role role = Role::kNone;
   std::string_view runtime;
@@ -43,7 +45,7 @@ std::optional<ContainerMark> machine_mark(const Step& step);
 
 std::optional<PodMark> pod_mark(const Step& step);
 
-// The systemd unit of this name, unless it is a slice.
+// If a directory's name is that of a systemd unit other than a slice, gives the unit's name.
 std::optional<std::string_view> unit_mark(std::string_view name);
 
 // If the unit is a user's own systemd manager, gives that user: 1000 for "user@1000.service".
@@ -53,7 +55,7 @@ std::optional<std::uint32_t> manager_of(std::string_view unit);
 // up below that unit's cgroup when systemd's cgroup driver and the cgroupfs driver are mixed.
 bool is_runtime_daemon(std::string_view unit);
 
-// Whether the directory only holds other cgroups.
+// Whether the directory is one that only groups other cgroups, such as a slice or "kubepods".
 bool is_group(const Step& step);
 
 }  // namespace lockblame::cgroup

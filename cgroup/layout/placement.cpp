@@ -6,9 +6,9 @@
 namespace lockblame::cgroup {
 namespace {
 
-// Reads a cgroup's path from the root down. Below a user's systemd manager, a unit or a container,
-// that tenant chooses the directories' names. So such names can add a nested container to the
-// result, but can never replace what was read above them.
+// Reads a cgroup's path from the root down. A user's systemd manager, a unit or a container (a
+// "tenant") can give any name to the directories below its own cgroup. So such names can add a
+// nested container to the result, but can never replace what was read above them.
 class Walk {
  public:
   explicit Walk(std::string_view known_container) : known_container_(known_container) {}
@@ -34,8 +34,9 @@ class Walk {
  private:
   bool in_container() const { return !found_.container_path.empty(); }
 
-  // Joins an id to the path of the tenant that chose it. A cgroup's name cannot contain a newline,
-  // so no other tenant can get the same key by copying the id.
+  // Makes a unique key from a container's or pod's id. The id is prefixed with `tenant_`, the path
+  // of the enclosing unit or container, which could have made the id up. A cgroup's name cannot
+  // contain a newline, so a workload elsewhere cannot get the same key by copying the id.
   std::string key(std::string_view id) const { return tenant_ + '\n' + std::string(id); }
 
   std::optional<ContainerMark> mark() const {
@@ -54,7 +55,8 @@ class Walk {
     pod_.workload_key = walked_;
     pod_.pod_key = id.empty() ? "" : key(id);
     // The host's kubelet never puts a pod below a user's systemd manager. A Kubernetes pod there is
-    // the user's own making, so it is treated like a pod inside a unit.
+    // the user's own making, so, as with a pod inside a systemd unit, it does not replace the
+    // workload found so far.
     if (found_.user && mark.podman_id.empty()) in_unit_ = true;
     if (!in_container() && !in_unit_) found_.workload = pod_;
   }
@@ -65,9 +67,11 @@ class Walk {
     container.runtime = mark.runtime;
     container.container_id = mark.id;
     container.container_name = mark.name;
-    // The tasks of one Nomad allocation share its id.
+    // The key is the path if there is no id, and also for Nomad, where all the tasks of one
+    // allocation have the same id.
     container.workload_key = mark.id.empty() || mark.runtime == "nomad" ? walked_ : key(mark.id);
-    // Podman's cgroupfs driver puts the monitors of all containers in one cgroup.
+    // Podman's cgroupfs driver puts the monitor processes (conmon) of all containers in one cgroup.
+    // An empty key says that unrelated workloads may share the cgroup.
     if (mark.role == Role::kMonitor && mark.id.empty() && mark.name.empty())
       container.workload_key = "";
     if (in_container()) {
@@ -90,7 +94,8 @@ class Walk {
   }
 
   // systemd-nspawn runs its own process in a cgroup named "supervisor", beside the cgroup of the
-  // machine's processes. That cgroup is the machine's monitor and not the machine itself.
+  // container's processes. So "supervisor" is given the role of the container's monitor, and not of
+  // the container itself.
   void note_supervisor() {
     Identity& machine = found_.workload;
     if (step_.name == "supervisor" && machine.unit == step_.parent && !found_.inner &&
@@ -126,10 +131,14 @@ class Walk {
   Placement found_{.workload = {{.role = Role::kHost}, /*id=*/0, /*workload_key=*/"/"}};
   Step step_;
   std::string walked_;
-  std::string tenant_;  // the path of whoever chooses the next name; empty for the host
+  // The path of the innermost unit or container so far, which can choose the names below it. It is
+  // empty while the host chooses them.
+  std::string tenant_;
   Identity pod_;
-  bool in_unit_ = false;    // inside a unit, so any container below was made by that unit
-  bool in_daemon_ = false;  // in a runtime's own unit, whose containers are the host's
+  bool in_unit_ = false;  // inside a unit, so any container below was made by that unit
+  // Inside a runtime's own unit, such as containerd.service. Containers below it count as the
+  // host's, and not as nested in that unit.
+  bool in_daemon_ = false;
 };
 
 }  // namespace

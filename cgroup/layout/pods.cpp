@@ -17,8 +17,8 @@ std::optional<std::string> pod_uid(std::string_view word) {
   return uid;
 }
 
-// Both cgroup drivers nest a pod in the same way: "kubepods", then the QoS class, then the pod. A
-// pod of the class "guaranteed" comes directly below "kubepods".
+// The kubelet's systemd and cgroupfs drivers both nest a pod in the same way: "kubepods", then the
+// QoS class, then the pod. A pod of the class "guaranteed" comes directly below "kubepods".
 std::optional<PodMark> kubernetes(std::string_view parent, std::string_view word) {
   if (parent == "kubepods" && is_qos(word)) return PodMark{.qos = word};
   auto uid = pod_uid(word);

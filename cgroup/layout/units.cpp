@@ -22,7 +22,7 @@ constexpr auto kGroups = std::to_array<std::string_view>(
 }  // namespace
 
 std::optional<std::string_view> unit_mark(std::string_view name) {
-  // systemd puts an underscore before a name that could clash with a controller's file.
+  // systemd puts an underscore before a name that could clash with a cgroup file such as cpu.max.
   if (name.starts_with('_')) name.remove_prefix(1);
   const auto has_type = [&](std::string_view type) { return between("", name, type).has_value(); };
   if (std::ranges::none_of(kUnitTypes, has_type)) return {};

@@ -8,7 +8,8 @@
 
 namespace lockblame::cgroup {
 
-// What stands between the prefix and the suffix, if both are there and it is not empty.
+// Gives the part of `text` between `prefix` and `suffix`. Gives nothing if `text` does not start
+// and end with them, or if that part is empty.
 inline std::optional<std::string_view> between(std::string_view prefix, std::string_view text,
                                                std::string_view suffix = {}) {
   const std::size_t around = prefix.size() + suffix.size();

@@ -158,7 +158,7 @@ std::optional<std::map<std::string, std::string>> read_bucket(
       auto bucket = BoltTree(read, commit).bucket_at(path);
       if (latest_commit(read).number == commit.number) return bucket;
     } catch (const std::out_of_range&) {
-      continue;  // a page may have been reused under us
+      continue;  // the writer may have reused a page during this attempt
     }
   }
   return std::nullopt;

@@ -14,9 +14,10 @@ namespace lockblame::cgroup {
 // Reads `size` bytes of the file at `offset`. It may return fewer.
 using ReadAt = std::function<std::string(std::uint64_t offset, std::size_t size)>;
 
-// Follows a path of nested buckets, and gives the keys and values of the last, without the buckets
-// nested in it. The result is empty if there is no such bucket, if the file is damaged, or if the
-// file changed during every attempt. No lock is taken.
+// A bucket is bbolt's map of keys to values, and can contain other buckets. This follows `path`
+// through nested buckets, and gives the last one's keys and values, leaving out any buckets in it.
+// The result is empty if there is no such bucket, if the file is damaged, or if the file changed
+// during every attempt to read it. No lock is taken.
 std::optional<std::map<std::string, std::string>> read_bucket(const ReadAt& read,
                                                               const std::vector<std::string>& path);
 

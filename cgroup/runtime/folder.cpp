@@ -29,7 +29,7 @@ Descriptor Folder::open(const fs::path& path, int flags) const {
   const fs::path full = prefix_ / path.relative_path();
   const long opened = syscall(SYS_openat2, root_->get(), full.c_str(), &how, sizeof how);
   // A seccomp filter that does not know openat2 refuses it with ENOSYS or EPERM. Only then is the
-  // path opened step by step.
+  // fallback used, which opens the path one component at a time.
   if (opened >= 0 || (errno != ENOSYS && errno != EPERM)) return Descriptor(opened);
   return open_step_by_step(root_->get(), full, flags | O_CLOEXEC, !owner_);
 }
@@ -66,8 +66,9 @@ std::optional<std::string> Folder::read(const fs::path& path) const {
 }
 
 Descriptor Folder::regular_file(const fs::path& path) const {
-  // Merely opening a device can have side effects. So the file is first opened with O_PATH, which
-  // has none, and is opened for reading only if it is a regular file.
+  // The path could be a device node, and merely opening one runs its driver. So the file is first
+  // opened with O_PATH, which runs no driver, and is opened for reading only if it is a regular
+  // file.
   const Descriptor place = open(path, O_PATH | O_NOFOLLOW);
   const auto info = place.status();
   if (!info || !S_ISREG(info->st_mode)) return Descriptor();

@@ -23,18 +23,19 @@ struct RuntimeNames {
   std::string pod_uid;
   std::string k8s_container;
   bool sandbox = false;
-  std::string cgroup;  // where the runtime asked for the container to be put
+  std::string cgroup;  // the cgroup path that the container's OCI configuration asks for
   std::map<std::string, std::string> labels;
-  std::string sandbox_id;  // the pod's sandbox, which is the only container with the pod's labels
+  // The id of the pod's sandbox (its pause container). Only the sandbox carries the pod's labels.
+  std::string sandbox_id;
   OwnerMarks owner_marks;
 };
 
 using NamesById = std::map<std::string, RuntimeNames, std::less<>>;
 
-// The keys of the labels to keep.
+// The keys of the container labels that the user asked for with --label. Others are not kept.
 using Labels = std::span<const std::string>;
 
-// Docker's config.v2.json.
+// Parses config.v2.json, the file that Docker keeps for each container.
 std::optional<RuntimeNames> parse_docker(std::string_view json, Labels labels);
 
 // Podman's containers.json lists all containers with their names. The config.json of one container
@@ -42,7 +43,7 @@ std::optional<RuntimeNames> parse_docker(std::string_view json, Labels labels);
 NamesById parse_podman_list(std::string_view json);
 std::optional<RuntimeNames> parse_podman_spec(std::string_view json, Labels labels);
 
-// The config.json of a container's bundle.
+// These two parse the config.json in a container's OCI bundle.
 std::optional<RuntimeNames> parse_containerd(std::string_view json, Labels labels);
 std::optional<RuntimeNames> parse_crio(std::string_view json, Labels labels);
 
@@ -62,7 +63,8 @@ inline void keep_label(RuntimeNames& names, Labels labels, const std::string& ke
   if (std::ranges::find(labels, key) != labels.end()) names.labels[key] = clipped(value);
 }
 
-// The labels that the kubelet gives each container, as cri-dockerd and CRI-O store them.
+// If `key` is one of the labels in which Kubernetes names a container, its pod or the pod's owner,
+// stores the value in `names`. Any other label is ignored.
 void read_kubelet_label(RuntimeNames& names, std::string_view key, std::string_view value);
 
 }  // namespace lockblame::cgroup

@@ -68,7 +68,9 @@ class StringCollector final : public nlohmann::json::json_sax_t {
 
   const std::function<void(Keys, std::string_view)>& visit_;
   std::vector<std::string> keys_;
-  std::vector<std::optional<std::size_t>> next_index_;  // none in an object
+  // One entry for each level of nesting: the next element's index in an array, or empty in an
+  // object.
+  std::vector<std::optional<std::size_t>> next_index_;
 };
 
 }  // namespace

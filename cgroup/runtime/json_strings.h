@@ -23,7 +23,7 @@ inline bool is(Keys keys, std::initializer_list<std::string_view> wanted) {
   return std::ranges::equal(keys, wanted);
 }
 
-// Whether the keys lead to a member of the object at `parent`.
+// Whether `keys` is `parent` plus one more key, that is, the value is directly inside `parent`.
 inline bool is_in(Keys keys, std::initializer_list<std::string_view> parent) {
   return !keys.empty() && is(keys.first(keys.size() - 1), parent);
 }

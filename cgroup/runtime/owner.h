@@ -18,9 +18,9 @@ class OwnerMarks {
  public:
   void read(std::string_view key, std::string_view value);
 
-  // The Deployment, StatefulSet, Job or DaemonSet that made this pod. A pod's name alone proves
-  // nothing, so the name must fit a controller's label. If it fits those of several kinds of
-  // controller, the result is empty.
+  // The Deployment, StatefulSet, Job or DaemonSet that made this pod. The owner's name is cut from
+  // the pod's name, as "web" from "web-0", but only if the pod also has the label that this kind of
+  // controller sets. If the pod fits several kinds of controller, the result is empty.
   [[nodiscard]] std::optional<Owner> owner_of(std::string_view pod) const;
 
  private:

@@ -4,8 +4,8 @@
 namespace lockblame::cgroup {
 namespace {
 
-// Podman's metadata is JSON inside a string. Only the image is taken from it, because its "name" is
-// not updated when the container is renamed.
+// Podman's metadata is JSON inside a string. Only the image is taken from it, because the
+// metadata's "name" is not updated when the container is renamed.
 std::string image_in(std::string_view metadata) {
   std::string image;
   visit_strings(metadata, [&](Keys keys, std::string_view value) {

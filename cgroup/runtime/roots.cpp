@@ -64,8 +64,8 @@ std::vector<Folder> open_roots(const Sources& sources, const std::string& runtim
   std::vector<Folder> roots;
   for (const fs::path& path : roots_of(sources, runtime)) {
     auto root = host && path.is_absolute() ? host->below(path) : std::nullopt;
-    // A root that the user configured may be mounted into the agent's container by itself, outside
-    // the host root. So the path is also tried as it stands.
+    // If the user gave this runtime's folder, it may be mounted into the agent's container by
+    // itself, and not below --host-root. So the path is also tried without that prefix.
     if (!root && sources.runtime_roots.contains(runtime)) root = Folder::root(path);
     if (!root) continue;
     roots.push_back(*root);

@@ -15,7 +15,8 @@ std::vector<Folder> open_roots(const Sources& sources, const std::string& runtim
 std::vector<Folder> open_user_roots(const Sources& sources, const std::string& runtime,
                                     std::uint32_t user);
 
-// Under userns-remap, Docker's root is a folder named UID.GID inside the usual one.
+// Whether a folder's name has the form UID.GID. With the option userns-remap, Docker keeps its
+// files in such a folder inside its usual one, as in /var/lib/docker/100000.100000.
 bool is_remapped_root(const std::string& name);
 
 // The ids of the users in the host's /etc/passwd, except for root.

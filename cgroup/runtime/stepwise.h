@@ -8,8 +8,8 @@
 namespace lockblame::cgroup {
 
 // Opens a path as openat2 does with RESOLVE_IN_ROOT, for use where that call is blocked. It
-// resolves each link and each ".." itself and never leaves one to the kernel, so nothing leads out
-// of `root`.
+// resolves each link and each ".." itself and never lets the kernel follow one, so the path cannot
+// lead out of `root`.
 Descriptor open_step_by_step(int root, const std::filesystem::path& path, int flags,
                              bool follows_links);
 

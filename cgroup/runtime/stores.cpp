@@ -68,8 +68,8 @@ std::optional<RuntimeNames> Stores::podman(const std::string& id) {
   for (const PodmanStore& store : podman_stores()) {
     auto names = entry(store.containers, id);
     if (!names) continue;
-    // With a transient store, Podman keeps the list of containers under one root and config.json
-    // under the other. So the folders of all stores are searched.
+    // With --transient-store, Podman keeps the list of containers and their config.json files in
+    // different storage folders, one under /run and one under /var/lib. So all are searched.
     std::vector<Folder> folders;
     for (const PodmanStore& each : podman_stores()) folders.push_back(each.folder);
     if (auto spec = read_first(folders, fs::path(id) / "userdata/config.json", parse_podman_spec,
@@ -91,7 +91,7 @@ std::optional<RuntimeNames> Stores::containerd_task(const std::string& space,
 std::optional<RuntimeNames> Stores::containerd(const std::string& id) {
   for (const Folder& root : roots("containerd")) {
     for (const std::string& space : root.list(kContainerdTasks)) {
-      if (space == "moby") continue;  // Docker's namespace; its own files have the names
+      if (space == "moby") continue;  // Docker's containers are named from Docker's files
       if (auto names = containerd_task(space, id)) return names;
     }
   }
@@ -143,7 +143,8 @@ std::vector<std::string> Stores::kubelet_logs(const char* folder) {
 
 std::optional<RuntimeNames> Stores::kubelet_container(const std::string& id) {
   if (!container_logs_) container_logs_ = parse_container_logs(kubelet_logs("containers"));
-  // The kubelet cuts a link's name to 255 bytes, and the id is at its end.
+  // The kubelet cuts the name of a container's log link to 255 bytes. The id comes last in that
+  // name and may have been cut short, so try ever shorter prefixes of it.
   constexpr std::size_t kShortestId = 12;
   for (std::size_t size = id.size(); size >= kShortestId; --size) {
     if (auto names = entry(*container_logs_, id.substr(0, size))) return names;
@@ -151,8 +152,9 @@ std::optional<RuntimeNames> Stores::kubelet_container(const std::string& id) {
   return {};
 }
 
-// Finds a pod's names from the name of its log folder. If the folder of pods cannot be listed, the
-// same names are read from the targets of the containers' log links, which point into it.
+// Finds a pod's names from the name of its log folder. If /var/log/pods cannot be listed, the
+// folders' names are taken from the targets of the links in /var/log/containers, which point into
+// those folders.
 std::optional<RuntimeNames> Stores::kubelet_pod(const std::string& uid) {
   if (!pod_logs_) {
     std::vector<std::string> folders = kubelet_logs("pods");

@@ -15,15 +15,15 @@ struct Sighting {
   std::string path;
 };
 
-// Every cgroup below the mount, and the mount's own. Empty if it cannot be read.
+// Lists the cgroup at `mount` and every cgroup below it. Empty if the mount cannot be read.
 std::vector<Sighting> scan(const std::filesystem::path& mount);
 
-// The id of the cgroup at this path from the mount.
+// Gives the id of the cgroup at `path`, which is relative to `mount`.
 std::optional<Id> id_at(const std::filesystem::path& mount, std::string_view path);
 
-// Translates a path for a mount that shows only a branch of the cgroup tree. The kernel reports
-// paths from the host's root, and this gives the path of `seen` from the mount. The result is empty
-// if the cgroup is outside that branch.
+// This is for a mount that shows only a subtree of the host's cgroups. `seen.path` starts at the
+// host's root, as the kernel reports it, and this gives the same cgroup's path relative to `mount`.
+// The result is empty if the cgroup is outside that subtree.
 std::optional<std::string> path_in_branch(const std::filesystem::path& mount, const Sighting& seen);
 
 }  // namespace lockblame::cgroup

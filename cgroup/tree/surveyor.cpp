@@ -8,8 +8,8 @@ namespace {
 using namespace std::chrono_literals;
 using Time = Table::Time;
 
-// How long to wait before scanning the tree for an unknown id. Usually the cgroup is new, and the
-// kernel's report of its creation is about to arrive.
+// When Table::find() is asked for an unknown cgroup id, wait this long before scanning for it.
+// Usually the cgroup is new, and the kernel's report of its creation is about to arrive.
 constexpr auto kStrangerGrace = 250ms;
 // The gap after a scan is kRestPerScan times as long as the scan took, within these bounds. So a
 // larger tree is scanned less often.
@@ -62,7 +62,8 @@ std::string Surveyor::blind_spot() {
   return with_table([&](Table&, Time) { return blind_spot_; });
 }
 
-// Naming comes before scanning, because a short-lived container's runtime file is soon deleted.
+// Sleeps until there is work, and returns which. Reading containers' names takes priority over
+// scanning the tree, because the runtime soon deletes the file that names a short-lived container.
 Surveyor::Work Surveyor::wait_for_work() {
   std::unique_lock lock(mutex_);
   while (!stopping_) {

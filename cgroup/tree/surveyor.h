@@ -19,7 +19,8 @@ class Surveyor {
 
   Surveyor(Sources sources, std::filesystem::path mount, const Table::Limits& limits);
 
-  // Works until stop(), asleep while nothing is due.
+  // The body of the background thread. It scans the tree and reads names until stop() is called,
+  // and sleeps while there is nothing to do.
   void run();
   // Tells run() to end, and returns whether it did so within the timeout.
   bool stop(Clock::duration timeout);
@@ -29,7 +30,8 @@ class Surveyor {
   bool wait_until_settled(Clock::duration timeout);
   std::string blind_spot();
 
-  // Calls `use(table, now)` under the lock, and wakes the thread if that gave it work.
+  // Calls `use(table, now)` with the mutex held. Afterwards it wakes the thread that is in run(),
+  // if the call has left work for that thread.
   template <class Use>
   auto with_table(Use use) {
     const Visit visit(*this);
@@ -67,7 +69,7 @@ class Surveyor {
   bool scan_wanted_ = true;
   Table::Time earliest_scan_;
   Table::Time strangers_since_ = Table::Time::max();
-  Table::Time asleep_until_ = Table::Time::min();  // min() while awake
+  Table::Time asleep_until_ = Table::Time::min();  // when run() will wake; min() while it is awake
   int waiting_to_settle_ = 0;
   bool stopped_ = false;
 };

@@ -5,9 +5,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// When to read names again. A missing name is retried at doubling gaps for about 13 s. After that
-// it is retried only when find() asks for it, at most every 5 s. A name that was found is read
-// again in the same way, at most every 60 s, in case of a rename. So an idle host costs nothing.
+// When to read a cgroup's names again. A missing name is retried at doubling gaps for about 13 s.
+// After that it is retried only when find() asks for the cgroup, and at most every 5 s. A name that
+// was found may change in a rename, so it too is read again when find() asks, at most every 60 s.
+// On an idle host nothing calls find(), so nothing is read.
 constexpr auto kFirstRetry = 100ms;
 constexpr int kTimedRetries = 7;
 constexpr auto kMissingFreshFor = 5s;

@@ -35,13 +35,14 @@ class Table {
 
   explicit Table(const Limits& limits) : limits_(limits) {}
 
-  // Adds a cgroup with the identity that its path gives. If that identity is `pending`, the cgroup
-  // becomes due for naming at once.
+  // Adds a cgroup with the identity that its path gives. If that identity is `pending` (a runtime's
+  // files may have better names), the next take_due() returns the cgroup.
   void add(Identity identity, Time now);
   void remove(Id id, Time now);
 
-  // The result is never null. An unknown id is noted as a "stranger", for which the Surveyor scans
-  // the tree. If a known cgroup's names are stale, they become due to be read again.
+  // Gives a cgroup's identity, which is never null. An unknown id is noted as a "stranger", which
+  // makes the Surveyor scan the cgroup tree to find its path. If a known cgroup's names are stale,
+  // they become due to be read again.
   std::shared_ptr<const Identity> find(Id id, Time now);
 
   // Notes that a scan saw this cgroup. It returns true if the cgroup is already known under this

@@ -96,7 +96,8 @@ Blocker BlockerFinder::of_file_lock(const FileLock& request, const lb_actor& wai
                 .path = path_of_file(places, request.file, root_of(places, waiter.task))};
   std::vector<FileLock> locks = locks_in_the_way(places, request);
   // Finding the holder of a lock can take a search of all open files, so only a few are looked up.
-  // Any lock that is left out could be another neighbour's, and so nobody is named in that case.
+  // If there are still too many after keeping one of each workload, no holder is named, because a
+  // lock that was skipped could belong to a different workload than those that were checked.
   if (locks.size() > kMostLocksResolved) keep_one_lock_of_each_workload(locks);
   if (locks.size() > kMostLocksResolved) {
     found.reason = Reason::kReaders;
@@ -149,8 +150,8 @@ Blocker BlockerFinder::of_output(const FullOutput& output, std::uint32_t writers
 
 std::optional<Blocker> BlockerFinder::of_output(const SavedTask& task, std::string_view function,
                                                 Instant now) {
-  // Skip 32-bit programs. They pass the descriptor in a different register, so the wrong file would
-  // be examined.
+  // Skip 32-bit programs, for which `code` is 0. They pass the descriptor in a different register,
+  // so the wrong file would be examined.
   if (user_registers_of(probes_, names_, task).code == 0) return std::nullopt;
   const Places places = names_.places();
   const auto output =
@@ -188,7 +189,8 @@ std::optional<Blocker> BlockerFinder::of_mutex(const SavedTask& task) const {
   } else if (mutex->is_private && owner.process.pid != waiter.process.pid) {
     found.reason = Reason::kAbandoned;
   } else {
-    // The owner of a mutex that processes share can be alive in another pid namespace.
+    // This mutex is shared between processes, so its owner may be alive in another pid namespace.
+    // It cannot be called abandoned.
     found.is_known = false;
   }
   return found;
@@ -277,8 +279,9 @@ std::optional<Blocker> BlockerFinder::of_scanner(const SavedTask& task, Instant 
   return group == 0 ? std::nullopt : std::optional(served_by(group, group, now, {}));
 }
 
-// All FUSE servers are searched for under one key, so the cached result may date from before this
-// connection's server started. If the result has no server for the connection, search again.
+// The search of open files looks for every open /dev/fuse at once, and its result is cached. That
+// result may date from before this connection's server started, so search again if it has no server
+// for the connection.
 Blocker BlockerFinder::of_fuse_connection(Address connection, Instant now) {
   const auto serves_it = [&](const lb_open_file& file) {
     return fuse_connection_served_by(names_.places(), file) == connection;

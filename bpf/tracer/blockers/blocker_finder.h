@@ -14,8 +14,8 @@ struct Blocker : HolderChoice {
   Evidence evidence = Evidence::kNone;
   std::string path;
   std::uint64_t progress = 0;  // for a pipe, this changes whenever its reader takes any data
-  // False if the holder cannot be told yet, for example because the lock is changing hands or the
-  // search of open files has not run.
+  // False if the holder cannot be identified yet, for example because the lock is changing hands or
+  // the search of open files has not run.
   bool is_known = true;
   bool inherits_priority = false;  // whether a mutex uses priority inheritance
 };
@@ -47,15 +47,17 @@ class BlockerFinder {
  private:
   using FileTest = std::function<bool(const lb_open_file&)>;
 
-  // Returns one task of each process that has a file open which has this key and passes `fits`.
-  // Returns nothing until a search of open files has run.
+  // Finds the open files that have this key (see lb_file_key) and pass `fits`, and returns one task
+  // of each process that has such a file open. Returns nothing if the search for this key has not
+  // been able to run yet.
   std::optional<std::vector<lb_task_facts>> processes_with(std::uint64_t key, Instant now,
                                                            const FileTest& fits = {});
   Blocker served_by(std::uint64_t object, std::uint64_t key, Instant now, const FileTest& fits);
   std::optional<HolderChoice> owner_of(const FileLock& lock, const lb_actor& waiter, Nanos age,
                                        Instant now);
-  // A lock's workload is taken to be that of the process that asked for the lock. If that process
-  // is gone, the workload is unknown, and the lock stays in the list.
+  // Removes all but one lock of each workload from the list. A lock's workload is taken to be that
+  // of the process that took the lock. If that process is gone, the workload is unknown, and the
+  // lock stays in the list.
   void keep_one_lock_of_each_workload(std::vector<FileLock>& locks) const;
   [[nodiscard]] std::uint32_t first_to_look_up(const SavedTask& task) const;
 
@@ -64,7 +66,8 @@ class BlockerFinder {
   WorkloadOf workload_of_;
   OpenFiles open_files_{probes_};
   Pace lookup_scans_{Nanos{}, 100, std::chrono::seconds(2)};
-  // The id of the thread that is doing each lookup for the other waiters, by Blocker::object.
+  // When several threads look up the same file name, one asks the file system and the others wait
+  // for it. This maps each such lookup (its Blocker::object) to the id of the thread that asks.
   std::map<std::uint64_t, std::uint32_t> first_lookups_;
 };
 

@@ -24,14 +24,16 @@ bool is_halted(const lb_task_facts& task) {
 }
 
 HolderChoice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of) {
-  // systemd keeps a copy of its services' sockets, such as the journal's, and never reads them.
+  // Prefer any process to pid 1. systemd keeps its services' sockets open, such as the journal's,
+  // but never reads them.
   pass_over(processes, [](const lb_task_facts& each) { return each.process.pid == 1; });
   if (processes.empty()) return {.reason = Reason::kUnseen};
   const std::uint64_t workload = workload_of(processes.front().actor.cgroup);
   if (std::ranges::any_of(processes,
                           [&](auto& each) { return workload_of(each.actor.cgroup) != workload; }))
     return {.reason = Reason::kShared};
-  // A shell or flock(1) keeps the file open while its child does the work.
+  // Prefer the child to a parent that only waits for it. A shell or flock(1) keeps the file open
+  // while its child does the work.
   pass_over(processes, only_waits_for_a_child);
   pass_over(processes, is_halted);
   return {Holder{processes.front(), processes.size() == 1 && processes.front().threads == 1}};

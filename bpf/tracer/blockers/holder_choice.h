@@ -1,4 +1,4 @@
-// Decides whom to name, among the processes that have the same file open.
+// Decides which process to report as the holder, when several have the same file open.
 #pragma once
 
 #include <vector>
@@ -10,8 +10,9 @@ namespace lockblame::bpf {
 
 struct Holder {
   lb_task_facts facts{};
-  // Whether this very thread has to act to end the wait. Only then may a chain go on through it.
-  // In a process with several threads, nothing says which of them will unlock or read.
+  // Whether this particular thread, and not just its process, has to act to end the wait. Only then
+  // does the agent go on to ask what the thread is waiting for in turn. In a process with several
+  // threads, nothing says which of them will unlock the file or read the pipe.
   bool is_exact = false;
 };
 
@@ -21,8 +22,8 @@ struct HolderChoice {
   Reason reason = Reason::kNone;
 };
 
-// `processes` holds one task of each process. Nobody is named unless they all belong to one
-// workload, not counting pid 1.
+// Picks the holder from the processes that have a file open. `processes` has one task of each. No
+// holder is returned unless they all belong to one workload, not counting pid 1.
 HolderChoice choose_holder(std::vector<lb_task_facts> processes, const WorkloadOf& workload_of);
 
 // Whether the task was stopped by a signal or a debugger, or frozen with its cgroup.

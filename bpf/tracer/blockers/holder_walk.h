@@ -21,23 +21,27 @@ class HolderWalk {
   HolderWalk(const Probes& probes, TaskWaits::Examine examine)
       : probes_(probes), examine_(std::move(examine)) {}
 
-  // Call these two around the work that looks for a waiter's holder.
+  // Call enter() before looking for a waiter's holder, and leave() afterwards. In between,
+  // examine() recognises that waiter if it comes up as a holder, and does not recurse into it.
   void enter(Waiter waiter) { waiters_.push_back(std::move(waiter)); }
   void leave() { waiters_.pop_back(); }
 
-  // Fills in the holder's stack and its own cause, and gives its state. `state` is an lb_state.
+  // Fills in the holder's stack and, if it is stuck too, what it waits for. `state` is the holder's
+  // lb_state as the probes saw it. Returns the state to report.
   HolderState examine(SampledParty& holder, unsigned state);
 
  private:
   struct WalkedHolder {
-    std::uint64_t switches = 0;  // the answer is no longer valid once the holder has run
+    // The holder's count of context switches. If that changes, the holder has run since, and this
+    // cached result is out of date.
+    std::uint64_t switches = 0;
     SampledParty holder;
     HolderState state;
   };
 
   const Probes& probes_;
   TaskWaits::Examine examine_;
-  // The chain being followed. Each entry holds what the entry before it waits for.
+  // The chain of waiters being followed. Each one is the holder that the previous one waits for.
   std::vector<Waiter> waiters_;
   std::map<std::uint32_t, WalkedHolder> answers_;  // by thread
   Instant answers_since_;

@@ -15,7 +15,8 @@ Instant at(__u64 time) {
 }
 
 // A program that backs off can double its pause after each try. So a thread counts as having given
-// up only after three times its last pause, within fixed bounds.
+// up only when it has made no try for three times its last pause. That time is kept between 0.5 s
+// and 3 s.
 bool has_given_up(const lb_lock_tries& tries, Instant now) {
   constexpr Nanos kLeastPatience = std::chrono::milliseconds(500);
   return now - at(tries.last_at) >
@@ -46,7 +47,9 @@ void LockTries::explain(Trier& trier, Instant now, Samples& samples) {
   trier.next_explanation = now + kGapBetweenExplanations;
   const Instant first_try = at(trier.tries.first_at);
   Explanation why = explainer_.explain(FileLock{trier.tries.request}, trier.task.actor, first_try);
-  // If nobody has the lock just now, the thread's next try will tell whether its wait is over.
+  // `is_meant` says that the wait is not known to be a problem. If no holder was found, the lock
+  // may be free just now, so change nothing: the thread's next try will show whether its wait is
+  // over.
   if (why.is_meant && !why.holder) return;
   if (why.is_meant) return end(trier, samples);
   if (!trier.why) {

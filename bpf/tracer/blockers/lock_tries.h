@@ -13,16 +13,18 @@ class LockTries {
  public:
   LockTries(const Probes& probes, Explainer& explainer) : probes_(probes), explainer_(explainer) {}
 
-  // These three methods work like the methods of the same names in OpenSleeps.
+  // look() adds the threads that have been trying for as long as a hang to `pending`, and the time
+  // waited since the last call to `samples`. take_finished() returns such hangs that have ended,
+  // and inspect() describes one that is still pending.
   void look(Instant now, std::vector<Pending>& pending, Samples& samples);
   std::vector<FinishedWait> take_finished() { return std::exchange(finished_, {}); }
   std::optional<Inspection> inspect(const Pending& wait);
 
  private:
   struct Trier {
-    lb_lock_tries tries{};  // as last seen
+    lb_lock_tries tries{};  // a copy of the probes' latest record for this thread
     BlockedTask task;
-    std::optional<Explanation> why;  // empty unless its time is being counted
+    std::optional<Explanation> why;  // the cause and holder; empty unless the tries count as a wait
     Instant counted_until;
     Instant next_explanation;
     // How often the thread was seen asleep on a timer, minus how often it was seen in other sleeps.

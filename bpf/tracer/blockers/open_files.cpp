@@ -12,7 +12,8 @@ namespace {
 constexpr Nanos kLifeOfAnAnswer = std::chrono::seconds(30);
 constexpr Nanos kLifeOfAnEmptyAnswer = std::chrono::seconds(2);
 constexpr Nanos kShortestLife = std::chrono::milliseconds(500);
-// A server with hundreds of workers shares each of its files among them all.
+// The most results that are kept for one key. It is high because a server with hundreds of worker
+// processes has the same file open in each of them.
 constexpr std::size_t kMostFilesForAKey = 1024;
 
 }  // namespace

@@ -17,11 +17,12 @@ class OpenFiles {
  public:
   explicit OpenFiles(const Probes& probes) : probes_(probes) {}
 
-  // The open files that have this key: see lb_file_key. There is no answer while the search has to
-  // wait for its share of CPU time, so ask again later.
+  // Returns the open files that have this key, such as the address of a struct file: see
+  // lb_file_key. Searches are rate-limited. If the one for this key has not been able to run yet,
+  // this returns nothing, so ask again later.
   std::optional<std::vector<lb_open_file>> with_key(std::uint64_t key, Instant now);
   // Makes the next call of with_key() search for this key again, unless the last search was less
-  // than half a second ago. Returns true if the cached result was expired.
+  // than half a second ago. Returns true if it did mark the cached result as out of date.
   bool expire(std::uint64_t key, Instant now);
 
  private:
@@ -35,8 +36,8 @@ class OpenFiles {
   void search(Instant now);
 
   const Probes& probes_;
-  // Searches get 1% of a core. Following a full pipe to its end takes several of them in a row, so
-  // ten seconds of that allowance can be saved up.
+  // Searches may use 1% of a core. Following a chain of full pipes from reader to reader takes
+  // several searches in a row, so up to ten seconds' worth of that allowance can be saved up.
   Pace searches_{Nanos{}, 100, std::chrono::seconds(10)};
   std::map<std::uint64_t, LastSearch> entries_;
 };

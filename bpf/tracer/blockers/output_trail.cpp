@@ -12,8 +12,8 @@ constexpr std::size_t kLongestTrail = 5;
 constexpr std::size_t kMostOutputsOfAProcess = 128;
 constexpr std::size_t kMostThreadsOfAProcess = 1024;
 constexpr Nanos kLifeOfAStep = std::chrono::milliseconds(200);
-// A busy program's outputs are often full for a moment, so an output counts only once it has been
-// full for this long.
+// The pipes and sockets that a busy program writes to are often full for a moment. So one counts as
+// holding the program up only when it has been full for this long.
 constexpr Nanos kFullForLong = std::chrono::milliseconds(400);
 
 }  // namespace
@@ -30,8 +30,8 @@ OutputTrail::Onward OutputTrail::onward_from(const lb_task_facts& process, Insta
     const Blocker blocker = finder_.of_output(*output, process.process.pid, now);
     onward.is_known = onward.is_known && blocker.is_known;
     // A program that fills a pipe which only it reads is not held up by anybody else, so the pipe
-    // is skipped. A FIFO is the exception: a shim keeps the reading end of its own FIFO open, so
-    // that the real reader, the daemon, can go away and come back.
+    // is skipped. A FIFO is the exception: a container's shim keeps the reading end of its own FIFO
+    // open, so that the real reader, the runtime's daemon, can go away and come back.
     const bool is_its_own =
         blocker.holder && blocker.holder->facts.process.pid == process.process.pid;
     if (now - full_since < kFullForLong || (is_its_own && !output->is_a_fifo)) continue;
@@ -56,7 +56,8 @@ std::optional<std::vector<OutputTrail::Hop>> OutputTrail::from(const Holder& rea
   std::vector<Hop> steps{{reader}};
   while (steps.size() < kLongestTrail) {
     const lb_task_facts last = steps.back().process.facts;
-    // A process that is stopped would not read even if its own outputs had room.
+    // Stop at a process that is stopped or frozen. That alone explains why it does not read,
+    // whether or not its own outputs are full.
     if (is_halted(last)) break;
     auto known = recent_.find(last.process.pid);
     if (known == recent_.end())

@@ -11,16 +11,20 @@
 namespace lockblame::bpf {
 namespace {
 
-// A wait that may be meant counts only once the task in its way has been stuck for this long.
+// A wait for a pipe, a program's mutex or a workload's own file lock may well be intended. It is
+// reported only when the task that it waits for has been stuck, or in its way, for this long.
 constexpr Nanos kProofOfTrouble = std::chrono::seconds(1);
 // The agent finds a wait only some time after it began, and cannot know what happened before then.
-// So it must watch for this long, and see no progress, before it calls a reader or an owner stuck.
+// So it must watch for this long, and see no progress, before it calls a pipe's reader or a mutex's
+// owner stuck.
 constexpr Nanos kShortestWatch = std::chrono::milliseconds(700);
-// A scan finds every new wait within this time. If a wait is older when it is first seen, it began
-// before the agent did, and nothing is known of what its holder did meanwhile.
+// The agent's scans of all tasks find every new wait within this time. If a wait is older when it
+// is first seen, it began before the agent started, and nothing is known of what its holder did
+// meanwhile.
 constexpr Nanos kLatestFirstSight = std::chrono::milliseconds(1500);
-// Finding who else is looking up a name takes a scan of all tasks. Most lookups are brief, so the
-// scan is made only for a wait that has lasted this long.
+// A thread can wait for another that is looking up the same file name. Finding that other thread
+// takes a scan of all tasks. Most lookups are brief, so the scan is made only for a wait that has
+// lasted this long.
 constexpr Nanos kLookupWorthAScan = std::chrono::milliseconds(50);
 
 std::optional<Instant> if_long_ago(std::optional<Instant> since, Instant now) {
@@ -77,8 +81,8 @@ std::optional<Instant> TaskWaits::judge_file_lock(Explanation& why, const Blocke
 
 bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const TaskWait& wait) {
   // If the reader is itself blocked in the kernel, for example on NFS or in a write to another
-  // pipe, follow_chain() goes on from that wait with proof. The guess from its full outputs is not
-  // needed.
+  // pipe, then that wait shows what holds it up, and follow_chain() in agent/pipeline follows it
+  // later. There is no need to guess from which of the reader's pipes and sockets are full.
   if (why.holder->cause || why.holder_state == State::kBlocked) return true;
   const auto steps = trail_.from(reader, wait.now);
   if (!steps) return false;
@@ -95,8 +99,10 @@ bool TaskWaits::add_trail(Explanation& why, const Holder& reader, const TaskWait
       if (stuck.state == State::kBlocked) link.state = State::kBlocked;
     }
   }
-  // If the full outputs lead to a process of the reader's own workload, and that process is not
-  // stuck on anything else, the fault lies within that workload. The reader then stays the culprit.
+  // `links` goes from the reader through each full pipe or socket to the process that should read
+  // it. If the last process is in the reader's own workload, and is not stuck on anything else, the
+  // fault lies within that workload. The reader then stays the culprit, and `links` is not
+  // reported.
   const auto& [last, last_state] = links.back();
   const bool is_stuck_too = last.cause || last_state == State::kBlocked;
   if (!is_stuck_too && finder_.are_one_workload(last.cgroup, why.holder->cgroup)) return true;
@@ -112,7 +118,7 @@ std::optional<Instant> TaskWaits::judge_output(Explanation& why, const Blocker& 
       unchanged_.note(blocker.object, blocker.progress, wait.now);
   const std::optional<Instant> reader_stuck_since = add_holder(why, blocker);
   if (!blocker.is_known) return std::nullopt;
-  // If the reader has taken something during this wait, only the time since then counts.
+  // If the reader has read any data during this wait, count only from when that was noticed.
   std::optional<Instant> since = unread.other_value_seen > wait.start ? unread.since : wait.start;
   if (blocker.holder && blocker.holder->facts.actor.tid == wait.waiter.tid &&
       blocker.holder->is_exact) {
@@ -140,9 +146,10 @@ bool TaskWaits::sleeps_for_ever(const lb_task_facts& owner) const {
          static_cast<std::uint32_t>(value) == 0 && timeout == 0;
 }
 
-// Whether the owner has been busy with one long job since this wait began. Such a thread seldom
-// sleeps, and then only for a disk or the like. A thread that serves many requests is different: it
-// is often found waiting for the next request, or at least its count of sleeps grows quickly.
+// Whether the mutex's owner has been busy with one long job since this wait began. Such a thread
+// seldom sleeps, and then only for a disk or the like. A thread that serves many requests is
+// different: it is often found waiting for the next request, or at least its count of sleeps grows
+// quickly.
 bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const TaskWait& wait) {
   constexpr Nanos kShortestMeanGapBetweenSleeps = std::chrono::milliseconds(50);
   const bool awaits_input = owner.asleep_since != 0 && owner.is_asleep_deeply == 0;
@@ -155,9 +162,9 @@ bool TaskWaits::has_worked_throughout(const lb_task_facts& owner, const TaskWait
          watched >= kShortestWatch && sleeps <= watched / kShortestMeanGapBetweenSleeps;
 }
 
-// Some programs park their idle threads on a mutex, as Redis does its I/O threads. The owner then
-// goes on waiting for work and doing it. So a wait counts only if the owner is stuck, sleeps on a
-// timer, or has been at work on one job since this wait began.
+// Some programs keep their idle threads waiting on a mutex, as Redis does with its I/O threads. The
+// mutex's owner meanwhile serves requests as usual, and nothing is wrong. So a wait counts only if
+// the owner is stuck, sleeps on a timer, or has been busy with one job since this wait began.
 std::optional<Instant> TaskWaits::judge_mutex(Explanation& why, const Blocker& blocker,
                                               const TaskWait& wait) {
   const std::optional<Instant> owner_stuck_since = add_holder(why, blocker);

@@ -17,7 +17,7 @@ struct HolderState {
 // that the worker in accept() holds. Such waits must not be reported.
 class TaskWaits {
  public:
-  // Fills in a holder's stack and its own cause, from its lb_state.
+  // Fills in a holder's stack and, if it is stuck too, what it waits for. `state` is an lb_state.
   using Examine = std::function<HolderState(SampledParty& holder, unsigned state)>;
 
   TaskWaits(const Probes& probes, const Names& names, WorkloadOf workload_of, Examine examine)
@@ -27,9 +27,9 @@ class TaskWaits {
         examine_(std::move(examine)) {}
 
   // Adds the holder to `why`, whose cause must be set already, and decides whether the wait is
-  // meant. Returns false if the task turns out to be idle.
+  // intended (`why.is_meant`). Returns false if the task turns out to be idle.
   bool add_blocker(Explanation& why, const SavedTask& task, Instant now);
-  // The same for a thread that has been trying to take a file lock since `start`.
+  // Like the overload above, for a thread that has been retrying a file lock since `start`.
   void add_blocker(Explanation& why, const FileLock& request, const lb_actor& waiter, Instant start,
                    Instant now);
 
@@ -42,14 +42,16 @@ class TaskWaits {
     std::uint64_t switches = 0;
   };
 
-  // Copies the blocker into `why`. If the holder is itself stuck, returns when it got stuck.
+  // Copies the awaited object and its holder from `blocker` into `why`. If the holder is itself
+  // stuck, returns when it got stuck.
   std::optional<Instant> add_holder(Explanation& why, const Blocker& blocker);
   Inspection::ChainLink link_to(const Holder& holder, Evidence evidence,
                                 std::optional<Instant>& stuck_since);
   [[nodiscard]] bool is_own(const Blocker& blocker, const TaskWait& wait) const;
 
   // Each of these adds the holder to `why`, and returns the moment from which the wait counts as a
-  // problem. They return nothing while the wait is meant, or while its holder is not known yet.
+  // problem. They return nothing while the wait looks intended, or while its holder is not known
+  // yet.
   std::optional<Instant> judge_file_lock(Explanation& why, const Blocker& blocker,
                                          const TaskWait& wait);
   std::optional<Instant> judge_output(Explanation& why, const Blocker& blocker,
@@ -57,8 +59,9 @@ class TaskWaits {
   std::optional<Instant> judge_mutex(Explanation& why, const Blocker& blocker,
                                      const TaskWait& wait);
 
-  // Adds to `why` the processes that the reader's own full outputs lead to: see output_trail.h.
-  // Returns false if they are not known yet.
+  // `reader` may have stopped reading because a pipe or socket that it writes to is full. This adds
+  // that output's reader to `why`, and the next reader, and so on: see output_trail.h. Returns
+  // false if those readers are not known yet.
   bool add_trail(Explanation& why, const Holder& reader, const TaskWait& wait);
   bool has_worked_throughout(const lb_task_facts& owner, const TaskWait& wait);
   [[nodiscard]] bool sleeps_for_ever(const lb_task_facts& owner) const;

@@ -7,8 +7,9 @@
 namespace lockblame::bpf {
 namespace {
 
-// Once a window has this many rows, new rows no longer name the waiting thread or the workload that
-// ran, so that they merge. This bounds memory: each row takes about a kilobyte.
+// When `entries_` has this many entries, further waits are recorded without the waiting thread or
+// the workload that had the CPU, so that they merge into few entries. This bounds memory: each
+// entry takes about a kilobyte.
 constexpr std::size_t kMostEntries = 2048;
 constexpr int kLeastPartOfWindow = 100;
 
@@ -107,8 +108,8 @@ void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* ru
   if (is_new) entry.at_first_wait = entry.at_last_wait;
   sample.totals.total += time;
   sample.cpu->lost += time / moment.runnable_threads.at(workload);
-  // A row reports a CPU affinity only if every thread in it is restricted to some of the CPUs. Once
-  // an unrestricted thread is seen, `allowed` stays 0.
+  // `allowed_cpus` reports how many CPUs the waiters may run on, but only if every thread in this
+  // sample is restricted to some of the CPUs. After one unrestricted thread, it stays 0.
   unsigned& allowed = sample.cpu->allowed_cpus;
   if (is_new || allowed > 0) allowed = std::max<unsigned>(allowed, waiter.allowed_cpus);
   if (allowed >= moment.cpus) allowed = 0;
@@ -178,8 +179,9 @@ Samples CpuLedger::take(Nanos length) {
     return sample.totals.total > length / kLeastPartOfWindow;
   };
   Samples samples;
-  // A workload can wait a little behind each of many others, and a lot in total. So its small rows
-  // are merged into one row with no holder, which is kept if it is large enough.
+  // A workload can wait a little behind each of many others, and a lot in total. So its waits that
+  // are too small to report singly are merged into one sample with no holder, which is kept if it
+  // is large enough.
   std::map<std::uint64_t, Sample> rests;
   for (auto& [key, entry] : entries_) {
     Sample& sample = entry.sample;

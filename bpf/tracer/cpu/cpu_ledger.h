@@ -15,8 +15,8 @@ struct CpuHoldUp {
   Cause cause;
   std::optional<SampledParty> holder;
 
-  // Records this hold-up as the cause that delays `party`, which holds a lock or is next in line
-  // for one.
+  // Records on `party` that it is delayed by this lack of a CPU. `party` is a lock's holder, or the
+  // waiter that is next in line for the lock.
   void give_to(SampledParty& party) const {
     party.cause = cause;
     if (holder && holder->evidence == Evidence::kLimit) party.limit_cgroup = holder->cgroup;
@@ -31,8 +31,8 @@ class CpuLedger {
     WorkloadOf workload_of;
     ReadTaskGroup task_group;
     std::function<std::optional<event::Process>(const lb_runnable&)> process_of;
-    // Waits in a workload's child cgroups normally go into the workload's rows. This keeps each
-    // cgroup's waits apart, which is needed when a filter may select only some of the children.
+    // Waits in a workload's child cgroups are normally added up under the workload. If this is set,
+    // each cgroup's waits are kept apart, because a filter may select only some of the children.
     bool keeps_cgroups_apart = false;
     bool splits_threads = false;
   };
@@ -43,14 +43,16 @@ class CpuLedger {
 
   explicit CpuLedger(Lookups sources) : sources_(std::move(sources)) {}
 
-  // Charges `time` to each wait in the snapshot, as if nothing had changed for that long.
+  // Counts `time` of waiting for each thread that the snapshot shows waiting, as if nothing had
+  // changed for that long.
   WaitingSeen add(const CpuSnapshot& snapshot, Nanos time);
 
-  // Ends a window of this length, and gives its waits.
+  // Returns the waits added up since the last call, and starts afresh. `length` is the time since
+  // that call, which is one reporting window.
   Samples take(Nanos length);
 
-  // Returns nothing unless the thread is throttled, or has been kept off its CPU by one other
-  // workload.
+  // Says why a runnable thread is not running. Returns nothing unless the thread is throttled, or
+  // has been kept off its CPU by one other workload.
   [[nodiscard]] std::optional<CpuHoldUp> why_without_a_cpu(std::uint32_t tid) const;
 
  private:
@@ -61,13 +63,13 @@ class CpuLedger {
     std::uint64_t waiter = 0;
     std::uint32_t thread = 0;
     Why why = Why::kBehindATask;
-    std::uint64_t other = 0;  // the workload that ran, or the task group with the limit
+    std::uint64_t other = 0;  // the workload that had the CPU, or the throttled task group
 
     auto operator<=>(const CpuWaitKey&) const = default;
   };
 
-  // How much of this window has passed, and how much CPU time the waiting workload and the running
-  // workload have each had in it.
+  // How much of the current reporting window has passed, and how much CPU time the waiting workload
+  // and the workload that kept it waiting (the holder) have each had in it.
   struct WindowProgress {
     Nanos elapsed{};
     Nanos of_waiter{};
@@ -79,9 +81,9 @@ class CpuLedger {
     Address waiters_group = 0;
     Address holders_group = 0;
     double idle_cpu_seconds = 0;
-    // The CPU use of the waiter and the holder is compared only between the first wait and the
-    // last. If it were compared over the whole window, a workload that started late would seem to
-    // get less CPU than an equally busy one that ran throughout.
+    // The CPU use of the waiter and the holder is compared only between the first and the last
+    // snapshot that showed this wait. If it were compared over the whole window, a workload that
+    // started late would seem to get less CPU than an equally busy one that ran throughout.
     WindowProgress at_first_wait;
     WindowProgress at_last_wait;
   };
@@ -117,7 +119,7 @@ class CpuLedger {
   void add_facts(const CpuWaitKey& key, CpuWait& entry) const;
 
   Lookups sources_;
-  Nanos elapsed_{};  // in this window
+  Nanos elapsed_{};  // how much of the current reporting window the snapshots cover
   std::map<CpuWaitKey, CpuWait> entries_;
   std::unordered_map<std::uint64_t, Use> uses_;        // by workload
   std::unordered_map<std::uint32_t, Streak> streaks_;  // by thread

@@ -16,20 +16,24 @@ using namespace std::chrono_literals;
 constexpr Nanos kShortestGap = 10ms;
 constexpr Nanos kLongestGap = 2 * kShortestGap;
 // Most of a snapshot's cost is waking the agent, which is a noticeable share of a host with few
-// CPUs. So once waiting has gone on for kCloseWatch, the shortest gap grows to this time divided by
-// the number of busy CPUs: for example, 30 ms with two busy CPUs.
+// CPUs. So when workloads have kept waiting for a CPU for longer than kCloseWatch, snapshots are
+// taken less often. The shortest gap becomes this time divided by the number of busy CPUs: for
+// example, 30 ms with two.
 constexpr Nanos kShortestGapWithOneBusyCpu = 60ms;
 constexpr Nanos kCloseWatch = 20s;
-// After this long without a sign of waiting, the host counts as quiet again.
+// When no snapshot has shown a wait for a CPU for this long, the host counts as quiet, and the
+// agent stops waking up just to take snapshots.
 constexpr Nanos kAlertness = 2s;
-// The most time that one snapshot is charged for. A longer gap means that the agent itself was
-// stopped or starved, and one snapshot says too little about what happened in that gap.
+// A wait in a snapshot is assumed to have lasted since the previous snapshot, but at most this
+// long. A longer gap means that the agent itself was stopped or starved, and one snapshot says too
+// little about what happened in that gap.
 constexpr Nanos kMostTimeForOneSnapshot = 500ms;
 // A snapshot of thousands of tasks is slow. The average gap is at least this many times the cost of
 // a snapshot, so snapshots take at most 2% of one core.
 constexpr int kRestPerSnapshot = 50;
 
-// At least 1, since the agent itself is running.
+// Counts the CPUs that are running a task. The snapshot leaves out the agent, which is running too,
+// so the result is at least 1.
 std::ptrdiff_t busy_cpus_in(const CpuSnapshot& snapshot) {
   const auto is_busy = [](const CpuState& cpu) { return cpu.running.has_value(); };
   return std::max<std::ptrdiff_t>(std::ranges::count_if(snapshot.cpus, is_busy), 1);
@@ -58,8 +62,8 @@ CpuSampler::CpuSampler(const Probes& probes, WorkloadOf workload_of)
 Instant CpuSampler::sample(Instant now) {
   if (!is_on_) return Instant::max();
   if (now >= next_) {
-    // After a quiet period, any waiting in this snapshot may have only just begun. So it is charged
-    // for one short gap at most, and not for all the time since the last snapshot.
+    // After a quiet period, any waiting in this snapshot may have only just begun. So count at most
+    // kLongestGap for it, and not all the time since the last snapshot.
     const Nanos most = now - last_waiting_ < kAlertness ? kMostTimeForOneSnapshot : kLongestGap;
     const Nanos time = std::min<Nanos>(now - std::exchange(last_, now), most);
     const Nanos before = thread_cpu_time();

@@ -7,8 +7,9 @@
 
 namespace lockblame::bpf {
 
-// Decides when to look at the run queues. While no workload waits for another or for a limit, it
-// looks only when the agent is awake anyway, so a quiet host pays for no timer.
+// Decides when to take snapshots of the run queues. While no workload is waiting behind another or
+// is throttled, it takes them only when the agent is awake anyway, so a quiet host pays for no
+// timer.
 class CpuSampler {
  public:
   CpuSampler(const Probes& probes, WorkloadOf workload_of);
@@ -16,7 +17,7 @@ class CpuSampler {
   // Takes a snapshot if one is due. Returns when to call again, or Instant::max() if the agent need
   // not wake up for that.
   Instant sample(Instant now);
-  // Ends a window, and gives its waits.
+  // Call this at the end of each reporting window. Returns the waits for a CPU in that window.
   Samples take(Instant now);
 
   [[nodiscard]] const CpuLedger& ledger() const { return ledger_; }

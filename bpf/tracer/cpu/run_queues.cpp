@@ -26,8 +26,8 @@ void RunQueues::add_cpu(const lb_run_queue& queue, unsigned cpu, CpuSnapshot& sn
   if (queue.is_own_cpu == 0) {
     if (queue.running.tid != 0) state.running = queue.running;
   } else if (!state.waiting.empty()) {
-    // The agent has just pushed a task off this CPU to take the snapshot. That is the one that ran
-    // last, and it must not count as waiting.
+    // The agent has just pushed a task off this CPU to take the snapshot. That task is the queued
+    // one that ran most recently. Count it as running, since it waits only because of the agent.
     const auto displaced = std::ranges::max_element(state.waiting, {}, &lb_runnable::last_ran);
     state.running = *displaced;
     state.waiting.erase(displaced);
@@ -45,8 +45,8 @@ void RunQueues::add_parked_tasks(CpuSnapshot& snapshot, Instant now) {
     if (parking_places_.size() < kMostParkingPlaces) parking_places_.try_emplace(place, now);
   };
   searches_.run([&] { std::ranges::for_each(probes_.find_parking_places(), watch); });
-  // A group that is throttled on one CPU will soon be throttled on the other CPUs that it runs on
-  // or moves to, so watch its queues there as well.
+  // A task group that is throttled on one CPU will soon be throttled on the other CPUs that it runs
+  // on or moves to, so watch its queues there as well.
   for (const CpuState& cpu : snapshot.cpus) {
     if (cpu.running && throttled_groups_.contains(cpu.running->task_group))
       watch(cpu.running->cfs_rq);

@@ -8,7 +8,8 @@
 namespace lockblame::bpf {
 namespace {
 
-using Level = std::pair<Address, std::uint64_t>;  // a group and its shares
+// A task group, and its weight in the scheduler's own units (shares).
+using Level = std::pair<Address, std::uint64_t>;
 
 std::vector<Level> levels_from_the_root(Address address, const ReadTaskGroup& read) {
   std::vector<Level> levels;

@@ -6,10 +6,10 @@
 
 namespace lockblame::bpf {
 
-// A holder that runs out of CPU quota keeps its lock until the quota's next period. That is too
-// short to be reported as a stall, which would name the limit. So this class remembers the cgroups
-// that were recently seen throttled while holding a lock, and adds the limit to the rows in which
-// they are the holder.
+// A holder that runs out of CPU quota keeps its lock until the quota's next period. The resulting
+// wait is usually too short to be reported as a stall (100 ms by default), and only a stall's
+// report would name the CPU limit. So this class remembers the cgroups that were recently seen
+// throttled while holding a lock, and adds the limit to the samples in which they are the holder.
 class ThrottledHolders {
  public:
   void note(std::uint64_t holders_cgroup, CpuHoldUp limit, Instant now) {
@@ -20,8 +20,8 @@ class ThrottledHolders {
     using namespace std::chrono_literals;
     std::erase_if(seen_, [now](const auto& each) { return now - each.second.second > 1s; });
     for (Sample& sample : samples) {
-      // A hold that was interrupted by throttling is far longer than an ordinary one, so rows with
-      // only short holds are left alone.
+      // A hold that was interrupted by throttling is far longer than an ordinary one, so the limit
+      // is not added to a sample whose holds were all short.
       if (!sample.lock || !sample.holder || sample.holds.max < 10ms) continue;
       const auto found = seen_.find(sample.holder->cgroup);
       if (found != seen_.end()) found->second.first.give_to(*sample.holder);

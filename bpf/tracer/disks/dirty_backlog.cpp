@@ -11,8 +11,9 @@ constexpr double kLargeBacklog = 256 * 1024;
 constexpr double kClearShare = 0.6;
 constexpr double kNegligibleBytes = 1024;
 constexpr Nanos kProgressLife = std::chrono::milliseconds(600);
-// Data written within this time counts in full, even if the disk has stored it already. Otherwise a
-// writer that uses direct I/O would not show, since it never has much data outstanding.
+// When the suspect is chosen, data written within this time counts in full, even if the disk has
+// stored it already. Otherwise a writer that uses direct I/O would never be suspected, since it
+// never has much data outstanding.
 constexpr Nanos kLately = std::chrono::milliseconds(200);
 constexpr std::size_t kMostBatches = 64;
 // The backlog decays over time, because data that is deleted before it is written back never
@@ -72,8 +73,8 @@ void DirtyBacklog::judge(Instant now) {
   const auto [cgroup, bytes] =
       *std::ranges::max_element(all, {}, [](const auto& each) { return each.second; });
   const double share = bytes / sum_of(all);
-  // The current suspect stays a suspect down to a smaller backlog, because the last of its data
-  // holds up a sync just as the first did.
+  // A cgroup needs a large backlog to become the suspect, but only an eighth of that to stay it.
+  // Its remaining data still delays other workloads' syncs until the disk has stored it.
   const double least = before && before->cgroup == cgroup ? kLargeBacklog / 8 : kLargeBacklog;
   if (cgroup != 0 && bytes >= least && share >= kClearShare)
     suspect_ = {.cgroup = cgroup, .basis = Basis::kWrites, .share = std::round(100 * share) / 100};

@@ -12,7 +12,7 @@ namespace lockblame::bpf {
 // assumed to store the oldest data first.
 class DirtyBacklog {
  public:
-  // A cgroup of 0 is the kernel.
+  // Adds bytes that a cgroup has just written. A `cgroup` of 0 stands for the kernel.
   void add(std::uint64_t cgroup, std::uint64_t bytes, Instant now);
   // Removes from the backlog what the disk has stored in the time `elapsed`.
   void work_off(const DiskCounts& done, Nanos elapsed, Instant now);

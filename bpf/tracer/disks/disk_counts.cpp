@@ -4,7 +4,8 @@
 
 namespace lockblame::bpf {
 
-// The kernel prints the times in 32 bits, which wrap round.
+// /proc/diskstats gives the two times as 32-bit counters that wrap round, so their differences are
+// taken modulo 2^32.
 DiskCounts DiskCounts::operator-(const DiskCounts& earlier) const {
   return {bytes_written - earlier.bytes_written,
           static_cast<std::uint32_t>(ms_reading - earlier.ms_reading),

@@ -6,14 +6,15 @@
 namespace lockblame::bpf {
 namespace {
 
-// A request costs a disk about as much as moving this many more bytes.
+// A disk's work is measured in bytes. Each request adds this many, for its fixed overhead.
 constexpr double kWorkOfARequest = 64 * 1024;
 constexpr std::chrono::duration<double> kHalfLifeOfWork{0.5};
 constexpr double kMuchWork = 8 * kWorkOfARequest;
 constexpr double kClearShareOfWork = 0.6;
 
-// A disk is busy if its requests overlap and are slow. A fast disk works on many requests at once
-// without delaying any, so overlap alone shows nothing.
+// A disk counts as busy if, on average, at least this many requests are in flight and each takes at
+// least this many milliseconds. Both are needed, because a fast disk works on many requests at once
+// without delaying any.
 constexpr double kLeastRequestsAtOnce = 1.2;
 constexpr double kLeastMsARequest = 2;
 constexpr Nanos kMemoryOfBusyness = std::chrono::milliseconds(600);

@@ -7,7 +7,7 @@ namespace lockblame::bpf {
 // Decides whether one disk is really busy, and which workload keeps it so.
 class DiskLoad {
  public:
-  // A workload of 0 is the kernel.
+  // In both of these, a `workload` of 0 stands for the kernel.
   void add_writes(std::uint64_t workload, std::uint64_t bytes, Instant now);
   void add_reads(std::uint64_t workload, std::uint64_t bytes, std::uint64_t requests);
   // `done` is what the disk has finished in the time `elapsed`.

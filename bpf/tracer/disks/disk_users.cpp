@@ -39,8 +39,9 @@ void DiskUsers::add_use(const lb_disk_use& use, bool is_reading, Instant now) {
   memory_limits_.note_reads(workload, bytes);
 }
 
-// The probes can reuse an entry for another disk and cgroup as soon as its amount is 0. So the
-// entry is copied first, and its amount is reset afterwards.
+// Collects the probes' counts of each cgroup's reads and writes on each disk. The probes can reuse
+// an entry for another disk and cgroup as soon as its amount is 0. So the entry is copied first,
+// and its amount is reset afterwards.
 void DiskUsers::take_counts_of_probes(Instant now) {
   for (lb_cpu& cpu : probes_.cpus) {
     for (int access = 0; access < LB_DISK_ACCESSES; ++access) {
@@ -70,8 +71,9 @@ void DiskUsers::read_disks(Instant now) {
   }
 }
 
-// Updates the disk's suspect. A suspect may be keeping the disk busy only because its memory limit
-// makes it read the same pages again and again. That limit is then named as the cause.
+// Updates the disk's suspect, which is the workload that keeps it busy. That workload may be doing
+// so only because its memory limit makes it read the same pages again and again. That limit is then
+// named as the cause.
 void DiskUsers::name_suspect(Disk& disk, Instant now) {
   disk.load.judge(now);
   const auto readers = std::exchange(disk.readers, {});

@@ -15,7 +15,7 @@ class DiskUsers {
             WorkloadOf workload_of);
 
   void update(Instant now);
-  // Gives the sample a suspect, if another workload keeps that disk busy.
+  // Gives the sample a suspect, if a workload other than its waiter keeps `disk` busy.
   void add_suspect(Sample& sample, Address disk) const;
 
  private:
@@ -37,7 +37,8 @@ class DiskUsers {
   MemoryLimits& memory_limits_;
   WorkloadOf workload_of_;
   std::map<Address, Disk> disks_;
-  // The disk beneath each device. This cache is cleared often, since a volume can be moved.
+  // Maps each block device, such as a logical volume, to the disk beneath it. This cache is cleared
+  // often, since a volume can be moved to another disk.
   mutable std::map<Address, Address> bases_;
   Instant bases_since_;
   std::map<std::string, DiskCounts> counts_;

@@ -9,9 +9,10 @@ namespace {
 
 constexpr Nanos kMemoryOfIoLimits = std::chrono::seconds(3);
 
-// Returns the index of the refault count in a memory cgroup's array of statistics. On older kernels
-// the index is the enum's value. Newer kernels leave some statistics out, and have a table that
-// maps each value to its index. Returns nothing if the index cannot be found.
+// Returns the index of the count of refaults (evicted pages that were read in again) in a memory
+// cgroup's array of statistics. On older kernels the index is WORKINGSET_REFAULT_ANON itself. Newer
+// kernels leave some statistics out, and have a table that maps each value to its index. Returns
+// nothing if the index cannot be found.
 std::optional<unsigned> find_refault_index(const Probes& probes, const Catalog& catalog) {
   const auto item = catalog.types->enumerator("node_stat_item", "WORKINGSET_REFAULT_ANON");
   const auto count = catalog.types->enumerator("memcg_stat_item", "MEMCG_NR_STAT");
@@ -65,8 +66,9 @@ std::optional<Limit> LimitFinder::memory_limit_of(const Sleep& sleep, const Diag
                             sleep.tid, now);
   }
   const bool reads_a_page = diagnosis.kind == CauseKind::kPage && !diagnosis.is_writing;
-  // The kernel flags a read as a stall on memory (LB_ON_MEMORY) if the page was in active use
-  // before it was evicted.
+  // The kernel flags the read of a page as a stall on memory (LB_ON_MEMORY) if the page was in
+  // active use before it was evicted. Such a read is blamed on any memory limit reached lately.
+  // Other reads are blamed on a limit only if the cgroup is thrashing.
   if (diagnosis.kind == CauseKind::kMemoryLimit ||
       (reads_a_page && (sleep.sleep_flags & LB_ON_MEMORY) != 0))
     return memory_.reached_lately(sleep.cgroup, sleep.tid, now);

@@ -40,10 +40,10 @@ class LimitFinder {
   const Probes& probes_;
   const Names& names_;
   MemoryLimits memory_;
-  // Once a sleep is over, nothing shows whether io.max held it back. So it is assumed to be like
-  // the last sleep that was seen in progress with the same cgroup, disk and direction (true for
-  // writes). This map has an entry, with the limit and the time, where that last sleep was held
-  // back.
+  // After a sleep is over, nothing shows whether io.max delayed it. So it is assumed to be like the
+  // last sleep that was seen in progress with the same key: the cgroup, the disk, and whether it
+  // was a write. A key is in this map only if io.max did delay that last sleep. The value is the
+  // limit, and when it was seen.
   std::map<std::tuple<std::uint64_t, Address, bool>, std::pair<Limit, Instant>> held_back_;
 };
 

@@ -14,24 +14,27 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Nanos kGapBetweenReadings = 200ms;
-// How long a reached limit, or thrashing, still counts as current. It must exceed 2 s: where the
-// per-CPU counts of refaults cannot be read, their total is updated only about that often.
+// How long a reached limit, or thrashing, still counts as current. It must exceed 2 s. On some
+// hosts the agent cannot read the per-CPU counts of refaults (evicted pages that were read in
+// again), and the kernel adds them to the cgroup's total only about every 2 s.
 constexpr Nanos kRecent = 3s;
-// A thrashing cgroup may reach its limit only this rarely. The kernel can free megabytes each time,
-// and a slow disk takes a long while to fill them again.
+// Thrashing is blamed on a limit that was reached within this time. It is long because the kernel
+// can free megabytes each time the limit is reached, and a slow disk takes a long while to read
+// enough to reach it again.
 constexpr Nanos kLongestGapAtALimit = 30s;
 constexpr Nanos kUnusedAfter = 10s;
 constexpr double kLeastRefaultsASecond = 10;
-// A cgroup is thrashing only if refaults are at least this share of what it reads. The share is low
-// because the kernel forgets some of the pages that it evicted, and can count as few as a third of
-// the real refaults.
+// A cgroup is thrashing only if refaults (evicted pages that were read in again) are at least this
+// share of what it reads. The share is low because the kernel forgets some of the pages that it
+// evicted, and can count as few as a third of the real refaults.
 constexpr double kLeastShareOfReads = 0.1;
 
 std::uint64_t bytes_in(std::uint64_t pages) {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
-// The kernel writes "no limit" as nearly 2^63 bytes.
+// Returns the limit as text, such as "memory.max=25165824". Returns an empty string if there is no
+// limit, which the kernel stores as nearly 2^63 bytes.
 std::string setting_of(const lb_memory_level& level, bool is_high) {
   const std::uint64_t bytes = bytes_in(is_high ? level.high_pages : level.max_pages);
   if (bytes >= 1ULL << 62) return "";
@@ -57,14 +60,16 @@ void MemoryLimits::forget_unused(Instant now) {
 
 void MemoryLimits::compare(Watched& watched, const lb_memory_limits& counts, Instant now) {
   const lb_memory_limits& before = watched.counts;
-  // Where several limits were reached, the one that was reached most often is the tightest.
+  // The cgroup and each of its ancestors can have a limit. If several were reached since the last
+  // reading, report the one that was reached most often.
   std::uint64_t most_times = 0;
   for (std::size_t i = 0; i < counts.count; ++i) {
     const lb_memory_level& level = counts.levels[i];
     const std::uint64_t over_high = level.times_over_high - before.levels[i].times_over_high;
     const std::uint64_t at_max = level.times_at_max - before.levels[i].times_at_max;
-    // On the first reading there is nothing to subtract, so the counts cover the cgroup's whole
-    // life. They are used only if the cgroup is still using at least half of that limit.
+    // On the first reading there are no earlier counts to subtract, so the limit may have been
+    // reached long ago. It is then taken as reached only if the cgroup still uses at least half of
+    // it.
     const bool is_telling =
         before.count > 0 || level.used_pages >= std::min(level.high_pages, level.max_pages) / 2;
     if (!is_telling || over_high + at_max <= most_times) continue;

@@ -23,7 +23,7 @@ class MemoryLimits {
   void note_reads(std::uint64_t workload, std::uint64_t bytes);
   void forget_unused(Instant now);
 
-  // The limit, on the cgroup or above it, that has been reached in the last seconds.
+  // Returns the limit of this cgroup or of an ancestor that was reached in the last 3 s, if any.
   std::optional<Limit> reached_lately(std::uint64_t cgroup, std::uint32_t tid, Instant now);
   // Returns the limit that the cgroup has been reaching, but only if the cgroup is thrashing: much
   // of what it reads is pages that were evicted earlier. A backup that reads each file once is at
@@ -41,8 +41,10 @@ class MemoryLimits {
     Instant read_at;
     std::optional<Limit> reached;
     Instant reached_at;
-    // The kernel may update the count of refaults only now and then. These two fields hold the
-    // workload's bytes read, and the time, when the count last changed or was last evaluated.
+    // The kernel may update its count of refaults (evicted pages that were read in again) only now
+    // and then. So refaults are compared with bytes read over the time since that count last
+    // changed, or since the last comparison. These two fields hold the workload's bytes read, and
+    // the time, at the start of that period.
     std::uint64_t bytes_read = 0;
     Instant refaults_changed_at;
     Instant thrashed_at;
@@ -54,7 +56,7 @@ class MemoryLimits {
   Read read_;
   WorkloadOf workload_of_;
   std::map<std::uint64_t, Watched> watched_;           // by cgroup
-  std::map<std::uint64_t, std::uint64_t> bytes_read_;  // by workload, while it is watched
+  std::map<std::uint64_t, std::uint64_t> bytes_read_;  // by workload, for those in `watched_`
 };
 
 }  // namespace lockblame::bpf

@@ -5,16 +5,17 @@
 
 namespace lockblame::bpf {
 
-// A task that the agent has found blocked outside the locks.
+// A task that the agent has found blocked on something other than a kernel lock.
 struct BlockedTask {
   lb_actor actor{};
   lb_process process{};
-  std::uint32_t explanation = 0;  // its number among the Explanations
+  std::uint32_t explanation = 0;  // why it is blocked, as a number from Explanations::number_of()
   Instant start;
-  std::optional<Nanos> inherited;  // see Pending
+  std::optional<Nanos> inherited;  // how long the wait had lasted before the probes were attached
 
   // If the wait began before the probes were attached, `start` is the time of attaching. The
-  // earlier part goes into `inherited`: it adds to the wait's age, but is not charged to any row.
+  // earlier part goes into `inherited`: it adds to the wait's age, but is left out of the totals of
+  // waiting time.
   void set_start(Instant true_start, Instant attached) {
     start = std::max(true_start, attached);
     inherited = true_start < attached ? std::optional(attached - true_start) : std::nullopt;

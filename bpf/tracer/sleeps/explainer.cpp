@@ -47,7 +47,8 @@ Explainer::Explainer(const Probes& probes, const Names& names, LimitFinder& limi
 void Explainer::add_mount(Explanation& explanation, const SavedTask& task, Instant now) {
   const auto mount = mounts_.awaited_by(names_.places(), task, explanation.cause.kind, now);
   Address& connection = explanation.fuse_connection;
-  // A FUSE file system can pass a request on to another one, whose mount is not the one found.
+  // One FUSE file system can pass a request on to a second. The task then waits on the second one's
+  // connection, while `mount` is the first one's. Do not report that mount.
   if (!mount || (connection != 0 && connection != mount->fuse_connection)) return;
   connection = mount->fuse_connection;
   Cause& cause = explanation.cause;
@@ -109,7 +110,8 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
       awaited.request_start != 0 ? Instant(Nanos(awaited.request_start)) : task.asleep_since();
   if (has_trait(explanation.cause.kind, event::kOnAFileServer) &&
       (now - start >= kStuck || diagnosis->is_a_pause)) {
-    // A task that is still mounting has no mount yet, so start with the server of its request.
+    // A task that is still mounting the file system has no mount to be found. So first take the
+    // server's address from its NFS request. add_mount() replaces it if there is a mount.
     explanation.cause.server = awaited.server;
     add_mount(explanation, task, now);
   }
@@ -151,9 +153,10 @@ std::optional<Explanation> Explainer::explain(const lb_row& row, Stack stack,
   const CauseKind kind = diagnosis->kind;
   if ((kind == CauseKind::kFuse || kind == CauseKind::kScanner) && !at_limit)
     explanation.holder = std::move(candidate);
-  // Whether a wait for another task was meant can be judged only while the wait lasts, so finished
-  // waits of that kind are dropped. The exceptions are file locks that a server grants, and file
-  // locks for which SampledHolders has recently seen a wait that counted.
+  // Many waits for another task are intended, like that of `tar` for its own `gzip`. That can be
+  // judged only while the wait lasts, so finished waits for another task are dropped. Two kinds of
+  // wait for a file lock are kept: where a file server grants the lock, and where this cgroup was
+  // recently seen in an unintended wait for a file lock (see sampled_holders.h).
   if (has_trait(kind, event::kBehindATask) && !diagnosis->is_kept_by_a_server &&
       (kind != CauseKind::kFileLock ||
        !lock_holders_.complete(key.waiter, explanation, std::chrono::steady_clock::now())))
@@ -171,11 +174,12 @@ HolderState Explainer::state_of(SampledParty& holder, unsigned state) {
       hold_up->give_to(holder);
   }
   if (state != LB_SLEEPING && state != LB_IO && state != LB_RECLAIM) return seen;
-  // Diagnose a kernel thread like any other task: while it holds something, it is not idle.
+  // A kernel thread's sleep is often taken for idleness. This task is a holder and so cannot be
+  // idle. Clear the flag, so that it is diagnosed like a user's task.
   task.sleeper.sleep.kernel = 0;
   const auto explanation = explain(task);
-  // The holder is not itself a victim if its own wait is meant, or is one that nobody but the
-  // holder could have ended. It then gets no cause.
+  // Give the holder a cause only if something else is holding it up. That is not so if its own wait
+  // is intended (`is_meant`), or is abandoned, like a write to a pipe that only it could read.
   if (!explanation || explanation->is_meant || explanation->reason == Reason::kAbandoned)
     return seen;
   if (Nanos(task.sleeper.sleep.seen_at - task.sleeper.sleep.start) >= kStuck ||

@@ -14,24 +14,27 @@
 
 namespace lockblame::bpf {
 
-// Works out why a task is blocked, and who is responsible. The two overloads of explain() for
-// sleeps return nothing if the task was not blocked, for example if it was waiting for work.
+// Works out why a task is blocked, and who is responsible. The first two overloads of explain()
+// return nothing if the task was idle and not blocked, for example if it was waiting for work.
 class Explainer {
  public:
   Explainer(const Probes& probes, const Names& names, LimitFinder& limits, const CpuLedger& cpus,
             WorkloadOf workload_of);
 
-  // Explains a sleep in progress. What the task waits for can still be found from its stack.
+  // Explains a sleep in progress. Since the task is still asleep, its stack can be searched for the
+  // disk, file lock or other object that it waits for.
   std::optional<Explanation> explain(const SavedTask& task);
-  // Explains a row of finished sleeps. `candidate` is the possible holder that the probes recorded.
+  // Explains a group of similar finished sleeps, which the probes have added up in `row`.
+  // `candidate` is the possible holder that the probes recorded.
   std::optional<Explanation> explain(const lb_row& row, Stack stack,
                                      std::optional<SampledParty> candidate);
   // Explains the wait of a thread that has been retrying a file lock since `start`, instead of
   // sleeping until the lock is free.
   Explanation explain(const FileLock& request, const lb_actor& waiter, Instant start);
 
-  // Fills in the holder's stack, and its cause if the holder is itself stuck. Takes an lb_state,
-  // and returns the state to report.
+  // Fills in the holder's stack, and its cause if the holder is itself stuck. `state` is the
+  // holder's lb_state as the probes saw it. Returns the state to report, which the stack may make
+  // more exact.
   State examine(SampledParty& holder, unsigned state) { return state_of(holder, state).state; }
 
  private:
@@ -55,9 +58,11 @@ class Explainer {
   TaskWaits task_waits_;
   RecentMounts mounts_;
   SampledHolders lock_holders_;
-  // The place that sleeps in progress were found to wait for, where it differs from the storage
-  // behind their system call's descriptor. The key is the cgroup, that storage and the sleeping
-  // function. A finished sleep with the same key is assumed to have waited for the same place.
+  // For a finished sleep, the probes record only the storage of the file that its system call was
+  // given, but the task may have waited for another disk. The real disk and file system (a Place)
+  // can be found only while a sleep is in progress. This map remembers them where they differed,
+  // and a finished sleep with the same key is assumed to have waited for the same place. The key is
+  // the cgroup, the file's storage and the function that slept.
   Habits habits_;
   Instant habits_since_;
 };

@@ -5,27 +5,30 @@
 
 namespace lockblame::bpf {
 
-// Why a task is blocked, and who can end that.
+// Why a task is blocked, and who can unblock it.
 struct Explanation {
   Cause cause;
   Stack stack;
-  Address busy_disk = 0;  // the disk, if others' use of it can make this wait longer
+  Address busy_disk = 0;  // the awaited disk, if other workloads' use of it can lengthen the wait
   Address fuse_connection = 0;
   bool may_hang = true;
-  // The kernel can sleep like this again and again within one system call: see looping_calls.h.
+  // Set if the kernel may repeat this sleep many times within one system call, so that the sleeps
+  // should be joined into one wait: see looping_calls.h.
   bool may_loop = false;
-  std::uint64_t request_start = 0;  // see Awaited
+  std::uint64_t request_start = 0;  // when the awaited NFS request began (monotonic ns), or 0
   std::optional<SampledParty> holder;
   std::optional<SampledParty> suspect;
   State holder_state = State::kNone;
-  State own_state = State::kNone;  // see Diagnosis
+  // The state to report for this task if it holds a lock during this sleep. kNone means that the
+  // scheduler's state for it is right.
+  State own_state = State::kNone;
 
   // The remaining fields are for waits for another task: see task_waits.h.
   std::uint64_t object = 0;
   Reason reason = Reason::kNone;  // why there is no holder
-  bool is_meant = false;          // the wait is intended so far, and its time is not counted
-  Instant counts_from;            // the wait may have been meant until this moment
-  bool is_a_deadlock = false;     // see Inspection
+  bool is_meant = false;          // the wait looks intended so far, so its time is not counted
+  Instant counts_from;            // time before this is not counted, as it may have been intended
+  bool is_a_deadlock = false;     // see Inspection::is_a_deadlock in sample.h
   std::vector<Inspection::ChainLink> trail;
 
   // Returns a hash of what is being waited for. Waits with the same hash belong to the same hang.

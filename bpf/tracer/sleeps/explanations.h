@@ -4,8 +4,10 @@
 
 namespace lockblame::bpf {
 
-// Gives each explanation a number, under which the probes book a sleep when it ends. Equal
-// explanations share a number, so that a thousand tasks that wake together need only one row.
+// Gives a number to each Explanation (the agent's finding of why a task is blocked). The agent
+// passes that number to the probes, which record the sleep under it when the task wakes. Equal
+// explanations share a number, so that a thousand tasks that wake together need only one row in the
+// probes' table.
 class Explanations {
  public:
   std::uint32_t number_of(Explanation explanation, Instant now);

@@ -11,7 +11,8 @@ namespace lockblame::bpf {
 
 // Sorts sleeps so that cgroups take turns: first the oldest sleep of each cgroup, then the second
 // oldest of each, and so on. One cgroup with thousands of sleeps then cannot delay the others.
-// Within a cgroup, the sleeps that are certainly blocked come first.
+// Within a cgroup, the uninterruptible sleeps (LB_DEEPLY) come first, since the other sleeps may be
+// mere idleness.
 template <class Entry, class SleepOf = std::identity>
 void put_in_fair_order(std::vector<Entry>& entries, SleepOf sleep_of = {}) {
   std::ranges::sort(entries, {}, [&](const Entry& entry) {

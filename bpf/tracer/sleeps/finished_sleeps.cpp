@@ -66,8 +66,9 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
       continue;
     }
     Stack stack = stack_of(row);
-    // A row with neither a stack's hash (`family`) nor an explanation's number (`part`) means that
-    // the probes' budget for stacks was spent. Its cause is unknown, so count a lost stack.
+    // `family` is the hash of the sleep's stack, and `part` is the number of a cause that the agent
+    // found while the sleep lasted. If both are 0, the probes had reached their rate limit on
+    // stacks and took none. The cause is then unknown, so count a lost stack.
     lost_stacks_ += row.key.family == 0 && row.key.part == 0 ? 1 : 0;
     if (!names_.is_current() && !stack.is_whole &&
         awaiting_symbols_.size() < kMostAwaitingSymbols) {

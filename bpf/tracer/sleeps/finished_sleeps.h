@@ -7,7 +7,8 @@
 
 namespace lockblame::bpf {
 
-// Turns the rows of sleeps into samples, and drops those of tasks that were not blocked.
+// Turns the probes' raw totals of finished sleeps (lb_row) into Samples. Sleeps in which the task
+// was only idle, and not blocked, are dropped.
 class FinishedSleeps {
  public:
   FinishedSleeps(const Probes& probes, const Names& names, Explainer& explainer,

@@ -15,7 +15,7 @@ void Inherited::adopt_all(const Probes& probes, const Names& names) {
   if (!probes.features().contains("blocking")) return;
   std::vector<lb_sleeper> sleepers;
   probes.scan(LB_SLEEPERS, [&](const lb_sleeper& each) { sleepers.push_back(each); });
-  // Let cgroups take turns, so that one cgroup with many sleepers cannot use up that limit.
+  // Let cgroups take turns, so that one with many sleepers cannot use up kMostLocksSought.
   put_in_fair_order(sleepers, &lb_sleeper::sleep);
   const Places places = names.places();
   LockQueues queues(places, probes, sleepers);

@@ -5,8 +5,9 @@
 namespace lockblame::bpf {
 namespace {
 
-// A call counts as ended once it has not been seen asleep for this long. Scans can be a second
-// apart, and one can fall between two sleeps, so this allows for a missed scan.
+// A system call counts as ended if its task has not been seen asleep for this long. The agent's
+// scans for sleeping tasks can be a second apart, and a scan can miss the task by falling between
+// two of its sleeps. This time allows for one such miss.
 constexpr Nanos kLongestUnseen = std::chrono::milliseconds(2500);
 
 }  // namespace
@@ -43,8 +44,9 @@ void LoopingCalls::look(Instant now, std::vector<Pending>& pending,
       ended_.push_back(call);
       return true;
     }
-    // A call that is not yet a hang is listed only while it is asleep, so it cannot become a hang
-    // between two sleeps. Once it is a hang it is always listed, so that the gaps do not end the
+    // A call that has not yet lasted as long as a hang goes into `pending` only while its task is
+    // asleep. Otherwise it could be reported as a hang at a time when it may already have ended. A
+    // call that is already a hang always goes in, so that a gap between sleeps does not end the
     // hang.
     if (call.last_asleep >= now || is_a_hang(call))
       pending.push_back(call.task.pending(why->what()));

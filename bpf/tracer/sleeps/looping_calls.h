@@ -18,15 +18,16 @@ class LoopingCalls {
   LoopingCalls(Explanations& explanations, Describe describe, Nanos hang)
       : explanations_(explanations), describe_(std::move(describe)), hang_(hang) {}
 
-  // Records a sleep that the kernel may repeat within one system call. It continues the thread's
-  // earlier wait if `fingerprint`, which identifies the system call, and `request`, which is when
-  // its NFS request began or 0, are both unchanged. Otherwise it starts a new wait.
+  // Records a sleep that the kernel may repeat within one system call. `fingerprint` is a hash that
+  // changes when the call returns or makes progress. `request` is when the task's NFS request
+  // began, or 0. If both are unchanged, the sleep continues the thread's earlier wait. Otherwise it
+  // starts a new wait.
   void add(const BlockedTask& task, std::uint64_t fingerprint, std::uint64_t request);
-  // Notes that the thread's latest sleep has lasted until this moment.
+  // Notes that the thread's latest sleep has lasted at least up to `until`.
   void extend(std::uint32_t tid, Instant until);
 
-  // Adds the calls that are still stuck to `pending`. Adds the calls that have ended to `finished`,
-  // if they lasted long enough to be a hang.
+  // Adds the system calls that are still stuck to `pending`. Adds the calls that have ended to
+  // `finished`, if they lasted long enough to be a hang.
   void look(Instant now, std::vector<Pending>& pending, std::vector<FinishedWait>& finished);
   [[nodiscard]] const BlockedTask* find(std::uint32_t tid) const;
 

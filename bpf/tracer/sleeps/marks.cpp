@@ -11,7 +11,9 @@ Marks::QuotaKey Marks::quota_key_of(const lb_sleep& sleep) {
   return {sleep.cgroup, (sleep.sleep_flags & LB_DEEPLY) != 0};
 }
 
-// A cgroup with up to 3 marks may take a bucket's last slot, and one with 10,000 must leave six.
+// Finds a free slot in the thread's hash bucket. The more sleeps a cgroup already has in the table,
+// the more of the bucket's 16 slots it must leave for other cgroups: none with up to 3 sleeps, and
+// six with 10,000.
 std::optional<Marks::Slot> Marks::room_for(const lb_sleep& sleep) const {
   const auto count = counts_.find(quota_key_of(sleep));
   const std::size_t to_leave = count == counts_.end() ? 0 : (std::bit_width(count->second) - 1) / 2;

@@ -10,9 +10,11 @@
 
 namespace lockblame::bpf {
 
-// The agent's half of the table of marks. A mark is the agent's note on a sleep that it follows:
-// see lb_mark. The more marks a cgroup has, the more slots it must leave free in a bucket, so a
-// cgroup with thousands of sleepers cannot keep other cgroups out.
+// Manages the table of marks, which the agent shares with the probes. A mark (lb_mark) is the
+// agent's note on one sleep in progress. It tells the probe that sees the wake-up what the cause
+// is, and how much of the sleep has been counted already. The table is a hash table with buckets of
+// 16 slots. The more marks a cgroup has, the more slots it must leave free in a bucket, so a cgroup
+// with thousands of sleepers cannot keep other cgroups out.
 class Marks {
  public:
   using Slot = std::uint32_t;
@@ -21,25 +23,28 @@ class Marks {
       : buckets_(buckets), marks_(marks) {}
 
   [[nodiscard]] std::optional<Slot> room_for(const lb_sleep& sleep) const;
-  // A wake-up that is under way can miss the mark, so check afterwards that the task still sleeps.
+  // Writes a mark for this sleep into `slot`. If the task is being woken just now, the probe on the
+  // wake-up can miss the mark, so check afterwards that the task still sleeps.
   void put(Slot slot, const lb_sleep& sleep, std::uint32_t explanation);
   void set_explanation(Slot slot, std::uint32_t explanation);
-  // Has the sleep count as if it had begun at this moment, which is later than its true start.
+  // Moves the sleep's recorded start forward to `start`, so that earlier time is not counted.
   void restart(Slot slot, Instant start);
 
-  // Returns the part of the sleep up to `now` that has not been charged yet, and records it as
-  // charged. Returns nothing once the wake-up has closed the mark.
+  // Returns the part of the sleep up to `now` that has not been counted yet, and records it as
+  // counted. Returns nothing if the task has woken and the probe has counted the remainder.
   std::optional<Nanos> charge(Slot slot, Instant now);
-  // Frees the mark. If the wake-up had closed the mark, and so has booked the remaining time,
-  // returns when the sleep ended. Otherwise returns nothing.
+  // Frees the mark in `slot`. If the probe saw the task wake, and so has counted the sleep's
+  // remaining time, returns when the sleep ended. Otherwise returns nothing.
   std::optional<Instant> remove(Slot slot);
 
-  // A wake-up may still be reading a mark that is freed, so its slot stays empty until this call.
+  // Lets new marks use the slots that remove() has freed. They are not reused at once, because the
+  // probe on a wake-up may still be reading the old mark.
   void reuse_freed_slots();
 
  private:
-  // Marks are counted by cgroup and by whether the sleep is certainly blocked (LB_DEEPLY). That way
-  // a cgroup's idle sleepers cannot use up the room for its blocked ones.
+  // The limit on marks applies to each pair of a cgroup and whether the sleep is uninterruptible
+  // (LB_DEEPLY). That way a cgroup's interruptible sleepers, which may be merely idle, cannot use
+  // up the room for those that are certainly blocked.
   using QuotaKey = std::pair<std::uint64_t, bool>;
   static QuotaKey quota_key_of(const lb_sleep& sleep);
 

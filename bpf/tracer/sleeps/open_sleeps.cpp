@@ -12,33 +12,39 @@ namespace {
 constexpr Nanos kWorthExplaining = std::chrono::milliseconds(50);
 constexpr Nanos kWorthSettling = std::chrono::milliseconds(5);
 static_assert(kWorthSettling > Nanos(2 * LB_SHORTEST_MARKED_NS));
-// An untimed sleep (LB_UNTIMED), such as a wait for a pipe, is explained only at this age. It has
-// to last a second to count at all, and most are far shorter.
+// The probes do not time some kinds of sleep (LB_UNTIMED), such as a wait for a pipe. The agent
+// looks for the cause of such a sleep only when it has lasted this long. It is reported only if it
+// lasts a second, and most are far shorter.
 constexpr Nanos kUntimedWorthExplaining = std::chrono::milliseconds(200);
 constexpr Nanos kPatienceForModules = std::chrono::seconds(10);
 constexpr std::size_t kMostExplainedInALook = 256;
-// A few short sleeps are explained too, as samples. Only a sleep in progress shows which disk it
-// waits for, and similar finished sleeps are assumed to have waited for the same disk.
+// Each look() also examines up to this many sleeps that are still too short to be followed. Only a
+// sleep in progress shows which disk it waits for, and similar finished sleeps are then assumed to
+// have waited for the same disk.
 constexpr std::size_t kMostSampledInALook = 2;
 constexpr std::size_t kMostExplainedAgainInALook = 32;
-// Beyond this many untimed sleeps, the end of one is noticed only by the next scan.
+// The probes do not see the wake-up of an LB_UNTIMED sleep, so each look() checks whether the task
+// still sleeps. It checks at most this many, and the next scan of all tasks finds the others' ends.
 constexpr std::size_t kMostCheckedInALook = 256;
 
-// Whether a sleep is worth explaining again later. The holder of a wait for another task can change
-// or get stuck, and a FUSE server that was not found may be found next time.
+// Whether to work out a sleep's cause and holder again later. If it waits for another task
+// (`object` is set), that holder can change or get stuck. If it waits for a FUSE server that was
+// not found, the server may be found next time.
 bool can_change(const Explanation& why) {
   return why.cause.kind == CauseKind::kFuse ? !why.holder : why.object != 0;
 }
 
-// Returns when to explain a sleep again. A standby can wait for months, so the longer a wait has
-// been watched, the longer the gaps become.
+// Returns when to work out a sleep's cause and holder again. The longer the sleep has been
+// followed, the longer the gap, since a standby process can wait for its leader's lock for months.
+// The gap grows to 1 s, or to 5 s if the wait looks intended (`is_meant`).
 Instant next_explanation_after(Instant now, Instant followed_since, bool is_meant) {
   const Nanos longest = std::chrono::seconds(is_meant ? 5 : 1);
   return now +
          std::clamp<Nanos>((now - followed_since) / 4, std::chrono::milliseconds(200), longest);
 }
 
-// Sampling shows which disk short sleeps wait for, and who holds a file lock.
+// Whether a short sleep is worth examining while it lasts. It is if it may be a wait for a disk or
+// for a file lock, because the disk and the lock's holder cannot be found after the wake-up.
 bool is_worth_sampling(const lb_sleep& sleep) {
   return sleep.kernel == 0 && ((sleep.sleep_flags & LB_DEEPLY) != 0 || sleep.syscall == SYS_flock ||
                                sleep.syscall == SYS_fcntl);
@@ -126,8 +132,9 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   const SavedTask saved = saved_task(probes_, names_, sleep.tid);
   const lb_task_facts facts = probes_.describe(sleep.task);
   if (saved.sleeper.sleep.sleep_flags == 0 || facts.switches != sleep.switches) return;
-  // If the stack could not be read, the mark gets explanation 0 and not LB_NOT_BLOCKED. That makes
-  // the probes take a stack at the wake-up, from which the sleep can still be explained.
+  // Without a stack, it is not known whether the task is idle or blocked. In that case marks_.put()
+  // below is given 0 in place of LB_NOT_BLOCKED. That makes the probes take a stack at the wake-up,
+  // from which the cause can still be found.
   const bool has_stack = !saved.frames.empty();
   auto why = explainer_.explain(saved);
   FollowedSleep followed{{facts.actor, facts.process, LB_NOT_BLOCKED}, sleep.switches, slot};
@@ -153,9 +160,10 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   const bool is_counted = counted_as(followed, now) != nullptr;
   marks_.put(slot, marked, is_counted ? task.explanation : has_stack ? LB_NOT_BLOCKED : 0);
   followed.is_in_last_scan = false;
-  // A wake-up that has already begun may have missed the mark, and then books the whole sleep
-  // itself. So follow the sleep only if the task is still asleep, or if the wake-up did close the
-  // mark. Otherwise time would be counted twice.
+  // The task may have woken while put() was writing its mark (see marks.h). If the probe on the
+  // wake-up missed the mark, it has counted the whole sleep, and the agent must not count it again.
+  // So follow the sleep only if the task is still asleep, or if the probe did see the mark, in
+  // which case charge() returns nothing.
   if (is_still_in(sleep.task, sleep.switches) || !marks_.charge(slot, {})) {
     followed_.emplace(sleep.tid, followed);
   } else {
@@ -181,15 +189,17 @@ void OpenSleeps::follow_new_sleeps(Instant now, bool window_over) {
       ++explained;
       follow(sleep, *slot, now);
     } else if (++without_room_ > without_room_before_) {
-      // Each scan finds the same sleeps again, so only a rise in their number is a new loss.
+      // There is no room to follow this sleep. Each scan finds such sleeps again, so count one as
+      // lost only if this scan has more of them than the previous scan had.
       ++lost_;
     }
     return true;
   });
 }
 
-// A wait that was meant counts only from the moment at which it became a problem. A standby that
-// has waited for a month has not been stuck for a month when its leader hangs.
+// Replaces a sleep's cause and holder with newer findings. If the wait looked intended and is now a
+// problem, it counts only from when it became one. For example, a standby may wait a month for its
+// leader's file lock. When the leader hangs, the standby has not been stuck for a month.
 void OpenSleeps::change_explanation(FollowedSleep& sleep, std::uint32_t number, Instant now) {
   const Explanation* before = counted_as(sleep, now);
   sleep.task.explanation = number;
@@ -213,8 +223,9 @@ void OpenSleeps::explain_again(FollowedSleep& sleep, Instant now) {
       sleep, why ? explanations_.number_of(std::move(*why), now) : sleep.task.explanation, now);
 }
 
-// Sleeps with the same cgroup and the same explanation form a group. To save work, only one sleep
-// of each group is explained again, and its new explanation is copied to the rest.
+// Works out the cause and holder again for the sleeps that are due. Sleeps in one cgroup that had
+// the same result last time form a group. To save work, only one sleep of each group is examined,
+// and its new result is copied to the others.
 void OpenSleeps::explain_again_where_due(Instant now) {
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::uint32_t> replacements;
   for (auto& [tid, sleep] : followed_) {
@@ -246,7 +257,8 @@ void OpenSleeps::charge(Instant now, std::vector<Pending>& pending, Samples& sam
       is_over = !is_still_in(task.actor.task, sleep.switches);
       if (!is_over) sleep.last_seen = now;
     }
-    // The time of a wait that is meant stays uncharged, since part of it may yet turn out to count.
+    // If the wait looks intended (`why` is null), pass a time of 0 so that none of it is recorded
+    // as counted. Part of it may yet turn out to be a problem, and must be counted then.
     const Instant until = why == nullptr ? Instant{} : sleep.is_untimed ? sleep.last_seen : now;
     const std::optional<Nanos> due = is_over ? std::nullopt : marks_.charge(sleep.slot, until);
     each = due ? std::next(each) : end(each, now);

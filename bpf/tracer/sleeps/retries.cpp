@@ -54,7 +54,7 @@ void Retries::sight(const lb_task_facts& facts, Instant now, Address holder, Sam
   const Nanos since_last_sample = now - last_sample_;
   // A task that is not stuck outright may still have retried for part of the time. A successful
   // call transfers at least one byte, so far more calls than bytes means retries. A task never
-  // sleeps while it retries, so it is charged no more than the time for which it was runnable.
+  // sleeps while it retries, so the time counted is at most the time for which it was runnable.
   const Nanos due = retrier.is_stuck ? since_last_sample
                     : calls >= bytes + kFewestFruitlessCalls
                         ? std::min(since_last_sample, Nanos(facts.busy_ns - retrier.facts.busy_ns))
@@ -65,7 +65,8 @@ void Retries::sight(const lb_task_facts& facts, Instant now, Address holder, Sam
 }
 
 void Retries::sample(Instant now, Address holder, Samples& samples) {
-  // The time between two samples has a holder only if both show the same one.
+  // Blame the time since the previous poll on a holder only if the same task held rtnl_mutex at
+  // both polls.
   const Address steady_holder = std::exchange(owner_at_last_sample_, holder) == holder ? holder : 0;
   if (holder != 0) {
     probes_.scan(LB_NETWORK_USERS, [&](const lb_sleeper& user) {

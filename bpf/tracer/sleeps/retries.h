@@ -7,24 +7,25 @@
 
 namespace lockblame::bpf {
 
-// Finds tasks that are stuck without sleeping. Older kernels restart a read or write of a network
-// setting for as long as rtnl_mutex is held, so the task makes call after call without transferring
-// a byte. No probe sees that, so the agent samples it. If a task is using such a file while the
-// lock is held, and its calls have been transferring nothing, it is charged the time since the last
-// sample.
+// Finds tasks that are stuck without sleeping. On older kernels, a read or write of a network
+// setting in /sys or /proc/sys is restarted for as long as another task holds rtnl_mutex. The task
+// then makes call after call without transferring a byte. No probe sees that, so the agent polls
+// while the mutex is held. A task that is using such a file, and whose calls have been transferring
+// nothing, is taken to have waited since the previous poll.
 class Retries {
  public:
   Retries(const Probes& probes, const Names& names, Explainer& explainer);
 
-  // These two methods work like the methods of the same names in OpenSleeps.
+  // look() adds the stuck tasks to `pending`, and the time that tasks have spent retrying since the
+  // last poll to `samples`. inspect() describes one of those pending waits.
   void look(Instant now, std::vector<Pending>& pending, Samples& samples);
   std::optional<Inspection> inspect(const Pending& wait);
 
  private:
   struct Retrier {
-    lb_task_facts facts{};  // at its last sighting
+    lb_task_facts facts{};  // as of the last poll that found the task
     Instant seen;
-    // The first of the latest run of sightings, during which the task has transferred no bytes.
+    // Since when every poll has found the task on a network setting, with no bytes transferred.
     std::optional<Instant> start;
     std::uint64_t calls_at_start = 0;
     bool is_stuck = false;

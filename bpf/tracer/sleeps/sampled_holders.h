@@ -12,9 +12,10 @@ namespace lockblame::bpf {
 class SampledHolders {
  public:
   void note(std::uint64_t waiter, const Explanation& why, Instant now);
-  // Adds the file and the suspect to the explanation of finished waits, if the recent samples agree
-  // on them. Returns false if no recently sampled wait of this cgroup counted as a problem. The
-  // finished waits are then assumed to be meant, that is, waits for the workload's own tasks.
+  // Fills in `why`, which describes finished waits of the cgroup `waiter` for a file lock. If its
+  // recent waits that were seen in progress all had the same file and holder, adds that file, and
+  // that holder as a suspect. Returns false if none of those recent waits was a problem. The
+  // finished waits are then assumed to be intended, that is, waits for the workload's own tasks.
   bool complete(std::uint64_t waiter, Explanation& why, Instant now);
 
  private:
@@ -22,7 +23,8 @@ class SampledHolders {
     Cause cause;
     std::optional<SampledParty> holder;
     Instant counted_at;
-    // When a sampled wait last had a different file or holder, or was meant.
+    // When one of the cgroup's waits last had another file or holder than the one before it, or was
+    // intended. No suspect is offered for a while after that.
     Instant differed_at;
   };
 

@@ -24,9 +24,10 @@ void SchedulerClock::start() {
   if (baseline_.at != 0) shared(probes_.clocks().attached_at) = monotonic_ns();
 }
 
-// Each reading notes our own time, then asks for the thread's CPU time, which makes the scheduler
-// update its clock, and then reads that clock. The scheduler's time is thus from slightly later
-// than ours, so every reading understates the lag, and the largest is the most accurate.
+// Measures how far the scheduler's clock lags behind the monotonic clock. Each reading takes the
+// monotonic time, then asks for this thread's CPU time, which makes the scheduler update its clock,
+// and then reads the scheduler's clock. That clock is thus read slightly later, so every reading
+// understates the lag, and the largest is the most accurate.
 void SchedulerClock::measure() {
   lb_clock_lag reading{.lag = INT64_MIN};
   for (int i = 0; i < kReadings; ++i) {

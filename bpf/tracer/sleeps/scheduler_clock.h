@@ -5,9 +5,9 @@
 
 namespace lockblame::bpf {
 
-// Tells the probes how far the scheduler's clock is behind their own. They need that to time a
-// sleep, because the scheduler records the sleep's start by its clock. The two clocks drift apart,
-// since NTP adjusts the rate of the probes' clock only.
+// Tells the probes how far the scheduler's clock is behind the monotonic clock that they use. They
+// need that to time a sleep, because the scheduler records the sleep's start by its own clock. The
+// two clocks drift apart, since NTP adjusts the rate of the monotonic clock only.
 class SchedulerClock {
  public:
   explicit SchedulerClock(Probes& probes) : probes_(probes) {}
@@ -20,7 +20,7 @@ class SchedulerClock {
 
  private:
   Probes& probes_;
-  lb_clock_lag baseline_{};  // an earlier reading, from which the drift is taken
+  lb_clock_lag baseline_{};  // an earlier reading, against which the drift is measured
 };
 
 }  // namespace lockblame::bpf

@@ -7,9 +7,11 @@
 namespace lockblame::bpf {
 namespace {
 
+// The pause after a scan is this many times the CPU time that the scan took.
 constexpr int kRestPerScan = 400;
-// A shorter rest is enough at a window's end, because a scan at that point lets the time of new
-// sleeps be charged to the window in which it passed.
+// At the end of a reporting window, this smaller factor is used. An extra scan is worth its cost
+// then: it finds the newest sleeps, so that their time is reported in the window in which it
+// passed.
 constexpr int kRestBeforeWindowEnd = 50;
 constexpr Nanos kLongestRest = std::chrono::milliseconds(950);
 

@@ -5,9 +5,9 @@
 
 namespace lockblame::bpf {
 
-// Decides when to scan all tasks for sleepers. The longer a scan takes, the longer the rest after
-// it: a small host is scanned at every look, and a large one about once a second. That keeps the
-// cost low, and still finds a hang soon.
+// Decides when to scan all tasks for sleepers. The longer a scan takes, the longer the pause after
+// it: a small host is scanned at every call of run(), and a large one about once a second. That
+// keeps the cost low, and still finds a hang soon.
 class SleeperScan {
  public:
   explicit SleeperScan(const Probes& probes) : probes_(probes) {}
