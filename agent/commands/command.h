@@ -19,8 +19,8 @@ struct Example {
   std::string purpose;
 };
 
-// A subcommand, such as `report`. Constructing a Command does no work. Its options write their
-// values to a shared object, which the `run` function keeps alive and reads.
+// A subcommand, such as `report`. Constructing a Command does no work. The handlers in `options`
+// store the parsed values in an object that `run` holds by shared_ptr, and later reads.
 struct Command {
   std::string name;
   std::string summary;

@@ -38,8 +38,9 @@ view::Lines topic_lines(const advice::Topic& topic, std::size_t width) {
       view::append(lines, view::hang({{{"  Source: ", Style::kFaint}}},
                                      {each.source, Style::kFaint}, width));
   };
-  // The cases of one of lockblame's own words are printed as a plain list. For other topics, the
-  // last case is the usual one and is printed first, followed by the exceptions.
+  // A topic's cases are its pieces of advice. If the topic is one of lockblame's own terms, print
+  // them as a plain list. Otherwise the last case is the usual one, so print it first, and then the
+  // exceptions.
   if (topic.type == Category::kWord) {
     for (const advice::Case& each : topic.cases) add(each, "");
     return lines;

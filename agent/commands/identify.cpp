@@ -20,8 +20,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMaxPathBytes = 4096;
-// How long names read from the runtimes' files are cached. Input may come from a pipe for hours,
-// while containers come and go.
+// How long names read from container runtimes' files are cached. Input may come from a pipe for
+// hours, while containers come and go.
 constexpr auto kTrustFilesFor = std::chrono::seconds(1);
 
 // Accepts a bare path or a line of /proc/PID/cgroup, and returns the path. Such a line has the form

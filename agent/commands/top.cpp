@@ -42,8 +42,9 @@ struct TopOptions {
   TraceOptions trace{.interval = 1s, .min_wait = 0s, .max_rows = 100, .max_stack = 32};
 };
 
-// Returns the blind spots that `top` can detect by itself. An agent lists its blind spots only in
-// its status, once a minute, and until then an empty screen could be mistaken for a healthy host.
+// Returns the blind spots (kinds of waits that cannot be seen on this host) that `top` can detect
+// by itself. An agent lists its blind spots only in its status, once a minute, and until then an
+// empty screen could be mistaken for a healthy host.
 std::vector<std::string> evident_blind_spots() {
   for (const bpf::CheckResult& finding : bpf::check_host()) {
     if (finding.check == "spinlocks" && finding.verdict != bpf::CheckResult::Severity::kOk) {
@@ -128,7 +129,8 @@ void show_recording(view::Recording recording) {
   }
 }
 
-// False if there is no agent at the default socket.
+// Runs the screen on a running agent's events. Returns false, without showing anything, if no
+// --socket was given and no agent is at the default one.
 bool show_agent(const TopOptions& options, view::Top& top, StopSignals& stop) {
   const std::string path =
       options.socket.empty() ? std::string(sink::kDefaultSocket) : options.socket;

@@ -1,4 +1,4 @@
-// The standard streams, as the commands for people use them.
+// Output to the terminal, for the interactive commands such as `report` and `explain`.
 #pragma once
 
 #include <string_view>
@@ -13,7 +13,7 @@ view::Terminal output_terminal();
 // Throws std::system_error if the text cannot be written in full.
 void write_output(std::string_view text);
 
-// One line on standard error.
+// Writes `text` as one line on standard error.
 void remark(std::string_view text);
 
 }  // namespace lockblame::agent

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kEraseLine = "\r\x1b[K";
-constexpr std::size_t kWidth = 72;  // a line that wraps cannot be erased
+constexpr std::size_t kWidth = 72;  // kept short, since a line that wraps cannot be erased
 
 }  // namespace
 

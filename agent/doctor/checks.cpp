@@ -17,7 +17,7 @@ bpf::CheckResult try_probes(const TraceOptions& options, std::optional<event::St
     const Session session(options, {.on_event = keep_status});
     return {"probes", Severity::kOk, "loaded, attached and removed again"};
   } catch (const bpf::CannotTrace& error) {
-    const std::string line = error.what();  // "cause; fix"
+    const std::string line = error.what();  // has the form "CAUSE; HOW TO FIX IT"
     const std::size_t end = line.find("; ");
     return {"probes", Severity::kFatal, line.substr(0, end), line.substr(end + 2)};
   }

@@ -12,7 +12,7 @@ namespace lockblame::agent {
 
 struct Examination {
   std::vector<bpf::CheckResult> findings;
-  std::optional<event::Status> started;  // if the probes could be attached
+  std::optional<event::Status> started;  // the trial trace's first status, if the probes attached
 
   [[nodiscard]] const bpf::CheckResult* first_fatal() const;
 };
@@ -20,7 +20,8 @@ struct Examination {
 // Runs all checks. If none is fatal, it also attaches the probes briefly, to see that they work.
 Examination examine(const TraceOptions& options);
 
-// The checks of user space, which need no privilege.
+// These check the cgroup mount, the container runtimes' files and journald. They load no probes, so
+// they can run without privilege.
 bpf::CheckResult check_cgroups(const std::filesystem::path& host_root);
 bpf::CheckResult check_runtimes(const cgroup::Sources& sources);
 bpf::CheckResult check_journald();

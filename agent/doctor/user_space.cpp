@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 
 struct Runtime {
   const char* name;
-  // Paths below the runtime's data root. If any exists, the runtime keeps its names in that root.
+  // Paths below the runtime's data root. If any exists, the runtime really does keep its
+  // containers' metadata in that root.
   std::vector<fs::path> signs;
 };
 
@@ -51,8 +52,9 @@ bool look_in(const fs::path& place, const Runtime& runtime, RuntimeFolders& fold
   for (const fs::path& sign : runtime.signs) {
     const bool is_readable = faccessat(AT_FDCWD, (place / sign).c_str(), R_OK, AT_EACCESS) == 0;
     if (!is_readable && errno != EACCES) continue;
-    // An empty task folder proves nothing. Kubernetes creates it in order to mount it, even on a
-    // host where containerd keeps its state elsewhere.
+    // An empty io.containerd.runtime.v2.task folder does not show that containerd uses this root.
+    // Kubernetes creates the folder in order to mount it into the agent's pod, even on a host where
+    // containerd keeps its state elsewhere.
     std::error_code unreadable;
     if (sign.extension() == ".task" && fs::is_empty(place / sign, unreadable)) continue;
     (is_readable ? folders.readable : folders.unreadable)

@@ -20,8 +20,8 @@ class AgentSocket {
 
   std::error_code connect();
 
-  // Passes the events that have arrived to the receiver. Throws std::invalid_argument as EventLines
-  // does.
+  // Passes the events that have arrived to the receiver. Throws std::invalid_argument if a line is
+  // too long or has a newer schema.
   void pump();
 
   [[nodiscard]] bool connected() const { return descriptor_ >= 0; }

@@ -8,8 +8,8 @@
 
 namespace lockblame::agent {
 
-// A command that runs during a trace. Its output goes to standard error, since standard output
-// is the report's. It gets SIGTERM if the trace ends first.
+// A command that runs during a trace. Its output goes to standard error, since the report is
+// written to standard output. It gets SIGTERM if the trace ends first.
 class Child {
  public:
   // Throws std::invalid_argument if it cannot be started.

@@ -6,9 +6,10 @@
 
 namespace lockblame::agent {
 
-// Finds the incidents and whole stalls in a stream of events, and passes on those that overlap a
-// period and pass the filters. The search uses all the events, and the period and filters apply
-// only to its results. That way they cannot shorten an incident or change who is blamed.
+// Finds the incidents and stalls in a stream of events, joining each one's events into one record,
+// and passes on those that overlap a period and pass the filters. The search uses all the events,
+// and the period and filters apply only to its results. That way they cannot shorten an incident or
+// change who is blamed.
 class ChosenFindings {
  public:
   // If `incident` or `long_wait` is left empty, that kind of finding is not searched for.
@@ -17,9 +18,10 @@ class ChosenFindings {
     std::function<void(const analysis::WholeWait&)> long_wait;
     // Optional. Called for each incident or stall that the filters leave out.
     std::function<void()> passed_over;
-    // Optional. Some waiting is not listed as an incident because it is only the "other side" of
-    // another workload's incident, such as the culprit's own waiting. This function receives such
-    // waiting if it would have been listed had the filters left out that other workload, `victim`.
+    // Optional. Some waiting is not listed as an incident because it is only a side effect (the
+    // "other side") of the incident of another workload, `victim`. An example is the culprit's own
+    // waiting. It would be listed if the filters hid `victim`, and this function receives it so
+    // that the HTML page, whose reader can change the filters, can do that.
     std::function<void(const std::string& host, event::Incident&&, const event::Party& victim)>
         other_side;
   };
@@ -28,7 +30,7 @@ class ChosenFindings {
   ChosenFindings(const ChosenFindings&) = delete;
   ChosenFindings& operator=(const ChosenFindings&) = delete;
 
-  // Events must come grouped by run, and in order within each run.
+  // Add all the events of one agent process in order, and then those of the next.
   void add(const std::shared_ptr<const event::Event>& event);
   void finish();
 

@@ -6,7 +6,8 @@
 namespace lockblame::agent {
 namespace {
 
-// Rows are stamped a little before they are sent, and a status can be a little late.
+// How far timestamps may be off without any step of the clock. The events that sum up a window are
+// stamped a little before they are sent, and a status can be a little late.
 constexpr ClockSteps::Millis kSlack = std::chrono::seconds(3);
 constexpr auto kMinute = std::chrono::duration_cast<ClockSteps::Millis>(event::kHeartbeat);
 
@@ -37,8 +38,8 @@ void ClockSteps::close_part(bool ends_in_a_heartbeat) {
   if (!part.jump) return;
   const Jump& jump = *part.jump;
   const Millis rest = part.length - jump.length;
-  // A gap no longer than a window is not a step: an agent that was paused for a while reports a
-  // window as long as the pause.
+  // A forward gap is not a step of the clock if a reporting window is about as long. The time then
+  // really passed: an agent that was paused for a while reports one window as long as the pause.
   const bool jumps_ahead =
       part.length > kMinute + kSlack && jump.length > part.longest_window + kSlack;
   const bool is_a_step = has_status_ && !part.has_a_hole && rest <= kMinute + kSlack &&

@@ -8,11 +8,11 @@
 
 namespace lockblame::agent {
 
-// Finds where the wall clock was stepped during a run whose events have no `uptime_ns`, such as
-// those written by release 0.1. An agent sends a status at least once a minute. Suppose that two
-// statuses are further apart than that, that the sequence numbers show no missing event, and that a
-// single gap between events explains the excess. Then that gap is a step forward. A single jump
-// back in time between two statuses is a step too.
+// Finds where the wall clock was stepped in one agent's events, if they have no `uptime_ns`, as in
+// release 0.1. An agent sends a status event at least once a minute. Suppose that two statuses are
+// further apart than that, that the sequence numbers show no missing event, and that a single gap
+// between events explains the excess. Then that gap is a step forward. A single jump back in time
+// between two statuses is a step too.
 class ClockSteps {
  public:
   using Millis = event::Time::duration;
@@ -20,7 +20,7 @@ class ClockSteps {
   struct Mark {
     std::uint64_t seq = 0;
     Millis time{};
-    Millis window{};  // zero if the event has none
+    Millis window{};  // the length of the event's reporting window, or zero
     bool is_status = false;
     bool is_heartbeat = false;  // a status that was sent only because a minute had passed
   };
@@ -41,8 +41,9 @@ class ClockSteps {
   struct Jump {
     std::uint64_t seq;
     Millis length;
-    // The least time that can really have passed in the jump. It is what the window of the event
-    // after the jump needs in order to start where the previous window ended.
+    // A lower bound on the time that really passed during the jump. If the event after the jump
+    // sums up a reporting window, then at least that window's length has passed since the previous
+    // window ended.
     Millis least_true_length;
   };
 

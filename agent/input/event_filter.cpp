@@ -50,7 +50,8 @@ EventFilter::Decision EventFilter::answer(const event::Body& body) const {
     return as_answer(keeps(*incident, nullptr));
   const auto* pressure = std::get_if<event::Pressure>(&body);
   if (pressure == nullptr) return Decision::kKeep;
-  // Pressure covers all of a workload's waits, so it is dropped when a filter selects only some.
+  // A pressure event covers all of a workload's waits, so it is dropped when a filter selects only
+  // some.
   const bool wants_all = filters_.wants_locks() && filters_.wants_other_waits() &&
                          filters_.pids.empty() && filters_.tids.empty() &&
                          only_.holders.include.empty() && only_.holders.exclude.empty() &&
@@ -95,8 +96,8 @@ bool EventFilter::keeps(const event::LongWait& wait) const {
 bool EventFilter::keeps(const event::Incident& incident, const event::Party* victim) const {
   if (victim != nullptr && keeps_party(*victim)) return false;
   const event::Waiting waiting = analysis::waiting_of(incident);
-  // An incident on a frozen file system has a cause, but its rows are waits for a lock. So it is
-  // kept whether lock waits or other waits were asked for.
+  // A frozen file system is reported as a cause in incidents, but its tasks really wait for a
+  // kernel lock. So keep such an incident whether `--waits` asks for lock waits or for other waits.
   const bool is_frozen = waiting.cause() && waiting.cause()->kind == event::CauseKind::kFrozenFs;
   if (!is_frozen &&
       !(waiting.is_for_a_lock() ? filters_.wants_locks() : filters_.wants_other_waits()))

@@ -27,20 +27,21 @@ class EventFilter {
   enum class Decision {
     kKeep,
     kDrop,
-    kCannotTell,  // a folded row lacks what a filter asks about
+    kCannotTell,  // the event merges small sums, and lacks the field that is filtered on
   };
 
-  // Throws std::invalid_argument for a filter that events cannot answer.
+  // Throws std::invalid_argument for `--cpu`, since events do not record the CPU.
   explicit EventFilter(Filters filters, ReportFilters only = {});
 
-  // Answers for a single event. A stall that is joined from several events can be longer, or have
-  // more details, than any one of them. So the answer for the whole stall may differ.
+  // Decides whether to keep a single event. A stall has several events, and the record that is
+  // joined from them can be longer, or have more details, than any one. So keeps() on that record
+  // may decide otherwise.
   [[nodiscard]] Decision answer(const event::Body& body) const;
   [[nodiscard]] Decision answer(const event::Waiting& waiting) const;
   [[nodiscard]] bool keeps(const event::LongWait& wait) const;
-  // `victim` is null for an ordinary incident. Otherwise `incident` is only the other side of an
-  // incident of `victim`, such as the culprit's own waiting. It is then kept only if the filters
-  // leave `victim` out, so that it is shown in place of the victim's incident.
+  // `victim` is null for an ordinary incident. Otherwise `incident` is only a side effect of an
+  // incident whose waiter is `victim`, such as the culprit's own waiting. It is then kept only if
+  // the filters leave `victim` out, so that it is shown in place of the victim's incident.
   [[nodiscard]] bool keeps(const event::Incident& incident, const event::Party* victim) const;
   [[nodiscard]] bool keeps_host(const std::string& host) const;
 

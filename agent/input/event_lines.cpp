@@ -22,7 +22,7 @@ std::string_view without_mark(std::string_view line) {
   return line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
-// gzip, zstd and xz, by the bytes that each begins with.
+// Recognises gzip, zstd and xz by their first bytes.
 bool is_compressed(std::string_view line) {
   return line.starts_with("\x1f\x8b") || line.starts_with("\x28\xb5\x2f\xfd") ||
          line.starts_with(
@@ -93,9 +93,9 @@ void EventLines::take_record(std::string_view text) {
   ++line_;
 }
 
-// Feeds a line to the open multi-line document, and returns whether the line was dealt with. A line
-// that is a complete JSON object is searched by itself, so that a document that was cut off cannot
-// swallow the events on the lines after it.
+// A JSON document can span several lines. Feeds a line to the one that is being parsed, and returns
+// whether the line was dealt with. A line that is a complete JSON object is searched for events by
+// itself, so that a document that was cut off cannot swallow the events on the lines after it.
 bool EventLines::continue_document(std::string_view line) {
   const auto found = line.starts_with('{') ? unwrapper_.search_json(line) : std::nullopt;
   if (found) note_result(*found, line_);

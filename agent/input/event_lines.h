@@ -35,7 +35,9 @@ class EventLines {
   // or has a newer schema. feed() can also throw CompressedAfterText, after which finish() may
   // still be called.
   void feed(std::string_view bytes);
-  void take_record(std::string_view text);  // a complete record, which the next one never continues
+  // Searches one complete record, such as a journal entry. Unlike a line, it is never joined to the
+  // next.
+  void take_record(std::string_view text);
   InputAccount finish();
 
   [[nodiscard]] std::uint64_t events() const { return unwrapper_.counts().events; }

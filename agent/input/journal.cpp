@@ -20,8 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Reads from two minutes before `since`. A stall or incident that was in progress at `since` may
-// have had its latest event up to a minute earlier. No margin is needed for the journal's own
-// times, because an entry is always written after its event's timestamp.
+// have had its latest event up to a minute earlier. journalctl selects by the time at which an
+// entry was written. That is never before the event's timestamp, so it needs no further margin.
 std::string journal_command(event::Time since) {
   const event::Time start = std::max(since, event::Time{} + 2min) - 2min;
   return fmt::format(

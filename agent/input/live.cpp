@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kGlance = 50ms;  // how often the command is checked on
+constexpr auto kGlance = 50ms;  // how often to check whether the command has ended
 
 }  // namespace
 

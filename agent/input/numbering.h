@@ -6,14 +6,15 @@
 
 namespace lockblame::agent {
 
-// Tracks the sequence numbers (`seq`) of one run's events, to help find duplicates. Duplicates are
-// recognised by content, since each sink numbers its events separately. But one sink can write two
-// identical rows, when --hide removes what differs, and both must be kept. Two rows are taken to
-// come from one sink if no number between them is missing, and no number in the run is used by two
-// different events.
+// Tracks the sequence numbers (`seq`) of one agent process's events, to help find duplicates. The
+// input can hold the same event from several output sinks, and each sink numbers its events
+// separately, so duplicates are recognised by content. But one sink can also write two identical
+// events, when --hide removes what differs, and both must be kept. Two events are taken to come
+// from one sink if no number between theirs is missing, and no number is used by two different
+// events.
 class Numbering {
  public:
-  // Call this in rising order of `seq`, once for each distinct event that has the number.
+  // Call this once for each distinct event, in rising order of `seq`.
   void add(std::uint64_t seq) {
     if (!unbroken_.empty() && seq == unbroken_.back().last) has_several_sinks_ = true;
     if (unbroken_.empty() || seq > unbroken_.back().last + 1) unbroken_.push_back({seq, seq});

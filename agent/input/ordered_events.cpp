@@ -12,7 +12,7 @@ using Millis = ClockSteps::Millis;
 constexpr std::size_t kMostHashes = 28'000;
 constexpr std::size_t kMostUnpacked = 200;
 
-// `content` is a hash of the body.
+// The column `content` is a hash of the event's body, which is used to find duplicates.
 constexpr const char* kTables = R"(
   CREATE TABLE events (run, steady, flags, content, time, seq, window, details, figures);
   CREATE TABLE details (id INTEGER PRIMARY KEY, bytes);
@@ -88,8 +88,8 @@ void OrderedEvents::offer(const event::Event& event) {
   run.clock.add(mark_of(seq, time, window, flags));
 }
 
-// Rebuilds `numbering` and `clock` for each run whose events arrived out of order, by reading the
-// events back in order of `seq`.
+// Rebuilds `numbering` and `clock` for each agent process whose events arrived out of order, by
+// reading the events back in order of `seq`.
 void OrderedEvents::review_numbers() {
   bool is_needed = false;
   for (auto& [key, run] : runs_) {
@@ -117,7 +117,7 @@ void OrderedEvents::undo_clock_steps() {
   for (auto& [key, run] : runs_) {
     if (run.has_uptime || run.numbering.has_several_sinks()) continue;
     for (const ClockSteps::ClockStep& step : run.clock.finish()) {
-      // Within this bound the sums of times cannot overflow.
+      // Ignore absurdly large steps of the clock, so that the sums of times cannot overflow.
       if (std::chrono::abs(step.total) > std::chrono::years(100)) break;
       add_step.run(key, static_cast<std::int64_t>(step.seq), event::Nanos(step.total).count());
       is_any_stepped = run.is_stepped = true;

@@ -12,14 +12,15 @@
 
 namespace lockblame::agent {
 
-// The receiver may keep the pointer, but may later read only the event's parties and its lock or
-// cause. The object is reused for the next event with the same details, which overwrites all other
-// fields. The event's `message` is empty.
+// The receiver may keep the pointer, but after the call it may read only the event's parties
+// (waiter, holder and so on) and its lock or cause. The object is reused for the next event that
+// has the same ones, which overwrites all other fields. The event's `message` is empty.
 using OrderedReceiver = std::function<void(const std::shared_ptr<const event::Event>&)>;
 
 // Takes saved events in any order, with any number of duplicates. It passes each event on once,
-// grouped by run, and within a run in the order of the agent's steady clock. Until then the events
-// are stored in a scratch database, where details that many events share are kept once.
+// grouped by the agent process that wrote it, and in the order of that agent's steady clock. Until
+// then the events are stored in a temporary SQLite database. Names and stacks that many events
+// share are stored once.
 class OrderedEvents {
  public:
   OrderedEvents();
@@ -37,8 +38,8 @@ class OrderedEvents {
     std::string kernel;
     bool has_uptime = false;
     std::optional<std::uint64_t> last_seq;
-    // True while the events have arrived in order of `seq`, so that `numbering` and `clock` could
-    // be fed as they came. Otherwise review_numbers() builds those two again.
+    // True while this agent's events have arrived in order of `seq`. `numbering` and `clock` need
+    // that order, so otherwise review_numbers() rebuilds them from the database.
     bool came_in_order = true;
     Numbering numbering;
     ClockSteps clock;

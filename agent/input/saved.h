@@ -1,5 +1,5 @@
-// Events that were written earlier. The readers throw std::invalid_argument for an input that they
-// cannot open, or that is past a limit.
+// Reads events that were saved earlier. These functions throw std::invalid_argument for an input
+// that they cannot open, or that exceeds a limit such as that on a line's length.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace lockblame::agent {
 // The path "-" means standard input. The input may be compressed.
 InputAccount read_file(const std::string& path, const Receiver& receiver);
 
-// This host's journal, from about `since` on.
+// Reads this host's journal, starting two minutes before `since`.
 InputAccount read_journal(event::Time since, const Receiver& receiver);
 
 struct SavedAccount {

@@ -39,8 +39,8 @@ void UnmatchedFilters::try_on(const event::Waiting& row) {
   });
 }
 
-// A name is not a typo if it occurs in any role. So each party is tried against the filters both as
-// the waiter and as the holder.
+// Tries the unmatched filters on the names in one event. A name in a filter is not a typo if it
+// occurs in any role. So each workload is tried both as the waiter and as the holder.
 void UnmatchedFilters::add_names(const event::Waiting& row) {
   // Placeholders in a table, such as "(unknown)", are also valid values for --waiter, --on and
   // --holder.
@@ -92,7 +92,7 @@ void UnmatchedFilters::note_in(analysis::Runs& runs) const {
   for (const PendingFilter& each : unmatched_) typed.push_back(each.option);
   if (typed.empty()) return;
   // A name that occurs in no event may still be right, since that workload may never have waited.
-  // So another name is suggested only if it is very similar.
+  // So suggest another name only if it is very similar, or starts with the one that was typed.
   std::vector<std::string> nearest;
   for (const std::string& each : typed) {
     const std::string name = each.substr(each.find(' ') + 1);

@@ -29,7 +29,7 @@ class UnmatchedFilters {
 
   ReportFilters only_;
   std::list<PendingFilter> unmatched_;
-  std::set<std::string> known_;  // options that would match, such as "--container web"
+  std::set<std::string> known_;  // filters that would match, such as "--container web"
   std::set<std::string> seen_;   // the workloads and locks that have been tried already
 };
 

@@ -85,10 +85,11 @@ bool Unwrapper::search(const json::value& value, int depth) {
   return note_damage();
 }
 
-// Searches the fields of an object that is not itself an event. A workload could forge an event by
-// giving a file a name that parses as one, and a wrapper may copy that name into a field of its
-// own. The real event contains the name too, so it is longer. Strings are therefore tried longest
-// first, and the search stops at the first that holds an event.
+// Searches the fields of an object that is not itself an event, such as a log shipper's record. A
+// workload could forge an event by giving a file a name that parses as one. That name appears in a
+// real event, and the shipper may copy it into a field of its own. The field with the real event
+// contains the name too, so it is longer. Strings are therefore tried longest first, and the search
+// stops at the first that holds an event.
 bool Unwrapper::search_fields(const json::object& record, int depth) {
   if (is_elided(record)) {
     ++counts_.elided;
@@ -111,7 +112,8 @@ bool Unwrapper::search_fields(const json::object& record, int depth) {
 }
 
 // A container runtime splits a long line into pieces, and this function joins them again. Some log
-// shippers lose the mark on the last piece, so a line also ends once it parses as JSON.
+// shippers drop the flag that says which piece is the last, so a line also ends once it parses as
+// JSON.
 bool Unwrapper::join_piece(std::string_view stream, std::string_view piece, bool is_last,
                            int depth) {
   std::string& kept = pieces_[std::string(stream)];
@@ -148,10 +150,12 @@ bool Unwrapper::search_line(std::string_view line, int depth) {
   return found ? *found : search_behind_words(line, depth);
 }
 
-// The JSON must end the line, so that a name in the middle of a sentence is never read as an event.
+// Searches a line in which JSON follows plain text, such as a timestamp. The JSON must reach the
+// end of the line. That way a file name that imitates an event is not read as one when a message
+// quotes it.
 bool Unwrapper::search_behind_words(std::string_view line, int depth) {
-  // A line of a container's log starts with a time, the stream, and a mark. The mark is F on the
-  // last piece of a line, and P on the earlier pieces.
+  // In the CRI log format of Kubernetes, a line starts with a time, the stream's name and a flag.
+  // The runtime splits long lines, and the flag is F on the last piece and P on the earlier ones.
   std::string_view piece = line;
   take_word(piece);
   if (const std::string_view stream = take_word(piece); is_stream(stream)) {

@@ -51,7 +51,8 @@ class Unwrapper {
 
   Receiver receiver_;
   Counts counts_;
-  std::map<std::string, std::string> pieces_;  // by stream: its unfinished line so far
+  // The pieces so far of a line that a container runtime has split, for "stdout" and for "stderr".
+  std::map<std::string, std::string> pieces_;
 };
 
 [[noreturn]] void refuse_long_line();

@@ -37,7 +37,8 @@ bool Counter::has_room_for(const Labels& key) const {
 
 void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now) {
   // These labels keep their values even in an overflow series. They have few values, and alerts
-  // select by them. Also, some of their values cover the same time, so a sum would count it twice.
+  // select by them. Also, values such as the resources `io` and `blocking` can cover the same time,
+  // which merging them would count twice.
   static const std::set<std::string_view> kAlwaysKept{"kind", "relation", "cause", "resource"};
   // Values are cut and cleaned before they are used as a key. Otherwise two different keys could be
   // rendered as the same series.

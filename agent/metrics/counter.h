@@ -25,18 +25,18 @@ class Counter {
 
   static constexpr std::chrono::minutes kAfterlife{10};
 
-  // Counts are divided by `unit` when they are rendered. For example, 1e9 shows a count of
-  // nanoseconds as seconds.
+  // The amounts that add() sums are divided by `unit` when they are rendered. For example, 1e9
+  // shows a count of nanoseconds as seconds.
   Counter(const Metric& metric, double unit, std::size_t max_series);
 
-  // Adds `steps` to the series with these label values. If there is no room for a new series, they
-  // go to an overflow series, in which the labels that hold names are `(other)`. Once half of
-  // `max_series` is used, only waiters with few series get new ones, so that no waiter can take
-  // all.
+  // Adds the amount `steps` to the series with these label values. If there is no room for a new
+  // series, the amount goes to an overflow series, in which labels such as `waiter` have the value
+  // `(other)`. Once half of `max_series` is used, only a waiter with few series gets a new one, so
+  // that one waiter cannot use them all up.
   void add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now);
 
-  // Forgets a series once one of its cgroups has been gone, and nothing has been added to it, for
-  // kAfterlife.
+  // Forgets a series if, for the last kAfterlife, nothing was added to it and one of its cgroups no
+  // longer existed.
   void expire(const IsAlive& is_alive, Time now);
 
   void render(std::string& page) const;
@@ -64,7 +64,7 @@ class Counter {
 using NamedLabels = std::vector<std::pair<std::string_view, std::string>>;
 std::string metric_labels(const NamedLabels& labels);
 
-// name="value", safe whatever bytes the value holds.
+// Formats one label as name="value", with the value escaped so that it may hold any bytes.
 std::string metric_label(std::string_view name, std::string_view value);
 
 // The HELP and TYPE lines.

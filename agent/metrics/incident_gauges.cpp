@@ -34,8 +34,8 @@ std::string info_labels_of(const event::Incident& incident) {
 }  // namespace
 
 std::string incident_gauges(const std::vector<event::Incident>& ongoing) {
-  // Two workloads with the same name can give the same labels. Only the older incident is then
-  // shown.
+  // Two workloads with the same name can give the same labels. Prometheus allows each set of labels
+  // only once, so only the older incident is then shown.
   std::map<std::string, const event::Incident*> by_labels;
   for (const event::Incident& each : ongoing) {
     const std::string labels = metric_labels(labels_of(each));

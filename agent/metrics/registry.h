@@ -11,7 +11,9 @@
 
 namespace lockblame::agent {
 
-// The agent's metrics, counted from rows before folding, and from stalls and incidents.
+// The agent's Prometheus metrics. They are counted from stall and incident events, and from each
+// window's sums of waits (rows). The rows are counted before the small ones are merged for output,
+// so the metrics keep their detail.
 class Registry {
  public:
   using Time = Counter::Time;
@@ -27,13 +29,13 @@ class Registry {
     std::vector<event::Incident> incidents;
   };
 
-  // `workload` is the top cgroup of the waiter's workload. The row's series are kept for at least
-  // as long as that cgroup exists.
+  // `workload` is the id of the topmost cgroup of the waiter's workload. The metric series that
+  // this row adds to are kept for at least as long as that cgroup exists.
   void count(const event::Row& row, std::uint64_t workload, Time now);
   void count(const event::Pressure& pressure, Time now);
   void count(const event::Event& event, Time now);
 
-  // In Prometheus's text format.
+  // Returns the page for /metrics, in Prometheus's text format.
   std::string render(const Present& present, Time now);
 
  private:

@@ -140,8 +140,9 @@ MetricsServer::MetricsServer(asio::io_context& loop, const ListenAddress& endpoi
   } catch (const boost::system::system_error& error) {
     const std::string cause = fmt::format("cannot serve metrics on {}:{}: {}", endpoint.address,
                                           endpoint.port, error.code().message());
-    // A busy port or a missing address may be fine on a later try, so that is a runtime failure. A
-    // lack of privilege will not go away, so it is reported as bad configuration.
+    // A busy port or a missing address may be fine on a later try, so that is thrown as a runtime
+    // failure. A lack of privilege will not go away, so it is thrown as std::invalid_argument,
+    // which main() treats as bad configuration.
     if (error.code().value() == EACCES) throw std::invalid_argument(cause);
     throw std::runtime_error(cause);
   }

@@ -3,8 +3,8 @@
 namespace lockblame::agent {
 namespace {
 
-// The series that all short-lived containers share are tied to the root cgroup. It is never
-// removed, so they never expire.
+// The metric series that all short-lived containers share are tied to the root cgroup. A series
+// expires only after its cgroup is removed, so these never do.
 constexpr std::uint64_t kRootCgroup = 1;
 
 bool is_known_only_by_id(const event::Workload& workload) {

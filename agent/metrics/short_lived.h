@@ -5,8 +5,8 @@
 
 namespace lockblame::agent {
 
-// Decides which containers get series of their own. A host that runs thousands of brief containers
-// a day would otherwise leave a set of series for each in Prometheus, none of any use.
+// Decides which containers get Prometheus series of their own. A host that runs thousands of brief
+// containers a day would otherwise leave a set of series for each in Prometheus, none of any use.
 class ShortLived {
  public:
   explicit ShortLived(Counter::IsAlive is_alive) : is_alive_(std::move(is_alive)) {}
@@ -16,7 +16,7 @@ class ShortLived {
     std::string name;
     std::string k8s_namespace;
     std::string pod_name;
-    std::uint64_t cgroup = 0;  // the series expire some time after this cgroup is removed
+    std::uint64_t cgroup = 0;  // the metric series expire some time after this cgroup is removed
   };
 
   // A container is counted under the name "(short-lived)" if it is already gone when it is first

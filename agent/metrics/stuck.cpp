@@ -15,8 +15,8 @@ bool Stuck::note(const event::LongWait& wait) {
 }
 
 void Stuck::render(std::string& page, const Ages& ages) const {
-  // Ranks every waiter's oldest stall ahead of any waiter's second oldest, so that one waiter with
-  // many stalls cannot use up the limit on series.
+  // There is a limit on the number of series. Rank every waiter's oldest stall ahead of any
+  // waiter's second oldest, so that one waiter with many stalls cannot use them all up.
   std::vector<std::tuple<std::size_t, event::Nanos, const StuckLabels*>> ranked;
   for (const auto& [id, age] : ages) {
     if (const auto open = open_.find(id); open != open_.end())

@@ -6,7 +6,7 @@
 namespace lockblame::agent {
 namespace {
 
-// With no words to offer, bash falls back on file names.
+// The completion script, as a format string. If `words` is empty, bash completes file names.
 constexpr auto kScript = R"(_lockblame() {{
   local word=$2 previous=$3 words=
   [[ $previous == = ]] && previous=${{COMP_WORDS[COMP_CWORD - 2]}}

@@ -12,7 +12,9 @@
 namespace lockblame::agent {
 namespace {
 
-constexpr std::size_t kMostBytes = 32UL * 1024;  // also keeps toml++'s recursion within the stack
+// A limit on the config file's size. It also keeps deeply nested input from overflowing the stack
+// in toml++.
+constexpr std::size_t kMostBytes = 32UL * 1024;
 
 const Option& option_for(const OptionTable& table, std::string_view key, const std::string& place) {
   std::vector<std::string> keys;

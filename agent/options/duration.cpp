@@ -28,7 +28,8 @@ std::string_view take(std::string_view& text, std::size_t length) {
   return taken;
 }
 
-// Removes one number and its unit, and returns their nanoseconds.
+// Removes one number and its unit, such as "30m", from the start of `text`. Returns that duration
+// in nanoseconds.
 std::optional<long double> take_term(std::string_view& text) {
   const auto digits = take(text, text.find_first_not_of(kDigits));
   const auto name = take(text, text.find_first_of("0123456789. "));

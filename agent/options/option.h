@@ -6,8 +6,8 @@
 
 namespace lockblame::agent {
 
-// One row of the table that drives flags, variables, the config file, --help, the man page and
-// shell completion.
+// One command-line option. The same description drives its flag, its environment variable, its key
+// in the config file, --help, the man page and shell completion.
 struct Option {
   enum class Form {
     kSingle,   // the last value counts
@@ -19,14 +19,16 @@ struct Option {
   std::string name;   // without the dashes
   std::string value;  // what the help calls the value, as in DURATION
   std::string help;
-  // Stores one value, or throws std::invalid_argument. The caller adds the option's name.
+  // Parses and stores one value, or throws std::invalid_argument. The error need not name the
+  // option, because the caller adds that.
   std::function<void(const std::string&)> set;
   Form form = Form::kSingle;
   std::string shown_default;
   std::vector<std::string> choices;  // if there are any, other values are refused
-  bool has_variable = false;         // LOCKBLAME_NAME sets it too
-  std::string choice_with_value;     // the choice that may be followed by =VALUE, if any
-  std::string heading;               // what --help lists it under; empty for the first group
+  bool has_variable = false;         // if true, a LOCKBLAME_ environment variable sets it too
+  // One of `choices` that may be followed by =VALUE, as in `--by time=10s`. Empty if there is none.
+  std::string choice_with_value;
+  std::string heading;  // what --help lists it under; empty for the first group
 };
 
 using OptionTable = std::vector<Option>;
@@ -36,16 +38,16 @@ Option switch_option(std::string name, std::string help, bool& target);
 // Concatenates the tables.
 OptionTable join(std::initializer_list<OptionTable> tables);
 
-// Returns the same options, each of which can now also be set by its environment variable.
+// Returns the same options, each of which can also be set by its environment variable.
 OptionTable with_variables(OptionTable table);
 
-// The same options, which --help and the man page list under this heading.
+// Returns the same options, marked so that --help and the man page list them under this heading.
 OptionTable under_heading(const std::string& heading, OptionTable table);
 
 // The option's environment variable, such as LOCKBLAME_MIN_WAIT for min-wait.
 std::string variable_name(const Option& option);
 
-// The help, with the choices and the default.
+// The option's help text, followed by its choices and its default.
 std::string full_help(const Option& option);
 
 }  // namespace lockblame::agent

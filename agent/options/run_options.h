@@ -20,7 +20,7 @@ struct Choice {
   std::vector<Value> exclude;
 };
 
-// A kind and mode as events spell them. An empty mode means any.
+// A kind of lock and a mode, such as "rwsem" and "write". An empty mode matches any mode.
 struct LockKind {
   std::string kind;
   std::string mode;
@@ -84,7 +84,7 @@ struct TraceOptions {
   bool user_stacks = false;
   bool show_command_lines = false;
   // Set by `lockblame run`. A cgroup that a filter names by path then need not exist yet, and the
-  // process locks its memory.
+  // process calls mlockall().
   bool is_unattended = false;
 };
 

@@ -12,14 +12,14 @@
 namespace lockblame::agent {
 
 struct Setting {
-  std::string origin;  // what an error names: the flag, the variable, or the file, line and key
+  std::string origin;  // for errors: the flag, the variable, or the file, line and key
   std::vector<std::string> values;
 };
 
-// By the option's name.
+// The settings, keyed by each option's name.
 using OptionValues = std::map<std::string, Setting>;
 
-// An empty variable counts as unset.
+// Reads each option's environment variable. One that is empty counts as unset.
 OptionValues read_variables(const OptionTable& table);
 
 // Returns a warning for each environment variable whose name looks like a typo of an option's

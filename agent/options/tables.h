@@ -1,5 +1,6 @@
-// The options of `run`, in parts that other commands can take. Each table writes to its argument,
-// which must outlive it, and shows the values that it finds there as the defaults.
+// The options of `lockblame run`, in groups that other commands can reuse. Each function returns
+// options that store their values in its argument, which must outlive them. The help shows that
+// argument's initial values as the defaults.
 #pragma once
 
 #include "agent/options/option.h"
@@ -7,14 +8,15 @@
 
 namespace lockblame::agent {
 
-// --cgroup, --container and the like, their negations, --kind, --lock, --pid, --tid and --cpu.
+// The filters: --cgroup, --container and the like with their --exclude- forms, and --waits, --kind,
+// --lock, --pid, --tid and --cpu.
 OptionTable filter_options(Filters& filters);
 
 // --host-root, --runtime-root and --label.
 OptionTable host_options(TraceOptions& trace);
 
-// --interval, --stall, --min-wait, --max-rows, --max-stack, --split, --host-name, --hide and
-// the options that show more.
+// --interval, --stall, --hang, --min-wait, --max-rows, --max-stack, --split, --host-name, --hide,
+// --user-stacks and the --show- options.
 OptionTable trace_options(TraceOptions& trace);
 
 // All of the above, with --output, --duration, --metrics and --check-config.

@@ -20,10 +20,10 @@ const bpf::Pending* listed_wait_of(std::uint32_t tid, bool is_for_a_lock,
   return wait == pending.end() ? nullptr : &*wait;
 }
 
-// Returns whether the chain can be followed past this link, which needs a thread that may itself be
-// held up. A holder that is blamed for using the CPU is running, so the chain ends there. A suspect
-// is followed only if it is next in line for the lock and is waiting for a CPU, because only such a
-// suspect is certain to be in the way.
+// Returns whether the chain of holders can be followed past this link. That needs a known thread
+// that may itself be held up. A holder that is blamed for using the CPU is running, so the chain
+// ends there. A suspect is followed only if it is next in line for the lock and is waiting for a
+// CPU, because only such a suspect is certain to be in the way.
 bool leads_on(const bpf::Inspection& link) {
   const bpf::Sample& sample = link.sample;
   if (sample.holder) return sample.holder->task && sample.holder->evidence != event::Evidence::kRan;
@@ -36,8 +36,9 @@ bool leads_on(const bpf::Inspection& link) {
 
 Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> pending,
                    bpf::Inspector& inspector) {
-  // Each inspection checks that the wait is still the one that was listed. So when the chain comes
-  // back to a wait, every task in the cycle has been blocked all along.
+  // `pending` is a snapshot, but each inspection checks that the task is still in the wait that the
+  // snapshot shows. So if the chain comes back to a visited thread, every task in the cycle has
+  // been blocked all along, and it is a real deadlock.
   std::vector<std::uint32_t> visited;
   Chain chain;
   for (const bpf::Inspection* last = &first; leads_on(*last); last = &chain.links.back()) {

@@ -9,7 +9,8 @@ namespace lockblame::agent {
 
 struct Chain {
   bool deadlock = false;
-  // The holders after the first, in order. In a deadlock they are the rest of the cycle.
+  // If the first holder is itself waiting, this has the holder that it waits for, then that one's
+  // holder, and so on. In a deadlock they are the rest of the cycle.
   std::vector<bpf::Inspection> links;
   // Whether the last holder in `links` is known to be the end of the chain.
   bool has_end = false;
@@ -18,8 +19,8 @@ struct Chain {
   std::size_t cycle_start = 0;
 };
 
-// Follows holders that are themselves blocked, on a lock or otherwise. A chain that reaches a lock
-// with no provable holder has no end.
+// Starting from the holder in `first`, follows holders that are themselves blocked, on a lock or
+// otherwise. `has_end` is false if it reaches a lock whose holder cannot be proved.
 Chain follow_chain(const bpf::Inspection& first, std::span<const bpf::Pending> pending,
                    bpf::Inspector& inspector);
 

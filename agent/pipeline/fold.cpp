@@ -8,7 +8,8 @@ namespace lockblame::agent {
 namespace {
 
 // Kernel threads wait for disks all day, even on an idle host. So their waits outside locks must
-// add up to this many times `min_wait` to get a row of their own.
+// add up to this many times `min_wait` to be reported separately, and not merged with other small
+// waits.
 constexpr int kRoutineDiscount = 50;
 
 event::Row without_detail(const event::Row& row, const event::Wait& wait) {
@@ -47,8 +48,9 @@ Fold::Sifted Fold::sift(const std::vector<Digest>& rows, bool must_be_named,
   Digests sorted;
   for (const Digest& row : rows) sorted.push_back(&row);
   std::ranges::sort(sorted, std::greater(), [](const Digest* row) { return row->wait.total; });
-  // Rows are ranked within their own workload, and the best ranks are kept. So a workload with many
-  // heavy rows, or with hundreds of child cgroups, cannot push out the rows of other workloads.
+  // Rank each row within its own workload, and choose every workload's largest row before any
+  // workload's second. That way a workload with many large rows, or with hundreds of child cgroups,
+  // cannot push out the rows of other workloads.
   std::unordered_map<event::WorkloadKey, std::size_t> rows_of_workload;
   std::vector<std::pair<std::size_t, std::size_t>> ranked;
   for (std::size_t i = 0; i < sorted.size(); ++i) {
@@ -98,8 +100,8 @@ void Fold::for_each_row(std::size_t max_rows, const RowNumbered& row_numbered,
     event::Row folded = without_detail(first, digest->wait);
     folded.relation = digest->relation;
     folded.waiter = event::Party{.workload = first.waiter->workload};
-    // A wait for a CPU keeps its cause when it is merged, and loses details such as its holder.
-    // Without the cause it would look like time spent blocked in the kernel.
+    // Merged rows normally lose their cause, but waits for a CPU keep it, and lose only details
+    // such as the holder. Without the cause they would look like time spent blocked in the kernel.
     if (first.cpu) {
       folded.folded = false;
       folded.awaited = event::Cause{.kind = first.cause()->kind, .is_estimated = true};

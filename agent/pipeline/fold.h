@@ -7,9 +7,10 @@
 
 namespace lockblame::agent {
 
-// Merges a window's lesser rows into coarser ones, for one group of rows such as the lock waits. A
-// row takes nearly 5 KB and a window can have thousands. So this class keeps only a digest of each
-// row, and asks the caller again for the few full rows that are sent.
+// A row is the sum of similar waits in one reporting window. To keep the output small, this class
+// "folds" the small rows, which means merging them into a few with less detail. A Row takes nearly
+// 5 KB and a window can have thousands. So it keeps only a small Digest of each, and asks the
+// caller again for the few full rows that are sent.
 class Fold {
  public:
   using RowNumbered = std::function<event::Row(std::size_t number)>;
@@ -19,21 +20,22 @@ class Fold {
   // `number` identifies the row to the caller. for_each_row() passes it to `row_numbered`.
   void add(std::size_t number, const event::Row& row);
 
-  // Passes the folded rows to `take`. Rows of at least `min_wait` are kept whole, up to `max_rows`
-  // of them (0 is no limit), and every workload's heaviest row is chosen before any workload's
-  // second. The other rows are merged into one for each waiter and relation, under the same limits.
-  // Whatever is still left becomes a single row. Total counts and times do not change.
+  // Passes the rows to send to `take`. Rows with at least `min_wait` of waiting are kept whole, up
+  // to `max_rows` of them (0 is no limit). Every workload's largest row is chosen before any
+  // workload's second. The other rows are merged into one for each waiter and relation to the
+  // holder, under the same limits. Whatever is still left becomes a single row. Total counts and
+  // times do not change.
   void for_each_row(std::size_t max_rows, const RowNumbered& row_numbered,
                     const std::function<void(event::Row&&)>& take) const;
 
-  // Whether `max_rows` causes any row to be folded that would otherwise be kept.
+  // Whether `max_rows` causes any row to be merged that has enough waiting to be kept as it is.
   [[nodiscard]] bool is_crowded(std::size_t max_rows) const;
 
  private:
   struct Digest {
     std::size_t number;
     bool has_waiter;
-    bool is_named;  // it has a lock or a cause
+    bool is_named;  // true if the row says which lock or cause it is for
     bool is_routine;
     std::string cgroup_id;
     event::WorkloadKey workload;

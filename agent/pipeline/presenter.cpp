@@ -38,8 +38,9 @@ cgroup::Id Presenter::workload_of(cgroup::Id id) const {
   return known->second;
 }
 
-// When the row table is full, a sample can lose its lock or its waiter. A filter on the missing
-// part then rejects the sample, since there is no way to tell whether it would match.
+// When the table in which waits are summed is full, a wait is recorded without its lock, or even
+// without its waiter. A filter on the missing part then rejects the sample, since there is no way
+// to tell whether it would match.
 bool Presenter::is_chosen(const bpf::Sample& sample) const {
   if (sample.waiter ? !is_chosen(sample.waiter->cgroup) : !selector_.empty()) return false;
   if (!sample.is_for_a_lock()) return options_.filters.wants_other_waits();
@@ -152,8 +153,9 @@ event::Row Presenter::row(const WindowRow& row, event::Nanos interval) const {
   shown.folded = !row.example.lock && !row.example.cause;
   shown.wait = row.wait;
   if (shown.holder) shown.hold = row.hold;
-  // The row's example waiter and example holder can come from different waits, and so can be the
-  // same task. No task waits for itself, so the holder's process is then left out.
+  // A row sums many waits, and shows one example of a waiter and one of a holder. These can come
+  // from different waits, and so can be the same task. That would look as if the task waited for
+  // itself, so the holder's process is then left out.
   if (shown.holder && shown.holder->process == shown.waiter->process) shown.holder->process.reset();
   return shown;
 }

@@ -13,7 +13,8 @@ namespace {
 
 constexpr event::Nanos kLongestGap = event::kHeartbeat;
 
-// How many updates a stall may wait for a container's name, or for the record of its end.
+// For how many calls of update() a stall's event may be put off, while a container's name or the
+// probes' record of the finished wait has not arrived.
 constexpr int kMostDeferrals = 3;
 
 void add_link(event::LongWait& event, const event::Party& link) {
@@ -53,8 +54,9 @@ void Stalls::take_in(Update& update, std::span<const bpf::FinishedWait> finished
   }
 }
 
-// Returns whether this window's limits allow the stall its first event. Stalls under half its
-// length do not count against it, so that no number of short stalls can hide a long one.
+// Returns whether a new stall may be reported, given the limits on new stalls in one window. Stalls
+// under half its length do not count towards those limits, so that no number of short stalls can
+// hide a long one.
 bool Stalls::has_room_for(const Stall& stall) const {
   std::size_t alike = 0;
   std::size_t its_own = 0;
@@ -70,8 +72,9 @@ bool Stalls::has_room_for(const Stall& stall) const {
                  : its_own == 0 && alike < kMostShortWithOwnShares;
 }
 
-// A stall that had no room is normally counted as lost when it ends, but it may never end. So it is
-// counted here once it has been without room at the end of two windows.
+// A stall that the limit on new stalls keeps from being reported is normally counted as lost when
+// it ends. But it may never end, so it is counted here once it has been kept out at the end of two
+// windows.
 void Stalls::start_window() {
   for (auto& [key, stall] : stalls_) {
     const bool is_kept_out = stall.id.empty() && !stall.unchosen && !has_room_for(stall);
@@ -80,7 +83,8 @@ void Stalls::start_window() {
   opened_.clear();
 }
 
-// Gives the stall its id, if it is wanted and the window has room for it.
+// Returns whether the stall may be reported, and gives it an id the first time. A new stall must
+// pass the filters, and fit within this window's limit on new stalls.
 bool Stalls::admit(Stall& stall, const bpf::Sample& sample) {
   if (!stall.id.empty()) return true;
   stall.unchosen = !presenter_.is_chosen(sample);
@@ -100,10 +104,10 @@ event::LongWait Stalls::describe(const Stall& stall, const bpf::Sample& sample,
   return event;
 }
 
-// Returns whether the stall should be reported now, ahead of its schedule. A stall can consist of
-// many waits, one after another, and its events come at growing intervals. It has news when its
-// oldest wait and the wait last reported differ in length more than twofold, and the longer has
-// lasted at least kLongWait.
+// Returns whether the stall should be reported ahead of its schedule. Its events come at growing
+// intervals, but a stall can consist of many waits in succession, so the last event may be badly
+// out of date. That is taken to be so if the current oldest wait and the wait last reported differ
+// in length more than twofold, and the longer has lasted at least kLongWait.
 bool Stalls::has_news(Stall& stall, bpf::Instant now) {
   const event::Nanos age = stall.oldest->age(now);
   if (stall.oldest->start == stall.told_start) stall.told_age = age;
@@ -119,7 +123,7 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
     const auto holder = presenter_.other(link.sample.holder, link.holder_state);
     if (!holder) return;
     // The last holder is the root cause only if it is not stuck too. If it waits for a disk, for
-    // example, it is one more victim and is listed as a link.
+    // example, it is one more victim and is listed in the event's `via`.
     if (chain.has_end && &link == &chain.links.back() && !holder->is_stuck_too()) {
       event.root_cause = holder;
       if (holder->evidence == event::Evidence::kLimit)
@@ -139,8 +143,8 @@ void Stalls::add_chain(event::LongWait& event, const bpf::Inspection& first, Upd
   }
 }
 
-// If the whole cycle lies within one workload other than the waiter's, returns a holder from that
-// workload as the root cause. Only that workload can end the wait.
+// If a deadlock's whole cycle lies within one workload other than the waiter's, returns a holder
+// from that workload as the root cause. Only that workload can end the wait.
 std::optional<event::Party> Stalls::neighbour_in_a_deadlock(std::span<const bpf::Inspection> cycle,
                                                             cgroup::Id waiter) const {
   if (cycle.empty()) return std::nullopt;
@@ -190,8 +194,8 @@ void Stalls::report_ongoing(Stall& stall, Update& update) {
   add_chain(event, *seen, update);
 }
 
-// Reports a stall whose waits have all ended. Returns true if the stall can now be forgotten, and
-// false if its last event is put off until a later update.
+// Reports a stall whose waits have all ended. Returns true if the stall can be forgotten, and false
+// if its last event is put off until a later update.
 bool Stalls::report_end(Stall& stall, Update& update) {
   const bool incomplete = !stall.longest || presenter_.awaits_names(*stall.longest);
   if (incomplete && stall.deferrals++ < kMostDeferrals) return false;

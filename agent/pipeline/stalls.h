@@ -9,15 +9,15 @@
 
 namespace lockblame::agent {
 
-// Turns long waits into stall events, or into hang events. The waiters of one workload on one lock
-// or cause are one stall.
+// Turns long waits into stall events (for kernel locks) or hang events (for other causes). All the
+// tasks of one workload that wait for the same lock or cause share one stall.
 class Stalls {
  public:
-  // Limits on how many stalls may get their first event in one window. Only stalls of similar or
-  // greater length count against a new stall: see has_room_for(). The first kMostOpenedInWindow may
-  // belong to any workload. After that, each workload may still have one short stall, or
-  // kOwnShareOfLong long ones (1 s or more). The two limits on those own shares bound the work of
-  // one update.
+  // Limits on how many new stalls are reported in one window. A new stall is reported if fewer than
+  // kMostOpenedInWindow have been. Past that, each workload still has its "own share" of one short
+  // stall, or kOwnShareOfLong long ones (1 s or more). The two kMost...WithOwnShares limits cap the
+  // totals even then, to bound the work. Only stalls of similar or greater length count against a
+  // new one: see has_room_for().
   static constexpr std::size_t kMostOpenedInWindow = 20;
   static constexpr std::size_t kMostShortWithOwnShares = 200;
   static constexpr std::size_t kMostLongWithOwnShares = 2000;
@@ -32,8 +32,9 @@ class Stalls {
         presenter_(presenter),
         inspector_(inspector) {}
 
-  // Returns the events that are due. `pending` must be sorted oldest first, and must have been
-  // listed before `finished` was drained.
+  // Returns the events that are due. `pending` lists the waits in progress, oldest first. The
+  // caller must fetch it from the probes before `finished`, so that a wait which ends in between is
+  // not missed.
   std::vector<event::LongWait> update(bpf::Instant now, std::span<const bpf::Pending> pending,
                                       std::span<const bpf::FinishedWait> finished);
   void start_window();
@@ -42,8 +43,9 @@ class Stalls {
   // Adds to `ages` the age of the oldest wait of each ongoing stall, by the stall's id. Stalls that
   // have had no event yet are left out.
   void list_ages(bpf::Instant now, std::map<std::string, event::Nanos>& ages) const;
-  // Counts the stalls that the limits above kept from having an event, either until they ended or
-  // for a whole window.
+  // The number of stalls that went unreported because of the limits on new stalls in a window, such
+  // as kMostOpenedInWindow. A stall counts if it was held back until it ended, or for a whole
+  // window.
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
  private:
@@ -59,8 +61,8 @@ class Stalls {
     event::Nanos duration{};
     bpf::Instant next_report;
     event::Nanos gap = kFirstGap;
-    bpf::Instant told_start;  // when the wait in the latest event began
-    event::Nanos told_age{};  // how long that wait was seen to last
+    bpf::Instant told_start;  // the start of the wait that the latest event reported
+    event::Nanos told_age{};  // the age of that wait when it was last seen
     int deferrals = 0;
     int windows_without_room = 0;
     bool unchosen = false;

@@ -13,7 +13,8 @@ std::int64_t instant_of(bpf::Instant time) {
   return time.time_since_epoch() / bpf::kInstantGap;
 }
 
-// Returns a ring with the bits set for the instants after `first`, up to and including `last`.
+// Time is counted in instants about 1 ms apart, and instant N is bit N % kRing of a ring. Returns a
+// ring with the bits set for the instants after `first`, up to and including `last`.
 WallTime::RecentInstants between(std::int64_t first, std::int64_t last) {
   const std::int64_t count = std::clamp<std::int64_t>(last - first, 0, kRing);
   const WallTime::RecentInstants run = WallTime::RecentInstants().set() >> (kRing - count);
@@ -21,8 +22,9 @@ WallTime::RecentInstants between(std::int64_t first, std::int64_t last) {
   return run << place | run >> (kRing - place);
 }
 
-// Copies a row's ring of instants into the larger ring used here. A row's ring holds only the
-// latest instants up to `last`.
+// The probes mark the instants at which a task was waiting in a ring of kRingOfRows bits, which
+// holds only the latest instants up to `last`. This copies those bits into the larger ring used
+// here.
 WallTime::RecentInstants widened(const bpf::Instants& instants, std::int64_t last) {
   WallTime::RecentInstants wide;
   for (std::int64_t instant = std::max<std::int64_t>(last - kRingOfRows + 1, 0); instant <= last;
@@ -71,9 +73,10 @@ void WallTime::add(const Poll& look) {
   for (const auto& [account, since] : waiting_since) account->mark(between(since, last_listed_));
 }
 
-// Used when the agent was stopped or starved for longer than a row's ring of instants covers, so
-// that the rings cannot be used. Long waits are counted by their own start and end times. Short
-// waits are assumed not to have overlapped, so their durations are added up.
+// Used when the agent was stopped or starved for more than about half a second. The probes' ring of
+// bits, which marks when tasks were waiting, has then wrapped round and cannot be used. Long waits
+// are counted by their own start and end times. Short waits are assumed not to have overlapped, so
+// their durations are added up.
 void WallTime::add_after_a_pause(const Poll& look, std::int64_t before) {
   struct Missed {
     std::vector<std::pair<std::int64_t, std::int64_t>> long_waits;

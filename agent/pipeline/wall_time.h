@@ -27,8 +27,9 @@ class WallTime {
     std::span<const bpf::Pending> pending;  // the waits that were in progress at `listed`
   };
 
-  // A ring with one bit for each recent instant. It covers two seconds, because on a large host the
-  // scan may find a sleep up to a second after the sleep began.
+  // A ring buffer with one bit for each recent instant, about 1 ms apart. It covers two seconds,
+  // because sleeping tasks are found by scanning all tasks, and on a large host that may find one
+  // up to a second after it went to sleep.
   using RecentInstants = std::bitset<2048>;
 
   using WorkloadOf = std::function<std::uint64_t(std::uint64_t cgroup)>;

@@ -3,9 +3,10 @@
 namespace lockblame::agent {
 namespace {
 
-// Returns whether `offered` is a better example for a row than `kept`. A party with a known cause,
-// such as a holder that was seen stuck, is best. Next comes a party with a stack, and then the one
-// with the greater weight.
+// A row sums many waits, but shows only one waiter, holder or suspect as an example. Returns
+// whether `offered` is a better example than `kept`. A party with a known cause, such as a holder
+// that was seen stuck, is best. Next comes one with a stack, and then the one whose wait or hold
+// was longer.
 bool is_better(const std::optional<bpf::SampledParty>& offered,
                const std::optional<bpf::SampledParty>& kept) {
   const auto merit = [](const bpf::SampledParty& party) {
@@ -14,8 +15,9 @@ bool is_better(const std::optional<bpf::SampledParty>& offered,
   return offered && (!kept || merit(*offered) > merit(*kept));
 }
 
-// Several threads or cgroups can share a row. Their lost CPU time is added up. The other facts are
-// taken from the first sample, since they are much the same for all.
+// The waits of several threads or cgroups can be summed in one row. Their lost CPU time is added
+// up. The other figures, such as the weights, are taken from the first sample, since they are much
+// the same for all.
 void add_cpu_facts(std::optional<event::CpuFacts>& sum,
                    const std::optional<event::CpuFacts>& more) {
   if (sum && more) sum->lost += more->lost;

@@ -9,17 +9,17 @@
 
 namespace lockblame::agent {
 
-// One row of a window. `example` is put together from the row's samples: it has the waiter and the
-// holder that tell the most, such as those with a stack.
+// The sum of similar waits in one reporting window. `example` describes them. Its waiter and its
+// holder are each the most informative of any of the waits, such as one that has a stack.
 struct WindowRow {
   bpf::Sample example;
   event::Wait wait;
   event::Hold hold;
 };
 
-// Merges a window's samples into rows. Samples share a row if they have the same waiter and
-// context, the same lock (name, kind and mode) or cause, and the same holder or reason for having
-// none.
+// Sums the tracer's samples from one reporting window into rows. Samples share a row if they have
+// the same waiter and context (task or interrupt), the same lock (name, kind and mode) or cause,
+// and the same holder or reason for having none.
 class Window {
  public:
   // Once a window has this many rows, a sample that needs a new row keeps only its waiter and its
@@ -31,13 +31,14 @@ class Window {
   void add(bpf::Sample sample);
   std::deque<WindowRow> take();
 
-  // How many waits have lost detail to kMostRows, in all windows.
+  // How many waits, in all windows so far, lost their lock and holder because kMostRows was
+  // reached.
   [[nodiscard]] std::uint64_t overflowed() const { return overflowed_; }
 
  private:
   struct RowKey {
     std::uint64_t waiter = 0;
-    std::uint64_t holder = 0;  // or suspect
+    std::uint64_t holder = 0;  // the cgroup of the holder, or else of the suspect
     bool kernel_waiter = false;
     bool kernel_holder = false;
     std::uint32_t thread = 0;

@@ -22,9 +22,9 @@ std::map<std::string, std::string> event_labels(const cgroup::Identity& identity
   return labels;
 }
 
-// Rebuilds the maker of a nested workload, which is the host's workload that created it. An event
-// has no field for the maker, but the maker's name is the first part of the workload's name, like
-// "ci" in "ci/3f9a0c2d71b4".
+// For a nested workload, such as a container inside another, rebuilds its "maker": the workload on
+// the host that created it. An event has no field for the maker, but the maker's name is the first
+// part of the workload's name, like "ci" in "ci/3f9a0c2d71b4".
 std::shared_ptr<const cgroup::Identity> saved_maker(const event::Workload& workload) {
   const auto by_path = cgroup::identify_path(workload.cgroup_path).maker;
   const std::size_t slash = workload.name.rfind('/');

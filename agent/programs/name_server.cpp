@@ -23,9 +23,9 @@ namespace {
 // Messages are CBOR and not JSON, since a path or a function's name need not be UTF-8.
 using Message = nlohmann::json;
 
-// A reader is the process that is forked to answer one question. If its file hangs, it can stay for
-// as long as the hang lasts. The limit for each workload keeps one workload's hung readers from
-// taking the places of all others.
+// A reader is a process that is forked to look up the function names of one stack. If a file hangs,
+// the reader can be stuck for as long as the hang lasts. The limit for each workload keeps one
+// workload's stuck readers from using up all of kMostReaders.
 constexpr std::ptrdiff_t kMostReadersOfAWorkload = 4;
 constexpr std::size_t kMostReaders = 128;
 constexpr unsigned kLifeOfAReaderSeconds = 5;
@@ -51,7 +51,8 @@ std::string function_at(const cgroup::Folder& root, const std::string& path,
   return is_the_mapped_one ? function_in_elf(file.get(), offset) : "";
 }
 
-// Each name is sent as it is found, so a slow file costs only the names after it.
+// Looks up the function of each frame in one stack. Each name is sent as soon as it is found, so a
+// file that hangs holds back only its own frame and the later ones.
 void answer_question(const Message& question) {
   const auto root =
       cgroup::Folder::root(fmt::format("/proc/{}/root", question["pid"].get<std::uint32_t>()));
@@ -85,8 +86,9 @@ int serve_function_names() {
   return 0;
 }
 
-// The server inherits none of the agent's file descriptors. Otherwise a hung reader would keep the
-// probes attached, and the pipe of standard output open, after the agent has gone.
+// The server inherits none of the agent's file descriptors. Otherwise one of its children, stuck
+// reading a workload's file, would keep the probes attached, and the pipe of standard output open,
+// after the agent has gone.
 NameServer::NameServer() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -110,8 +112,8 @@ NameServer::NameServer() {
   }
 }
 
-// Waiting for the server is safe. Only its readers open a workload's files, so it cannot be stuck
-// on one.
+// waitpid() cannot hang here. Only the server's child processes open workloads' files, so the
+// server itself is never stuck on one.
 NameServer::~NameServer() {
   kill(server_, SIGKILL);
   waitpid(server_, nullptr, 0);

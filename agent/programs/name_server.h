@@ -1,8 +1,10 @@
-// Finds the functions of user stacks in the workloads' own files, outside the agent's process.
+// Looks up the function names for user-space stacks in the workloads' own ELF files, outside the
+// agent's process.
 //
-// A workload can put its program on a mount that hangs, and a read from there may never end. It
-// would keep a thread of the agent from all other workloads' files, and the agent from exiting. So
-// the agent starts a second copy of itself as a server, which forks a process for each stack.
+// A workload can put its program on a mount that hangs, and a read from there may never end. A
+// thread of the agent that was stuck in it could read no other workload's files, and would keep the
+// agent from exiting. So the agent starts a second copy of itself as a server, which forks a
+// process for each stack.
 #pragma once
 
 #include <sys/types.h>
@@ -21,7 +23,8 @@ namespace lockblame::agent {
 // The argument with which the agent starts the server. It is internal, and not a command for users.
 inline constexpr std::string_view kNameServerArgument = "--serve-function-names";
 
-// The server's main function. It reads questions from standard input until the agent has gone.
+// The server's main function. It reads requests for function names from standard input until the
+// agent has gone.
 int serve_function_names();
 
 // The agent's side of the connection. Neither asking nor fetching an answer waits for the server.
@@ -38,8 +41,9 @@ class NameServer {
   NameServer(const NameServer&) = delete;
   ~NameServer();
 
-  // Asks for the function of each frame. Each frame gets one Answer that carries the number
-  // `question`. Answers may never come if a file hangs, or if too many readers are busy already.
+  // Asks for the name of each frame's function. For each frame, next_answer() later returns a
+  // FrameName that carries the number `question`. Answers may never come if a file hangs, or if the
+  // server is already working on too many stacks.
   void ask(std::uint64_t question, event::WorkloadKey workload, std::uint32_t pid,
            const std::vector<bpf::UserFrame>& frames) const;
   [[nodiscard]] std::optional<FrameName> next_answer() const;

@@ -9,8 +9,8 @@ namespace {
 
 constexpr auto kPatienceForFiles = std::chrono::milliseconds(400);
 
-// The name server runs only a few readers for a workload at a time, and drops further questions. So
-// the parties that cause the stall are listed first, and the waiter last.
+// The process that looks up function names works on only a few stacks of one workload at a time,
+// and drops further requests. So list the parties that cause the stall first, and the waiter last.
 std::vector<event::Party*> parties_of(event::LongWait& stall) {
   std::vector<event::Party*> parties;
   for (auto* other : {&stall.root_cause, &stall.holder, &stall.suspect}) {
@@ -40,8 +40,8 @@ void UserSides::look_into(Held& held, event::Party& party) {
   if (wants_command_lines_) party.process->command_line = event::as_text(side.command_line);
   if (side.frames.empty()) return;
   for (const bpf::UserFrame& frame : side.frames) party.user_stack.push_back(frame_text(frame, ""));
-  // The deadline for the names starts only now, so that time spent reading the stack does not count
-  // against it.
+  // The deadline for looking up function names starts here, so that the time spent reading the
+  // stack does not count against it.
   held.send_by = std::chrono::steady_clock::now() + kPatienceForFiles;
   held.unanswered_frames += side.frames.size();
   names_->ask(++asked_, key_of(party.workload), party.process->pid, side.frames);

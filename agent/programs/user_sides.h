@@ -31,7 +31,8 @@ class UserSides {
     std::size_t unanswered_frames = 0;
   };
 
-  // The pointers lead into held_, whose elements never move.
+  // A request to the name server that is still open. The pointers lead into held_, a deque whose
+  // elements never move.
   struct Question {
     Held* held;
     event::Party* party;

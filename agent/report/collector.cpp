@@ -21,7 +21,8 @@ analysis::Wording wording_of(const ReportOptions& options) {
   return options.is_for_people() ? analysis::Wording::kPlain : analysis::Wording::kStable;
 }
 
-// With --stalls or --incidents, the format html is a plain list and not the page.
+// Whether to make the interactive HTML page. With --stalls or --incidents, the format html gives
+// only a plain list.
 bool makes_the_page(const ReportOptions& options) {
   return options.format == "html" && !options.stalls && !options.incidents;
 }

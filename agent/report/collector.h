@@ -13,14 +13,15 @@
 
 namespace lockblame::agent {
 
-// Takes the events of a report one by one, and keeps only their sums and findings.
+// Takes the events for a report one by one. It keeps only their sums, and the incidents and stalls
+// that it finds in them.
 class Collector {
  public:
   // `filters` are the filters still to be applied. For a live trace they are empty, since the trace
   // has applied them.
   Collector(const ReportOptions& options, const Filters& filters, analysis::Period period);
 
-  // Events must come grouped by run, and in order within each run.
+  // Add all the events of one agent process in order, and then those of the next.
   void add(const std::shared_ptr<const event::Event>& event);
 
   // Call this after the last event. `repeats` is the number of duplicate events that were dropped.
@@ -31,8 +32,9 @@ class Collector {
   std::vector<view::StallLine> take_stalls() { return std::move(stalls_); }
   view::Page& page() { return page_.value(); }
 
-  // The wait time that was left out because its rows are folded, and so lack what a filter asks
-  // about. Some of that time may really match the filter.
+  // The waiting that was left out because a filter could not be applied to it. The agent had merged
+  // ("folded") those small sums of waits, which dropped their lock and holder. Some of that time
+  // may really match the filter.
   [[nodiscard]] event::Nanos undecided() const { return undecided_; }
 
  private:

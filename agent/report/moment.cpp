@@ -48,7 +48,7 @@ std::optional<Time> parse_as(const char* format, const std::string& text, bool u
   return days_back(!has_date && days_back(0) > now ? 1 : 0);
 }
 
-// "yesterday 23:00" becomes a date and a time.
+// Replaces a leading "today" or "yesterday" with that day's date, as in "2026-01-08 23:00".
 void spell_out_day(std::string& text, bool utc, Time now) {
   for (const auto& [word, days_ago] :
        {std::pair<std::string_view, int>("today", 0), {"yesterday", 1}}) {

@@ -12,9 +12,9 @@ namespace {
 
 using analysis::Key;
 
-// A key whose value is only a sample: an event sums many waits, and shows the value of the
-// heaviest. The key is exact if the trace ran with the option `split`, which is null if no such
-// option exists.
+// A `--by` key whose value in an event is only an example. An event sums many waits, and shows,
+// say, the thread of only the heaviest one. The key is exact if the trace ran with `--split` and
+// `split_name`. `split` points to that option's flag, and is null if there is no such option.
 struct Sampled {
   Key key;
   bool Split::* split;

@@ -8,7 +8,8 @@
 
 namespace lockblame::agent {
 
-// Returns a note for the reader wherever the options ask for more than the events can tell exactly.
+// Returns a warning for each option that asks for more detail than the events record exactly, such
+// as `--by thread` on events that were not split by thread.
 std::vector<std::string> precision_notes(const ReportOptions& options, const Collector& collector,
                                          bool live);
 

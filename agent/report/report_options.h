@@ -15,7 +15,8 @@
 namespace lockblame::agent {
 
 struct ReportOptions {
-  // A short trace can afford what an agent cannot: fine windows, every row and whole stacks.
+  // A short trace can afford more detail than a permanent agent: 1 s windows, no merging of small
+  // sums, and whole stacks.
   TraceOptions trace{
       .interval = std::chrono::seconds(1), .min_wait = {}, .max_rows = 0, .max_stack = 48};
   bool journal = false;
@@ -36,8 +37,8 @@ struct ReportOptions {
   [[nodiscard]] bool is_for_people() const { return format == "table" || format == "html"; }
 };
 
-// Most options of a trace cannot change events that were saved earlier. This says which of them
-// can.
+// Whether a tracing option, such as "stall", also has an effect when `report` reads saved events.
+// Most do not.
 bool applies_to_saved_events(const std::string& tracing_option);
 
 OptionTable report_options(ReportOptions& options);

@@ -6,14 +6,14 @@
 
 namespace lockblame::agent {
 
-// Writes messages for the operator to standard error. Like any sink, standard error can block, on a
-// full pipe or a hung journald. So the messages are written by a background thread.
+// Writes messages for the operator to standard error. Standard error can block, on a full pipe or a
+// hung journald. So the messages are written by a background thread.
 class Log {
  public:
   Log();
   Log(const Log&) = delete;
   Log& operator=(const Log&) = delete;
-  // Gives the last lines a moment to get out.
+  // Waits briefly for the queued messages to be written.
   ~Log();
 
   [[nodiscard]] sink::Notify notifier() const;

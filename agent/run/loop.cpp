@@ -82,7 +82,8 @@ class Agent {
     return listener;
   }
 
-  // The watchdog is fed from here, so that it notices a trace that has stopped advancing.
+  // Polls the trace, and schedules the next poll. systemd's watchdog is notified from here too, so
+  // that systemd notices if the polling stops.
   void tick() {
     const bool nobody_listens = sinks_.tally().closed && !server_;
     if (Clock::now() >= end_ || nobody_listens) tracing_ = false;

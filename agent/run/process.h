@@ -29,11 +29,12 @@ class ServiceManager {
   void ready() { is_ready_untold_ = !tell("READY=1"); }
   void stopping() { tell("STOPPING=1"); }
 
-  // Feeds the watchdog if that is due. Returns when it is due next.
+  // Sends systemd's watchdog a keep-alive message if one is due. Returns when the next is due.
   Time alive(Time now);
 
  private:
-  // Sends a notification. Returns false if systemd's socket is full, so that it must be sent again.
+  // Sends a notification. Returns false if systemd's socket is full, in which case the caller must
+  // send it again later.
   bool tell(std::string_view state);
 
   std::string address_;

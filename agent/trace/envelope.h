@@ -6,7 +6,8 @@
 
 namespace lockblame::agent {
 
-// The fields that every event of one run has.
+// Adds the fields that every event has, such as the time, the host's name and the id of this agent
+// process.
 class Envelope {
  public:
   // If `host_name` is empty, this host's own name is used.

@@ -11,7 +11,8 @@ namespace {
 
 // The host is short once less than this share of its memory is available.
 constexpr double kShortShare = 0.1;
-// The suspect must have grown by at least this share of the host's memory.
+// A workload is suspected of causing a shortage only if its memory use has grown by at least this
+// share of the host's memory.
 constexpr double kLeastGrowth = 0.1;
 // While the host has enough memory, a workload's growth fades with this half-life, so that its new
 // size gradually counts as its usual size.
@@ -33,9 +34,9 @@ HostMemory parse_host_memory(std::istream& text) {
 std::optional<MemoryGrowth::Taker> MemoryGrowth::update(std::map<cgroup::Id, std::uint64_t> in_use,
                                                         const HostMemory& host,
                                                         event::Nanos window) {
-  // All memory outside the watched workloads, such as the kernel's, is booked to the root cgroup.
-  // The root is never named as the suspect. It is tracked so that its growth is not blamed on a
-  // watched workload that has grown less.
+  // Memory that no tracked workload accounts for, such as the kernel's, is counted under the root
+  // cgroup. The root is never named as the suspect. It is tracked so that, when it is what has
+  // grown, a workload that has grown less does not get the blame.
   std::uint64_t rest = host.total_bytes - std::min(host.available_bytes, host.total_bytes);
   for (const auto& [workload, bytes] : in_use) rest -= std::min(rest, bytes);
   in_use[cgroup::kRootId] = rest;

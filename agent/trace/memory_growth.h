@@ -23,7 +23,7 @@ class MemoryGrowth {
  public:
   struct Taker {
     cgroup::Id workload;
-    double share;  // its share of the growth of all workloads together
+    double share;  // its share of the growth in memory use of all workloads together
   };
 
   // A cgroup with an id above `newest_at_start` was created after the agent started, so all of its

@@ -16,7 +16,8 @@ namespace {
 using namespace std::chrono_literals;
 using cgroup::PressureFiles;
 
-// Each open file costs the kernel about 5 KB.
+// The most workloads whose pressure files are kept open. Each open file costs the kernel about 5
+// KB.
 constexpr std::size_t kMostWatched = 1000;
 
 event::Nanos largest_figure(const WallTime::Waited& waited, const PressureFiles::Times& times) {
@@ -24,9 +25,10 @@ event::Nanos largest_figure(const WallTime::Waited& waited, const PressureFiles:
 }
 
 // Decides whether a workload's pressure is sent as an event. Nearly every busy workload waits a
-// little for a CPU. So if the probes saw no waits, the kernel's figure must be large enough to
-// matter to the judge. Otherwise 1% of the window is enough. So is a large sum of thread time,
-// however short the wall time, since only the wall time shows that many threads waited at once.
+// little for a CPU. So if the probes saw no waits, one of the kernel's figures must be large enough
+// to keep an incident going. If they did see waits, any figure over 1% of the window is enough. A
+// large sum of waiting over all threads is enough too. Without the event's wall time, many threads
+// that waited briefly at once would seem to have held the workload up for long.
 bool is_worth_an_event(const WallTime::Waited& waited, const PressureFiles::Times& times,
                        event::Nanos length) {
   using namespace analysis::threshold;
@@ -71,7 +73,8 @@ void Pressures::add(const WallTime::Poll& look, bool cgroups_changed) {
 
 void Pressures::renew_watch_list() {
   const auto living = directory_.living();
-  // A renewal goes through all cgroups, so on a host with thousands it comes less often.
+  // Rebuilding the list of workloads goes through all cgroups, so do it less often on a host that
+  // has thousands.
   next_renewal_ = std::chrono::steady_clock::now() + 1s * (1 + living.size() / 500);
   const auto is_wanted = [this](const cgroup::Identity& each) {
     return (options_.watches_all || recent_waiters_.contains(each.id)) &&

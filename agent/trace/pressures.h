@@ -14,7 +14,8 @@
 
 namespace lockblame::agent {
 
-// Makes each window's pressure events, from the agent's own wall times and the kernel's.
+// Makes each window's pressure events, which say for how much wall time each workload was held up.
+// The figures come from the probes, and from the kernel's pressure (PSI) files of each cgroup.
 class Pressures {
  public:
   struct PressureOptions {
@@ -39,14 +40,16 @@ class Pressures {
   void add(const WallTime::Poll& look, bool cgroups_changed);
   void close_window(event::Nanos length);
 
-  // Whether take() has nothing to wait for: the kernel's figures for the closed window have been
-  // read, or are not being read at all. Waits up to `patience` for them.
+  // Whether take() can be called without missing anything. That is so once the worker thread has
+  // read the kernel's pressure files for the window that just closed, or if there are none to read.
+  // Waits up to `patience` for that.
   [[nodiscard]] bool is_complete(event::Nanos patience = {}) const;
-  // Passes on each workload's pressure in the closed window, worst first. Each result takes over a
-  // kilobyte, so they are passed one by one instead of in a list.
+  // Calls `receiver` with each workload's pressure in the window that close_window() ended, worst
+  // first. Each result takes over a kilobyte, so they are passed one by one instead of in a list.
   void take(const std::function<void(Measured&&)>& receiver);
 
-  // Empty if the pressure of every workload can be seen.
+  // Describes what cannot be measured, as when the kernel has no PSI or there are too many
+  // workloads. Empty if nothing is missing.
   [[nodiscard]] std::string blind_spot() const;
 
  private:
@@ -70,12 +73,14 @@ class Pressures {
   WallTime wall_time_{[this](cgroup::Id id) { return workload_of(id); }};
   WatchList watched_;
   MemoryGrowth memory_growth_;
-  // How many more times the watch list must be renewed. A change of cgroups asks for two renewals,
-  // because a new cgroup's name can arrive a moment after the cgroup.
+  // How many more times `watched_`, the list of workloads whose pressure files are read, must be
+  // rebuilt. A change of cgroups asks for two rebuilds, because a new cgroup's name can arrive a
+  // moment after the cgroup.
   int renewals_due_ = 2;
   bpf::Instant next_renewal_;
   std::set<cgroup::Id> recent_waiters_;
-  std::shared_ptr<Files> files_ = std::make_shared<Files>();  // only for jobs of the worker thread
+  // The open pressure files. Only jobs on the worker thread may use them.
+  std::shared_ptr<Files> files_ = std::make_shared<Files>();
   WorkerThread worker_{"lockblame-psi"};
   event::Nanos length_{};
   std::map<cgroup::Id, WallTime::Waited> waited_;

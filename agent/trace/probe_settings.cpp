@@ -22,7 +22,8 @@ std::vector<cgroup::Id> checked_ids(const std::vector<cgroup::Id>& ids,
                                     const std::filesystem::path& mount,
                                     cgroup::Directory& directory) {
   if (ids.empty()) return {};
-  // An id cannot be checked against a tree that is hung, or only partly visible.
+  // Do not reject an unknown id if the scan of the cgroup tree hangs, or if only a part of the tree
+  // is visible, as in a cgroup namespace. The cgroup may exist all the same.
   const bool checkable =
       directory.wait_until_settled(kPatienceForScan) && !cgroup::is_branch(mount);
   for (const cgroup::Id id : ids) {
@@ -33,8 +34,8 @@ std::vector<cgroup::Id> checked_ids(const std::vector<cgroup::Id>& ids,
   return ids;
 }
 
-// A path with no cgroup is an error in an interactive command, where it is probably a typo. An
-// unattended agent accepts the path, since the cgroup may be created later.
+// A path with no cgroup is an error in an interactive command, where it is probably a typo.
+// `lockblame run` accepts the path, since the cgroup may be created later.
 std::vector<bpf::CgroupPath> checked_paths(const TraceOptions& options,
                                            const std::filesystem::path& mount) {
   std::vector<bpf::CgroupPath> paths;

@@ -26,7 +26,7 @@ extern "C" char lockblame_spared_data_end[] __attribute__((weak));
 namespace lockblame::agent {
 namespace {
 
-constexpr std::size_t kHeapAddresses = 512UL << 20;  // address space, which is free until used
+constexpr std::size_t kHeapAddresses = 512UL << 20;  // address space, free of cost until used
 constexpr std::size_t kSpareHeap = 2UL << 20;
 constexpr std::size_t kSpareStack = 256UL << 10;
 
@@ -55,8 +55,9 @@ void read_in(std::uintptr_t start, std::uintptr_t end, int how) {
   madvise(reinterpret_cast<void*>(start), end - start, how);
 }
 
-// Reads the program's code and data into memory, except for the spared parts. Locking only the
-// pages used so far would not do, since the code that reports an outage first runs during one.
+// Reads the program's code and data into memory, except for the "spared" libraries that the tracing
+// loop never uses. Locking only the pages used so far would not do. The code that reports a hung
+// disk first runs when the disk hangs, and could not be paged in then.
 int read_in_segments(dl_phdr_info* program, std::size_t /*size*/, void* /*argument*/) {
   for (const ElfW(Phdr) & segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
     if (segment.p_type != PT_LOAD) continue;
@@ -79,7 +80,8 @@ int read_in_segments(dl_phdr_info* program, std::size_t /*size*/, void* /*argume
 void keep_to_one_heap() {
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_MAX, 0);
-  // To make a huge page the kernel takes the process's mmap_lock for writing.
+  // Turn off transparent huge pages. To make one, the kernel takes this process's mmap_lock for
+  // writing, which could block the agent.
   prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }
 

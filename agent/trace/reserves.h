@@ -12,9 +12,9 @@ namespace lockblame::agent {
 void keep_to_one_heap();
 
 // Reserves the heap and locks the program in memory. After that, allocating memory changes no
-// mapping, and the tracing loop needs no page from a disk. So the loop does not wait behind a
-// reader of the process's /proc files, nor for a disk that hangs. Returns the text of a blind spot
-// if memory cannot be locked, and otherwise an empty string.
+// mapping, so it cannot wait for mmap_lock behind a reader of the agent's /proc files. The tracing
+// loop also needs no page from a disk, which might hang. Returns an empty string on success. If
+// memory cannot be locked, returns a description of the resulting blind spot for the status event.
 std::string stay_resident();
 
 // Raises the limit on open files if it can, and returns how many descriptors are left for optional

@@ -19,17 +19,19 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// A tick is short enough to name a container before its runtime removes its files, and to keep the
-// tables small. Neither kTick nor kIdleTick is a multiple of 100 ms, the usual period of a CPU
-// quota. Otherwise every tick would see the same phase of that period.
+// The time between two collections of the probes' data. It is short enough to read a brief
+// container's name before its runtime removes its files, and to keep the probes' tables small.
+// Neither kTick nor kIdleTick is a multiple of 100 ms, the usual period of a CPU quota. Otherwise
+// every tick would see the same phase of that period.
 constexpr auto kTick = 107ms;
-// Waking up is most of an idle agent's cost, so it ticks less often while nothing is going on. That
-// includes a tick whose waits add up to no more than kLittleWaiting.
+// Waking up is most of an idle agent's cost, so it collects less often while nothing is going on. A
+// tick still counts as idle if its waits add up to no more than kLittleWaiting.
 constexpr auto kIdleTick = 213ms;
 constexpr auto kLittleWaiting = 1ms;
 constexpr auto kPatienceForNames = 500ms;
 
-// Each group of rows is folded separately, so that one group cannot crowd out another.
+// The output's sums of waits (rows) fall into these groups. --max-rows applies to each group
+// separately, so that one group cannot crowd out another.
 enum class RowGroup { kLocks, kSleeps, kCpuLimits, kCpus };
 constexpr std::array kRowGroups{RowGroup::kLocks, RowGroup::kSleeps, RowGroup::kCpuLimits,
                                 RowGroup::kCpus};
@@ -43,7 +45,8 @@ RowGroup group_of(const bpf::Sample& sample) {
 
 }  // namespace
 
-// A window that is over, and may wait a little for the names of a container born in it.
+// A reporting window that has ended. Its events may be held back until `send_by`, while the names
+// of new containers are looked up.
 struct ClosedWindow {
   std::deque<WindowRow> rows;
   event::Nanos length;
@@ -55,7 +58,7 @@ class Session::Parts {
  public:
   Parts(const TraceOptions& options, SessionListener listener)
       : options_(options), listener_(std::move(listener)) {
-    directory_.rescan();  // for what changed before the probes were attached
+    directory_.rescan();  // finds cgroups that changed before the probes were attached
     directory_.wait_until_settled(kPatienceForNames);
     if (options.is_unattended) memory_blind_spot_ = stay_resident();
     send_status(event::Phase::kStarted);
@@ -67,7 +70,7 @@ class Session::Parts {
     return std::min(sample_due, tick_due_);
   }
 
-  // Gives the time at which the next tick is due.
+  // Collects the probes' data and sends the events that are due. Returns when to do so next.
   Clock::time_point tick(Clock::time_point now) {
     const bool window_over = now >= window_due_;
     const bool eventful = collect(window_over);
@@ -140,9 +143,9 @@ class Session::Parts {
     judge_.add(std::make_shared<const event::Event>(std::move(event)));
   }
 
-  // The judge can find incidents such as a CPU shortage in the pressure figures, even if the
-  // filters ask only for lock waits. Those incidents are dropped here. A frozen file system is
-  // kept, since its waiters wait on a lock.
+  // Incidents are also found in the kernel's pressure figures. So there can be one for a CPU
+  // shortage, say, even if the filters ask only for lock waits. Those incidents are dropped here. A
+  // frozen file system is kept, since its waiters wait on a lock.
   [[nodiscard]] bool is_wanted(const event::Incident& incident) const {
     const auto* cause = std::get_if<event::Cause>(&incident.awaited);
     return cause == nullptr || cause->kind == event::CauseKind::kFrozenFs ||
@@ -162,7 +165,8 @@ class Session::Parts {
             [this](const cgroup::Identity& each) { return is_traced(each, settings_); }};
   }
 
-  // Passes new and removed cgroups on to the directory. Returns whether anything may have changed.
+  // Passes new and removed cgroups on to `directory_`, which keeps the cgroups' names. Returns
+  // whether anything may have changed.
   bool follow_cgroups() {
     const bpf::CgroupChanges news = tracer_.drain_cgroup_changes();
     for (const bpf::CgroupChange& change : news.changes) {
@@ -172,9 +176,9 @@ class Session::Parts {
     return news.incomplete || !news.changes.empty();
   }
 
-  // Collects the probes' data, and returns whether anything is going on. Waits in progress are
-  // listed and charged before the finished waits are drained, so that a wait that ends in between
-  // is in the drain and is not missed.
+  // Collects the probes' data, and returns whether anything is going on. The waits in progress are
+  // listed, and their time so far is counted, before the finished waits are read. That way a wait
+  // that ends in between is among the finished ones, and is not missed.
   bool collect(bool window_over) {
     const auto pending = tracer_.pending(window_over);
     const auto listed = Clock::now();
@@ -256,7 +260,8 @@ class Session::Parts {
         listener_.on_row(row, example.waiter ? presenter_.workload_of(example.waiter->cgroup) : 0);
       fold.add(number, row);
     }
-    // The judge sees the rows that --max-rows leaves out too, so that no incident is crowded out.
+    // If --max-rows forces rows to be merged, the output gets the merged rows, but `judge_` gets
+    // them without that limit. Otherwise it could miss an incident whose rows were merged.
     const bool is_crowded = fold.is_crowded(options_.max_rows);
     fold.for_each_row(options_.max_rows, present, [&](event::Row&& row) {
       event::Event event = envelope_.wrap(std::move(row), closed_->end, false);
@@ -268,8 +273,8 @@ class Session::Parts {
     });
   }
 
-  // Returns the filters by path whose cgroup does not exist now, written as options, such as
-  // "--cgroup /system.slice/web.service".
+  // Returns the --cgroup and --exclude-cgroup filters whose path does not exist at the moment, in
+  // the form "--cgroup /system.slice/web.service".
   [[nodiscard]] std::vector<std::string> absent_paths() const {
     const std::vector<std::uint64_t> ids = tracer_.followed_cgroups();
     std::vector<std::string> absent;
@@ -333,8 +338,8 @@ class Session::Parts {
   Clock::time_point tick_due_;
   Clock::time_point status_due_;
   std::optional<ClosedWindow> closed_;
-  // A closed window whose pressure events are waiting for the kernel's figures. Its rows are
-  // unused.
+  // The window that has ended but whose pressure events are not sent yet, because the kernel's
+  // pressure files are still being read. Only its `end` and `send_by` are used.
   std::optional<ClosedWindow> pressure_due_;
   event::Losses reported_losses_;
   std::vector<std::string> reported_absent_;

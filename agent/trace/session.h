@@ -11,19 +11,20 @@
 
 namespace lockblame::agent {
 
-// A live trace: the probes, the names, the pipeline and the judge, driven by the caller's loop.
+// A live trace. It owns the probes, looks up the workloads' names, turns waits into events and
+// finds incidents. The caller drives it by calling poll().
 class Session {
  public:
   struct SessionListener {
     std::function<void(const event::Event&)> on_event;
-    // Optional: receives each row of a window, before folding. `workload` is the top cgroup of the
-    // waiter's workload.
+    // Optional: receives each of a window's sums of waits, before the small ones are merged for
+    // output. `workload` is the topmost cgroup of the waiter's workload.
     std::function<void(const event::Row&, std::uint64_t workload)> on_row;
     // Optional: each workload's pressure, however small.
     std::function<void(const event::Pressure&)> on_pressure;
     // Optional: how many events the sinks have dropped, for `status`.
     std::function<std::uint64_t()> lost_events;
-    // Optional: the sinks that take no events just now, for `status` too.
+    // Optional: the names of the sinks that cannot deliver events at the moment, for `status`.
     std::function<std::vector<std::string>()> failing_sinks;
   };
 

@@ -16,7 +16,8 @@ event::Nanos cpu_time() {
   return std::chrono::seconds(used.tv_sec) + event::Nanos(used.tv_nsec);
 }
 
-// Unlike most of /proc/PID, statm takes no lock that an incident could hold.
+// Reads statm because, unlike many files in /proc/PID, it takes no lock such as mmap_lock. The
+// agent must not block on a lock that it may have to report.
 std::uint64_t resident_bytes() {
   std::uint64_t mapped = 0;
   std::uint64_t resident = 0;

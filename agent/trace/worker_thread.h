@@ -9,8 +9,8 @@
 
 namespace lockblame::agent {
 
-// A thread for work that can hang for ever. Nothing waits for it, not even the destructor, so each
-// job must own all that it uses.
+// A thread for work that can hang for ever. Nothing waits for it, not even the destructor, so a job
+// must capture everything by value or by shared_ptr.
 class WorkerThread {
  public:
   explicit WorkerThread(const char* thread_name);

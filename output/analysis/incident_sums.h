@@ -9,8 +9,8 @@
 
 namespace lockblame::analysis {
 
-// The sum of the incidents that have the same value for each key. For the holder's keys, an
-// incident's culprit counts as its holder.
+// The sum of a group of incidents. `cells` has the group's value for each key that it is grouped
+// by, such as the waiter. A key that is about the holder, such as Key::kHolder, uses the culprit.
 struct IncidentSum {
   std::vector<Cell> cells;
   std::uint64_t incidents = 0;

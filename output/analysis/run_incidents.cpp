@@ -41,13 +41,14 @@ void RunIncidents::take_judged(event::Incident&& incident) {
                               key_of(recorded.awaited) == key_of(incident.awaited) &&
                               (recorded.ongoing || recorded.until >= incident.began));
     if (!is_same) continue;
-    // The agent repeats an incident only each minute, so the judge may have later figures.
+    // The agent has reported this incident too. But it repeats an ongoing incident only once a
+    // minute, so the one that was found here, from the other events, may have later figures.
     if (has_rows_ && incident.ongoing && recorded.ongoing && incident.id == id)
       recorded = std::move(incident);
     return;
   }
-  // If the input has the agent's incidents but no rows, the judge knows less than the agent did, so
-  // its extra incidents are dropped.
+  // The agent did not report this incident. If the input has the agent's incidents but none of its
+  // summed waits (rows), it was found from less evidence than the agent had, so it is dropped.
   if (has_rows_ || !has_recorded_) receiver_(std::move(incident), nullptr);
 }
 

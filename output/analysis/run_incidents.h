@@ -8,20 +8,21 @@
 
 namespace lockblame::analysis {
 
-// Collects the incidents in the events of one run, each in its last state. The agent's own
-// `incident` events are preferred, because the agent saw every row. A judge finds any other
-// incidents, for example in events from a release that did not send them.
+// Collects the incidents in the events of one agent process, each in its last state. The agent's
+// own `incident` events are preferred, because the agent saw all the waits, and its output may have
+// fewer. A Judge also goes through the events to find any other incidents, for example if they come
+// from a release that sent no `incident` events.
 class RunIncidents {
  public:
-  // `victim` is null for a real incident. Otherwise this waiting was only a side effect of an
-  // incident whose waiter is `victim`.
+  // `victim` is null for a real incident. Otherwise this waiting was only a side effect of another
+  // incident, whose waiter is `victim`. See judge/other_side.h.
   using Receiver = std::function<void(event::Incident&&, const event::Party* victim)>;
 
   explicit RunIncidents(Receiver receiver);
   RunIncidents(const RunIncidents&) = delete;
   RunIncidents& operator=(const RunIncidents&) = delete;
 
-  // As Judge::add().
+  // Add the events in the order of their steady times, as for Judge::add().
   void add(const std::shared_ptr<const event::Event>& event);
 
   // Both of these pass the incidents that have not ended to the receiver. Call one of them, once.

@@ -75,8 +75,8 @@ void tell_largest_waiting(const Summary& summary, Verdict& verdict) {
   verdict.sentences.push_back(fmt::format("{} {}", kNoIncident, kWhatCountsAsAnIncident));
 }
 
-// Warns if no agent ran during a part of the period that was asked for. An end of the period that
-// was not given is taken from the events, so no time beyond them counts as unwatched.
+// Warns if no agent ran during a part of the period that was asked for. If `--since` or `--until`
+// was not given, the time of the first or last event is used in its place.
 std::string unwatched_sentence(const Runs& runs) {
   if (!runs.period()) return "";
   const Period& asked = runs.asked();
@@ -85,7 +85,8 @@ std::string unwatched_sentence(const Runs& runs) {
   const event::Time to = asked.to == event::Time::max() ? watched.to : asked.to;
   const bool was_asked = asked.from != event::Time::min() || asked.to != event::Time::max();
   const auto length = std::min<event::Time::duration>(to - from, std::chrono::years(100));
-  // The last events of a running agent can be a heartbeat old, so a gap that short is not reported.
+  // A running agent may send nothing for a minute (kHeartbeat), so a gap of about that length does
+  // not show that it was down, and is not reported.
   const Nanos unwatched = length - runs.watched();
   if (!was_asked || unwatched <= kLongestSilence) return "";
   return fmt::format("No agent watched for {} of this period, so nothing is known of that time.",

@@ -1,4 +1,5 @@
-// Whether there was a problem, who was behind it and what to do. It leads every view.
+// The verdict says whether there was a problem, who was behind it and what to do. It is the first
+// thing that a report shows.
 #pragma once
 
 #include <set>
@@ -11,8 +12,8 @@
 
 namespace lockblame::analysis {
 
-// The HTML page shows these sentences unchanged for any filters that leave no incident, so they
-// must not contain figures.
+// The HTML page shows these sentences unchanged whenever its reader's filters match no incident. So
+// they must be true for any filter, and must not contain figures.
 inline constexpr std::string_view kNoIncident = "No incident was found.";
 inline constexpr std::string_view kWhatCountsAsAnIncident =
     "`lockblame explain incident` says what counts as one.";
@@ -26,8 +27,9 @@ struct Verdict {
   std::uint64_t incidents = 0;
   event::Nanos watched{};
   std::set<std::string> blind_spots;
-  // Thread time spent waiting, per second. It is that of the worst incident or, if there is none,
-  // that of the workload and the lock or cause with the most waiting.
+  // The waiting per second, added up over all threads, so it can exceed a second. It is that of the
+  // worst incident or, if there is none, that of the workload and lock or cause with the most
+  // waiting.
   event::Nanos waiting_per_second{};
 
   std::vector<std::string> sentences;  // never empty: what happened, then who is behind it

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t kLongestDetail = 200;
 
-// The file system is left out where it only repeats the cause, as for FUSE.
+// The detail that goes in brackets after a cause's phrase, such as "ext4 on vda". The file system's
+// type is left out where it only repeats the cause's name, as "fuse" would.
 std::string detail_of(const Cause& cause) {
   if (cause.kind == CauseKind::kOther) return cause.function;
   if (!cause.limit.empty()) return cause.limit;

@@ -8,8 +8,8 @@
 
 namespace lockblame::event {
 
-// Whether short waits for a cause are normal. The judge uses this to choose how much of a window
-// they must take before they are an incident: see analysis/judge/thresholds.h.
+// Whether short waits for a cause are normal. That decides how large a share of the time such waits
+// must take before they are reported as an incident: see analysis/judge/thresholds.h.
 enum class Nature : std::uint8_t {
   kOrdinary,  // A healthy workload waits for this, as it does for its own reads.
   kLimit,     // A cgroup's setting holds the workload back on purpose.
@@ -20,8 +20,8 @@ enum class Nature : std::uint8_t {
 enum CauseTrait : unsigned {
   // Other workloads' use of the same disk can make the wait longer.
   kOnADisk = 1,
-  // The wait follows from the task's own request or its own cgroup's limit. A holder that waits for
-  // such a cause is still to blame, and is not treated as a fellow victim.
+  // The wait follows from the task's own request or its own cgroup's limit. A lock holder that is
+  // stuck itself is usually excused as a "fellow victim", but not if it waits for such a cause.
   kOwnDoing = 2,
   // It is a wait for the server behind a mount, so it can have a mount point and a server.
   kOnAFileServer = 4,
@@ -30,8 +30,8 @@ enum CauseTrait : unsigned {
   kBehindATask = 8,
 };
 
-// The columns are the enum's name, the word in events, the nature, the traits, and the words that
-// follow "waiting for".
+// Each ROW gives the CauseKind enumerator, the word for it in events, its Nature, its CauseTrait
+// flags, and the phrase that follows "waiting for" in a message.
 // clang-format off
 #define LOCKBLAME_CAUSES(ROW)                                                                     \
   ROW(kNone,        "",             kOrdinary, 0,         "various things in the kernel")         \
@@ -99,7 +99,8 @@ struct Cause {
   std::string device;
   std::string filesystem;
   std::string limit;  // the setting and its value, as in "cpu.max=10000 100000"
-  // In a party's cause, the path of the cgroup that has the limit, if that is not the party's own.
+  // The path of the cgroup that has `limit`. It is set only in Party::cause, and only if that
+  // cgroup is an ancestor of the party's own.
   std::string limit_cgroup;
   bool is_estimated = false;  // the time comes from samples
   std::string path;           // the locked file, the FIFO, the socket or the mount point
@@ -108,10 +109,11 @@ struct Cause {
   auto operator<=>(const Cause&) const = default;
 };
 
-// What follows "waiting for": "the file system's journal (ext4 on vda)".
+// The cause as a phrase that can follow "waiting for", such as "the file system's journal (ext4 on
+// vda)".
 std::string cause_in_words(const Cause& cause);
 
-// For a table: "journal vda", "other: p9_client_rpc".
+// A short name of the cause for a table, such as "journal vda" or "other: p9_client_rpc".
 std::string cause_label(const Cause& cause);
 
 }  // namespace lockblame::event

@@ -53,7 +53,8 @@ void start_body(Body& body, Type type, bool has_lock) {
       body.emplace<LongWait>();
       return;
     case Type::kHang:
-      // A wait for a lock is a hang only if it began before the agent did.
+      // A long wait for a lock is normally a stall. It is a hang only if it is inherited, which
+      // means that it began before the agent started.
       body.emplace<LongWait>().inherited = has_lock;
       if (!has_lock) std::get<LongWait>(body).awaited = Cause{};
       return;

@@ -14,10 +14,11 @@ using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 inline constexpr int kSchema = 1;
 
 // An agent sends its status this often. It repeats each ongoing stall, hang and incident at least
-// this often too, so a reader can tell silence from a missing end.
+// this often too. So after a longer silence, a reader can assume that the `ended` event was lost.
 inline constexpr Nanos kHeartbeat = std::chrono::minutes(1);
 
-// Throws std::invalid_argument if the sum would pass 2^63, which many readers cannot hold.
+// Adds `more` to `sum`. Throws std::invalid_argument if the sum would reach 2^63, because many
+// programs read JSON integers into a signed 64-bit type.
 void add_count(std::uint64_t& sum, std::uint64_t more);
 
 struct Wait {
@@ -32,8 +33,8 @@ struct Wait {
   bool operator==(const Wait&) const = default;
 };
 
-// The holds that kept a waiter waiting. Their times are wall time, so a hold counts once however
-// many tasks waited behind it.
+// Totals for the times that a holder had the lock while the waiter waited. They are in wall time,
+// so a hold counts once however many tasks waited behind it.
 struct Hold {
   std::uint64_t count = 0;
   Nanos total{};
@@ -43,7 +44,8 @@ struct Hold {
   bool operator==(const Hold&) const = default;
 };
 
-// A `contention` or a `blocking` event: the sum of similar waits in one window.
+// A `contention` event (for a lock) or a `blocking` event (for a cause). It sums the similar waits
+// of one reporting window, which is `interval` long.
 struct Row : Waiting {
   Nanos interval{};
   bool folded = false;
@@ -53,7 +55,8 @@ struct Row : Waiting {
   bool operator==(const Row&) const = default;
 };
 
-// A `stall` or a `hang` event. It always has a waiter.
+// A `stall` event (one long wait for a kernel lock) or a `hang` event (one long wait for anything
+// else). Its `waiter` is always set.
 struct LongWait : Waiting {
   std::string id;
   bool ongoing = false;
@@ -63,10 +66,12 @@ struct LongWait : Waiting {
   bool inherited = false;  // the wait began before the agent started
   // Set if the wait for a lock really means something else, such as a frozen file system.
   std::optional<Cause> lock_cause;
-  std::vector<Party> via;  // the workloads between the holder and the root cause
+  std::vector<Party> via;  // the chain's links between the holder and the root cause
   std::optional<Party> root_cause;
-  // If no root cause is proved, the workload at the far end of the last holder's full pipes or
-  // sockets. For example, it is the log receiver behind a container's shim and Docker's daemon.
+  // Set only if no root cause is proved, and the last holder in the chain has a full pipe or
+  // socket. It is the workload that those lead to, and that is not reading. For example, a
+  // container's output goes through its shim and Docker's daemon to a log receiver, which is the
+  // suspect.
   std::optional<Party> root_suspect;
 
   [[nodiscard]] bool is_hang() const { return !is_for_a_lock() || inherited; }
@@ -77,7 +82,8 @@ struct LongWait : Waiting {
   bool operator==(const LongWait&) const = default;
 };
 
-// Wall time in which at least one task of a workload was held up. The figures overlap.
+// The wall time in which at least one task of a workload was held up, by the type of wait. One wait
+// can count in several of the figures.
 struct Pressure {
   Nanos interval{};
   Party waiter;
@@ -89,7 +95,8 @@ struct Pressure {
   std::optional<Nanos> io;
   std::optional<Nanos> memory;
   std::optional<Nanos> throttled;
-  // The part of `cpu` in which none of the workload's own tasks had the CPU that was waited for.
+  // The part of `cpu` in which the CPU that was waited for ran no task of this workload. So it
+  // leaves out the workload's threads waiting for each other.
   std::optional<Nanos> cpu_full;
   std::optional<bool> has_cpu_limit;  // if false, a cgroup above the workload throttled it
   std::optional<Party> suspect;  // the workload that took the memory, if the whole host is short
@@ -108,7 +115,7 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
-// One workload, held up by one thing, for one unbroken stretch.
+// One workload, held up by one lock or cause, for one unbroken period.
 struct Incident {
   std::string id;
   bool ongoing = false;
@@ -119,7 +126,8 @@ struct Incident {
   double share = 0;
   Nanos waiting{};  // thread time: the waits of all tasks, added up
   bool deadlock = false;
-  // Set if the incident, once reported, turned out to be a side effect of another incident.
+  // Set if, after this incident was reported, its waiting turned out to be only a part of another
+  // incident. For example, its waiter is the culprit of that incident, and waits for the same lock.
   bool is_side_effect = false;
   Awaited awaited;
   // How the holder is related to the waiter, even if the culprit is further along a chain.
@@ -128,7 +136,7 @@ struct Incident {
   std::optional<Party> culprit;
   std::optional<Party> suspect;
   std::vector<Party> via;
-  std::string advice;  // a name that `explain` takes
+  std::string advice;  // the topic to pass to `lockblame explain`
   Finding finding;
 
   [[nodiscard]] const std::optional<Party>& culprit_or_suspect() const {
@@ -173,7 +181,7 @@ struct Status {
   std::uint64_t workloads_matched = 0;
   std::uint64_t workloads_unnamed = 0;
   Losses lost;
-  std::vector<std::string> nearest;  // for each of `unmatched`, a selector that would match
+  std::vector<std::string> nearest;  // for the selectors in `unmatched`, similar ones that do match
   ProbeCost probes;
   std::vector<std::string> failing_sinks;
 
@@ -192,16 +200,16 @@ struct Event {
   Time timestamp;
   bool warning = false;
   std::string run_id;
-  std::uint64_t seq = 0;  // set by each sink
+  std::uint64_t seq = 0;  // the event's sequence number, which each sink sets for itself
   std::string host_name;
   std::string kernel;
   std::string message;
   bool truncated = false;
   Body body;
-  std::optional<Nanos> uptime;  // the time of `timestamp`, by a clock that is never stepped
+  std::optional<Nanos> uptime;  // the same moment as `timestamp`, by a clock that is never stepped
 
   // A time for ordering events and measuring the gaps between them. Compare it only with that of
-  // another event of the same run.
+  // another event from the same agent process.
   [[nodiscard]] Nanos steady_time() const { return uptime.value_or(timestamp.time_since_epoch()); }
 
   [[nodiscard]] bool is_incident() const { return std::holds_alternative<Incident>(body); }

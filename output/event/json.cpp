@@ -11,8 +11,9 @@ namespace {
 
 using Json = JsonWriter::Json;
 
-// The limits to try on an event that is too large, from the loosest to the tightest. With the last,
-// the largest event fits even if all its strings are quotation marks, which JSON must escape.
+// The limits on string and list lengths to try on an event that is too large, from the loosest to
+// the tightest. With the tightest, any event fits, even if its strings consist of quotation marks,
+// which double in length when JSON escapes them.
 constexpr std::array<Allowance, 9> kAllowances{
     {{}, {1024}, {512, 64}, {256, 32}, {256, 8}, {128, 4}, {64, 2}, {32, 0}, {16, 0}}};
 

@@ -17,8 +17,8 @@ class JsonReader {
 
   explicit JsonReader(const Json& object) : object_(object) {}
 
-  // The path of the last field that had the wrong type or range, or was essential and absent. It is
-  // empty if all fields were good.
+  // The path of the last field that had the wrong type or range, or was required by essential() but
+  // absent. It is empty if all fields were good.
   [[nodiscard]] std::string_view fault() const { return fault_; }
 
   void optional(std::string_view path, auto& value) {
@@ -43,7 +43,8 @@ class JsonReader {
   [[nodiscard]] bool has(std::string_view path) const { return find(path) != nullptr; }
 
  private:
-  // Our objects are small, so comparing keys in turn beats both hashing and splitting the path.
+  // Finds the field at a dotted path such as "wait.count". An event's objects are small, so
+  // comparing each key with the start of the path is faster than splitting the path or hashing.
   static const Json* find_in(const Json& json, std::string_view path) {
     if (!json.is_object()) return nullptr;
     for (const auto& field : json.get_object()) {
@@ -56,7 +57,8 @@ class JsonReader {
     return nullptr;
   }
 
-  // Treats null as an absent field, because log stores and jq write null in place of one.
+  // Treats null as an absent field, because log stores and jq write null for a field that is
+  // absent.
   [[nodiscard]] const Json* find(std::string_view path) const {
     const Json* found = find_in(object_, path);
     return found != nullptr && found->is_null() ? nullptr : found;

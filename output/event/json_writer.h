@@ -17,7 +17,7 @@ struct Allowance {
   static constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
 
   std::size_t text_bytes = kAll;
-  std::size_t items = kAll;  // the most entries in the labels, or in a list that is no stack
+  std::size_t items = kAll;  // the most entries in a map of labels, or in any list but a stack
   std::size_t frames = kAll;
 };
 
@@ -80,7 +80,8 @@ class JsonWriter {
     return array;
   }
 
-  // Elasticsearch reads a dot in a key as nesting, and refuses an empty key.
+  // Dots in a label's name become underscores, because Elasticsearch reads a dot in a key as
+  // nesting. A label with an empty name is left out, because Elasticsearch refuses it.
   [[nodiscard]] Json encode(const std::map<std::string, std::string>& labels) const {
     Json object;
     for (const auto& [name, value] : labels) {

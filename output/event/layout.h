@@ -225,7 +225,8 @@ void layout(auto& io, Is<Status> auto& status) {
   io.always("lockblame.lost", status.lost);
 }
 
-// `schema` and `type` decide how the rest is read, so the writer and the reader handle those.
+// `schema` and `type` are not listed here. They decide how the other fields are read, so json.cpp
+// and parse.cpp handle them separately.
 void layout(auto& io, Is<Event> auto& event) {
   io.essential("@timestamp", event.timestamp);
   io.either("level", event.warning, "info", "warning");

@@ -106,8 +106,9 @@ std::string root_cause_of(const LongWait& wait) {
 }
 
 std::string sentence(const Row& row) {
-  // A row can have time but a count of zero. A wait's time may be divided among several rows, and
-  // the wait is counted in only one: where it ended, or spent most of its time.
+  // A row, which is the sum of similar waits in one window, can have time but a count of zero. That
+  // is because a wait's time may be divided among several rows, while the wait is counted in only
+  // one of them: the one where it ended, or spent most of its time.
   const bool counted = row.wait.count > 0;
   const bool is_estimated = row.cause() != nullptr && row.cause()->is_estimated;
   std::string text =
@@ -209,8 +210,7 @@ std::string role_in_words(const Party& root_cause) {
     return root_cause.serves == CauseKind::kScanner ? "the file scanner of "
                                                     : "the FUSE server of ";
   if (root_cause.evidence != Evidence::kLimit) return "";
-  // An event that does not say which limit it means comes from a release that named only memory
-  // limits.
+  // Older releases did not say which limit they meant, because they reported only memory limits.
   const CauseKind kind = root_cause.cause ? root_cause.cause->kind : CauseKind::kMemoryLimit;
   if (kind == CauseKind::kCpuLimit) return "the CPU limit of ";
   return kind == CauseKind::kIoLimit ? "the I/O limit of " : "the memory limit of ";
@@ -230,7 +230,7 @@ std::string state_in_words(const Party& party) {
 }
 
 std::string_view reason_in_words(Reason reason) {
-  // In the order of Reason.
+  // There is one phrase for each value of the enum Reason, in the same order.
   constexpr auto kPhrases = word_list(
       {"", "woken, waiting for a CPU", "next in line had no CPU", "held by readers",
        "holder not seen", "waiting for an RCU grace period", "holder not sampled",

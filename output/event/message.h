@@ -12,10 +12,11 @@ std::string describe(const Body& body);
 // A party's name in a sentence: "web", "the kernel", "the root cgroup".
 std::string name_in_words(const Party& party);
 
-// "thread 4711 (worker-2)", with the thread's id on the host.
+// Names a party's thread, as in "thread 4711 (worker-2)". The id is the one that the host sees.
 std::string thread_in_words(const Party& party);
 
-// "may run on only 1 CPU, while 3.0 others were idle on average".
+// Describes the waiter's CPU affinity, as in "may run on only 1 CPU, while 3.0 others were idle on
+// average".
 std::string affinity_in_words(const CpuFacts& cpu);
 
 // The words that go before a root cause's name, such as "the FUSE server of ". They are empty
@@ -26,10 +27,10 @@ std::string role_in_words(const Party& root_cause);
 // if the state is not known.
 std::string state_in_words(const Party& party);
 
-// A few words that fit a table: "held by readers". Empty if there is no reason.
+// Says briefly why a wait has no known holder, as in "held by readers". Empty for Reason::kNone.
 std::string_view reason_in_words(Reason reason);
 
-// "3 waits and 1 stack", or nothing if nothing was lost.
+// Lists the losses, as in "3 waits and 1 stack". Empty if nothing was lost.
 std::string describe(const Losses& lost);
 
 }  // namespace lockblame::event

@@ -23,8 +23,8 @@ struct IsDetail<Lock> : std::true_type {};
 template <>
 struct IsDetail<Cause> : std::true_type {};
 
-// A base for an `io` argument of the layout() functions. It ignores each field's path and sort, and
-// passes the value to the subclass's field().
+// A base for an `io` argument of the layout() functions. It ignores each field's path and whether
+// it is optional, and passes the value to the subclass's field().
 template <class Io>
 struct EveryField {
   void optional(std::string_view /*path*/, auto& value) { static_cast<Io*>(this)->field(value); }
@@ -95,7 +95,8 @@ class Packer : public EveryField<Packer> {
 
 class Unpacker : public EveryField<Unpacker> {
  public:
-  // If `details` is null, the fields that count as details keep their current values.
+  // If `details` is null, only the figures are unpacked. Text, names and the other fields for which
+  // IsDetail is true keep their current values.
   Unpacker(std::string_view* details, std::string_view* figures)
       : details_(details), figures_(figures) {}
 

@@ -1,6 +1,5 @@
 // The body of an event in a compact binary form, for storing many events. The format is private to
-// this process. Details and figures are kept apart because one waiter's rows have the same details
-// in window after window, and only their figures change.
+// this process.
 #pragma once
 
 #include <string>
@@ -10,8 +9,8 @@
 
 namespace lockblame::event {
 
-// The two parts are apart because the rows of one waiter have the same details window after window,
-// and only their figures change.
+// `details` and `figures` are stored separately because a workload's events often repeat the same
+// details in each reporting interval, and only their figures change.
 struct Packed {
   std::string details;  // the parties, what is waited for, and all text
   std::string figures;  // the times, counts and flags

@@ -22,7 +22,7 @@ struct Skip {
 // std::invalid_argument if the event has a newer schema.
 std::variant<Event, Skip> from_value(const boost::json::value& value);
 
-// The same for the text of one event.
+// Like from_value(), but parses the JSON text first.
 std::variant<Event, Skip> from_json(std::string_view text);
 
 }  // namespace lockblame::event

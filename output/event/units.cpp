@@ -74,7 +74,7 @@ std::string format_time(Time time) {
 
 std::optional<Time> parse_time(std::string_view text) {
   std::string terminated(text);
-  std::ranges::replace(terminated, ' ', 'T');  // RFC 3339 allows either
+  std::ranges::replace(terminated, ' ', 'T');  // RFC 3339 allows a space in place of the T
   std::tm fields{};
   const char* rest = strptime(terminated.c_str(), "%Y-%m-%dT%H:%M:%S", &fields);
   if (rest == nullptr) return std::nullopt;

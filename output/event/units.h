@@ -19,7 +19,8 @@ std::string format_count(std::uint64_t count, std::string_view noun);
 // "12,400".
 std::string format_count(std::uint64_t count);
 
-// "82%". It is "100%" only for the whole, and "0%" only for nothing.
+// Formats `part` as a percentage of `whole`, such as "82%". It never rounds up to "100%" or down to
+// "0%", and gives "99%" or "<1%" instead.
 std::string format_share(Nanos part, Nanos whole);
 
 // "a, b and c".

@@ -61,7 +61,7 @@ enum class Context : std::uint8_t { kNone, kTask, kSoftirq, kHardirq, kNmi };
 template <>
 inline constexpr auto kWords<Context> = word_list({"", "task", "softirq", "hardirq", "nmi"});
 
-// How a holder is proved.
+// The evidence by which a holder was identified. docs/reference/events.md explains each value.
 enum class Evidence : std::uint8_t {
   kNone,
   kOwner,
@@ -81,7 +81,7 @@ inline constexpr auto kWords<Evidence> =
     word_list({"", "owner", "release", "handover", "stack", "server", "freeze", "limit", "ran",
                "reader", "parent", "survivor"});
 
-// Why a suspect is suspected.
+// The grounds on which a workload is named as a suspect. docs/reference/events.md explains each.
 enum class Basis : std::uint8_t {
   kNone,
   kReader,

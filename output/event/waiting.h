@@ -1,5 +1,5 @@
-// The fields that rows and long waits share: who waits, for what, and who is behind it. An empty
-// string or list, like an empty optional, is an unknown value and is left out of the JSON.
+// The fields that the Row and LongWait events share: who waits, for what, and who is behind it. An
+// empty string or list, like an empty optional, is an unknown value and is left out of the JSON.
 #pragma once
 
 #include <chrono>
@@ -37,8 +37,8 @@ struct Lock {
   bool operator==(const Lock&) const = default;
 };
 
-// What is waited for. In a folded row the Lock or Cause can be empty, and then says only whether
-// the waits were for locks or for causes.
+// What is waited for. When small rows of output are merged ("folded") into one, the Lock or Cause
+// can be empty. It then says only whether the waits were for locks or for causes.
 using Awaited = std::variant<Lock, Cause>;
 
 // The lock's name, or the cause's kind.
@@ -55,11 +55,12 @@ struct Party {
   std::string syscall;
   std::string caller;
   std::vector<std::string> stack;
-  std::optional<Lock> lock;  // what a root cause holds
-  // What this party itself waits for. If it is a root cause because of its limit, this is the
-  // limit.
+  std::optional<Lock> lock;  // for the root cause of a chain of waits, the lock that it holds
+  // What this party itself waits for. If the party is blamed because others wait under its cgroup's
+  // limit, this describes that limit.
   std::optional<Cause> cause;
-  // For a suspect: its share, from 0 to 1, of the disk's work or of the memory that was taken.
+  // For a suspect: the fraction, from 0 to 1, that it accounts for of the disk's work or of the
+  // recent growth in memory use. `basis` says which.
   double share = 0;
   std::vector<std::string> user_stack;
   Delayed delayed = Delayed::kNone;
@@ -77,16 +78,17 @@ struct Party {
   bool operator==(const Party&) const = default;
 };
 
-// Extra figures in a row whose cause is `cpu` or `cpu-limit`. They cover that row's reporting
-// interval. The judge uses them to tell a greedy neighbour from a full host or a narrow CPU
-// affinity.
+// Extra figures for waits whose cause is `cpu` or `cpu-limit`, over one reporting interval. They
+// show whether the waits are due to a greedy neighbour, a full host or a narrow CPU affinity.
 struct CpuFacts {
-  // The wall time that the waiter lost. While one of its four runnable threads waits, it loses a
-  // quarter of the time.
+  // The wall time that the waiter lost, weighted by the fraction of its runnable threads that
+  // waited. If one of four threads waits for a second, a quarter of a second is lost.
   std::chrono::nanoseconds lost{};
-  double waiter_cpus = 0;  // how many CPUs each side kept busy, on average
+  double waiter_cpus = 0;  // how many CPUs the waiter and the holder kept busy, on average
   double holder_cpus = 0;
-  unsigned waiter_weight = 0;  // the two values of cpu.weight that compete, or 0
+  // The values of cpu.weight with which the waiter and the holder compete, or 0 if they do not
+  // apply. For containers of two pods, they are the pods' weights.
+  unsigned waiter_weight = 0;
   unsigned holder_weight = 0;
   unsigned allowed_cpus = 0;  // CPUs that the waiting threads may run on; 0 means all
   double idle_cpus = 0;       // how many of the host's CPUs were idle meanwhile, on average
@@ -96,8 +98,8 @@ struct CpuFacts {
   bool operator==(const CpuFacts&) const = default;
 };
 
-// Workloads that share a CPU all wait for each other. One is the cause of another's waiting only if
-// it uses clearly more CPU time.
+// Workloads that share a CPU all wait for each other. So the holder, which had the CPU, is blamed
+// only if it uses clearly more CPU time than the waiter.
 constexpr bool takes_far_more_cpu(double holders_use, double waiters_use) {
   return holders_use > 0 && holders_use >= 1.5 * waiters_use;
 }
@@ -106,13 +108,14 @@ struct Waiting {
   Awaited awaited;
   Relation relation = Relation::kUnknown;
   Reason unknown_reason = Reason::kNone;
-  std::optional<Party> waiter;  // only the row that sums the smallest folded rows has none
+  // Empty only in the one catch-all row, which sums the smallest waits of many workloads.
+  std::optional<Party> waiter;
   std::optional<Party> holder;
   std::optional<Party> suspect;
   std::optional<CpuFacts> cpu;
 
   // lock() is null in a wait for a cause, and cause() is null in a wait for a lock. Both are null
-  // in a folded row that has lost its lock or cause.
+  // in a folded row, which is several small rows merged into one, if it names no lock or cause.
   [[nodiscard]] const Lock* lock() const;
   [[nodiscard]] const Cause* cause() const;
   [[nodiscard]] bool is_for(CauseKind kind) const {
@@ -131,7 +134,7 @@ constexpr bool is_another_workload(Relation relation) {
   return relation == Relation::kPod || relation == Relation::kNeighbour;
 }
 
-// A frame of a stack without its offset.
+// The function's name in a stack frame, such as "vfs_write" in "vfs_write+0x2b".
 inline std::string_view function_of(std::string_view frame) {
   return frame.substr(0, frame.find("+0x"));
 }

@@ -15,7 +15,8 @@ std::string_view path_up_to(std::string_view path, auto is_top) {
   return {};
 }
 
-// A workload's top cgroup is the one that is named after its container, its unit or its machine.
+// A workload can have child cgroups. Returns the path of its topmost cgroup, which is the one named
+// after its container, its systemd unit or its virtual machine.
 std::string_view top_cgroup_of(const Workload& workload) {
   const std::string_view path = workload.cgroup_path;
   if (const std::string& id = workload.container_id; !id.empty()) {
@@ -28,8 +29,9 @@ std::string_view top_cgroup_of(const Workload& workload) {
     if (!top.empty()) return top;
   }
   if (workload.role != Role::kContainer && workload.role != Role::kVm) return path;
-  // The machine "heron" lives in a folder such as "qemu-4-heron.libvirt-qemu". A container inside
-  // another is named "outer/inner".
+  // Look for a folder whose name contains the workload's own name. For example, the virtual machine
+  // "heron" is in a folder such as "qemu-4-heron.libvirt-qemu". A nested container is named
+  // "outer/inner", and only "inner" is looked for.
   const std::string own_name = workload.name.substr(workload.name.rfind('/') + 1);
   const auto top =
       path_up_to(path, [&](auto folder) { return folder.find(own_name) != folder.npos; });

@@ -1,4 +1,4 @@
-// The names of a workload. The library `cgroup` fills them in.
+// The names of a workload. The code in the top-level folder cgroup/ looks them up.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace lockblame::event {
 
-// What is unknown is empty.
+// A field is empty if its value is not known.
 struct Workload {
   std::string name;
   Role role = Role::kNone;

@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t kLongestReply = 4UL * 1024 * 1024;
 constexpr int kMostRedirects = 5;
 
-// The program runs on any distribution, and each keeps its roots of trust in another place.
+// Finds the host's bundle of CA certificates. The same binary runs on any distribution, and they
+// keep the bundle in different places.
 const char* hosts_roots_of_trust() {
   if (const char* chosen = std::getenv("SSL_CERT_FILE")) return chosen;
   for (const char* bundle :

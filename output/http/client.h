@@ -21,7 +21,7 @@ struct Options {
 struct Request {
   std::string method;
   std::string url;
-  std::map<std::string, std::string> headers;  // these say what the body is
+  std::map<std::string, std::string> headers;  // headers that describe the body
   std::map<std::string, std::string> secrets;  // headers that only the host of `url` may see
   std::string body;
 };

@@ -29,7 +29,7 @@ std::string event_name(std::string pod, const std::string& incident_id) {
   return pod.substr(0, pod.find_last_not_of("-.") + 1) + '.' + incident_id;
 }
 
-// An Event's times have exactly six decimals.
+// The Kubernetes API requires exactly six decimals in these times of an Event.
 std::string with_microseconds(event::Time time) {
   std::string text = event::format_time(time);
   return text.insert(text.size() - 1, "000");
@@ -39,9 +39,9 @@ bool is_in_the_waiters_namespace(const event::Party& party, const event::Inciden
   return party.workload.k8s_namespace == incident.waiter.workload.k8s_namespace;
 }
 
-// Whether the judge's sentences are safe to show in the waiter's namespace. They can name a holder
-// that is neither culprit nor suspect, as when two workloads hold each other up. So they are safe
-// only if every party is known to be inside the namespace.
+// Whether the incident's usual message is safe to show to tenants in the waiter's namespace. It is
+// safe only if every workload in it is known to be inside that namespace. If there is no culprit or
+// suspect, it can still name a neighbour as the holder, as when two workloads hold each other up.
 bool stays_within_its_namespace(const event::Incident& incident) {
   const auto is_inside = [&](const event::Party& party) {
     return is_in_the_waiters_namespace(party, incident);
@@ -87,8 +87,8 @@ nlohmann::json reference_to(const event::Workload& waiter) {
 
 }  // namespace
 
-// This uses the core API's Events and not those of events.k8s.io, in which a message can never be
-// changed. Both show the same objects.
+// This uses the Event type of the core v1 API, because events.k8s.io does not allow a message to be
+// changed later. An Event that is created through one API also appears in the other.
 std::optional<PodEvent> PodEvents::next(const event::Event& event) {
   const auto* incident = std::get_if<event::Incident>(&event.body);
   if (incident == nullptr) return std::nullopt;

@@ -10,7 +10,7 @@
 namespace lockblame::kubernetes {
 
 struct PodEvent {
-  std::string path;  // of the Event in the API
+  std::string path;  // the Event's URL path on the API server
   std::string json;  // the whole Event, for a server-side apply
 };
 

@@ -1,2 +1,2 @@
-// The library's own code, compiled once.
+// Compiles Boost.URL's implementation, for the whole program.
 #include <boost/url/src.hpp>

@@ -1,3 +1,3 @@
-// The library's own code, compiled once.
+// Compiles the implementation of toml++, for the whole program.
 #define TOML_IMPLEMENTATION
 #include <toml++/toml.h>

@@ -14,7 +14,7 @@ namespace {
 
 using Writer = protozero::pbf_writer;
 
-// The fields' numbers, message by message.
+// The protobuf field numbers, with one enum for each OTLP message type.
 enum AnyValueField {
   kStringValue = 1,
   kBoolValue = 2,
@@ -205,9 +205,9 @@ void add_details(Attributes& to, const event::Status& status) {
 // Workloads are attributes of each record and not of the resource, because Loki would otherwise
 // make a stream for each pod.
 //
-// Loki does make a stream for each service.instance.id, so each host gets its own. A stream refuses
-// entries that are an hour older than its newest. If hosts shared a stream, one that had been cut
-// off would lose the events that it had buffered.
+// service.instance.id is the host's name, so that Loki makes one stream for each host. A stream
+// refuses entries that are an hour older than its newest. If hosts shared a stream, a host that had
+// been offline would lose the events that it had buffered meanwhile.
 std::string encode_resource(const event::Event& any, Pairs given) {
   given.insert({{"service.name", "lockblame"},
                 {"service.version", LOCKBLAME_VERSION},

@@ -14,7 +14,7 @@ namespace lockblame::otlp {
 // The attributes in `given` add to the default ones, or replace them.
 std::string encode_resource(const event::Event& any, Pairs given);
 
-// One log record. Several are joined by putting them end to end.
+// Encodes one log record. To make the `records` of encode_request(), concatenate the results.
 std::string encode_record(const event::Event& event, bool json_body);
 
 std::string encode_request(std::string_view resource, std::string_view records);

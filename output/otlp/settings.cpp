@@ -33,7 +33,7 @@ Variable variable(const std::string& name) {
   return {name, boost::trim_copy(std::string(value != nullptr ? value : ""))};
 }
 
-// The form for logs wins over the one for all signals.
+// Reads OTEL_EXPORTER_OTLP_LOGS_<suffix>, or else the general OTEL_EXPORTER_OTLP_<suffix>.
 Variable exporter_variable(const std::string& suffix) {
   const Variable own = variable("OTEL_EXPORTER_OTLP_LOGS_" + suffix);
   return own.value.empty() ? variable("OTEL_EXPORTER_OTLP_" + suffix) : own;
@@ -76,7 +76,8 @@ Pairs read_headers(const Endpoint& endpoint) {
 
 std::string readable_file(const std::string& suffix) {
   const Variable given = exporter_variable(suffix);
-  // The error must not show the value, in case someone has put the key there in place of its path.
+  // The error must not show the value, in case someone has set the variable to a private key
+  // itself, and not to the path of the key's file.
   const bool is_readable = given.value.empty() || access(given.value.c_str(), R_OK) == 0;
   given.require(is_readable, fmt::format("cannot read that file: {}", std::strerror(errno)));
   return given.value;
@@ -105,7 +106,8 @@ std::string Endpoint::shown() const {
 
 Endpoint endpoint_at(const std::string& url, bool is_base) {
   const bool is_secure = boost::istarts_with(url, "https://");
-  // Boost 1.81 fails an assertion on some URLs without a host, so it is given none of those.
+  // Boost 1.81 fails an assertion on some URLs that have no host. So a URL that does not start with
+  // http:// or https:// is replaced by "http://", which is safe to parse and is then rejected.
   const bool is_http = is_secure || boost::istarts_with(url, "http://");
   const auto parsed = boost::urls::parse_uri(is_http ? std::string_view(url) : "http://");
   if (!parsed || parsed->host().empty() || (parsed->has_port() && parsed->port_number() == 0))

@@ -17,16 +17,17 @@ struct Endpoint {
   std::string target;       // the path, and any query
   std::string credentials;  // "user:password"
 
-  // Without the credentials, which go into a header.
+  // The URL without the credentials, which are sent in a header instead.
   [[nodiscard]] std::string url() const;
-  // Without the credentials and the query.
+  // The URL for logs and errors. It lacks the credentials and the query, which may be secret.
   [[nodiscard]] std::string shown() const;
 };
 
 // Parses a URL. If `is_base` is set, /v1/logs is appended unless the path already ends with it.
 Endpoint endpoint_at(const std::string& url, bool is_base);
 
-// "key=value,key=value", percent-encoded. `origin` names the text in an error.
+// Parses "key=value,key=value", in which the values are percent-encoded. `origin` says where the
+// text came from, such as a variable's name, and is used in the error message.
 Pairs parse_pairs(const std::string& text, const std::string& origin);
 
 struct Settings {

@@ -50,7 +50,8 @@ std::string_view Statement::text(int column) const {
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
-// Nothing is ever rolled back or committed, so one endless transaction needs no journal.
+// The data is temporary, and is never rolled back or committed. So everything runs in one
+// transaction that never ends, with SQLite's journal switched off.
 Database::Database(const char* tables) : database_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
   const bool stays_in_memory = temporary_folder_hangs();

@@ -33,7 +33,8 @@ class BackgroundWriter::Worker {
     return {backlog_.size(), dropped_, closed_, last_attempt_failed_ || is_stuck};
   }
 
-  // Returns whether the thread is sure to end promptly.
+  // Asks the thread to stop. Returns false if it is inside a call to the destination, which may
+  // block.
   bool stop() {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;

@@ -34,7 +34,8 @@ class Destination {
     std::chrono::milliseconds patience{};
   };
 
-  // How many of the records were refused for good, and what to tell the operator if any were.
+  // The result of write(): how many of the records were refused and must not be sent again, and
+  // what to tell the operator if there were any.
   struct Refusal {
     static constexpr std::size_t kAll = SIZE_MAX;
     std::size_t count = 0;
@@ -48,7 +49,7 @@ class Destination {
   virtual void reopen() {}
 };
 
-// Feeds a destination from a bounded backlog, on a thread of its own.
+// Writes records to a destination on a thread of its own, from a queue of at most `limit` bytes.
 class BackgroundWriter {
  public:
   BackgroundWriter(std::unique_ptr<Destination> destination, std::size_t limit, Notify notify);
@@ -68,8 +69,8 @@ class BackgroundWriter {
   std::thread thread_;
 };
 
-// A sink that writes each event to the destination, as `encode` turns it into a record. An event
-// whose record is empty is left out.
+// Makes a sink that turns each event into a record with `encode`, and writes it to `destination` in
+// the background. An event is skipped if `encode` returns an empty string.
 std::unique_ptr<Sink> background_sink(std::unique_ptr<Destination> destination, const Spec& spec,
                                       Notify notify,
                                       std::function<std::string(const event::Event&)> encode);

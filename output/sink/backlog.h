@@ -6,10 +6,11 @@
 
 namespace lockblame::sink {
 
-// Shared, so that many readers of one socket cost one copy.
+// One encoded event. It is shared, so that it is stored only once however many readers of a socket
+// have it in their queues.
 using Record = std::shared_ptr<const std::string>;
 
-// Whole records that wait for a receiver, up to a limit in bytes.
+// A queue of the records that have not been delivered yet, up to a limit in bytes.
 class Backlog {
  public:
   explicit Backlog(std::size_t limit) : limit_(limit) {}

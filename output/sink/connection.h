@@ -17,7 +17,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection(Socket socket, std::shared_ptr<Backlog> backlog)
       : socket_(std::move(socket)), backlog_(std::move(backlog)) {}
 
-  // `on_hang_up` runs from the loop, once the peer has gone, and may destroy the connection.
+  // `on_hang_up` runs from Asio's event loop, once the peer has gone, and may destroy the
+  // connection.
   void start(std::function<void()> on_hang_up) {
     socket_.non_blocking(true);
     // Wait for an error, and not for the socket to become readable. It also becomes readable when

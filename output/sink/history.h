@@ -1,6 +1,7 @@
 // Keeps the last minute of a listening socket's events, to replay to new readers. Only a reader
 // that asks gets the replay, because a log shipper that reconnects would store the events twice. A
-// reader asks through the name of its own socket, which the agent sees before it sends anything.
+// reader asks by giving its own socket a special name, which the agent sees as soon as it accepts
+// the connection.
 #pragma once
 
 #include <chrono>

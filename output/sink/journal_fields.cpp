@@ -33,9 +33,9 @@ void add_workload(Fields& fields, const std::string& prefix, const event::Worklo
   add(fields, prefix + "_UNIT", workload.unit);
 }
 
-// The id of the container that the host's own runtime knows. A container that was started inside
-// another container, or in a user's session, chose its own id, which could imitate a host
-// container's. So use the outer container's id, or none.
+// Returns the container id that the host's own Docker or the like would know. A container that was
+// started inside another container, or in a user's session, has an id that its owner chose, and
+// could imitate one of the host's containers. For those, return the outer container's id, or none.
 std::string host_container_id(const event::Workload& workload) {
   if (!workload.outer_id.empty()) return workload.outer_id;
   const bool below_a_unit =
@@ -58,7 +58,7 @@ void add_cause(Fields& fields, const event::Cause* cause) {
   add(fields, "LOCKBLAME_DEVICE", cause->device);
 }
 
-// What rows and long waits have in common.
+// Adds the fields that contention, blocking, stall and hang events have in common.
 void add_waiting(Fields& fields, const event::Waiting& waiting, event::Nanos time) {
   add(fields, "LOCKBLAME_RELATION", word(waiting.relation));
   add(fields, "LOCKBLAME_UNKNOWN_REASON", word(waiting.unknown_reason));

@@ -14,8 +14,9 @@ namespace {
 
 constexpr sockaddr_un kJournal{AF_UNIX, "/run/systemd/journal/socket"};
 
-// All of a host's programs share journald's queue of 512 datagrams. With a larger buffer we could
-// fill it, and a hung journald would then block them all because of us.
+// All of a host's programs share journald's queue of 512 datagrams. Our queued datagrams count
+// against our send buffer, so a small one keeps us from filling that queue. Otherwise, if journald
+// hung, we could cause every other program that logs to block.
 constexpr int kSendBufferBytes = 64 * 1024;
 
 std::string entry_of(const event::Event& event, bool json_message) {

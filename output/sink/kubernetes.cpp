@@ -1,4 +1,5 @@
-// The sink that puts incidents on pods. It reaches the API server as any program in a pod does.
+// This sink reports each incident as a Kubernetes Event on the pod that was held up. It logs in to
+// the API server with the service account of the agent's own pod.
 #include <fmt/format.h>
 
 #include <fstream>

@@ -23,7 +23,7 @@ void take_back(int descriptor, off_t bytes) {
 
 std::string json_line(const event::Event& event) {
   auto line = event::to_json(event) + '\n';
-  line.shrink_to_fit();  // a backlog counts only the length, so free the spare capacity
+  line.shrink_to_fit();  // a sink's queue counts only the length against its limit
   return line;
 }
 

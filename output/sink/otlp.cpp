@@ -13,7 +13,8 @@
 namespace lockblame::sink {
 namespace {
 
-// A proxy that wants a login answers 200 too, with a page for a browser.
+// Whether the reply is an HTML page. A proxy that wants a login answers with its form and the
+// status 200, which would otherwise be taken for success.
 bool is_a_web_page(const http::Reply& reply) {
   return !reply.body.empty() && (boost::icontains(reply.content_type, "html") ||
                                  boost::trim_left_copy(reply.body).starts_with('<'));
@@ -60,7 +61,8 @@ class OtlpReceiver : public Destination {
     return request;
   }
 
-  // A redirect's query is left out, since that of a login page often holds the whole request.
+  // Describes a failed request for the log. The query of a redirect's URL is left out, because a
+  // redirect to a login page often repeats our own URL there, which may hold secrets.
   [[nodiscard]] std::string answer_in(const http::Reply& reply) const {
     const std::string reason =
         reply.location.empty()
@@ -91,8 +93,9 @@ class OtlpReceiver : public Destination {
 
 }  // namespace
 
-// The resource needs the host's name, so it is encoded when the first event arrives. It needs no
-// lock, because it is set before the writer's thread gets its first record.
+// The OTLP resource, which describes the sender, needs the host's name. So it is encoded when the
+// first event arrives. It needs no mutex, because it is set before the writer's thread gets its
+// first record, and never changes.
 std::unique_ptr<Sink> open_otlp(const Spec& spec, const Notify& notify) {
   const otlp::Settings settings = otlp::read_settings(spec.url);
   const auto resource = std::make_shared<std::string>();

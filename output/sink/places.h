@@ -18,12 +18,13 @@ struct NotThereYet : std::runtime_error {
 
 // Checks where each sink would write, without changing anything. Throws NotThereYet for a missing
 // folder, and std::invalid_argument for other mistakes, such as the wrong kind of file, an unknown
-// group or a place given twice. The error names the sink.
+// group or two sinks with the same destination. The error names the sink.
 void check_places(const std::vector<Spec>& specs);
 
 // Runs a job that touches a file system, on a thread of its own, and passes on what it throws. That
 // file system may be frozen or hung, which must not keep the agent from starting. So after two
-// seconds this returns, and leaves the job behind. The job must own all that it uses.
+// seconds this returns, while the job may still be running. So the job must capture everything by
+// value.
 void wait_briefly_for(std::function<void()> job);
 
 // The URL of the Kubernetes API server, from the environment variables that every pod gets. Throws

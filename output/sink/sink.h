@@ -18,7 +18,7 @@ namespace lockblame::sink {
 // after the sink is destroyed, and it must not block.
 using Notify = std::function<void(const std::string&)>;
 
-// Counts of events.
+// The state of a sink, with how many events it has queued and dropped.
 struct Tally {
   std::uint64_t queued = 0;
   std::uint64_t dropped = 0;

@@ -32,8 +32,9 @@ std::unique_ptr<Sink> open(boost::asio::io_context& loop, const Spec& spec, cons
     }
     return open_stdout(spec, notify);
   } catch (const std::runtime_error& error) {
-    // A full disk, or the previous agent's socket, may be gone by the next start. A lack of
-    // permission will not be, so it is thrown as a mistake in the settings.
+    // Choose the exception by whether a restart could help. A full disk, or a socket that the
+    // previous agent still has open, may be gone by the next start. A lack of permission will not
+    // be, so it is thrown as std::invalid_argument, like a mistake in the settings.
     const auto* failure = dynamic_cast<const std::system_error*>(&error);
     const std::string cause = name_of(spec) + ": " + error.what();
     if (failure != nullptr && failure->code() == std::errc::permission_denied)
@@ -59,7 +60,8 @@ void Sinks::Outlet::offer(event::Event& event) {
   event.seq = ++seq;
   const auto before = sink->tally();
   sink->write(event);
-  // A sink that closes meanwhile drops its queue, which is no sign of a full buffer.
+  // Warn if this write dropped an event because the buffer was full. A sink that has closed for
+  // good drops events too, but for another reason, so do not warn then.
   const auto after = sink->tally();
   const auto now = std::chrono::steady_clock::now();
   if (after.closed || after.dropped == before.dropped || now < quiet_until) return;

@@ -74,7 +74,7 @@ class UnixListen : public Sink {
         acceptor_(loop, Socket::protocol_type()),
         file_(loop, acceptor_, spec.path),
         pause_(loop) {
-    file_.permit(spec.mode, spec.group);  // nobody can connect before listen()
+    file_.permit(spec.mode, spec.group);  // safe after bind(), since nobody can connect yet
     acceptor_.listen();
     acceptor_.non_blocking(true);
     await_readers();
@@ -97,7 +97,8 @@ class UnixListen : public Sink {
   }
 
  private:
-  // The pause keeps a flood of connections, or a lack of descriptors, from spinning the loop.
+  // Pauses for 20 ms after each batch of connections. Otherwise a flood of them, or accept()
+  // failing for lack of file descriptors, would keep the event loop busy.
   void await_readers() {
     acceptor_.async_wait(Acceptor::wait_read, [this, alive = std::weak_ptr(alive_)](auto) {
       if (alive.expired()) return;
@@ -137,11 +138,13 @@ class UnixListen : public Sink {
   SocketFile file_;
   boost::asio::steady_timer pause_;
   std::list<std::shared_ptr<Connection>> readers_;
-  // The history is smaller than a reader's buffer, so that a replay leaves room for new events.
+  // The recent events, which are replayed to a new reader that asks for them. They take less room
+  // than a reader's buffer has, so that a replay leaves room for new events.
   History history_{spec_.buffer_bytes * 3 / 4};
   std::uint64_t dropped_ = 0;
   bool has_refused_ = false;
-  std::shared_ptr<bool> alive_ = std::make_shared<bool>();  // for handlers that outlast the sink
+  // Asio's handlers hold a weak pointer to this, to see whether the sink has been destroyed.
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
 }  // namespace

@@ -8,10 +8,11 @@
 
 namespace lockblame::view {
 
-// "tar (pid 977)". Empty if the process is not known.
+// Names the party's process, as in "tar (pid 977)". Empty if the process is not known.
 std::string process_of(const event::Party& party);
 
-// "tar (pid 977) in getdents64 at iterate_dir", as far as it is known.
+// Names the process, its system call and the kernel function that it was in, as far as they are
+// known. For example: "tar (pid 977) in getdents64 at iterate_dir".
 std::string task_of(const event::Party& party);
 
 // The kernel stack, innermost first. Empty if there is no party.

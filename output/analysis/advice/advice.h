@@ -10,7 +10,8 @@
 namespace lockblame::advice {
 
 struct Case {
-  // Globs to match against Signs::functions. If there are none, the case fits any function.
+  // Globs to match against the kernel functions and system calls in Signs::functions. If there are
+  // none, this case of advice applies whichever functions were seen.
   std::vector<std::string> functions;
   bool needs_another_workload = false;
   std::string noun;
@@ -31,11 +32,11 @@ struct Topic {
   Category type;
   std::vector<std::string> names;
   std::string is;
-  // The last case is the general one. The cases of a kWord topic are only listed, never chosen
-  // from.
+  // The pieces of advice, each for one situation. The last is the general one, which applies if no
+  // other does. For a kWord topic, `lockblame explain` lists them all and none is ever chosen.
   std::vector<Case> cases;
 
-  // The first case that fits, or else the general one.
+  // Returns the first of `cases` whose conditions match `signs`, or else the last, general one.
   [[nodiscard]] const Case& case_for(const Signs& signs) const;
 };
 

@@ -35,9 +35,9 @@ std::optional<event::Cause> freeze_in(const Blame& blame) {
                       .device = lock != nullptr ? lock->instance : ""};
 }
 
-// Collects the functions and the system call by which a case of advice is chosen. They are usually
-// the holder's. They are the waiter's if the wait is for a cause, or if the workload holds the lock
-// itself and the holder's stack is not known.
+// Collects the functions and the system call that are matched against advice.toml to choose the
+// advice. They are usually the holder's. They are the waiter's if the wait is for a cause, or if
+// the workload holds the lock itself and the holder's stack is not known.
 advice::Signs signs_in(const Blame& blame) {
   const event::Waiting& example = *blame.example;
   const Party* party = example.holder ? &*example.holder : nullptr;
@@ -55,8 +55,9 @@ advice::Signs signs_in(const Blame& blame) {
   return signs;
 }
 
-// The topic for whatever holds up the last party in the chain of holders, such as its state or the
-// cause that it waits for. Returns null if that is not known.
+// Returns the topic of advice for the far end of the chain of holders. For example, if the lock's
+// holder is itself waiting for a FUSE server, the advice should be about FUSE and not about the
+// lock. Returns null if it is not known what holds up that far end.
 const Topic* deeper_topic(const Blame& blame) {
   if (blame.holder == nullptr || !blame.long_wait || !blame.long_wait->holder) return nullptr;
   const event::LongWait& wait = *blame.long_wait;
@@ -78,8 +79,8 @@ const Topic* deeper_topic(const Blame& blame) {
   if (last.evidence == Evidence::kFreeze) return topic_of(CauseKind::kFrozenFs);
   if (last.cause) return topic_of(last.cause->kind);
   if (last.lock) return topic_of(*last.lock);
-  // The last party waits for nothing, but may hold something such as a file lock. The advice is
-  // then about what the party before it in the chain waits for.
+  // No wait or kernel lock is known for the last party in the chain, but it may hold something such
+  // as a file lock. The advice is then about that thing, which the party before it is waiting for.
   const bool is_behind_a_task =
       last_stuck.cause && has_trait(last_stuck.cause->kind, event::kBehindATask);
   return is_behind_a_task ? topic_of(last_stuck.cause->kind) : nullptr;
@@ -103,7 +104,8 @@ const Topic* topic_for(const Blame& blame) {
 event::Awaited awaited_in(const Blame& blame) {
   if (const auto freeze = freeze_in(blame)) return *freeze;
   event::Awaited awaited = blame.example->awaited;
-  // Rows do not have a file's whole path, so take the path from a long wait on the same file.
+  // The per-window sums (rows) do not carry a file's whole path, but stall events do. So take the
+  // path from a stall on the same file.
   auto* lock = std::get_if<event::Lock>(&awaited);
   const event::Lock* longest = blame.long_wait ? blame.long_wait->lock() : nullptr;
   if (lock != nullptr && longest != nullptr && longest->instance == lock->instance)
@@ -147,9 +149,9 @@ Advice advice_for(const Blame& blame, const std::optional<NamedLimit>& culprits_
                   fmt::format("What to do: {} More: lockblame explain {}", steps, name)};
   };
   const advice::Case& found = topic->case_for(signs_in(blame));
-  // If the suspect is a heavy writer, the remedy is usually to limit its I/O. But a case that
-  // matches what the waiter itself was doing, such as unmounting, has better advice, so that case
-  // wins.
+  // If the suspect writes heavily, `remedy` says to limit its I/O. But if `found` was chosen by the
+  // waiter's own stack or system call, such as an unmount, its advice is more specific, so use
+  // that.
   const bool knows_better = blame.suspect != nullptr &&
                             blame.suspect->basis == event::Basis::kWrites &&
                             !found.functions.empty() && !found.needs_another_workload;

@@ -5,15 +5,15 @@
 
 namespace lockblame::analysis {
 
-// The lock or cause to report for this waiting. A wait for the lock of a frozen file system is
-// reported as the cause `frozen-fs`.
+// The lock or cause to name in an incident. A wait for the lock of a frozen file system is reported
+// as the cause `frozen-fs`.
 event::Awaited awaited_in(const Blame& blame);
 
-// The same in words: `the directory "uploads" (inode.i_rwsem)`.
+// The result of awaited_in() as a phrase, such as `the directory "uploads" (inode.i_rwsem)`.
 std::string awaited_in_words(const Blame& blame);
 
 struct Advice {
-  std::string name;  // for `explain`; empty if there is no advice
+  std::string name;  // the topic to pass to `lockblame explain`; empty if there is no advice
   std::string likely_cause;
   std::string what_to_do;
 };

@@ -30,8 +30,8 @@ constexpr std::array<ControlNames, 6> kControlNames{{
      ""},
 }};
 
-// Tenants choose the names of their containers and cgroups. Each name is cut to 200 characters, so
-// that a very long one cannot make the message so long that the advice after it is cut off.
+// Tenants choose the names of their containers and cgroups. Each name is cut to 200 bytes, so that
+// a very long one cannot make the message so long that the advice after it is cut off.
 std::string brief(std::string_view name) {
   return event::shorten(event::as_text(name), 200);
 }

@@ -8,8 +8,9 @@ namespace lockblame::analysis {
 
 enum class Control { kCpuLimit, kCpuWeight, kCpuSet, kMemoryMax, kMemoryHigh, kIoLimit };
 
-// The setting as whoever runs that workload knows it: "`resources.limits.cpu` of the container app
-// in the pod shop/web-1", "`CPUQuota=` of backup.service", or else the cgroup's own file.
+// Names the setting in the terms of the tool that manages the workload. Examples are
+// "`resources.limits.cpu` of the container app in the pod shop/web-1", "`CPUQuota=` of
+// backup.service", or else the cgroup's own file.
 std::string control_in_words(Control control, const event::Workload& workload);
 
 }  // namespace lockblame::analysis

@@ -136,9 +136,10 @@ std::optional<Remedy> remedy_for(const Blame& blame,
                                  const std::optional<NamedLimit>& culprits_limit) {
   if (const auto limit = limit_behind(blame)) return raise_limit(*limit);
   if (auto remedy = remedy_for_cpu(blame)) return remedy;
-  // Advise raising the culprit's limit only if the limit explains the waiting. A memory limit makes
-  // the culprit read more from disk, and a memory or I/O limit makes it hold locks for longer.
-  // Raising any other limit would only give the culprit more of what the waiter lacks.
+  // Advise raising a cgroup limit of the culprit only if that limit explains the victim's waiting.
+  // A memory limit makes the culprit read more from disk, and a memory or I/O limit makes it hold
+  // locks for longer. Raising any other limit would only let the culprit take more of what the
+  // victim lacks.
   const CauseKind kind = culprits_limit ? culprits_limit->cause.kind : CauseKind::kNone;
   const bool is_for_a_lock = blame.example->is_for_a_lock();
   const bool is_a_reader = blame.suspect != nullptr && blame.suspect->basis == Basis::kReads;

@@ -21,8 +21,9 @@ struct Remedy {
   std::string what_to_do;
 };
 
-// Returns nothing if only the general advice applies. `culprits_limit` is a limit that `blame` does
-// not show, and that the judge learnt from the culprit's own waits.
+// Returns advice that names a specific setting or workload, or nothing if only the general advice
+// applies. `culprits_limit` is a cgroup limit that holds the culprit back, if one is known. It
+// comes from the culprit's own waits, so `blame` does not show it.
 std::optional<Remedy> remedy_for(const Blame& blame,
                                  const std::optional<NamedLimit>& culprits_limit);
 

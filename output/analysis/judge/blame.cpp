@@ -60,9 +60,10 @@ class Inquiry {
            example_of(party.second).relation == Relation::kUnknown;
   }
 
-  // The holder's proved time, plus the time in which it was only the suspect of waits that were not
-  // sampled. In a lock storm most short waits are of that sort. They strengthen the case against
-  // the heaviest proved holder if it is their suspect too, and weaken it if another workload is.
+  // The time for which `holder` is proved to have held the lock, plus the time for which it is only
+  // suspected because the probes did not sample the wait. When a lock is heavily contended, most
+  // short waits are not sampled. Without their time, even the true holder would seem to have caused
+  // only a small share of the waiting.
   [[nodiscard]] Nanos with_unsampled(const Candidate& holder) const {
     const auto suspect = seen_.suspects.find(holder.first);
     return holder.second.in_rows +
@@ -80,9 +81,10 @@ class Inquiry {
     return held;
   }
 
-  // Returns the holder that stands out, or null. Its time is compared with all the waiting, less
-  // the time that woken waiters spent waiting for a CPU, which no holder caused. The rows of an
-  // ongoing wait have not all arrived, so that total is raised to at least the time in long waits.
+  // Returns the holder that caused clearly the most waiting, or null. Its time is compared with
+  // `whole`, which is all the waiting, less the time that woken waiters spent waiting for a CPU,
+  // since no holder caused that. A wait that is still going on is not yet fully in the per-window
+  // sums, so `whole` is raised to at least the time in long waits.
   const Candidate* find_holder() {
     const Nanos whole = std::max(blame_.whole - seen_.without_a_cpu, seen_.in_long_waits);
     const Nanos held = held_by_workloads();
@@ -103,9 +105,9 @@ class Inquiry {
     return is_much_held ? nullptr : first_in_long_waits(seen_.holders);
   }
 
-  // Returns the party that stands out in the long waits, or null. Rows can miss such a party: a
-  // reader may be proved to be the holder only when it unlocks, and a long wait is reported before
-  // its rows.
+  // Returns the holder or suspect that is behind most of the time in stalls and hangs, or null. The
+  // per-window sums (rows) can miss such a party for two reasons. A task that holds a read lock may
+  // be identified only when it unlocks, and a stall is reported before its window's rows are.
   [[nodiscard]] const Candidate* first_in_long_waits(const Observations::Parties& parties) const {
     const Candidate* first =
         heaviest_of(parties, &PartyObservations::in_long_waits, [](auto&) { return true; });
@@ -182,15 +184,16 @@ class Inquiry {
     std::ranges::for_each(chain->via, add_link);
   }
 
-  // A workload that floods a lock also waits for it, and with its many tasks it can wait longer on
-  // its victim than the victim does on it. The culprit is the one that keeps clearly more tasks
-  // waiting.
+  // Whether the waiter and the holder hold each other up, so that neither is the culprit. A
+  // workload that floods a lock also waits for it, and summed over its many tasks it can wait
+  // longer than its victim does. So the holder is blamed only if it causes clearly more waiting on
+  // this lock, among all workloads, than the waiter does.
   [[nodiscard]] bool is_mutual(const PartyObservations& holder) const {
     if (holder.behind_waiter == Nanos{} || blame_.proved == Nanos{}) return false;
     if (holder.caused < seen_.caused * threshold::kClearlyMore) return true;
-    // If each side waits a similar time for the other, compare their waiting on everything. A
-    // waiter that waits far more than the holder is more likely to be flooding the lock than to be
-    // a victim, so the holder is not blamed.
+    // If each side waits a similar time for the other, compare how long each waits in total, on all
+    // locks and causes. If the waiter's total is far above the holder's, the waiter is more likely
+    // to be flooding the lock than to be a victim, so the holder is not blamed.
     const bool is_close = holder.behind_waiter >= holder.in_rows / 3;
     return is_close && holder.all_waiting < seen_.all_waiting / 1.5;
   }
@@ -211,17 +214,18 @@ class Inquiry {
     if (!is_by_rows) first = first_in_long_waits(seen_.suspects);
     if (first == nullptr || !is_another(*first) || is_mutual_suspicion(first->second)) return;
     take_examples_of(first->second, is_by_rows);
-    // The suspect may be next in line for the lock but unable to run. Its chain then leads on to
-    // the workload that has its CPU, or to its CPU limit.
+    // The suspect may be next in line for the lock but unable to run. If that explains at least
+    // half of its time, follow the chain on to what stops it: the workload that has its CPU, or its
+    // CPU limit.
     const PartyObservations& next = first->second;
     if (next.chain.wait && next.stuck_meanwhile >= std::max(next.in_rows, next.in_long_waits) / 2)
       return follow(next.chain.wait);
     blame_.suspect = &*blame_.example->suspect;
   }
 
-  // A workload that floods a lock also waits for it, and its unsampled waits can name its victim as
-  // their suspect. So if the suspect also waits for the waiter, it must cause clearly more waiting
-  // than the waiter does before it is named.
+  // A workload that floods a lock also waits for it, and those waits can name its victim as their
+  // suspect. So if the suspect and the waiter wait for each other, name the suspect only if it
+  // causes clearly more waiting than the waiter does. Returns true if it does not.
   [[nodiscard]] bool is_mutual_suspicion(const PartyObservations& suspect) const {
     return suspect.behind_waiter > Nanos{} &&
            suspect.caused < seen_.caused * threshold::kClearlyMore;

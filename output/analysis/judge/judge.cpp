@@ -10,20 +10,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Decisions fall on multiples of this, so that a hundred stalls at once cost one decision.
+// decide() runs only at multiples of this quarter of a second. So a hundred stalls that arrive
+// together cause one run of it, and not a hundred.
 using DecisionStep = std::chrono::duration<Nanos::rep, std::ratio<1, 4>>;
 
-// A window is judged this long after its end. By then its pressure events have arrived, and so has
-// the first event of any long wait that began in the window.
+// The events of a reporting window are judged this long after the window's end. By then its
+// pressure events have arrived, and so has the first event of any stall or hang that began in it.
 constexpr Nanos kWindowDelay = 1500ms;
-// An incident is first reported this long after it began. A holder gets stuck a moment before its
-// victim does, and without the delay the holder would get an incident of its own.
+// An incident is first reported this long after it began. If a lock's holder gets stuck, its victim
+// gets stuck a moment later. The delay lets the judge see both and report one incident, for the
+// victim, where it would otherwise have reported one for the holder too.
 constexpr Nanos kOpeningDelay = 2s;
 // An ongoing incident must be repeated within kHeartbeat. The second that is taken off allows for
 // the delay until the next decision.
 constexpr Nanos kRepeatGap = event::kHeartbeat - 1s;
 
-// A hash of the finding's substance, such as who is named and which advice applies, without its
+// A hash of what an incident says, such as who is blamed and which advice applies, without its
 // figures. An ongoing incident is sent again when the hash changes.
 std::uint64_t gist_of(const Harm& harm, const Connections& connections) {
   std::size_t gist = static_cast<std::size_t>(harm.blame.outcome);
@@ -130,8 +132,8 @@ void Judge::decide(Nanos now, bool is_last) {
   for (auto& [subject, stretch, reported] : ended_)
     add_candidate(subject, std::move(stretch), reported);
   connect(candidates, now);
-  // Report the ended incidents first, because an incident with a new holder may follow straight on
-  // from one of them.
+  // Report the ended incidents first. When a new holder takes over, one incident ends and the next
+  // begins, and the listener should get them in that order.
   for (const bool is_over : {true, false}) {
     for (const Candidate& each : candidates) {
       if (each.stretch.is_over == is_over) tell(each, now, is_last);
@@ -143,17 +145,18 @@ void Judge::decide(Nanos now, bool is_last) {
   });
 }
 
-// Marks each case that is only a side effect (the "other side") of another case. What the side
-// effect shows, such as a limit on the culprit, is passed on to the main case.
+// Marks each candidate incident that is only a side effect (the "other side") of another candidate,
+// as when a culprit also waits for the lock that it hogs. What the side effect shows, such as a
+// limit on the culprit, is passed on to the main candidate.
 void Judge::connect(std::vector<Candidate>& candidates, Nanos now) {
   if (candidates.size() < 2) return;
   std::multimap<event::WorkloadKey, const Candidate*> by_party;
   for (const Candidate& each : candidates) {
     for (const event::WorkloadKey key : parties_to(each)) by_party.emplace(key, &each);
   }
-  // If two cases are each the other's side effect, the one that ranks higher stays an incident. A
-  // case that has already been reported ranks higher, and after that the one with more time held
-  // up.
+  // If two candidates each look like a side effect of the other, the one that ranks higher stays an
+  // incident. One that has already been reported as an incident ranks higher. If that does not
+  // decide, the one with more time held up does.
   const auto rank = [](const Candidate& each) {
     const bool is_told = !each.reported->id.empty() && !each.reported->connections.is_side_effect;
     return std::tuple(is_told, each.stretch.held_up, each.subject);
@@ -172,8 +175,8 @@ void Judge::connect(std::vector<Candidate>& candidates, Nanos now) {
     const Candidate& other = *each.other_side_of;
     each.reported->explained_at = now;
     each.reported->victim = other.blame.example;
-    // An incident that has lasted more than twice as long as its victim's is a problem in its own
-    // right, so it is not labelled as a side effect.
+    // If `each` has lasted more than twice as long as `other`, which would explain it, then it is a
+    // problem in its own right and is not labelled as a side effect.
     each.reported->connections.is_side_effect =
         other.stretch.duration() >= each.stretch.duration() / 2;
     if (other.subject.waiter != each.subject.waiter)
@@ -187,9 +190,10 @@ void Judge::tell(const Candidate& each, Nanos now, bool is_last) {
   const bool is_final = stretch.is_over || is_last;
   const bool is_new = reported.id.empty();
   if (is_new) {
-    // Do not open an incident for a side effect, unless it clearly outlasts the incident that
-    // explained it. Allow a whole window for short waits, because their rows can come a window
-    // after the victim's incident has ended.
+    // `explained_at` is when this waiting was last found to be a side effect of another incident.
+    // Open an incident for it only if it has gone on well past that time. For short waits the
+    // margin is a whole window, because they are reported only per window, and so can seem to
+    // outlast the other incident by that much.
     const Nanos outlived_by = stretch.is_stuck_now ? threshold::kLongWait : window_length_;
     if (stretch.until - outlived_by <= reported.explained_at) {
       if (is_final && listener_.on_other_side)

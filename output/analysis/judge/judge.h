@@ -9,17 +9,19 @@
 
 namespace lockblame::analysis {
 
-// Finds the incidents in the events of one run of an agent. The agent runs it live, and `report`
-// and `top` run it on saved events. It reads no clock: it decides only at times that follow from
-// the events, so the same events give the same incidents however often advance() is called.
+// Finds the incidents in the events of one agent process. The agent runs this class live, and
+// `report` and `top` run it on saved events. It reads no clock: it decides only at times that
+// follow from the events, so the same events give the same incidents however often advance() is
+// called.
 class Judge {
  public:
   struct IncidentListener {
-    // Called when an incident opens, when its finding changes, once a minute while it lasts, and
-    // when it ends.
+    // Called when an incident opens, when its blame or advice changes, once a minute while it
+    // lasts, and when it ends.
     std::function<void(event::Incident&&)> on_incident;
-    // Optional. Called for waiting that would have been an incident, but was only a side effect of
-    // an incident whose waiter is `victim`. See other_side.h.
+    // Optional. Called for waiting that is bad enough for an incident, but is only a side effect of
+    // another incident, whose waiter is `victim`. An example is a culprit that also waits for the
+    // lock that it hogs. See other_side.h.
     std::function<void(event::Incident&&, const event::Party& victim)> on_other_side;
     // If false, `on_incident` is called only when an incident or the input ends. A reader of saved
     // events needs no more, and putting an incident into words is costly.
@@ -28,28 +30,32 @@ class Judge {
 
   explicit Judge(IncidentListener listener) : listener_(std::move(listener)) {}
 
-  // Add events in the order of their steady times, though a window's events may be a second late.
-  // The judge may keep the pointer, but reads a row's figures only during this call.
+  // Add events in the order of Event::steady_time(). The events that sum up a window may come up to
+  // a second late. The judge may keep the pointer, but it reads a Row's times and counts only
+  // during this call, so the caller may overwrite those afterwards.
   void add(const std::shared_ptr<const event::Event>& event);
 
   // Tells the judge that all events before the steady time `now` have been added, so that it can
   // make the decisions that are due.
   void advance(Nanos now);
 
-  // No more events will come. An incident whose long wait has not ended stays ongoing.
+  // Tells the judge that no more events will come. It reports each open incident as ended, except
+  // that one whose stall or hang is still going on is reported as ongoing.
   void finish();
 
   // The incidents that are open, as of the last advance().
   [[nodiscard]] std::vector<event::Incident> ongoing() const;
 
  private:
-  // What the listener has been told about a stretch so far.
+  // What the listener has been told so far about one Stretch, which is an unbroken period in which
+  // a workload was held up by one lock or cause.
   struct Reported {
-    std::string id;  // empty until the stretch has been reported as an incident
+    std::string id;  // the incident's id; empty until the incident is first reported
     Nanos last_sent{};
     std::uint64_t gist = 0;
     Connections connections;
-    // The last time that this stretch was found to be a side effect of another.
+    // The last time at which this waiting was found to be only a side effect of another workload's
+    // or lock's incident, and so to need no incident of its own.
     Nanos explained_at = Nanos::min();
     std::shared_ptr<const event::Waiting> victim;
   };
@@ -85,10 +91,10 @@ class Judge {
   Nanos now_ = Nanos::min();
   Nanos next_decision_ = Nanos::max();
   Nanos judged_until_ = Nanos::min();
-  Nanos window_length_ = std::chrono::seconds(10);  // a default, until a window is judged
+  Nanos window_length_ = std::chrono::seconds(10);  // a default, until an event gives the length
   std::map<Nanos, PendingWindow> windows_;          // keyed by each window's end
   std::map<Subject, FollowedSubject> followed_;
-  // The stretches that have ended since the last decision.
+  // The periods of waiting that have ended since decide() last ran, and that it has yet to report.
   std::vector<std::tuple<Subject, Stretch, Reported>> ended_;
 };
 

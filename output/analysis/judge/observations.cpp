@@ -52,9 +52,10 @@ void Observations::add_row(const std::shared_ptr<const event::Waiting>& waiting,
   } else if (const auto& suspect = waiting->suspect) {
     const event::WorkloadKey key = key_of(suspect->workload);
     const Nanos unsampled = suspect->basis == event::Basis::kOwner ? time : Nanos{};
-    // Prefer a row that shows what holds the suspect back, such as a memory limit, as the example.
-    // It explains far more, but the agent needs some seconds to see that a suspect thrashes, so the
-    // first rows lack it.
+    // The row (sum of waits) with the largest weight is kept as the example for this suspect.
+    // Favour one that says what holds the suspect back, such as a memory limit, since that explains
+    // far more. The first rows lack this, because the agent needs some seconds to see that a
+    // suspect thrashes.
     const Nanos weight = suspect->cause ? 10 * time : time;
     suspects[key] += {.in_rows = time, .unsampled = unsampled, .row = {waiting, weight}};
     if (key == key_of(waiting->waiter->workload)) {

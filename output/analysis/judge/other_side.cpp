@@ -29,8 +29,8 @@ bool are_alike(CauseKind one, CauseKind other) {
   return one == other || (has_trait(one, event::kOnADisk) && has_trait(other, event::kOnADisk));
 }
 
-// `party` comes from the events of another harm. Returns whether it is the waiter of `harm`, and
-// those events show it held up by the same sort of thing as `harm` does.
+// `party` is a holder or the like in another incident's events. Returns true if it is the waiter of
+// `harm`, and those events show it waiting for the same sort of thing as it does in `harm`.
 bool was_seen_in(const Harm& harm, const Party* party) {
   if (!is(party, harm.subject.waiter)) return false;
   const CauseKind cause = cause_of(harm);
@@ -48,15 +48,16 @@ bool is_a_link_of(const Harm& harm, const Harm& other) {
 }
 
 // Whether the waiter of `harm` is the culprit or suspect of `other`, and its waiting is part of the
-// same trouble. It is not if the culprit is the victim of a third workload, or hangs on something
-// that has nothing to do with its victim. That is an incident of its own.
+// same problem. The result is false if it waits because of a third workload, or hangs on something
+// unrelated to `other`. Such waiting is an incident of its own.
 bool is_culprits_own_waiting(const Harm& harm, const Harm& other) {
   if (!is(named_in(other), harm.subject.waiter)) return false;
   const Party* behind = named_in(harm);
   if (behind != nullptr && !is(behind, harm.subject.waiter) && !is(behind, other.subject.waiter))
     return false;
   const CauseKind cause = cause_of(harm);
-  // If the culprit is blamed for taking a CPU, only its own waits for a CPU are a side effect.
+  // If the culprit is blamed for hogging a CPU, its own waits for a CPU are part of the same
+  // problem, but its other waits are not.
   if (cause_of(other) == CauseKind::kCpu) return is_about_the_cpu(cause);
   const bool is_own_request = cause == CauseKind::kRcu || cause == CauseKind::kWork;
   const bool is_same_thing = harm.subject.awaited == other.subject.awaited ||
@@ -67,15 +68,17 @@ bool is_culprits_own_waiting(const Harm& harm, const Harm& other) {
           !harm.blame.has_several_holders);
 }
 
-// One busy disk shows as several causes, such as the journal and file data.
+// Whether both are waits for a disk with the same suspect. One busy disk shows up as several
+// causes, such as the journal and file data, and should give only one incident.
 bool is_behind_the_same_writer(const Harm& harm, const Harm& other) {
   return has_trait(cause_of(harm), event::kOnADisk) && are_alike(cause_of(harm), cause_of(other)) &&
          are_one(harm.blame.suspect, other.blame.suspect);
 }
 
-// Whether `harm` is disk waiting that really belongs to the memory or I/O limit in `other`. Not
-// every such wait is put down to the limit. A thrashing workload also waits for pages that the
-// agent did not see being evicted, and some reads wait before the agent has found the io.max.
+// Whether `harm` is waiting for a disk that is really due to the memory or I/O limit in `other`.
+// The agent cannot attribute every such wait to the limit. A thrashing workload also waits for
+// pages that the agent did not see being evicted, and some reads wait before the agent has found
+// the cgroup's io.max setting.
 bool is_the_rest_of_a_limit(const Harm& harm, const Harm& other) {
   const CauseKind limit = cause_of(other);
   return has_trait(cause_of(harm), event::kOnADisk) && named_in(harm) == nullptr &&
@@ -83,7 +86,8 @@ bool is_the_rest_of_a_limit(const Harm& harm, const Harm& other) {
          harm.stretch.held_up < other.stretch.held_up;
 }
 
-// One freeze stops a workload at several locks.
+// Whether the same workload froze a file system in both. A frozen file system blocks its writers on
+// several different locks, and should give only one incident.
 bool is_behind_the_same_freeze(const Harm& harm, const Harm& other) {
   const auto is_freezer = [](const Party* holder) {
     return holder != nullptr && holder->evidence == event::Evidence::kFreeze;
@@ -92,8 +96,9 @@ bool is_behind_the_same_freeze(const Harm& harm, const Harm& other) {
          are_one(harm.blame.holder, other.blame.holder);
 }
 
-// Threads that queue for their own program's mutex, behind one that is stuck on NFS, have no
-// trouble of their own. The same goes for a workload's own file locks, pipes and exits.
+// Whether the waiter of `harm` only waits for one of its own tasks, which is stuck as `other`
+// describes. For example, threads queue for their program's mutex while its holder is stuck on NFS.
+// That is one problem and not two. The same goes for a workload's own file locks, pipes and exits.
 bool is_behind_its_own_stuck_task(const Harm& harm, const Harm& other) {
   const auto& chain = harm.blame.long_wait;
   if (!has_trait(cause_of(harm), event::kBehindATask) || !chain || !chain->holder ||
@@ -104,15 +109,16 @@ bool is_behind_its_own_stuck_task(const Harm& harm, const Harm& other) {
                              [&](const Party& link) { return was_seen_in(other, &link); });
 }
 
-// Whether the harm comes from folded rows, which name no lock or cause. They are the remainder of
-// the waiting that the same waiter's other rows show.
+// Whether `harm` comes from folded rows. The agent merges ("folds") a workload's smallest sums of
+// waits into one that names no lock or cause, so it is only the remainder of the waiter's waiting.
 bool is_folded(const Harm& harm) {
   return harm.blame.example->lock() == nullptr && harm.blame.example->cause() == nullptr;
 }
 
-// When the row table overflows, a row loses its lock's address, and the lock is then named only by
-// its slab cache. So one lock can appear under two names. This happens after a thaw, for example,
-// when hundreds of waiters each add a row for their wait for a CPU.
+// Whether `harm` is about the same lock as `other`, under a vaguer name. When the probes' table of
+// summed waits is full, they record a wait without its lock's address, and the lock is then named
+// only after its slab cache. The table can fill after a file system is thawed, for example, when
+// hundreds of woken tasks each add an entry for their wait for a CPU.
 bool is_the_same_lock_without_its_name(const Harm& harm, const Harm& other) {
   const event::Lock* vague = harm.blame.example->lock();
   const event::Lock* named = other.blame.example->lock();
@@ -138,8 +144,8 @@ bool is_other_side(const Harm& harm, const Harm& other) {
            is_the_same_lock_without_its_name(harm, other) ||
            is_behind_its_own_stuck_task(harm, other);
   }
-  // The root cgroup and the kernel's threads are collections of unrelated tasks, so their incidents
-  // never absorb another workload's waiting.
+  // The root cgroup and the kernel's threads are collections of unrelated tasks, so another
+  // workload's waiting never counts as a side effect of their incidents.
   const Party& victim = *other.blame.example->waiter;
   if (!victim.is_workload() || victim.workload.is_root_cgroup()) return false;
   return is_a_link_of(harm, other) || is_culprits_own_waiting(harm, other);

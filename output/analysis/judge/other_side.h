@@ -6,7 +6,8 @@
 
 namespace lockblame::analysis {
 
-// A significant stretch, with who is behind it.
+// A possible incident: who waited for what, a period of that waiting which is bad enough to report,
+// and who is behind it.
 struct Harm {
   Subject subject;
   Stretch stretch;

@@ -21,8 +21,8 @@ inline bool is_about_the_cpu(const Subject& subject) {
          subject.awaited == key_of(event::CauseKind::kCpuLimit);
 }
 
-// The key leaves out a cause's disk. Only some waits show the disk, so one problem would otherwise
-// be split into two subjects.
+// The key does not include which disk a cause is on. Only some events name the disk, so one problem
+// would otherwise be split into two incidents.
 inline std::uint64_t key_of(const event::Awaited& awaited) {
   if (const auto* cause = std::get_if<event::Cause>(&awaited)) return key_of(cause->kind);
   const auto& lock = std::get<event::Lock>(awaited);

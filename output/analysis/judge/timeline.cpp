@@ -13,7 +13,8 @@ using event::Nature;
 
 // An event is stamped as it is sent, which can be this long after its wait was measured.
 constexpr Nanos kStampError = 600ms;
-// Bounds the memory for stalls whose rows never come, as in a file that has only stalls.
+// A stall is remembered until the summed waits (rows) of its window arrive, but no longer than
+// this. That bounds memory if the rows never come, as in a file that has only stall events.
 constexpr Nanos kPatienceForRows = 1h;
 
 Nature nature_of(const event::Waiting& waiting) {
@@ -34,8 +35,9 @@ double strength_of(const WindowFinding& window, double share_of_window) {
                    nature == Nature::kOrdinary ? 0 : 1 / threshold::kLimitOrFault});
 }
 
-// Whether the rows alone show a long wait. This matters if the stall or hang events were switched
-// off or lost.
+// Whether a window's summed waits show that one wait was long: either one that ended, or one that
+// filled the window without ending. This matters if stall and hang events were switched off or
+// lost.
 bool shows_a_long_wait(const WindowFinding& window, Nanos length) {
   const bool fills_the_window = window.ended_waits == 0 && window.wall_time >= length * 0.9;
   return window.longest_wait >= threshold::kLongWait ||
@@ -85,8 +87,8 @@ bool Timeline::has_open_long_wait() const {
 }
 
 // Whether one workload held the waiter up so far, and another has now taken its place. If the two
-// were summed in one stretch, the first would be blamed for what the second does, or neither would
-// stand out.
+// shared one incident, the first would be blamed for what the second does, or neither would stand
+// out.
 bool Timeline::has_another_holder(const Observations& latest) const {
   if (!stretch_) return false;
   const Blame after = find_blame(latest);
@@ -123,8 +125,9 @@ std::optional<Stretch> Timeline::add(const event::LongWait& wait, Moment sent) {
   auto joined = std::make_shared<event::LongWait>(before ? join(*before->joined, wait) : wait);
   joined->duration = std::min(joined->duration, kLongestTime);
   OpenWait open{joined, start, start, sent.steady, is_long};
-  // The last event of a stall repeats its longest wait, which an earlier event may have reported
-  // long before. That wait must not be added to the timeline again.
+  // One stall can cover several waits in succession. Its `ended` event then repeats the longest of
+  // them, which an earlier event may have reported long before. `is_told` marks such a repeat, so
+  // that the wait is not added to the timeline twice.
   bool is_told = false;
   if (before != nullptr) {
     open.first_start = before->first_start;
@@ -150,8 +153,8 @@ std::optional<Stretch> Timeline::add(const event::LongWait& wait, Moment sent) {
   return ended;
 }
 
-// The agent repeats a long wait's event only rarely. In between, use each window's rows to confirm
-// that the wait is still going on.
+// The agent repeats the event of an ongoing stall or hang only rarely. In between, take the wait to
+// be still going on if the window's total waiting is at least half of what that wait would add.
 void Timeline::confirm_open_waits(const WindowFinding& window, Nanos start, Moment end) {
   for (auto& [id, wait] : open_) {
     const Nanos overlap = end.steady - std::max(start, wait.start);
@@ -187,8 +190,9 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
   const bool hides_a_long_wait = shows_a_long_wait(window, length) && rest > Nanos{} &&
                                  (!has_long_waits || rest >= threshold::kLongWait);
   const double strength = strength_of(window, share_of(rest, length));
-  // `rest` is the window's waiting outside long waits. If it is under a tenth of their time, it may
-  // be only an error in their start and end times, so it does not start a run of short waits.
+  // `rest` is the window's waiting outside stalls and hangs. If it is under a tenth of their time,
+  // it may only come from errors in their start and end times, so it is not taken as new short
+  // waits.
   const bool goes_on = stretch_ && stretch_->has_short_waits;
   const bool is_harm = strength >= (goes_on ? threshold::kToGoOn : 1) &&
                        (!has_long_waits || goes_on || rest >= covered.wall_time / 10);
@@ -198,7 +202,8 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
   if (window.wall_time >= threshold::kLeastHarm && (is_counted || has_open_long_wait()) &&
       has_another_holder(seen)) {
     if (has_open_long_wait()) {
-      // The same long wait is still open, so keep the incident and replace only its evidence.
+      // The holder has changed, but the same long wait is still going on. So keep the incident, and
+      // discard only what was observed about the earlier holder.
       stretch_->seen = {};
     } else if (!has_long_waits) {
       ended = this->end();
@@ -206,8 +211,8 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
   }
   if (is_counted) {
     extend(std::clamp(last_stretch_until_, start, end.steady), end.steady, end);
-    // Short waits behind the workload's own tasks are left out of the time held up, unless the
-    // cause is a limit, a fault or a shortage.
+    // Short waits behind the workload's own tasks are ordinary work, so leave them out of the time
+    // held up. They do count if the cause is not Nature::kOrdinary, as with a cgroup limit.
     const bool is_ordinary = !hides_a_long_wait && nature_of(*seen.row.wait) == Nature::kOrdinary;
     stretch_->held_up +=
         scaled(rest, is_ordinary ? 1 - share_of(seen.behind_itself, seen.total) : 1);
@@ -219,9 +224,9 @@ std::optional<Stretch> Timeline::add(const WindowFinding& window, Moment end, Na
     counted_until_ = std::max(counted_until_, end.steady);
     short_waits_until_ = end.steady;
   }
-  // Keep the window's rows as evidence if they were counted, or if they cover a long wait. In the
-  // second case skip a window that began during the previous stretch, since its rows still name
-  // that stretch's holder.
+  // Keep the window's observations for deciding the blame, if its short waits were counted or if it
+  // overlaps a long wait. In the second case, skip a window that began during the previous
+  // incident, since it still names that incident's holder.
   if (is_counted || (stretch_ && has_long_waits && last_stretch_until_ <= start))
     stretch_->seen += seen;
   if (!stretch_) short_stalls_ = {};
@@ -257,11 +262,12 @@ Nanos Timeline::end_due(Nanos judged_until, Nanos window_delay) const {
     if (wait.is_long) due = std::max(due, wait.last_heard + kLongestSilence);
   }
   const Nanos until = stretch_->until;
-  // Wait for the rows of the stretch's last window, which show whether short waits follow on.
+  // If the window in which the waiting stopped has not been judged yet, or short waits were seen
+  // lately, wait for the next window's events. They show whether the waiting goes on.
   const bool awaits_rows =
       until > judged_until || short_waits_until_ + threshold::kLongestPause >= judged_until;
-  // Otherwise allow kLongWait beyond the pause, because a long wait that begins in the pause is not
-  // known until it has lasted that long.
+  // A gap of up to kLongestPause does not end an incident. If no window is awaited, allow kLongWait
+  // more, because a long wait that begins in the gap is not reported until it has lasted that long.
   return std::max(
       due, until + threshold::kLongestPause + (awaits_rows ? window_delay : threshold::kLongWait));
 }

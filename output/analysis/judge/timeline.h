@@ -18,30 +18,35 @@ struct Moment {
   }
 };
 
-// Tracks when one subject was held up. Long waits give exact times, while rows give only whole
-// windows. A long wait's time is also counted in its window's rows, and those rows must not extend
-// the stretch to the whole window.
+// Tracks when one workload was held up by one lock or cause, and builds each unbroken period of
+// that into a Stretch. Stalls and hangs give exact times, while rows only sum the waits of a whole
+// reporting window. The rows also include the time of the stalls and hangs. That time is
+// subtracted, so that a 2 s stall does not make the stretch as long as its 10 s window.
 class Timeline {
  public:
-  // Whether this window has enough waiting to need a timeline. Most rows are ordinary work.
+  // Whether this window has enough waiting to be worth creating a Timeline for. Most waiting is
+  // ordinary work, and is not.
   static bool may_start_with(const WindowFinding& window, Nanos length);
 
-  // If the new evidence shows that another holder has taken over, add() ends the current stretch
-  // and returns it.
+  // If the new evidence shows that another holder has taken over, add() ends the current period of
+  // waiting and returns it, so that each holder gets an incident of its own.
   std::optional<Stretch> add(const event::LongWait& wait, Moment sent);
   std::optional<Stretch> add(const WindowFinding& window, Moment end, Nanos length);
 
-  // The stretch that is going on, with the waits that have not ended counted up to `now`.
+  // The period of waiting that is going on, if any. Waits that have not ended count up to `now`.
   [[nodiscard]] std::optional<Stretch> current(Nanos now) const;
 
-  // The time at which the stretch will be over if no more events come. The windows that end up to
-  // `judged_until` have been added, and the next window will be added within `window_delay`.
+  // The time at which the current period of waiting will count as over if no more events come. The
+  // windows that end up to `judged_until` have been added, and the next window will be added within
+  // `window_delay`.
   [[nodiscard]] Nanos end_due(Nanos judged_until, Nanos window_delay) const;
-  // Gives up on the waits that have not been heard of for too long.
+  // Treats an ongoing wait as ended if no event has confirmed it for kLongestSilence, since its
+  // `ended` event was probably lost.
   void forget_silent_waits(Nanos now);
   Stretch end();
 
-  // Whether the timeline can be discarded, because nothing is going on and no rows are expected.
+  // Whether the timeline can be discarded, because nothing is going on and the windows in which the
+  // last waits fell have been judged.
   [[nodiscard]] bool is_spent(Nanos now, Nanos judged_until) const;
 
  private:
@@ -51,8 +56,8 @@ class Timeline {
     Nanos start{};  // the start of the wait that the latest event describes
     Nanos last_heard{};
     bool is_long = false;
-    // False if the stall stands for many waits in turn. Its duration then must not be assumed to
-    // keep growing between events.
+    // False if the stall's events describe several waits in succession, and not one that goes on.
+    // Its duration then must not be assumed to keep growing between events.
     bool is_one_wait = true;
   };
 
@@ -77,10 +82,13 @@ class Timeline {
   [[nodiscard]] bool has_another_holder(const Observations& latest) const;
 
   std::optional<Stretch> stretch_;
-  std::map<std::string, OpenWait> open_;  // by id
-  std::vector<LongWaitSpan> spans_;       // the long waits whose rows are still to come
-  Observations short_stalls_;             // short stalls that ended before a stretch began
-  Nanos counted_until_ = Nanos::min();    // long waits before this are in `held_up` already
+  std::map<std::string, OpenWait> open_;  // the ongoing stalls and hangs, by id
+  // The times of long waits whose windows have not been added yet.
+  std::vector<LongWaitSpan> spans_;
+  // Stalls that were too short to start a stretch. They become evidence if one starts soon after.
+  Observations short_stalls_;
+  // Long waits before this time are already counted in `stretch_->held_up`.
+  Nanos counted_until_ = Nanos::min();
   Nanos short_waits_until_ = Nanos::min();
   Nanos last_stretch_until_ = Nanos::min();
   Nanos last_heard_{};

@@ -52,8 +52,9 @@ void WindowEvidence::add(const event::Row& row,
 }
 
 void WindowEvidence::add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding) {
-  // These rows come from samples and count no waits. With a count of 0, a full window of them would
-  // be mistaken for one long wait.
+  // Waits for a CPU are estimated from samples, so their rows have a count of 0. A window that is
+  // full of waiting, but in which no wait ended, would be taken for one long wait. So pretend that
+  // one did.
   finding.ended_waits = 1;
   const bool is_behind_itself =
       row.is_for(CauseKind::kCpu) &&
@@ -64,8 +65,9 @@ void WindowEvidence::add_wait_for_a_cpu(const event::Row& row, WindowFinding& fi
   sum = std::min(sum + std::clamp(row.cpu->lost, Nanos{}, length_), length_);
 }
 
-// Threads that wait for each other's CPU are usually the workload's ordinary work. But if it waits
-// longer for other workloads, those have crowded its threads onto fewer CPUs, so that counts too.
+// When a workload's threads wait for CPUs that its other threads are using, that is usually
+// ordinary work and is not counted. But if it waits even longer for other workloads, those have
+// crowded its threads onto fewer CPUs, so the waits among its own threads count too.
 void WindowEvidence::add_waits_for_own_threads() {
   for (const auto& [subject, lost] : lost_to_own_threads_) {
     Nanos& wall_time = findings_.at(subject).wall_time;
@@ -73,10 +75,10 @@ void WindowEvidence::add_waits_for_own_threads() {
   }
 }
 
-// Keeps each workload's waiting for a CPU from either the rows or the kernel's pressure figure,
-// never both. Rows name who is behind the waiting, so they are preferred. But the samples behind
-// them miss a waiting real-time task, and miss everything while the agent has no CPU itself. So the
-// kernel's figure is used if it is over three times as large.
+// A workload's waiting for a CPU is known from two sources: the agent's own samples (the rows) and
+// the kernel's pressure figure. This keeps only one of them. The samples are preferred, because
+// they name who had the CPU. But they miss a waiting real-time task, and miss everything while the
+// agent has no CPU itself. So the kernel's figure is used if it is over three times as large.
 void WindowEvidence::choose_between_cpu_rows_and_pressure() {
   const auto time_in = [](const std::map<Subject, WindowFinding>& findings,
                           event::WorkloadKey waiter) {
@@ -112,8 +114,9 @@ void WindowEvidence::add(const event::Pressure& pressure) {
   if (pressure.suspect) sum.taker_of_memory = pressure.suspect;
 
   // The kernel's throttled time is summed over all CPUs, so it can exceed the wall time. But a
-  // throttled task also counts in `cpu`, which is wall time, so that serves as a cap. `cpu_full` is
-  // preferred for the remaining waits, because it leaves out tasks that wait for each other's CPU.
+  // throttled task also counts in the CPU pressure `cpu`, which is wall time, so that serves as a
+  // cap. For the other waits for a CPU, `cpu_full` is preferred to `cpu`, because it leaves out the
+  // time in which the workload's tasks only wait for each other.
   Nanos throttled = pressure.throttled.value_or(Nanos{});
   if (pressure.cpu && pressure.cpu_full) throttled = std::min(throttled, *pressure.cpu);
   const Nanos without_a_cpu = pressure.cpu_full.value_or(pressure.cpu.value_or(Nanos{}));
@@ -144,7 +147,8 @@ void WindowEvidence::add_from_pressure(const event::Pressure& pressure, CauseKin
 }
 
 // A workload whose files do not fit in its memory reads the same pages again and again. The kernel
-// counts few of those reads as waits for memory, so they would pass for ordinary work.
+// counts few of those reads as waits for memory, so they would pass for ordinary work. This reports
+// them as waiting for memory, if there is also some sign that memory is short.
 void WindowEvidence::add_thrashing() {
   for (const auto& [workload, in_faults] : in_file_faults_) {
     const WindowFinding& reading = findings_.at({workload, key_of(CauseKind::kPage)});
@@ -163,9 +167,10 @@ void WindowEvidence::add_thrashing() {
   }
 }
 
-// Names the workload that took the memory as the suspect for waits in reclaim. Then, if rows show
-// why memory was short (a limit, or reclaim), credits the kernel's memory pressure to that cause.
-// The kernel's figure can be larger, since it includes the CPU time spent on freeing memory.
+// First, if a workload has used up the host's memory, names it as the suspect for others' waits in
+// reclaim. Second, if the probes saw why a waiter lacked memory (a limit, or reclaim), merges the
+// kernel's memory pressure figure into that finding, so that it gives no separate incident. The
+// larger time is kept. The kernel's can be larger, since it includes CPU time spent freeing memory.
 void WindowEvidence::add_memory_pressure() {
   for (const auto& [waiter, pressure] : pressures_) {
     const auto reclaim = findings_.find({waiter, key_of(CauseKind::kReclaim)});
@@ -216,8 +221,9 @@ void WindowEvidence::add_other_waiters() {
         const Observations::Parties& its_holders = reverse->second.seen.holders;
         if (const auto waiter = its_holders.find(subject.waiter); waiter != its_holders.end())
           party.behind_waiter = waiter->second.in_rows;
-        // A workload that floods a lock also waits for its victims. It has caused that waiting
-        // itself, so the time does not count as time behind other workloads.
+        // A workload that floods a lock also waits while its victims hold it. If `party` is such a
+        // victim, the waiter has brought that waiting on itself, so do not count it as caused by
+        // other workloads.
         const bool is_its_victim = party.behind_waiter >= party.in_rows / 10 &&
                                    seen.caused >= party.caused * threshold::kClearlyMore;
         if (is_its_victim) seen.behind_others -= std::min(seen.behind_others, party.in_rows);

@@ -7,22 +7,22 @@
 
 namespace lockblame::analysis {
 
-// What one window says of one subject.
+// What the events of one reporting window say of one workload's waiting on one lock or cause.
 struct WindowFinding {
   Observations seen;
   Nanos wall_time{};     // the time in which at least one task was waiting
   Nanos longest_wait{};  // the longest of the waits that ended in this window
   std::uint64_t ended_waits = 0;
-  // The share of the window that starts an incident. It is set only to override the usual
-  // threshold.
+  // If set, the waiting starts an incident when it takes this share of the window. If not, the
+  // usual shares in thresholds.h apply.
   std::optional<double> starting_share;
 };
 
-// Collects the rows and the pressure of one window, in any order.
+// Collects the Row and Pressure events of one reporting window, which may arrive in any order.
 class WindowEvidence {
  public:
-  // `waiting` must point to the same row. The pointer is kept, but the row's figures are read only
-  // during this call.
+  // `waiting` must point to `row`. The pointer is kept, but the row's times and counts are read
+  // only during this call, so the caller may overwrite those afterwards.
   void add(const event::Row& row, const std::shared_ptr<const event::Waiting>& waiting);
   void add(const event::Pressure& pressure);
 
@@ -32,8 +32,9 @@ class WindowEvidence {
   std::map<Subject, WindowFinding> take_findings();
 
  private:
-  // Earlier releases wrote pressure for each child cgroup. How those overlap is not known, so a
-  // workload's figure is that of the cgroup which was worst off.
+  // One workload's figures from pressure events. Earlier releases wrote such an event for each
+  // child cgroup. It is not known how their times overlap, so each figure here is the largest of
+  // any cgroup.
   struct WorkloadPressure {
     Nanos on_locks{};
     Nanos blocked{};
@@ -41,8 +42,8 @@ class WindowEvidence {
     std::optional<event::Party> taker_of_memory;
   };
 
-  // Records `time` of waiting for `kind` that is known from the kernel's counters and not from
-  // rows.
+  // Records that the waiter of `pressure` waited `time` for `kind`. This is for waiting that is
+  // known from the kernel's counters, such as PSI, and not from the probes.
   void add_from_pressure(const event::Pressure& pressure, event::CauseKind kind, Nanos time);
   void add_wait_for_a_cpu(const event::Row& row, WindowFinding& finding);
   void add_waits_for_own_threads();
@@ -54,7 +55,8 @@ class WindowEvidence {
 
   Nanos length_{};
   std::map<Subject, WindowFinding> findings_;
-  // An upper bound on each subject's wall time, for each of its cgroups by the hash of the path.
+  // For each workload and lock or cause, an upper bound on the wall time that each of the
+  // workload's cgroups spent waiting. The second part of the key is a hash of the cgroup's path.
   std::map<std::pair<Subject, std::uint64_t>, Nanos> most_by_cgroup_;
   boost::container::flat_map<event::WorkloadKey, WorkloadPressure> pressures_;
   std::map<Subject, WindowFinding> from_pressure_;

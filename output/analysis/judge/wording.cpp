@@ -101,7 +101,8 @@ std::string full_host_sentences(const event::CpuFacts& cpu) {
       cpu.is_kept_from_idle_cpus() ? "its CPUs are" : "the host is", affinity_sentence(cpu));
 }
 
-// " It is held back by a memory limit (memory.max=25165824), and so reads the same pages again."
+// Explains why a suspect reads so much, if its memory limit is the reason. For example: " It is
+// held back by a memory limit (memory.max=25165824), and so reads the same pages again and again."
 std::string suspects_limit_sentence(const Party& suspect, const Connections& connections) {
   if (suspect.basis != Basis::kReads) return "";
   Party limited = suspect;
@@ -144,7 +145,8 @@ std::string holder_sentences(const Stretch& stretch, const Blame& blame) {
         thread_in_words(*(blame.long_wait ? blame.long_wait->waiter : blame.example->waiter)),
         thread_in_words(*blame.holder), holders_state(blame));
   } else {
-    // While the waiter is still stuck, the rows do not have the hold's full length, so give none.
+    // While the waiter is still stuck, the current hold has not ended and its length is not known.
+    // So do not say how long the holds last.
     const Nanos longest = stretch.is_stuck_now ? Nanos{} : blame.longest_hold;
     text = fmt::format(
         "{} it{}{}.", is_own ? "Its own tasks hold" : who + " holds",

@@ -1,5 +1,5 @@
-// Puts what the judge has found into an incident, and into sentences for somebody who has just
-// been paged.
+// Builds an incident from what the Judge class has found, with sentences that are written for an
+// on-call engineer who has just been paged.
 #pragma once
 
 #include "output/analysis/advice/choice.h"
@@ -12,11 +12,12 @@ struct Connections {
   bool is_side_effect = false;
   // The limit or the shortage that holds the culprit back meanwhile.
   std::optional<NamedLimit> culprits_limit;
-  // If the holder is stuck too, this is the culprit or suspect of the holder's own waiting.
+  // If the lock's holder is itself waiting for something, this is the workload that is blamed for
+  // or suspected of that.
   std::shared_ptr<const event::Party> behind_the_holder;
 
-  // Fills in the fields above. `own` is the blame for this incident, and `other_side` is the blame
-  // for the waiting of another workload that is involved in it.
+  // Fills in `culprits_limit` and `behind_the_holder`. `own` is the blame for this incident, and
+  // `other_side` is the blame for the waiting of another workload in it, such as its culprit.
   void learn_from(const Blame& other_side, const Blame& own);
 };
 
@@ -24,7 +25,7 @@ struct Connections {
 event::Incident to_incident(const Stretch& stretch, const Blame& blame,
                             const Connections& connections);
 
-// The finding for an incident that would consist of only this wait.
+// Describes a single stall or hang in the sentences that it would get as an incident by itself.
 event::Finding finding_on(const event::LongWait& wait);
 
 }  // namespace lockblame::analysis

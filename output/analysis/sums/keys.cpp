@@ -22,8 +22,9 @@ Cell placeholder(std::string_view words) {
   return {'(' + std::string(words) + ')', true};
 }
 
-// Folding and `--hide holder` remove the holder but keep the relation, so the cell may have to show
-// that in place of a name, as in "(neighbour)".
+// An event can lack a holder and still say how the holder is related to the waiter. That happens
+// with `--hide holder`, and when small rows are merged. The cell then shows the relation in place
+// of a name, as in "(neighbour)".
 Cell holder_name(const Waiting& waiting) {
   if (waiting.is_held_by_the_kernel()) return placeholder("kernel");
   if (waiting.holder) return name_of(*waiting.holder);
@@ -167,8 +168,9 @@ Cell name_of(const Party& party) {
 }
 
 std::vector<std::string> other_names_of(const event::Workload& holder) {
-  // A workload that a user runs below a unit has a name that ends in "/" and its own unit's name.
-  // The user chose that name, and it must not match a filter for the host's unit of the same name.
+  // A unit that is nested in another, such as one in a user's session, has a name of the form
+  // "OUTER/UNIT". The user chose UNIT, so it must not match a filter that is meant for the host's
+  // own unit of that name.
   if (holder.name.ends_with('/' + holder.unit)) return {holder.cgroup_path};
   constexpr std::string_view kSuffix = ".service";
   const std::string service = holder.unit.ends_with(kSuffix)

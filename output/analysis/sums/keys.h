@@ -1,4 +1,4 @@
-// What rows can be grouped by.
+// The columns by which a report can group waits, as with `--by waiter,lock`.
 #pragma once
 
 #include <string>
@@ -49,7 +49,8 @@ const std::vector<std::string>& key_names();
 // Takes one of key_names().
 Key parse_key(std::string_view name);
 
-// The value of one key. Its text is safe to write, and never empty.
+// The value of one Key for one line of a table, such as the waiter's name. Its text is escaped with
+// as_text(), and is never empty.
 struct Cell {
   std::string text;
   // True for words such as "(unknown)" or "(kernel)", which stand where there is no name. The flag
@@ -59,11 +60,11 @@ struct Cell {
   auto operator<=>(const Cell&) const = default;
 };
 
-// Where and when a row is from.
+// The host and time of an event, which cell() needs for Key::kHost and Key::kTime.
 struct Origin {
   std::string_view host;
   event::Time step_start;
-  event::Time end;  // of its window
+  event::Time end;  // the end of the event's reporting window
 };
 
 Cell cell(Key key, const event::Waiting& waiting, const Origin& origin = {},
@@ -72,8 +73,8 @@ Cell cell(Key key, const event::Waiting& waiting, const Origin& origin = {},
 // The party's name as a table shows it.
 Cell name_of(const event::Party& party);
 
-// The other names by which `--holder` chooses this workload, such as those of its pod and its unit.
-// Some of them may be empty.
+// The other names by which the filter `--holder` matches this workload, such as those of its pod
+// and its unit. Some of them may be empty.
 std::vector<std::string> other_names_of(const event::Workload& holder);
 
 // Turns an incident into a wait whose holder is the culprit, so that cell() and the filters work on

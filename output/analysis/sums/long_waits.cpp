@@ -34,8 +34,8 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
   auto* lock = std::get_if<event::Lock>(&later.awaited);
   if (lock != nullptr && lock->path.empty() && earlier.lock() != nullptr)
     lock->path = earlier.lock()->path;
-  // An `ended` event names only the holder that had most of the wait, as seen when it unlocked, and
-  // so may name none. In that case keep the earlier holder, if that led to a root cause.
+  // A stall's `ended` event names a holder only if one was seen unlocking after most of the wait.
+  // If it names none, keep the holder from the earlier event, provided that it led to a root cause.
   if (!later.ongoing && !later.holder && earlier.root_cause) {
     later.holder = earlier.holder;
     later.relation = earlier.relation;
@@ -54,8 +54,9 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
   if (was_examined && later.holder->state == event::State::kNone && !later.holder->cause)
     later.holder = earlier.holder;
   later.root_cause = earlier.root_cause;
-  // If the later event has a chain of its own, that is more up to date than the earlier chain. The
-  // earlier chain still wins if it reached a root cause.
+  // `via` is the chain of workloads that wait for each other behind the holder. Prefer the later
+  // event's chain, if it has one, since it is more up to date. But keep the earlier chain if that
+  // reached a root cause.
   if (later.via.empty() && !later.root_suspect) later.root_suspect = earlier.root_suspect;
   if (later.via.empty() || earlier.root_cause) later.via = earlier.via;
   return later;

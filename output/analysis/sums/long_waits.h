@@ -20,21 +20,23 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later);
 struct WholeWait {
   event::LongWait wait;
   std::string host;
-  event::Time began;  // if the stall stands for several waits, the start of the longest
+  event::Time began;  // if the stall covers several waits in succession, the start of the longest
   Period period;      // the whole time in which the stall was going on
 };
 
-// Joins the events of each long wait, and passes the result to a receiver. Add the runs one after
-// another, and each run's events in order.
+// Joins the events of each long wait, and passes the result to a receiver. Add all the events of
+// one agent process (a "run") in order, and then those of the next.
 class LongWaitJoiner {
  public:
   using Receiver = std::function<void(WholeWait&&)>;
 
   explicit LongWaitJoiner(Receiver receiver) : receiver_(std::move(receiver)) {}
 
-  // Add events of every type, since those that are not long waits show how long the run went on.
+  // Add events of every type, since those that are not long waits show how long the agent kept
+  // running.
   void add(const event::Event& event);
-  // Passes the waits that have not ended to the receiver. Call this at the end of each run.
+  // Passes the waits that have not ended to the receiver. Call this after the last event of each
+  // agent process.
   void end_run();
 
  private:

@@ -24,7 +24,8 @@ std::uint64_t excess(std::uint64_t a, std::uint64_t b) {
 
 }  // namespace
 
-// Sinks set `seq`. Events that never went through a sink all have 0, and cannot be checked.
+// Counts the gaps in the sequence numbers. An output sink sets `seq` as it writes an event, so the
+// events of a live trace, which pass through no sink, all have 0 and cannot be checked.
 std::uint64_t Runs::Run::missing_events() const {
   return highest_seq > 0 ? excess(highest_seq - lowest_seq + 1, events) : 0;
 }
@@ -62,8 +63,8 @@ void Runs::add_status(Run& run, const event::Status& status, event::Time time) {
   } else if (time <= asked_.to) {
     raise_to(run.lost ? *run.lost : run.lost.emplace(), status.lost);
   }
-  // A short period may contain no status event. So the blind spots also come from the last status
-  // before the period, and from any within a heartbeat after it.
+  // The requested period may be too short to contain a status event. So also take blind spots from
+  // the last status before the period, and from any in the minute (kHeartbeat) after it.
   if (time <= asked_.to || time - event::kHeartbeat <= asked_.to)
     run.blind_spots.insert(status.blind_spots.begin(), status.blind_spots.end());
   if (!asked_.contains(time) || time < latest_status_) return;
@@ -117,8 +118,8 @@ event::Nanos Runs::watched(std::optional<event::RunKey> only) const {
   for (const auto& [key, run] : runs_) {
     if (only && key != *only) continue;
     for (const Unbroken& part : run.parts) {
-      // Undo the clock's step. If the clock was set back, two parts would otherwise overlap, and
-      // that time would count only once.
+      // Subtract the amount by which the wall clock was stepped. If it was set back, the parts
+      // before and after the step would otherwise overlap, and that time would count only once.
       if (const auto period = within(part))
         periods.push_back({period->from - part.step, period->to - part.step});
     }

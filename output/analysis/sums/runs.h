@@ -11,38 +11,42 @@
 
 namespace lockblame::analysis {
 
-// What the input says of the agents that wrote it: when they watched, and what they missed.
+// A "run" is the life of one agent process. This class gathers what the events say of the runs that
+// wrote them: when each was watching its host, and what it missed.
 class Runs {
  public:
-  // A part of the period in which one agent watched without a break.
+  // An unbroken time in which one agent was running, cut to the period that the user asked for.
   struct Watch {
     std::string host;
     Period period;
-    // How far the run's first window reaches back before the period that was asked for.
+    // The agent sums waits over windows. This is how far its first window in the period reaches
+    // back before the period's start.
     event::Nanos overhang{};
-    // How much of the end of that period lies in a window that ends after it, and so has no rows.
+    // The length of the last part of the period, which falls in a window that ends after the
+    // period. That window is left out, so the waits in this part are not counted.
     event::Nanos cut_off{};
   };
 
   explicit Runs(Period asked = {}) : asked_(asked) {}
 
-  // Add the events from before and after the period too. They show that the agent ran throughout
-  // it.
+  // Add the events from before and after the requested period too. They show that the agent was
+  // running at the period's start and end.
   void add(const event::Event& event);
 
   [[nodiscard]] const Period& asked() const { return asked_; }
-  // From the start of the first watch to the end of the last.
+  // The time from when the first agent began watching until the last stopped, within asked().
   [[nodiscard]] std::optional<Period> period() const;
   [[nodiscard]] std::vector<Watch> watches() const;
 
   // How long at least one agent was watching. If `run` is given, only that run counts.
   [[nodiscard]] event::Nanos watched(std::optional<event::RunKey> run = {}) const;
 
-  // A row counts in full if its window ends in the period that was asked for, so the rows cover a
-  // slightly different period. Returns a copy whose period is the one that the rows cover.
+  // The waits of a reporting window count in full if the window ends in the requested period, and
+  // otherwise not at all. So the sums cover a slightly different period. Returns a copy of this
+  // object that has that period.
   [[nodiscard]] Runs with_whole_windows() const;
 
-  // The time by which to divide a sum of rows to get a rate. It can exceed watched() by up to a
+  // The time by which to divide a sum of waiting to get a rate. It can exceed watched() by up to a
   // window, because the first window may begin before the period.
   [[nodiscard]] event::Nanos time_of_rows(std::optional<event::RunKey> run = {}) const;
 
@@ -71,7 +75,8 @@ class Runs {
   void set_unmatched(Unmatched unmatched) { unmatched_ = std::move(unmatched); }
 
  private:
-  // Events with no step of the clock between them, and no hole in the input.
+  // A period of one agent's events in which the clock was not stepped and no large part of the
+  // input is missing.
   struct Unbroken {
     Period period;
     event::Time::duration step{};  // how far the clock was stepped since the run's first event
@@ -85,11 +90,12 @@ class Runs {
     std::uint64_t last_seq = 0;
     event::Nanos overhang{};   // see Watch::overhang
     event::Nanos cut_off{};    // see Watch::cut_off
-    std::uint64_t events = 0;  // this and the two below count only the period
+    std::uint64_t events = 0;  // this and the next two cover only the requested period
     std::uint64_t lowest_seq = UINT64_MAX;
     std::uint64_t highest_seq = 0;
     std::optional<event::Losses> lost;
-    // The counts from before the period. Losses are running totals, so these are subtracted.
+    // The counts of losses from before the requested period. An agent reports running totals, so
+    // these are subtracted from `lost`.
     event::Losses lost_earlier;
     std::set<std::string> blind_spots;
 

@@ -27,15 +27,17 @@ void Summary::add(const event::Event& event) {
   if (row->folded) coverage_.folded += time;
   if (row->waiter && row->waiter->is_workload()) note_largest(event, *row);
   if (sums_.keys().empty()) return;
-  // A window that ends as a step begins belongs to the step before.
+  // Put the row into the time bucket in which its window ends. A window that ends exactly on a
+  // boundary belongs to the earlier bucket, so a millisecond is taken off.
   const auto last = event.timestamp.time_since_epoch() - std::chrono::milliseconds(1);
   sums_.add(event.body, {event.host_name, event::Time(last - last % step_), event.timestamp});
   if (row->holder && is_another_workload(row->relation))
     caused_[name_of(*row->holder).text] += time;
 }
 
-// Tracks the workload and the lock or cause with the most waiting in any one run. Runs are added
-// one after another, so only the sums of the latest run need to be kept.
+// Tracks the workload and the lock or cause with the most waiting in any one run, which is the life
+// of one agent process. Runs are added one after another, so only the sums of the latest run need
+// to be kept.
 void Summary::note_largest(const event::Event& event, const event::Row& row) {
   const event::RunKey run = run_of(event);
   if (std::exchange(latest_run_, run) != run) of_latest_run_.clear();

@@ -1,4 +1,5 @@
-// The sums behind every view. It does no input or output and reads no clock.
+// Sums events for the table, the HTML page and `top`. It does no input or output and reads no
+// clock.
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -11,7 +12,8 @@
 
 namespace lockblame::analysis {
 
-// How much of the waiting is explained.
+// How much of the total waiting has a known lock, cause or holder, and how much was merged
+// ("folded") into rows that lack such detail.
 struct Coverage {
   event::Nanos named_lock{};
   event::Nanos named_cause{};
@@ -19,7 +21,8 @@ struct Coverage {
   event::Nanos folded{};
 };
 
-// One workload's waiting on one lock or cause, during one run of an agent.
+// The workload, and the lock or cause, with the most waiting in the events of any one agent
+// process.
 struct LargestWaiting {
   event::RunKey run = 0;
   std::string waiter;  // `waiter` and `awaited` are worded for use in a sentence
@@ -39,17 +42,19 @@ class Summary {
   explicit Summary(std::vector<Key> by = default_keys(), Wording wording = Wording::kPlain,
                    std::chrono::milliseconds step = std::chrono::minutes(1), Period period = {});
 
-  // Only rows add time. Stalls, hangs and pressure describe what those count already.
-  // Throws std::invalid_argument if the total no longer fits its integer.
+  // Only Row events, which sum the waits of a window, add time. Stall, hang and pressure events
+  // describe the same waits, and would count them twice. Throws std::invalid_argument if the total
+  // no longer fits its integer.
   void add(const event::Event& event);
-  // Counts a whole stall or hang.
+  // Counts one stall or hang. Call it once for each, after its events have been joined.
   void count(const event::LongWait& wait);
 
   // Notes an event that a filter kept out, so that an empty summary does not read as a quiet host.
   void pass_over() { filtered_ = true; }
   [[nodiscard]] bool filtered() const { return filtered_; }
 
-  // The caller must add every event to these runs, including the events that the filters drop.
+  // `runs()` tracks when the agents were watching and which events are missing. So the caller must
+  // add every event to it, including the events that the filters drop.
   Runs& runs() { return runs_; }
   [[nodiscard]] const Runs& runs() const { return runs_; }
 
@@ -58,7 +63,7 @@ class Summary {
   [[nodiscard]] const Coverage& coverage() const { return coverage_; }
   [[nodiscard]] const LongWaitCount& long_waits() const { return long_waits_; }
   [[nodiscard]] const LargestWaiting& largest() const { return largest_; }
-  // For each holder's name, how long it kept other workloads waiting. Empty if there are no keys.
+  // For each holder's name, how long it kept other workloads waiting. Empty if `by` was empty.
   [[nodiscard]] const auto& caused() const { return caused_; }
 
  private:

@@ -21,30 +21,33 @@ const std::vector<std::string>& sort_names();
 // Takes one of sort_names().
 Sort parse_sort(std::string_view name);
 
-// The average wait, or zero if no wait was counted. A wait is counted in one row, though its time
-// can fall in several. So the total divided by the count can be out of range, and is clamped
-// between the shortest and the longest wait.
+// The average wait, or zero if no wait was counted. A wait that spans several reporting windows
+// adds time to each, but is counted in only one. So the total divided by the count can be out of
+// range, and is clamped between the shortest and the longest wait.
 event::Nanos average(const event::Wait& wait);
 
-// The shortest, average and longest wait as a table shows them. People check these against the
-// row's total, so they cover only the part of each wait whose time is in the row.
+// The shortest, average and longest wait as a table shows them. A wait can be longer than the total
+// on its line of the table, if part of it fell in another line or period. Readers would take that
+// for a mistake, so these lengths are adjusted to fit the total.
 struct Lengths {
   event::Nanos min;
   event::Nanos average;
   event::Nanos max;
 };
 
-// Empty if much of the row's time is from waits that were counted in other rows.
+// Returns nothing if no wait was counted, or if the average would be well above the longest wait.
+// That means that much of the total comes from waits that were counted in another line or period.
 std::optional<Lengths> lengths_within(const event::Wait& wait);
 
-// The rows that have the same cells, added up.
+// One line of a table: the sum of the Row events that have the same value for each key.
 struct Sum {
   std::vector<Cell> cells;  // one for each key
   event::Wait wait;
   event::Hold hold;
   bool is_of_namesakes = false;  // its waiter and holder are two workloads with one name
 
-  // The heaviest of the rows that were added. It is stored packed, since a Row takes kilobytes.
+  // Of the Row events that were added, the one with the most waiting. It is stored packed, since a
+  // Row takes kilobytes.
   [[nodiscard]] event::Row heaviest() const;
   event::Packed packed_row;
   event::Nanos heaviest_time{-1};
@@ -55,18 +58,19 @@ struct Sum {
 // give these a row of their own, so that they are not mistaken for a workload waiting for itself.
 bool is_of_namesakes(const event::Waiting& waiting);
 
-// Sums rows by some keys. Its memory follows the number of distinct sums.
+// Groups Row events by the given keys, and sums each group. Memory use grows with the number of
+// groups, and not with the number of events.
 class Sums {
  public:
   explicit Sums(std::vector<Key> keys, Wording wording = Wording::kPlain)
       : keys_(std::move(keys)), wording_(wording) {}
 
-  // `body` holds a row.
+  // `body` must hold an event::Row.
   void add(const event::Body& body, const Origin& origin);
 
   [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
-  // Finds the sum with the same cells as `like`, which may come from another Sums. Null if none
-  // has.
+  // Finds the sum with the same cells as `like`, which may come from another Sums. Null if there is
+  // none.
   [[nodiscard]] const Sum* find(const Sum& like) const;
 
   // Largest first. Ties are broken by the total and then by the names, so the result does not

@@ -8,8 +8,9 @@
 
 namespace lockblame::view {
 
-// `--holder db` also chooses db.service, and a container that is called db in any pod. The page has
-// to choose the same holders as the command in its footer, so it is told of such other names.
+// `lockblame report --holder db` also matches db.service, and a container called db in any pod. The
+// HTML page shows the command that is equivalent to its filters, so it must match the same holders.
+// This class collects such other names of each holder for the page's script.
 class HolderAliases {
  public:
   void add(const event::Party& holder);

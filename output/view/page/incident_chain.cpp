@@ -16,7 +16,7 @@ ChainBox awaited_box(const event::Incident& incident) {
 }
 
 ChainBox party_box(std::string kind, std::string role, const event::Party& party) {
-  // The heading of a fellow victim's box already says that it is stuck too.
+  // A box of the kind "victim" has the heading "also stuck", so do not repeat that in its detail.
   constexpr std::string_view kStuckToo = "stuck too, ";
   std::string state = event::as_text(state_in_words(party));
   if (kind == "victim" && state.starts_with(kStuckToo)) state.erase(0, kStuckToo.size());

@@ -9,15 +9,15 @@
 namespace lockblame::view {
 
 struct ChainBox {
-  // The page's styles go by this word: waiter, awaited, victim, culprit, suspect or kernel.
+  // The box's CSS class: waiter, awaited, victim, culprit, suspect or kernel.
   std::string kind;
   std::string role;  // the heading of the box, such as "root cause"
   std::string name;
   std::string detail;  // such as "waiting for a FUSE server"; it may be empty
 };
 
-// The boxes hold only what the judge has put into this one incident, so they never join the
-// workloads of different hosts or times.
+// The boxes come only from the fields of this one incident, so a chain never mixes workloads from
+// different hosts or times.
 std::vector<ChainBox> chain_of(const event::Incident& incident);
 
 }  // namespace lockblame::view

@@ -24,7 +24,8 @@ std::string host_of(const event::Event& event) {
   return cell(Key::kHost, {}, {event.host_name}).text;
 }
 
-// An end of the period that was not given is null.
+// Describes how the report was made, so that the page can show the equivalent command. `since` and
+// `until` are null if those options were not given.
 nlohmann::json origin_on_page(const ReportOrigin& origin, const Period& asked) {
   nlohmann::json written{{"filters", nlohmann::json::array()},
                          {"input", nlohmann::json::array()},
@@ -41,8 +42,9 @@ nlohmann::json origin_on_page(const ReportOrigin& origin, const Period& asked) {
 }  // namespace
 
 struct Page::Parts {
-  // The part of one step of the timeline in which one agent was running. It reaches from the start
-  // of that agent's first event in the step to the end of its last.
+  // The page's timeline is divided into steps of equal length. This is the part of one step in
+  // which one agent was running, from the start of its first event in the step to the end of its
+  // last.
   struct WatchedSpan {
     Period period{event::Time::max(), event::Time::min()};
 
@@ -51,7 +53,9 @@ struct Page::Parts {
     }
   };
 
-  // Steps much shorter than the windows would mostly be empty.
+  // Chooses the length of the timeline's steps. It is at least three quarters of the agents'
+  // average reporting window. A window's waits all go into one step, so shorter steps would mostly
+  // be empty.
   [[nodiscard]] Millis shortest_step(const Period& all) const {
     const auto usual = std::chrono::round<Millis>(all_windows / std::max(windows, 1.0) * 0.75);
     return step_of_at_least(std::max({usual, spans.step(), (all.to - all.from) / kMostSteps}));

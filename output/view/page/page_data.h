@@ -23,7 +23,8 @@ struct PageData {
   // would take five times the memory.
   std::map<std::string, std::vector<std::string>> lists;
   Texts texts;
-  std::set<Texts::Id> placeholders;  // the texts that stand where there is no name
+  // The ids of texts such as "(unknown)", which are not real names.
+  std::set<Texts::Id> placeholders;
   Millis step{};
   std::int64_t first_step = 0;
   std::vector<std::string> merged;  // sentences on what was left out to keep the page small

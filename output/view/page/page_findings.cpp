@@ -20,7 +20,8 @@ std::vector<Texts::Id> ids_of(const std::vector<std::string>& sentences, Texts& 
   return ids;
 }
 
-// The owner of the culprit, or else that of the suspect. An incident with neither has no owner.
+// Returns the id of the text that names the culprit's owner, such as its Deployment, or else the
+// suspect's. Returns 0, the empty text, if the incident has neither.
 Texts::Id other_owner_of(const event::Incident& incident, PageData& data) {
   const auto& named = incident.culprit_or_suspect();
   return named ? data.id_of(cell(Key::kOwner, {.waiter = named})) : 0;

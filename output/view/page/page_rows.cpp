@@ -40,7 +40,8 @@ std::string topic_name(const event::Row& row) {
   return topic != nullptr ? topic->names.front() : "";
 }
 
-// Which one of its kind was waited for: a lock's file or process, or a cause's path or server.
+// Names the particular thing that was waited for: the file or process that a lock belongs to, or a
+// cause's path or server.
 Cell instance_of(const event::Row& row) {
   const event::Cause* cause = row.cause();
   if (cause == nullptr) return cell(Key::kInstance, row);

@@ -8,7 +8,8 @@
 
 namespace lockblame::view {
 
-// The page's stalls and hangs, each with its message: the deadlocks, then the longest.
+// Collects the stalls and hangs for the HTML page. It keeps at most kMost, preferring deadlocks and
+// then the longest.
 class PageStalls {
  public:
   static constexpr std::size_t kMost = 3000;
@@ -24,7 +25,8 @@ class PageStalls {
 
   PageData& data_;
   std::uint64_t count_ = 0;
-  std::multimap<std::pair<bool, event::Nanos>, std::string> kept_;  // as JSON
+  // Each stall's JSON, keyed by whether it is a deadlock and by its duration.
+  std::multimap<std::pair<bool, event::Nanos>, std::string> kept_;
 };
 
 }  // namespace lockblame::view

@@ -1,6 +1,6 @@
-// The page divides time into steps of equal length. A window belongs to the step in which it ends,
-// which is also the rule for --since and --until. So `report` gives the same figures as the page
-// for any range of steps.
+// The HTML page divides time into steps of equal length. An agent's reporting window belongs to the
+// step in which it ends, which is also the rule for --since and --until. So `report` gives the same
+// figures as the page for any range of steps.
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -15,7 +15,8 @@ namespace lockblame::view {
 
 using Millis = std::chrono::milliseconds;
 
-// Rising lengths for a step, each a multiple of the one before.
+// The lengths that a step of the timeline can have, shortest first. Each is a multiple of the one
+// before.
 const std::vector<Millis>& step_lengths();
 
 // The shortest of step_lengths() that is at least `length`, or else the longest of them.
@@ -26,8 +27,9 @@ inline std::int64_t step_number(event::Time end, Millis step) {
   return (end.time_since_epoch() - Millis(1)) / step;
 }
 
-// Holds a Cell for each series and step. When there are more than `most` cells, it makes the steps
-// longer and merges cells, until they fit or the longest step is reached.
+// Holds a Cell, which is a sum, for each numbered series of data and each step of the timeline.
+// When there are more than `most` cells, it makes the steps longer and merges cells, until they fit
+// or the longest step is reached.
 template <class Cell>
 class StepGrid {
  public:

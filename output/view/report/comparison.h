@@ -28,7 +28,7 @@ class Comparison {
   };
 
   struct Rates {
-    double before;  // nanoseconds a second
+    double before;  // nanoseconds of waiting for each second that was watched
     double after;
   };
 

@@ -10,8 +10,8 @@
 
 namespace lockblame::view {
 
-// These three are cells of an incident's row, which the page shows too. The first is the lock's
-// name or the cause's kind. The last is a note such as "not over; via db".
+// These three give cells for the table of incidents, both here and in the HTML page. what_name() is
+// the lock's name or the cause's kind. note_on() is a note such as "not over; via db".
 std::string what_name(const event::Incident& incident);
 Span culprit_cell(const event::Incident& incident);
 std::string note_on(const event::Incident& incident);
@@ -22,7 +22,7 @@ void write_incidents(const analysis::IncidentList& incidents, const Summary& sum
                      std::string_view format, const Presentation& presentation,
                      const std::function<void(std::string_view)>& write);
 
-// The same for incidents that were summed by these keys.
+// Formats the groups of incidents for `report --incidents --by KEYS`.
 std::string incident_sums(std::vector<analysis::IncidentSum> sums, const std::vector<Key>& keys,
                           const Summary& summary, std::string_view format,
                           const Presentation& presentation);

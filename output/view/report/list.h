@@ -15,8 +15,8 @@ struct List {
   std::vector<std::string> if_empty;  // the sentences that stand in place of a grid with no rows
 };
 
-// A list of stalls or incidents with its caveats, as a table. For the format `html` that table is
-// on a page.
+// Formats a list of stalls or incidents as a text table, with any warnings about the input. For the
+// format `html`, that table is wrapped in a simple web page.
 std::string list_for_people(const List& list, const Runs& runs, std::string_view format,
                             const Presentation& presentation);
 

@@ -13,7 +13,7 @@ namespace lockblame::view {
 
 // What a report was made from, so that a page can give the command that makes it again.
 struct ReportOrigin {
-  // Each option that chose among the events, with its value. The period is not among them.
+  // Each filter option that was given, with its value, except for `--since` and `--until`.
   std::vector<std::pair<std::string, std::string>> filters;
   // The arguments that name the saved events, such as `--journal`. A live trace has none.
   std::vector<std::string> input;
@@ -26,7 +26,7 @@ struct Presentation {
   bool waiter_stacks = false;
   bool holder_stacks = false;
   Terminal terminal;
-  std::vector<std::string> notes;  // about the input, for the end of a table or page
+  std::vector<std::string> notes;  // remarks on the input, to show at the end of a table or page
   ReportOrigin origin;
 
   [[nodiscard]] std::size_t shown_of(std::size_t rows) const {

@@ -40,7 +40,9 @@ class ProfileWriter {
     }
   }
 
-  // Each function has one location. Both use the index of the function's name as their id.
+  // In pprof, a sample refers to Locations, and a Location refers to a Function. We write one
+  // Location for each Function. Both use the index of the function's name in the string table as
+  // their id.
   std::string finish(const Runs& runs) {
     for (const Texts::Id name : functions_) {
       add_pair(profile_, kFunction, name, name);

@@ -39,8 +39,9 @@ std::string csv_stacks(const Sum& sum, const Presentation& presentation) {
 
 }  // namespace
 
-// A spreadsheet runs a cell that starts like a formula, even a quoted one, but not after a `'`.
-// In some locales it also ends a cell at a semicolon, which quoting prevents.
+// Escapes a CSV field. A spreadsheet runs a cell that starts like a formula, even if it is quoted,
+// so such a cell gets a `'` in front. A field with a semicolon is quoted too, because spreadsheets
+// in some locales would split it there.
 std::string csv_field(std::string text) {
   const std::size_t first = text.find_first_not_of(' ');
   if (first != std::string::npos && text.find_first_of("=+-@") == first) text.insert(0, 1, '\'');

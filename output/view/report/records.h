@@ -16,15 +16,17 @@ namespace lockblame::view {
 std::string csv(const Sums& sums, const Presentation& presentation);
 std::string json_lines(const Sums& sums, const Presentation& presentation);
 
-// The folded format of flame-graph tools, with each cell as a frame. A cell of Key::kStack or
-// Key::kHolderStack adds all the frames of its stack.
+// The "folded stacks" format of flame-graph tools. Each column that the waits are grouped by, such
+// as the waiter, becomes a frame. Key::kStack and Key::kHolderStack add all the frames of their
+// stack.
 std::string folded(const Sums& sums, const Presentation& presentation);
 
 std::string csv_field(std::string text);
 std::string csv_stack(const std::vector<std::string>& frames);
 std::string folded_frame(const std::string& text);
 
-// These write the key columns of a record, or their titles. In CSV each is followed by a comma.
+// These write the columns that a record is grouped by, or their titles. In CSV each is followed by
+// a comma.
 std::string csv_titles(const std::vector<Key>& keys);
 std::string csv_cells(const std::vector<Cell>& cells);
 void write_cells(event::JsonWriter& writer, const std::vector<Key>& keys,

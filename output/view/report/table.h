@@ -8,7 +8,8 @@
 
 namespace lockblame::view {
 
-// The verdict, the ranked rows with their total, and the coverage.
+// The default output of `report`: the verdict, the ranked sums of waits with their total, and how
+// much of the waiting has a known lock and holder.
 std::string table(const Summary& summary, const analysis::Verdict& verdict,
                   const Presentation& presentation);
 

@@ -14,7 +14,8 @@ void add_worst(event::JsonWriter& writer, const analysis::HostIncident& worst) {
   const event::Incident& incident = worst.incident;
   writer.optional("host", worst.host);
   writer.always("waiter", analysis::name_of(incident.waiter).text);
-  // Here the culprit is always another workload, so that a script can act on it.
+  // Leave out `culprit` if the waiter holds itself up. A script may act against the culprit, and
+  // must not hit the victim.
   if (incident.culprit && key_of(incident.culprit->workload) != key_of(incident.waiter.workload))
     writer.always("culprit", analysis::name_of(*incident.culprit).text);
   if (incident.suspect) writer.always("suspect", analysis::name_of(*incident.suspect).text);

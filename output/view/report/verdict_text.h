@@ -5,7 +5,8 @@
 
 namespace lockblame::view {
 
-// The worst incident with its advice. The next few, and the caveats, follow after an empty line.
+// Formats the worst incident with its advice. After an empty line come the next few incidents, and
+// the caveats on what could not be seen.
 Lines verdict_lines(const analysis::Verdict& verdict, std::size_t width);
 
 std::string verdict_json(const analysis::Verdict& verdict);

@@ -13,11 +13,12 @@ namespace {
 
 constexpr std::string_view kEllipsis = "…";
 
-// In the order of Style.
+// The ANSI codes for each value of the enum Style, in the same order.
 constexpr std::array<std::string_view, 9> kAnsi{"",     "1",    "2",  "36", "33",
                                                 "1;31", "1;31", "33", "32"};
 
-// Events are UTF-8 whatever the locale of the process is.
+// How many terminal columns a character takes. It asks in a UTF-8 locale, because events are UTF-8
+// whatever the locale of the process is.
 std::size_t columns(char32_t point) {
   if (point < 0x80) return 1;
   static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -85,7 +86,7 @@ Line clip(Line line, std::size_t width) {
 }
 
 Lines wrap(const Span& span, std::size_t width) {
-  const std::size_t room = std::max<std::size_t>(width, 2);  // the widest character is 2
+  const std::size_t room = std::max<std::size_t>(width, 2);  // a character takes up to 2 columns
   Lines lines;
   for (std::string_view rest = span.text; !rest.empty();) {
     std::string_view part = head(rest, room);

@@ -33,10 +33,11 @@ struct Terminal {
 std::size_t width_of(std::string_view text);
 std::size_t width_of(const Line& line);
 
-// Cuts the middle out, since names tend to differ at both ends.
+// Shortens the text to `width` by cutting out its middle, since names tend to differ at their start
+// or their end.
 std::string elide(std::string_view text, std::size_t width);
 
-// Cuts the end off.
+// Shortens the line to `width` by cutting off its end.
 Line clip(Line line, std::size_t width);
 
 // Breaks at spaces where it can.
@@ -47,7 +48,8 @@ Lines hang(const Line& label, const Span& span, std::size_t width);
 
 void append(Lines& lines, Lines more);
 
-// The lines, clipped and with their newlines. Escape sequences only if the terminal has colour.
+// Joins the lines into text, each clipped to the terminal's width and ended by a newline. Styles
+// become escape sequences only if the terminal has colour.
 std::string print(const Lines& lines, const Terminal& terminal);
 
 }  // namespace lockblame::view

@@ -1,4 +1,4 @@
-// The lines that frame every screen of `top`.
+// The bars at the top and bottom of the screen in `lockblame top`.
 #pragma once
 
 #include "output/view/top/top.h"

@@ -43,11 +43,11 @@ struct Controls {
   bool paused = false;
   bool quit = false;
   bool can_travel = false;  // true for saved events, where the user can move in time
-  std::size_t cursor = 0;   // an index into the stalls, followed by the rows
+  std::size_t cursor = 0;   // the selected entry, counting the stalls first and then the rows
   std::size_t scroll = 0;   // the first line shown of the detail or the help
 
-  // This may move `cursor` and `scroll` past the end. Top clamps them when it draws, since only
-  // then is the end known.
+  // Handles a key. This may move `cursor` and `scroll` past the end of the list. Top::draw() clamps
+  // them, since only it knows how long the list is.
   void press(char32_t key, std::size_t page);
 };
 

@@ -10,12 +10,13 @@ struct screen;
 
 namespace lockblame::view {
 
-// The terminal, taken over through ncurses and given back as it was.
+// Takes over the terminal with ncurses, and restores it when destroyed.
 class CursesScreen {
  public:
   static constexpr char32_t kResized = 0;
 
-  // Throws std::invalid_argument if TERM names no terminal that can do this.
+  // Throws std::invalid_argument if TERM names an unknown terminal, or one that cannot move its
+  // cursor.
   explicit CursesScreen(bool colour);
   ~CursesScreen();
   CursesScreen(const CursesScreen&) = delete;
@@ -24,7 +25,8 @@ class CursesScreen {
   [[nodiscard]] Size size() const;
   void show(const Lines& lines);
 
-  // A character, a Keystroke or kResized. Throws std::runtime_error once the terminal is gone.
+  // Returns a character, a Keystroke or kResized, or nothing if no key comes within `patience`.
+  // Throws std::runtime_error once the terminal is gone.
   std::optional<char32_t> read_key(std::chrono::milliseconds patience);
 
  private:

@@ -135,7 +135,8 @@ Lines Listing::stall_lines(std::size_t cursor, Size size) const {
 
 Lines Listing::row_lines(std::size_t cursor, Size size) const {
   if (rows_.empty() || size.height < 2) return {};
-  // While a stall is chosen, this wraps round to a huge number, which matches no row.
+  // While the cursor is on a stall, this subtraction wraps round to a huge number, so no row is
+  // highlighted.
   const std::size_t chosen = cursor - stalls_.size();
   const std::size_t first = page_start(chosen, rows_.size(), size.height - 1);
   const auto shown =

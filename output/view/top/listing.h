@@ -16,14 +16,15 @@ struct Size {
   std::size_t height = 24;
 };
 
-// What the controls show of the recent events: the ongoing stalls, then the ranked rows.
+// The list in `lockblame top`: the ongoing stalls, followed by the ranked sums of recent waits. The
+// user's tab, filter and sort order are applied.
 class Listing {
  public:
   Listing(const Recent& recent, std::vector<event::Incident> incidents, const Controls& controls);
   Listing(const Listing&) = delete;
   Listing& operator=(const Listing&) = delete;
 
-  // The ongoing ones come first, and then the worst.
+  // The ongoing incidents come first. Within those and within the ended ones, the worst come first.
   [[nodiscard]] const std::vector<event::Incident>& incidents() const { return incidents_; }
   [[nodiscard]] const std::vector<event::LongWait>& stuck_now() const { return stalls_; }
   [[nodiscard]] const Summary& summary() const { return summary_; }
@@ -36,7 +37,7 @@ class Listing {
 
   [[nodiscard]] Detail detail(std::size_t index) const;
 
-  // Scrolled so that the cursor shows.
+  // The lines to draw, scrolled so that the entry at `cursor` is visible.
   [[nodiscard]] Lines lines(std::size_t cursor, Size size) const;
 
  private:

@@ -25,7 +25,7 @@ struct Detail {
 Detail detail_of(const Sum& row);
 Detail detail_of(const event::LongWait& stall);
 
-// The sides stand next to each other if there is room.
+// Lays out the waiter, the holder and any other party in adjacent columns, if there is room.
 Lines detail_lines(const Detail& detail, std::size_t width);
 
 Lines help_lines(std::size_t width);

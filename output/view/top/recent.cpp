@@ -18,7 +18,8 @@ const LongWait& stall_of(const Recent::Arrival& arrival) {
   return std::get<LongWait>(arrival.event->body);
 }
 
-// Whether the stall has aged by about the time between its two events.
+// Whether the stall's duration grew by at least half of the time between its two events. If so,
+// both events are taken to describe one wait that is still going on.
 bool has_grown(const Recent::Arrival& earlier, const Recent::Arrival& later) {
   const Nanos passed = later.event->steady_time() - earlier.event->steady_time();
   return stall_of(later).duration - stall_of(earlier).duration >= passed / 2;

@@ -31,9 +31,9 @@ class Recent {
 
   explicit Recent(Instant now) : since_(now), linked_(now), heard_(now), now_(now) {}
 
-  // `wanted` is false for an event that the filters reject. It is kept but not listed, so that it
-  // does not look like a gap in `seq`. `age` is how old the event already is, as when the agent
-  // replays its last minute.
+  // `wanted` is false for an event that the filters reject. It is kept but not listed, so that its
+  // absence is not reported as a lost event. `age` is how old the event already is, as when the
+  // agent replays its last minute.
   void add(event::Event event, bool wanted = true, event::Nanos age = {});
   void advance(Instant now);
 
@@ -46,16 +46,17 @@ class Recent {
   // Longest first, with their durations as of now.
   [[nodiscard]] std::vector<event::LongWait> ongoing() const;
 
-  // incidents() returns those that the agent has sent and those that the judge finds in these
-  // events, if the filter accepts them. `victim` is as in RunIncidents::Receiver.
+  // incidents() returns the incidents that the agent has sent, and any others that a Judge finds in
+  // these events, if the filter accepts them. `victim` is null unless the incident is only a side
+  // effect of another, whose waiter it then is.
   using IncidentFilter = std::function<bool(const event::Incident&, const event::Party* victim)>;
   [[nodiscard]] std::vector<event::Incident> incidents(const IncidentFilter& keeps) const;
 
   // How far back the events reach.
   [[nodiscard]] std::chrono::seconds span() const;
 
-  // unbroken() is the part of span() since the last interruption. silence() is the time since the
-  // last event or interruption.
+  // unbroken() is the part of span() since the link to the agent was last down. silence() is the
+  // time since the last event, or since the link was last down if that is later.
   [[nodiscard]] std::chrono::seconds unbroken() const;
   [[nodiscard]] std::chrono::seconds silence() const;
 
@@ -65,7 +66,8 @@ class Recent {
  private:
   struct OpenStall {
     Arrival latest;
-    // If false, the stall stands for many waits in turn, so its duration does not grow with time.
+    // If false, the stall covers several waits in succession, so its duration does not grow with
+    // time.
     bool is_one_wait;
   };
 
@@ -79,7 +81,7 @@ class Recent {
   std::string host_;
   std::deque<Arrival> events_;
   std::map<std::string, OpenStall> ongoing_;
-  bool is_linked_ = false;  // the latest run may still send events
+  bool is_linked_ = false;  // true while the agent is connected and has not said that it stopped
   std::optional<event::Status> status_;
 };
 

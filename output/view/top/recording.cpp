@@ -51,9 +51,10 @@ void Recording::go_to_worst() {
   std::ranges::sort(events_, {},
                     [](const auto& each) { return std::pair(each.timestamp, each.seq); });
   for (event::Event& event : events_) {
-    event.seq = 0;         // gaps left by filters must not be reported as lost events
-    event.run_id.clear();  // or Recent would drop one host's stalls at another host's event
-    event.uptime.reset();  // uptimes of different runs cannot be compared
+    event.seq = 0;  // or the gaps that filters leave would be reported as lost events
+    // Recent forgets its ongoing stalls whenever the run_id changes, as it would between hosts.
+    event.run_id.clear();
+    event.uptime.reset();  // the uptimes in different agents' events cannot be compared
   }
   moment_ = events_.back().timestamp;
   double sum = 0;
@@ -90,8 +91,9 @@ bool Recording::press(char32_t key) {
 }
 
 Recent Recording::minute() const {
-  // Start the replay well before the minute that is shown. A long stall is repeated only rarely,
-  // and the status comes only once a minute.
+  // Feed in the events from well before the minute that is shown. The agent repeats an ongoing
+  // stall only rarely and its status only once a minute, so their latest events may be older than
+  // that minute.
   const event::Time start =
       std::max(moment_ - 3 * Recent::kSpan, analysis::period_of(events_.front()).from);
   const auto instant = [start](event::Time time) { return Recent::Instant(time - start); };

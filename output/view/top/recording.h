@@ -6,26 +6,26 @@
 
 namespace lockblame::view {
 
-// Saved events, and a moment in them.
+// The saved events that `lockblame top FILE` shows, and the moment that the user is looking at.
 class Recording {
  public:
   static constexpr std::size_t kMostEvents = 50'000;
 
   // Throws std::invalid_argument past kMostEvents.
   void add(event::Event event);
-  // Adds an incident that was found in these events, in its last state. Throws past kMostEvents
-  // too.
+  // Adds an incident that was found in these events, in its last state. Incidents count towards
+  // kMostEvents too, and it throws in the same way.
   void add(event::Incident incident);
   [[nodiscard]] bool empty() const { return events_.empty(); }
 
-  // Goes to the end of the worst incident, or else to that of the minute with the most waiting.
-  // Call it once all are added.
+  // Moves moment() to the end of the worst incident or, if there is none, to the end of the minute
+  // with the most waiting. Call it after everything has been added.
   void go_to_worst();
   // Moves in time according to the key. Returns whether the moment changed.
   bool press(char32_t key);
 
   [[nodiscard]] event::Time moment() const { return moment_; }
-  // What a live `top` would have had at that moment.
+  // The minute of events that a live `top` would have shown at moment().
   [[nodiscard]] Recent minute() const;
   // The incidents in the minute before moment(). Those that had not ended by then are marked
   // ongoing.

@@ -144,8 +144,9 @@ Lines Top::idle_lines(const Listing& listing, std::size_t width) const {
     unmatched = unmatched_sentence(runs);
   }
   if (!unmatched.empty()) return wrap({unmatched, Style::kWarning}, width);
-  // A stall's rows come only when its window ends. Until then show the latest stall, so that the
-  // screen does not claim that all is quiet.
+  // A stall is reported at once, but its time enters the table only when the agent's reporting
+  // window ends. Until then show the latest stall, so that the screen does not claim that all is
+  // quiet.
   for (const auto& [time, event, wanted] : std::views::reverse(shown().events())) {
     if (wanted && std::holds_alternative<event::LongWait>(event->body))
       return wrap({event::describe(event->body)}, width);

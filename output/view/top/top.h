@@ -14,13 +14,15 @@ namespace lockblame::view {
 // Where the events come from.
 struct EventSource {
   std::string source;   // "agent at /run/lockblame/events.sock"
-  std::string trouble;  // empty while events can arrive
+  std::string trouble;  // an error to show; empty while events can arrive
 };
 
-// All of `top` but the terminal: events and keys go in, and the lines of a screen come out.
+// The logic of `lockblame top`, without any terminal I/O. It takes events and key presses, and
+// returns the lines of the screen.
 class Top {
  public:
-  // `blind_spots` are shown until a status event brings the agent's own.
+  // `blind_spots` are the kinds of waits that cannot be seen on this host. They are shown until a
+  // status event brings the agent's own list.
   Top(Recent::Instant now, std::vector<std::string> blind_spots);
 
   // Sets which incidents are shown. By default all are, but not the side effects of other
@@ -33,7 +35,7 @@ class Top {
   }
   // Replaces the current events and incidents with a minute of saved ones.
   void travel_to(Recent minute, std::vector<event::Incident> incidents, EventSource link);
-  // What is wrong with the filters, if anything.
+  // Sets a warning that a filter matches nothing, or clears it if `sentence` is empty.
   void set_filter_trouble(std::string sentence) { filter_trouble_ = std::move(sentence); }
   void press(char32_t key);
 
@@ -57,12 +59,14 @@ class Top {
   Recent::IncidentFilter keeps_incident_ = [](const auto&, auto* victim) {
     return victim == nullptr;
   };
-  std::optional<std::vector<event::Incident>> saved_incidents_;  // of the minute that is shown
+  // For saved events only: the incidents in the minute that is shown.
+  std::optional<std::vector<event::Incident>> saved_incidents_;
   EventSource link_;
   std::string filter_trouble_;
   Controls controls_;
   std::size_t page_ = 1;
-  std::vector<Cell> chosen_;  // the entry that the cursor follows as ranks change
+  // Identifies the selected entry, so the cursor can follow it when it moves.
+  std::vector<Cell> chosen_;
   // The entry under the cursor as it was last drawn, so that Enter opens what the user saw.
   std::optional<Detail> at_cursor_;
 };

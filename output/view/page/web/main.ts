@@ -1,5 +1,6 @@
-// model/ chooses incidents and sums rows for the reader's filters, and touches no element. draw/
-// shows the result. Neither decides who is to blame, or puts a finding into words.
+// The code in model/ selects incidents and sums waits for the reader's filters, and changes no
+// element. The code in draw/ shows the result. Neither decides who is to blame or describes an
+// incident, since `lockblame report` has done both.
 import {byId} from './draw/dom';
 import {drawFigures} from './draw/figures';
 import {drawFilters, setUpFilters} from './draw/filters';

@@ -28,7 +28,8 @@ function setUpSelect(field: keyof typeof NAMED): void {
   const select = byId<HTMLSelectElement>(field);
   const names = ['', ...[...CHOICES[field]].filter(Boolean).sort()];
   fill(select, ...names.map((name) => html('option', {value: name}, name || 'All')));
-  // Each press of an arrow key changes the value, and all those of one visit are one gesture.
+  // In a select, each press of an arrow key fires a change. The changes share one `gesture` object
+  // until the select is focused or clicked again, so that Undo reverts them all at once.
   let gesture = {};
   select.onfocus = select.onpointerdown = () => gesture = {};
   select.onchange = () => choose({[field]: select.value}, gesture);
@@ -58,8 +59,8 @@ export function setUpFilters(): void {
   byId('view-command').hidden = !commandFor(NO_FILTERS);
 }
 
-// The fields are rewritten only when the period changes, so that what is typed there outlives any
-// other choice.
+// Fills the "from" and "to" inputs. It does so only when the period has changed, so that text which
+// the reader has typed there is not lost when another filter changes.
 function drawPeriod([from, to]: number[]): void {
   const form = byId('period');
   if (form.dataset.shown === `${from} ${to}`) return;

@@ -29,7 +29,8 @@ function zoom(side: Side, path: string[]): void {
   choose({[`${side}Zoom`]: path});
 }
 
-// A function keeps its shade wherever it appears.
+// The colour of a frame. A function's colour comes from a hash of its name, so it is the same
+// wherever the function appears.
 function shadeOf({name, path}: Frame, side: Side): string {
   if (path.length === 0 || isPlaceholder(name)) return '#d5d9e0';
   if (path.length === 1) return `color-mix(in srgb, ${colourOf(side, name)} 50%, white)`;
@@ -38,7 +39,8 @@ function shadeOf({name, path}: Frame, side: Side): string {
   return `hsl(${HUES[side] - 6 + hash % 22} 75% ${78 + hash % 9}%)`;
 }
 
-// A workload's frame has a second line for its figures, so that a long name cannot hide them.
+// Draws a frame of the flame graph and its children. The frame for a workload is taller, with a
+// second line for its figures, so that a long name cannot hide them.
 function drawFrame(drawing: Drawing, frame: Frame, offset: number, y: number, label: string): void {
   const {side, top} = drawing;
   const depth = frame.path.length - top.path.length;
@@ -68,7 +70,7 @@ function drawFrame(drawing: Drawing, frame: Frame, offset: number, y: number, la
   }
 }
 
-// The graph is one stop for the Tab key, and the arrows move within it.
+// The Tab key stops only once in a flame graph. The arrow keys move the focus among its frames.
 function moveFocus(event: KeyboardEvent, buttons: HTMLElement[]): void {
   const from = event.target as HTMLElement;
   const row = (shift: number) =>
@@ -120,8 +122,8 @@ export function drawFlames(waits: Waits, choice: Choice): void {
     const none = top.path.length > 0 ? 'No waiting in this frame' : 'No waiting';
     fill(box, ...drawing.buttons, top.total === 0 && html('p', {class: 'placeholder'}, none));
     box.style.height = `${drawing.bottom}px`;
-    // Show the focused frame's text in a readout. A narrow frame has no room for its label, and
-    // keyboard focus brings up no tooltip.
+    // Show the focused frame's name and figures in a separate line of text. A narrow frame has no
+    // room for its label, and keyboard focus brings up no tooltip.
     const readout = fill(byId(`${side}-readout`));
     for (const frame of drawing.buttons) frame.onfocus = () => fill(readout, frame.title);
     box.onkeydown = (event) => event.key === 'Escape' ? zoom(side, top.path.slice(0, -1)) :

@@ -1,5 +1,5 @@
-// The list of incidents. The sentences about an incident come from the judge, and are shown
-// unchanged.
+// The list of incidents. The sentences about an incident are written by `lockblame report`, and are
+// shown unchanged.
 import {hosts, Incident, rows} from '../model/data';
 import {formatMoment, formatPeriod, formatShare} from '../model/words';
 
@@ -19,8 +19,9 @@ function chainOf({chain}: Incident): HTMLElement {
 }
 
 function showItsWaits({host, waiter, on}: Incident): void {
-  // Filter on the lock or cause only if some row has it. The rows of a frozen file system are
-  // listed under its lock and not the cause, and older events have no rows for waits for a CPU.
+  // Filter on the incident's lock or cause only if the waiter's summed waits (`rows`) include it,
+  // or the page would show no waiting. They may not. Waits on a frozen file system are summed under
+  // its lock, while the incident names the cause, and older releases did not sum waits for a CPU.
   const hasRows = rows.some((row) => row.waiter === waiter && row.on === on);
   choose({host: hosts.length > 1 ? host : '', waiter, on: hasRows ? on : ''});
 }

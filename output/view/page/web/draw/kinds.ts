@@ -1,5 +1,5 @@
 // The table at the top of a page that has incidents on several hosts. It has a row for each kind of
-// incident, which opens to list the hosts that had it.
+// incident, as model/kinds.ts groups them. A row opens to list the hosts that had that kind.
 import {Incident} from '../model/data';
 import {Group, hostsIn, kindOf, kindsIn} from '../model/kinds';
 import {formatMoment} from '../model/words';

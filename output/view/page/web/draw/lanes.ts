@@ -1,4 +1,5 @@
-// The marks under the timeline's bars: incidents in a few lanes, and stalls in one lane below them.
+// Draws each incident and stall as a small rectangle (a "mark") under the timeline's bars.
+// Incidents take a few horizontal lanes, and stalls take one lane below them.
 import {Incident, Period, Stall} from '../model/data';
 
 import {svg} from './dom';
@@ -25,8 +26,8 @@ function extentOf(period: Period, x: Scale, [from, to]: Period): Extent {
   return {x: left, width: Math.max(right - left, NARROWEST_MARK)};
 }
 
-// Puts a mark into the first lane that has room for it, and returns that lane's index. When all
-// lanes are full, marks overlap in the last.
+// Puts an incident's rectangle into the first lane that has room for it, and returns that lane's
+// index. When all lanes are full, marks overlap in the last.
 function takeLane(lanes: Extent[][], extent: Extent): number {
   const touches = ({x, width}: Extent) =>
       x < extent.x + extent.width + 2 && extent.x < x + width + 2;

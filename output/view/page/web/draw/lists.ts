@@ -1,4 +1,4 @@
-// The tables of rows, causes, pressure and hosts.
+// Draws the tables of waits by waiter and holder, of locks and causes, of pressure, and of hosts.
 import {hosts, Incident, ITSELF, PRESSURES, Row, Stall} from '../model/data';
 import {CulpritTest} from '../model/findings';
 import {Pressure, pressureIn} from '../model/pressure';

@@ -1,4 +1,4 @@
-// Names that narrow the page, and the colour that each keeps in every view.
+// Draws names as buttons that filter the page, and gives each name one colour for all the charts.
 import {OTHERS, Split} from '../model/bars';
 import {hosts, incidents, isPlaceholder, report, rows, stalls} from '../model/data';
 import {allWaits, ranked} from '../model/waits';
@@ -9,7 +9,7 @@ import {choose} from './navigation';
 
 const FIRST_COLOURS =
     ['#3b78c9', '#d9781c', '#2f9c82', '#a06cc4', '#a88d14', '#d4608a', '#2b9fc0', '#8a6a4f'];
-// Turning by the golden angle keeps any few hues far apart.
+// The golden angle, in degrees. Stepping the hue by it keeps successive colours far apart.
 const HUE_STEP = 137.5;
 
 function ranksOf(names: string[]): Map<string, number> {
@@ -47,15 +47,17 @@ const TITLES = {
   host: 'Only the host'
 };
 
-// A long name breaks after its punctuation, and is never cut: its end may be all that differs.
+// Lets a long name wrap after its punctuation. A name is never truncated, because its end may be
+// all that tells it from another.
 export function breakable(name: string): Array<string|Node> {
   return name.length < 24 ? [name] :
                             name.split(/(?<=[/._])/).flatMap((part) => [part, html('wbr')]);
 }
 
-// The holders that the reader can filter on. A page that was made with `--holder` lacks the rows of
-// any other holder, even one that is further along a chain. Filtering on such a holder would give
-// other figures than the command that the page shows, so only holders with rows are offered.
+// The holders that the reader can filter on. Stalls and incidents can name holders further along a
+// chain, but a page that was made with `--holder` has no summed waits (`rows`) for those. Filtering
+// on one would give other figures than the equivalent command that the page shows, so in that case
+// only the holders in `rows` are offered.
 function holdersToChoose(): string[] {
   const ofRows = rows.map(({holder}) => holder);
   if (report.origin.filters.some(([option]) => option === 'holder')) return ofRows;

@@ -1,4 +1,5 @@
-// Each choice is an entry in the browser's history, which is thus also the way to undo it.
+// Each change of the filters or the view adds an entry to the browser's history, so going back
+// undoes it.
 import {Choice, fromAddress, toAddress} from '../model/choice';
 import {Period} from '../model/data';
 
@@ -14,8 +15,9 @@ export function stepsTaken(): number {
   return history.state?.steps ?? 0;
 }
 
-// The section that the reader is working in, or else the one that they are likely to be looking at.
-// That is near the top of the window at the start of the page, and near its bottom at the end.
+// Returns the section to hold still during a redraw. It is the one with the focus, if that is
+// visible. Otherwise it is the one at an imaginary line, which moves from the top of the window to
+// the bottom as the reader scrolls from the start of the page to its end.
 function sectionInView(focused: HTMLElement|null): HTMLElement|undefined {
   const own = focused?.closest<HTMLElement>('section');
   const isVisible = ({top, bottom}: DOMRect) => bottom > 0 && top < innerHeight;
@@ -43,8 +45,9 @@ export function redraw(): void {
   (again ?? part)?.focus({preventScroll: true});
 }
 
-// Choices in a row that have the same `gesture`, such as each press of an arrow key in one list,
-// are a single step to undo.
+// Applies a change of the filters or the view, and redraws. Successive calls with the same
+// `gesture` object, such as presses of an arrow key in one list, share one history entry and are
+// undone together.
 export function choose(change: Partial<Choice>, gesture?: object): void {
   const address = toAddress({...chosen(), ...change});
   if (gesture && gesture === latestGesture) {

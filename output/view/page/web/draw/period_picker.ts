@@ -1,4 +1,5 @@
-// Reading and choosing the timeline's bars, by pointer or keyboard.
+// Lets the reader point at the timeline's bars to see their figures, and select some of them to
+// filter the page to that period. It works with a pointer or the keyboard.
 import {Bar, Chart, rateIn} from '../model/bars';
 import {amongWords, formatDuration, formatPeriod} from '../model/words';
 

@@ -1,4 +1,4 @@
-// Turns a time or a rate into a place in a picture, and back.
+// Turns a time or a rate into a pixel position in a chart, and back.
 export interface Scale {
   (value: number): number;
   invert(pixel: number): number;

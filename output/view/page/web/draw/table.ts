@@ -1,4 +1,5 @@
-// A table that can be sorted by any column and grows on request. One of its rows can be open.
+// A table that can be sorted by any column and has a button to show more rows. One of its rows can
+// be expanded to show details.
 import {Choice} from '../model/choice';
 import {formatCount, formatDuration} from '../model/words';
 

@@ -1,5 +1,5 @@
-// The words at the top. They are all written by `lockblame report`, and the page only chooses which
-// of them to show.
+// Draws the verdict at the top of the page. `lockblame report` has written its sentences, and the
+// page only chooses which of them to show.
 import {Filters, isNarrowed} from '../model/choice';
 import {Incident, report, Stall} from '../model/data';
 import {Waits} from '../model/waits';
@@ -28,8 +28,8 @@ function longestStall(stall: Stall): Child {
       html('p', {class: 'stall-message'}, stall.message));
 }
 
-// Losses and blind spots are known only for all the events together. They stay visible when the
-// page is narrowed, under a heading that says so.
+// Lost events and blind spots are known only for the whole input, and cannot be filtered. So when a
+// filter is on, they are shown under the heading "In all the events".
 function drawCaveats(filters: Filters): void {
   const sentences = isNarrowed(filters) ? report.warnings : report.verdict.caveats;
   fill(

@@ -1,4 +1,5 @@
-// The timeline's bars. Each is a run of steps, and so a period that can be chosen.
+// Computes the timeline's bars. The page's data divides time into equal steps, and each bar covers
+// one or more whole steps, so the page can be filtered to exactly its period.
 import {chosenSteps, NO_FILTERS} from './choice';
 import {Period, report, rows} from './data';
 import {forEachKept, ranked, Waits} from './waits';
@@ -12,7 +13,7 @@ const MOST_SERIES = 6;
 
 export interface Bar {
   period: Period;   // the bar's steps, which become the filter if the bar is chosen
-  covered: Period;  // the time covered by the windows that end in `period`
+  covered: Period;  // the time covered by the agents' reporting windows that end in `period`
   drawn: Period;    // `covered`, without any time at either end in which no agent ran
   watched: number;
   totals: number[];  // for each series
@@ -62,8 +63,8 @@ export function chartOf(waits: Waits, split: Split, mostBars: number): Chart {
     const bar = bars[Math.floor((cells[at + 1] - origin) / steps)];
     if (series.length > 0) bar.totals[seriesOf[cells[at]]] += cells[at + 2];
   });
-  // Drop the empty bars that have no width. That happens when a window which ends in a later step
-  // covers all of the bar's time.
+  // Drop the empty bars that have no width. That happens when a reporting window is longer than a
+  // bar, since all of the window's time is drawn in the bar in which it ends.
   const shown = bars.filter(({covered, totals}) => covered[0] < covered[1] || totals.some(Boolean));
   return {series, bars: shown, gaps: gapsIn(watched, edges[first], edges[after])};
 }

@@ -10,16 +10,16 @@ export interface Filters {
   on: string;
   notWaiter: string[];
   notHolder: string[];
-  from: number;  // windows that end after this, and no later than `to`
+  from: number;  // keeps the reporting windows that end after `from` and no later than `to`
   to: number;
 }
 
 export interface Choice extends Filters {
   split: string;
-  kind: string;  // `kind`, `incident` and `stall` name the open row of each table
+  kind: string;  // `kind`, `incident` and `stall` are the ids of the expanded rows in three tables
   incident: string;
   stall: string;
-  sort: string[];  // such as "stalls.-Lasted"
+  sort: string[];  // each is TABLE.COLUMN, with a minus for falling order, as in "stalls.-Lasted"
   find: string;
   waiterZoom: string[];
   holderZoom: string[];
@@ -40,8 +40,9 @@ const WORDS =
     ['host', 'waiter', 'holder', 'on', 'split', 'kind', 'incident', 'stall', 'find'] as const;
 const LISTS = ['notWaiter', 'notHolder', 'sort', 'waiterZoom', 'holderZoom'] as const;
 
-// A period that was typed is widened to whole steps, and to at least one. It is also kept within
-// the period for which the page was made, so that `--since` never comes after `--until`.
+// The page has sums only for whole steps of `report.step` milliseconds, so a period is widened to
+// whole steps, and to at least one. It is also kept within the period for which the page was made,
+// so that in the equivalent command `--since` never comes after `--until`.
 function inWholeSteps(from: number, to: number): Pick<Filters, 'from'|'to'> {
   const {origin: {since, until}, step} = report;
   const lowest = Math.floor(((since ?? -Infinity) - 1) / step);
@@ -92,7 +93,8 @@ export function keepsWaiter(filters: Filters, waiter: string): boolean {
 
 const aliasesByHolder = d3.group(report.holderAliases, ([holder]) => text(holder));
 
-// As for `--holder`, "db" also chooses db.service, and the container db of any pod.
+// As with `lockblame report --holder`, the name "db" also matches db.service, and the container db
+// of any pod.
 export function keepsHolder(filters: Filters, holder: string): boolean {
   const chooses = (name: string) =>
       name === holder || aliasesByHolder.get(holder)?.some(([, alias]) => text(alias) === name);
@@ -104,7 +106,8 @@ export function keepsWait(filters: Filters, wait: Pick<Row, 'host'|'waiter'|'on'
       (!filters.on || filters.on === wait.on);
 }
 
-// The first chosen step, and the one after the last, as the report's tables count them.
+// The filters' period as a range of the timeline's steps: the first, and the one after the last.
+// They count from `report.firstStep`, as the step numbers in the page's data do.
 export function chosenSteps(filters: Filters): number[] {
   return [filters.from, filters.to].map((time) => time / report.step - report.firstStep);
 }

@@ -11,11 +11,11 @@ export interface Row {
   host: string;
   waiter: string;
   on: string;           // a lock, or a cause in brackets
-  holder: string;       // as `--holder` matches it
+  holder: string;       // the holder's name, in the form that `--holder` takes
   holderWords: string;  // the holder's name, or the reason why there is none
   relation: string;
   cause: string;
-  topic: string;  // what `lockblame explain` calls `on`, if it knows it
+  topic: string;  // the name to pass to `lockblame explain` for `on`; empty if there is none
 }
 
 export interface Party {
@@ -56,17 +56,17 @@ export interface ChainBox {
 const INCIDENT_TEXTS = [
   'host', 'waiter', 'on',
   'what',        // `on` without its device, which differs from host to host
-  'owner',       // the waiter's Deployment or the like, or else its name
-  'otherOwner',  // the same of the culprit or the suspect
-  'otherSide',   // which of those two it is: "culprit" or "suspect"
-  'culprit',     // as the table of `report --incidents` has it
+  'owner',       // the waiter's Deployment or the like, or else the waiter's own name
+  'otherOwner',  // like `owner`, but for the culprit or the suspect
+  'otherSide',   // whether `otherOwner` is that of a "culprit" or a "suspect"
+  'culprit',     // the text of the culprit's column in `report --incidents`
   'note',
-  'victim',  // see incidentsIn() in findings.ts
+  'victim',  // if this is only a side effect of another incident, that incident's waiter
 ] as const;
 
 export interface Incident extends Record<typeof INCIDENT_TEXTS[number], string> {
   id: string;
-  holders: string[];  // its culprit, and then its fellow victims
+  holders: string[];  // the culprit, and then the workloads in the chain that leads to it
   periods: Period[];  // there are two if the clock was stepped meanwhile
   duration: number;
   heldUp: number;
@@ -78,11 +78,12 @@ export interface Incident extends Record<typeof INCIDENT_TEXTS[number], string> 
 interface WrittenStall extends
     Numbered<Pick<Stall, 'host'|'waiter'|'on'|'holder'|'rootCause'|'note'>>,
     Pick<Stall, 'id'|'tasks'|'duration'|'ongoing'|'message'> {
-  times: [number, number, number];  // its start, and then its period
+  times: [number, number, number];  // Stall.start, and then the two ends of Stall.period
   parties: Array<[string, number, number, string, number, number, number, number]>;
 }
 
-// These are INCIDENT_TEXTS, and then the other fields of Incident in their order.
+// An Incident as the page's data stores it, in an array to save space. The first element has the
+// texts in INCIDENT_TEXTS. The others are `holders` to `chain`, in the order of Incident's fields.
 type WrittenIncident =
     [number[], number[], number[], number, number, number[], number[], number[][]];
 
@@ -104,22 +105,28 @@ interface Written {
   merged: string[];
   texts: string[];
   placeholders: number[];
-  holderAliases: Array<[number, number]>;  // a holder, and another name that chooses it
+  holderAliases: Array<[number, number]>;  // a holder, and another name that matches it in a filter
   step: number;
   stepLengths: number[];
-  firstStep: number;  // counted from 1970; steps in the tables are relative to this one
+  // Time is divided into steps of `step` ms, numbered from 1970. The step numbers in the flat lists
+  // below are relative to this one.
+  firstStep: number;
   rows: Array<Numbered<Row>>;
-  cells: number[];  // row, step, total, count, longest
+  cells: number[];  // five numbers each: index in `rows`, step, total, count, longest wait
   stacks: number[][];
-  waiterCells: number[];  // row, step, stack, total
+  waiterCells: number[];  // four numbers each: index in `rows`, step, index in `stacks`, total
   holderCells: number[];
-  instanceCells: number[];  // row, step, name, total
+  // Four numbers each: index in `rows`, step, file name or the like, total.
+  instanceCells: number[];
   runHosts: number[];
-  spans: number[];  // run, step, start, end
+  // When each agent was running within each step. There are four numbers for each: the agent's
+  // index in `runHosts`, the step, the start and the end.
+  spans: number[];
   // Four numbers for each period in which an agent watched: the host, the start, the end, and the
-  // start of a window that `--until` has cut off (or 0 if there is none).
+  // start of the reporting window that was left out because it ends after `--until` (or 0 if there
+  // is none).
   watches: number[];
-  pressure: number[];  // host, waiter, step, then each of PRESSURES
+  pressure: number[];  // repeats: host, waiter, step, and then a time for each of PRESSURES
   stalls: WrittenStall[];
   stallCount: number;
 }

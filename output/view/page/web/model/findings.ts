@@ -16,15 +16,17 @@ export function stallsIn(filters: Filters): Stall[] {
 }
 
 // A culprit often waits too, for the lock that it keeps from its victim. That waiting is only a
-// side effect of the victim's incident, so it is listed only if the filters hide the victim.
+// side effect of the victim's incident, and has `victim` set. It is listed only if the filters hide
+// the victim.
 export function incidentsIn(filters: Filters): Incident[] {
   return incidents.filter(
       (incident) => keeps(filters, incident, incident.periods, incident.holders) &&
           !(incident.victim && keepsWaiter(filters, incident.victim)));
 }
 
-// These two functions return undefined if the view is narrowed and the page had no room for all the
-// stalls or incidents. The page can then only say "at least".
+// These two functions count the stalls and the incidents that match the filters. They return
+// undefined if a filter is on and the page had no room for all of them. The page can then only say
+// "at least".
 export function exactStallCount(filters: Filters, seen: Stall[]): number|undefined {
   if (!isNarrowed(filters)) return report.stallCount;
   return stalls.length === report.stallCount ? seen.length : undefined;
@@ -37,8 +39,8 @@ export function exactIncidentCount(filters: Filters, seen: Incident[]): number|u
 
 export type CulpritTest = (waiter: string, holder: string) => boolean;
 
-// Gives a test of whether one of these incidents names that holder as the culprit of that waiter.
-// Nobody else is painted as guilty, since a holder can be a fellow victim.
+// Returns a function that says whether any incident in `chosen` names a holder as the culprit of a
+// waiter. Only such holders are highlighted, because any other holder may just be stuck itself.
 export function culpritTestFor(chosen: Incident[]): CulpritTest {
   const pairs = new Set(chosen.filter(({otherSide}) => otherSide === 'culprit')
                             .map(({waiter, culprit}) => `${waiter}\n${culprit}`));

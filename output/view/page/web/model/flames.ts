@@ -1,4 +1,5 @@
-// A flame graph reads downwards: the workload, the lock, then the stack from its outer end.
+// The data of the flame graphs. From the top down, their levels are the workload, the lock or
+// cause, and then the stack's functions, outermost first.
 import {report, rows, text} from './data';
 import {forEachKept, summedBy, Waits} from './waits';
 
@@ -11,7 +12,7 @@ export interface Trace {
   total: number;
 }
 
-// All the traces that share a path.
+// One box of a flame graph. It holds all the traces that begin with the names in `path`.
 export interface Frame {
   name: string;
   path: string[];

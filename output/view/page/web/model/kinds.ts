@@ -24,7 +24,8 @@ export function kindOf({what, owner, otherSide, otherOwner}: Incident): string {
   return [what, owner, otherSide, otherOwner].join('\n');
 }
 
-// `incidents` are in the order of their severity. The kind that is on the most hosts comes first.
+// `incidents` must be sorted worst first. The kind of incident that is on the most hosts comes
+// first in the result.
 export function kindsIn(incidents: Incident[]): Group[] {
   return groupsOf(incidents, kindOf).sort((a, b) => b.hosts - a.hosts);
 }

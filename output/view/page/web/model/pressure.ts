@@ -5,7 +5,7 @@ import {Waits} from './waits';
 export interface Pressure {
   host: string;
   waiter: string;
-  times: number[];  // for each of PRESSURES; negative where the kernel gave none
+  times: number[];  // one time for each of PRESSURES; negative if the kernel gave no figure
 }
 
 // Pressure covers all of a workload's waits, and cannot be split by lock or holder. So a filter on

@@ -3,7 +3,7 @@ import {chosenSteps, Filters, keepsHolder, keepsWait, NO_FILTERS} from './choice
 import {report, Row, rows, text} from './data';
 
 export interface Sum {
-  row: Row;  // the heaviest, where several are summed
+  row: Row;  // where several rows are summed, the one with the most waiting
   total: number;
   count: number;
   longest: number;
@@ -11,7 +11,7 @@ export interface Sum {
 
 export interface Waits {
   filters: Filters;
-  isKept: boolean[];  // by the number of a row
+  isKept: boolean[];  // for each index in `rows`, whether that row matches the filters
   sums: Sum[];        // heaviest first
 }
 
@@ -25,7 +25,8 @@ function addTo(sum: Sum, total: number, count: number, longest: number): void {
   sum.longest = Math.max(sum.longest, longest);
 }
 
-// `visit` gets the index at which each kept cell of a table begins.
+// `table` is a flat list of records of `width` numbers, each starting with an index in `rows` and a
+// step of the timeline. Calls `visit` with the offset of each record that matches the filters.
 export function forEachKept(
     waits: Waits, table: number[], width: number, visit: (at: number) => void): void {
   const [first, after] = chosenSteps(waits.filters);
@@ -70,16 +71,17 @@ export function ranked(sums: Sum[], field: keyof Row): string[] {
   return summedBy(sums, field).map(({row}) => row[field]);
 }
 
-// The longest wait, as lengths_within() in analysis/sums/sums.cpp gives it for `report`. It is
-// capped at the row's total, and is undefined if much of that total comes from waits that were
-// counted in other rows.
+// The longest wait to show beside a total, by the same rule as lengths_within() in
+// analysis/sums/sums.cpp. It is capped at the total. It is undefined if much of the total comes
+// from waits that were counted elsewhere, as when a wait ends after the chosen period.
 export function longestWithin({total, count, longest}: Sum): number|undefined {
   const mean = Math.floor(total / count);
   if (count === 0 || mean - longest > Math.floor(longest / 10)) return undefined;
   return count === 1 ? mean : Math.min(Math.max(longest, mean), total);
 }
 
-// For each lock or cause, the time of each file or other instance of it, heaviest first.
+// Returns a function that lists, for a lock or cause, the particular files or the like that were
+// waited for. Each comes with its total waiting, and the largest comes first.
 export function instancesIn(waits: Waits): (on: string) => Array<[string, number]> {
   const totals = new Map<string, Map<string, number>>();
   const table = report.instanceCells;

@@ -1,8 +1,10 @@
-// When the agents watched, and which time each step's windows cover.
+// Works out when the agents were running, and which time the data in each step of the timeline
+// really covers.
 import {chosenSteps, Filters, NO_FILTERS} from './choice';
 import {Period, report, text} from './data';
 
-// Gives the indexes at which a host's entries begin in a flat table. No host means all of them.
+// Gives the indexes at which a host's entries begin in a flat table. For an empty host name, it
+// gives those of all hosts.
 function indexByHost(
     table: number[], width: number, hostAt: (at: number) => string): (host: string) => number[] {
   const all = d3.range(0, table.length, width);
@@ -76,7 +78,9 @@ export function stepEdges(host: string): Float64Array {
   return edges;
 }
 
-// A row counts in the step in which its window ends, so the chosen period is that of those windows.
+// The periods in which an agent was running, within the filters' period. The waits of a reporting
+// window all count in the step in which the window ends. So the filters' period is first adjusted
+// to the time that those windows cover.
 export function watchedPeriods(filters: Filters): Period[] {
   const edges = stepEdges(filters.host);
   const [from, to] = chosenSteps(filters).map((step) => edges[Math.min(Math.max(step, 0), STEPS)]);
@@ -87,9 +91,9 @@ export function wasWatched(filters: Filters): boolean {
   return nanosIn(watchesWithin(filters, filters.from + 1, filters.to)) > 0;
 }
 
-// The time in the chosen period in which no agent ran. If an end of the period was not chosen, the
-// start or end of the events is used. The same goes for an end within one step of that, since it
-// may only have been rounded to a whole step.
+// The time in the chosen period in which no agent ran. If the reader has set no start, or one
+// within a step of the first event, the time of that event is used. Such a start may only have been
+// rounded to a whole step, and is no real gap. The end is treated in the same way.
 export function unwatchedTime(filters: Filters): number {
   const isFarFrom = (end: number, time: number) =>
       Number.isFinite(time) && Math.abs(time - end) > report.step;

@@ -2,7 +2,8 @@
 const UNITS: Array<[string, number]> =
     [['us', 1e3], ['ms', 1e6], ['s', 1e9], ['min', 60e9], ['h', 3600e9]];
 
-// C++ rounds an exact half to the even digit, where toFixed() rounds it up.
+// Like toFixed(), but rounds an exact half to the even digit as C++ does, so that the page shows
+// the same figures as `lockblame report`.
 function fixed(value: number, decimals: number): string {
   const scale = 10 ** decimals;
   const roundsDown = Number.isInteger(value * 8) && value * scale % 2 === 0.5;
@@ -33,7 +34,7 @@ export function formatIso(time: number): string {
   return new Date(time).toISOString().replace('.000', '');
 }
 
-// "2026-01-09 10:15:00", in UTC. Every time on the page is written like this.
+// Formats a time in UTC, as in "2026-01-09 10:15:00". Every time on the page is written like this.
 export function formatMoment(time: number): string {
   return formatIso(time).replace('T', ' ').slice(0, 19);
 }
