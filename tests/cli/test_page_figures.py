@@ -91,6 +91,7 @@ def check_flames(page):
         folded = report(*page.options(), "--waits", "all", "--format", "folded", "--by",
                         f"{side},lock", "--stacks", side)
         stacks = [line.replace(";", "\n").rpartition(" ") for line in folded.splitlines()]
+        assert page.frames(side) or not stacks
         for path, time in page.frames(side).items():
             assert time == duration(sum(int(ns) for frames, _, ns in stacks
                                         if path == "all" or f"{frames}\n".startswith(path + "\n")))

@@ -23,7 +23,7 @@ def play_all(guest: Guest, minutes: float) -> None:
         jobs = [guest.start(f"/run/lab/incidents/{name} {culprit} {victim} {ROUND_S}")
                 for name, culprit, victim in incidents]
         for job in jobs:
-            job.wait(timeout=15 * ROUND_S)
+            job.result(timeout=15 * ROUND_S)
         resident = guest.run("grep VmRSS /proc/$(pidof lockblame)/status").split()[1]
         print(f"{max(end - time.monotonic(), 0) / 60:.0f} min left, {resident} KiB", flush=True)
 

@@ -52,12 +52,13 @@ def test_a_throttled_reader_of_the_agents_memory_map(guest, figure):
     with Watcher(guest) as watcher:
         maps = f"cut -d' ' -f1 /proc/{watcher.job.pid}/maps"
         before = guest.run(maps)
-        with running(guest, inside(monitor, SMAPS_MONITOR.format(watcher.job.pid))):
+        with running(guest, inside(monitor, SMAPS_MONITOR.format(watcher.job.pid))) as reader:
             time.sleep(3)
             guest.run(f"""echo '1000 1000000' > {monitor}/cpu.max
                 LOCKS=600 /run/lab/wrong-blame/many_locks.sh {culprit} {victim} 3
                 modprobe dummy; modprobe -r dummy""")
             assert reports_a_stall_while_it_lasts(guest, watcher)
+            assert not reader.done
             guest.run(f"echo max > {monitor}/cpu.max")
         assert guest.run(maps) == before
     figure(f"under a throttled monitor the longest window was {longest_window_s(watcher):.1f} s")
@@ -140,7 +141,8 @@ def test_a_path_is_waited_for_and_followed(guest):
 
 
 @pytest.mark.kernels("6.12")
-@pytest.mark.parametrize("limit, words", [("--as=40000000", ""), ("--nofile=30", "open files")])
+@pytest.mark.parametrize("limit, words", [
+    ("--as=40000000", "memory"), ("--nofile=30", "open files")])
 def test_a_shortage_at_the_start_is_worth_another_try(guest, limit, words):
     job = guest.start(f"prlimit {limit} lockblame run --duration 1s")
     assert job.wait() == 1 and words in job.stderr, job.stderr
@@ -166,15 +168,15 @@ def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
                   echo 1 > {pod}/cpu.weight""")
     scripts = [*(f"incidents/{name}" for name in INCIDENTS), *(f"hangs/{name}" for name in REPLAYS)]
     with agent_in(pod.child("agent")) as trace, running(
-            guest, inside(pod.child("hog"), HOG.format(280))):
+            guest, inside(pod.child("hog"), HOG.format(280))) as hog:
         for script in scripts:
             # The victim of mmap_lock.sh allocates 256 MiB, so the limit must leave room for that.
             heap = 256 if script == "incidents/mmap_lock" else 0
             guest.run(f"echo {400 + heap}M > {pod}/memory.max")
-            earlier = len(trace.events)
             victim = pod.child(script.rpartition("/")[2])
             guest.run(f"/run/lab/{script}.sh {guest.cgroup('culprit')} {victim} 2", 600)
-            assert len(trace.events) > earlier, script
+            trace.wait_for(of(victim))
+        assert not hog.done
         assert reports_a_stall_while_it_lasts(guest, trace)
     figure(f"inside every incident the longest window was {longest_window_s(trace):.1f} s")
     assert longest_window_s(trace) < 5

@@ -26,7 +26,8 @@ def test_a_workload_that_is_nearly_always_stuck_in_short_waits_is_hung(node, pro
     with running(node, inside(limited, "lockload storm none 600 1")):
         until(lambda: prometheus.firing(alertname="LockblameHung", waiter=limited.path,
                                         what="cpu-limit"), "the alert", 180)
-    assert not prometheus.query(f'lockblame_stuck_seconds{{waiter="{limited.path}"}} > 1')
+    assert not prometheus.query(
+        f'max_over_time(lockblame_stuck_seconds{{waiter="{limited.path}"}}[10m]) > 1')
 
 
 def test_brief_containers_leave_no_series_of_their_own(node):

@@ -88,7 +88,7 @@ def test_equals_on_a_full_host_have_no_culprit(guest, trace):
             job.result()
     assert "the host is full" in trace.verdict()["message"]
     assert [each["message"] for each in trace.incidents({"cause.kind": "cpu"})
-            if each["incident"]["state"] == "ended" and "culprit" in each] == []
+            if "culprit" in each] == []
 
 
 def test_own_threads_on_one_cpu_are_told_apart_and_are_no_incident(guest, trace):

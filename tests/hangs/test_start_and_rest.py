@@ -78,6 +78,7 @@ def test_those_who_wait_for_work_are_not_blocked(guest):
     with running(guest, inside(paused, "lockload storm fsync 600 2")):
         with Trace(guest, "--interval", "1s", *UNFOLDED) as trace:
             guest.start(inside(late, RESTING))
+            await_sleep(guest, late, "clone|vfork")
             guest.run(f"echo 1 > {paused}/cgroup.freeze; sleep 5; echo 0 > {paused}/cgroup.freeze")
     kill(guest, early, late)
     assert trace.hangs() == [] and not {"culprit", "suspect"} & trace.verdict().keys()

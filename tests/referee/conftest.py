@@ -40,17 +40,11 @@ def booted():
         yield guest
 
 
-@pytest.fixture(scope="module", autouse=True)
-def still_checking(booted):
-    yield
-    assert_still_checking(booted)
-
-
 @pytest.fixture
 def guest(booted):
-    """The guest. A test fails if the kernel's log has a warning or an error after it."""
+    """The guest. A test fails if the kernel's log has a complaint after it, or lockdep is off."""
     yield booted
-    assert not KERNEL_COMPLAINT.search(booted.console), booted.console
+    assert_still_checking(booted)
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,8 @@ class Progress:
                       file=file)
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        if exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        """After a failure the next run starts afresh, so that it cannot pass by retrying."""
+        if exitstatus != pytest.ExitCode.INTERRUPTED:
             self._file.unlink(missing_ok=True)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:

@@ -47,7 +47,7 @@ def test_score(guest, judge, figure, case):
     figure(f"{case}: precision {percent(found.precision)}, recall {percent(found.recall)}; "
            f"{found.waits} waits of {found.waited_ns / MS:.0f} ms, "
            f"{hearing.reported_ns / MS:.0f} reported; ms blamed/held/possibly held: {parts}")
-    assert found.waits > 0
+    assert found.waits > 0 and hearing.reported_ns > 0
     assert found.on_strangers_ns == 0
     assert found.precision is None or found.precision >= 0.99
     assert (found.recall or 0) >= LEAST_RECALL.get(case, 0.8)

@@ -63,6 +63,7 @@ def test_ten_minutes_of_healthy_servers_have_no_incident(name):
         for unit in LOADS:
             host.run(f"systemctl is-active {unit}")
         assert not KERNEL_COMPLAINT.search(host.console), host.console
+        assert trace.rows() or trace.blocking()
         assert [each["message"] for each in trace.incidents()] == []
         assert (trace.status["phase"], trace.status.get("missing", [])) == ("stopped", [])
         causes = events.time_by(trace.blocking(), "cause.kind")

@@ -48,6 +48,7 @@ def test_false_wakers_get_no_blame(guest, watcher):
                 if row["lock"]["instance"].startswith("lockload.")]
         assert events.count(rows) >= 1
         assert set(events.time_by(rows, "holder.cgroup.id")) <= {None, holder.id}
+    assert watcher.rows(of(writer, {"lock.name": "inode.i_rwsem", "holder.cgroup.id": holder.id}))
 
 
 def test_two_holders_in_turn_each_get_their_share(guest, watcher, figure):

@@ -5,6 +5,8 @@ from lab import events
 from lab.scenes import MS, hold, of
 from lab.trace import UNFOLDED, Trace
 
+pytestmark = pytest.mark.every_kernel
+
 LOCKS = {
     "pipe": {"lock.name": "pipe_inode_info.mutex", "lock.kind": "mutex", "lock.mode": None},
     "file": {"lock.name": "inode.i_rwsem", "lock.kind": "rwsem", "lock.mode": "write"},

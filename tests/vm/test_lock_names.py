@@ -70,7 +70,8 @@ def test_the_page_lists_of_a_cgroup(guest, watcher):
 def test_most_of_a_mixed_workload_is_named(guest, watcher, figure):
     cgroup = guest.cgroup("mixed")
     storms = [f"lockload storm {kind} 4 3 & " for kind in ("dir", "mmap", "fork", "udp", "pipe")]
-    mix = "".join(storms) + f"lockload storm mkdir 4 2 {guest.cgroup('churn')} & wait"
+    mix = "".join(storms) + f"lockload storm mkdir 4 2 {guest.cgroup('churn')} & "
+    mix += "for job in $(jobs -p); do wait $job || exit; done"
     with running(guest, inside(cgroup, f"bash -c '{mix}'")) as job:
         job.result()
     watcher.catch_up()

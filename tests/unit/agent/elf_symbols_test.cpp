@@ -39,6 +39,12 @@ TEST(ElfSymbols, NameAndDemangle) {
   EXPECT_EQ(Library("_ZNSt6thread4joinEv").look_up(), "std::thread::join()");
 }
 
+TEST(ElfSymbols, CutsALongName) {
+  const std::string name = Library("_ZNKSt7num_getIcSt19istreambuf_iteratorIcSt11char_traitsIcEEE6do_getES3_S3_" "RSt8ios_baseRSt12_Ios_IostateRy").look_up();
+  EXPECT_TRUE(name.starts_with("std::num_get<char")) << name;
+  EXPECT_EQ(name.size(), 200);
+}
+
 TEST(ElfSymbols, ADamagedFileGivesLittleOrNothing) {
   const Library whole("elf_nextscn");
   std::mt19937 random(1);

@@ -75,13 +75,16 @@ TEST(Layout, AUsersOwnUnitIsToldFromTheHosts) {
 
 // Saved events have no `workload_key`, so their key is worked out from the names and the path.
 TEST(Layout, TheKeyInEventsJoinsAChildCgroupToItsWorkloadAsTheAgentDoes) {
+  int checked = 0;
   for (const auto& one : cases()) {
     const Identity parent = identify_path(one["path"].get<std::string>());
     const Identity child = identify_path(parent.cgroup_path + "/worker");
     if (parent.workload_key.empty() || parent.name != child.name) continue;
+    ++checked;
     EXPECT_EQ(key_of(parent) == key_of(child), parent.workload_key == child.workload_key)
         << parent.cgroup_path;
   }
+  EXPECT_GT(checked, 20);
 }
 
 TEST(Layout, KeepsTheOutermostOfThreeContainers) {

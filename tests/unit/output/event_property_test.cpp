@@ -33,7 +33,8 @@ std::uint64_t number() {
 }
 
 std::int64_t below(std::int64_t limit) {
-  return *rc::gen::inRange<std::int64_t>(0, limit);
+  // At its full size from the first case on, so that the last values of an enum occur too.
+  return *rc::gen::resize(100, rc::gen::inRange<std::int64_t>(0, limit));
 }
 
 // Makes events whose strings all come from `text`.

@@ -147,7 +147,7 @@ TEST_F(ConnectingSink, LosesNothingWhenAnIdleConnectionIsClosed) {
   EXPECT_EQ(numbers_in(stream.text()), from_to(1, 3));
 }
 
-TEST_F(ConnectingSink, BeginsANewConnectionWithAWholeLine) {
+TEST_F(ConnectingSink, SendsItsQueuedEventsOnANewConnection) {
   Peer shipper;
   shipper.listen("shipper");
   open("unix-connect:shipper");

@@ -191,7 +191,9 @@ TEST_F(StallsTest, AChainIntoReadersHasNoRootCause) {
   holders = {{1, 5}};
   block(4, 1);
   block(5, 2);
-  for (const auto& event : pass(100ms)) EXPECT_FALSE(event.root_cause || event.deadlock);
+  const auto events = pass(100ms);
+  ASSERT_EQ(events.size(), 2);
+  for (const auto& event : events) EXPECT_FALSE(event.root_cause || event.deadlock);
   EXPECT_EQ(stalls.ongoing(), 2);
 }
 
@@ -209,7 +211,9 @@ TEST_F(StallsTest, ACycleWithinOneOtherWorkloadIsTheRootCause) {
   holders = {{1, 5}, {2, 5}};
   block(4, 1);
   block(5, 2);
-  for (const auto& event : pass(100ms)) {
+  const auto events = pass(100ms);
+  ASSERT_EQ(events.size(), 2);
+  for (const auto& event : events) {
     EXPECT_TRUE(event.deadlock);
     EXPECT_EQ(event.root_cause.has_value(), event.waiter->workload.name == "4.service");
     EXPECT_EQ(analysis::blame_of(event).culprit->workload.name, "5.service");

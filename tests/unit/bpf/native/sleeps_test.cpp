@@ -211,7 +211,7 @@ TEST_F(Sleeps, NoCrowdTakesAllTheMarks) {
       if (slot) marks.put(*slot, sleep, 1);
       marked += slot ? 1 : 0;
     }
-    EXPECT_GT(marked, 15'000);
+    EXPECT_GT(marked, cgroups == 1 ? 15'000 : 24'000);
     for (int i = 0; i < LB_MARK_BUCKETS; ++i) ASSERT_TRUE(marks.room_for(sleep_of(999)));
   }
 }

@@ -150,6 +150,7 @@ TEST_P(Governor, KeepsTotalsTheCulpritAndTheEvidenceOfLongWaits) {
     for (const auto& [player, time] : outcome.on_holders) all.on_holders[player] += time;
   }
   EXPECT_GT(all.unsampled, 10 * kMs);
+  EXPECT_GT(all.on_holders[0], 0);
   EXPECT_EQ(std::ranges::max_element(all.on_holders, {}, &Charges::value_type::second)->first, 0);
   EXPECT_GE(static_cast<double>(all.blamed_in_long_waits),
             scene.least_recall * static_cast<double>(all.held_in_long_waits));
