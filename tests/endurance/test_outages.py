@@ -1,4 +1,4 @@
-"""The agent is a victim of the outage too, and must go on reporting it."""
+"""An outage can starve the agent itself of memory, CPU or disk. It must go on reporting."""
 import json
 import time
 
@@ -16,7 +16,8 @@ file = os.open("/proc/{}/smaps_rollup", os.O_RDONLY)
 while True: os.pread(file, 4096, 0)'"""
 HOG = """python3 -ISc 'import time
 memory = b"x" * ({} << 20); print("full", flush=True); time.sleep(3600)'"""
-# Stands for a systemd that has stopped reading: its socket's queue is full.
+# This program stands for a systemd that has stopped reading its notification socket. It binds a
+# socket, fills that socket's queue, and never reads from it.
 DEAF_MANAGER = """exec python3 -ISc 'import contextlib, socket, time
 manager, sender = (socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) for _ in range(2))
 manager.bind("/run/deaf")
@@ -51,12 +52,13 @@ def test_a_throttled_reader_of_the_agents_memory_map(guest, figure):
     with Watcher(guest) as watcher:
         maps = f"cut -d' ' -f1 /proc/{watcher.job.pid}/maps"
         before = guest.run(maps)
-        with running(guest, inside(monitor, SMAPS_MONITOR.format(watcher.job.pid))):
+        with running(guest, inside(monitor, SMAPS_MONITOR.format(watcher.job.pid))) as reader:
             time.sleep(3)
             guest.run(f"""echo '1000 1000000' > {monitor}/cpu.max
                 LOCKS=600 /run/lab/wrong-blame/many_locks.sh {culprit} {victim} 3
                 modprobe dummy; modprobe -r dummy""")
             assert reports_a_stall_while_it_lasts(guest, watcher)
+            assert not reader.done
             guest.run(f"echo max > {monitor}/cpu.max")
         assert guest.run(maps) == before
     figure(f"under a throttled monitor the longest window was {longest_window_s(watcher):.1f} s")
@@ -139,7 +141,8 @@ def test_a_path_is_waited_for_and_followed(guest):
 
 
 @pytest.mark.kernels("6.12")
-@pytest.mark.parametrize("limit, words", [("--as=40000000", ""), ("--nofile=30", "open files")])
+@pytest.mark.parametrize("limit, words", [
+    ("--as=40000000", "memory"), ("--nofile=30", "open files")])
 def test_a_shortage_at_the_start_is_worth_another_try(guest, limit, words):
     job = guest.start(f"prlimit {limit} lockblame run --duration 1s")
     assert job.wait() == 1 and words in job.stderr, job.stderr
@@ -155,20 +158,25 @@ def test_systemd_does_not_read_its_socket(guest):
 
 @pytest.mark.kernels("6.12")
 def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
-    """The agent shares a cgroup's limits with the victim and with a hog."""
+    """The agent runs in a parent cgroup with tight memory and CPU limits.
+
+    It shares those limits with each script's victim, and with a process that takes most of the
+    memory.
+    """
     pod = guest.cgroup("pod")
     guest.run(f"""echo '+cpu +memory' > {pod}/cgroup.subtree_control
                   echo 1 > {pod}/cpu.weight""")
     scripts = [*(f"incidents/{name}" for name in INCIDENTS), *(f"hangs/{name}" for name in REPLAYS)]
     with agent_in(pod.child("agent")) as trace, running(
-            guest, inside(pod.child("hog"), HOG.format(280))):
+            guest, inside(pod.child("hog"), HOG.format(280))) as hog:
         for script in scripts:
-            heap = 256 if script == "incidents/mmap_lock" else 0  # which that victim needs
+            # The victim of mmap_lock.sh allocates 256 MiB, so the limit must leave room for that.
+            heap = 256 if script == "incidents/mmap_lock" else 0
             guest.run(f"echo {400 + heap}M > {pod}/memory.max")
-            earlier = len(trace.events)
             victim = pod.child(script.rpartition("/")[2])
             guest.run(f"/run/lab/{script}.sh {guest.cgroup('culprit')} {victim} 2", 600)
-            assert len(trace.events) > earlier, script
+            trace.wait_for(of(victim))
+        assert not hog.done
         assert reports_a_stall_while_it_lasts(guest, trace)
     figure(f"inside every incident the longest window was {longest_window_s(trace):.1f} s")
     assert longest_window_s(trace) < 5

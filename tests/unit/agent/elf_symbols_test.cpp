@@ -14,7 +14,7 @@
 namespace lockblame::agent {
 namespace {
 
-// A function of a loaded library, and that library's bytes.
+// A copy of the shared library that defines `function`, and the function's offset in that library.
 struct Library {
   explicit Library(const char* function) {
     Dl_info info{};
@@ -39,13 +39,19 @@ TEST(ElfSymbols, NameAndDemangle) {
   EXPECT_EQ(Library("_ZNSt6thread4joinEv").look_up(), "std::thread::join()");
 }
 
+TEST(ElfSymbols, CutsALongName) {
+  const std::string name = Library("_ZNKSt7num_getIcSt19istreambuf_iteratorIcSt11char_traitsIcEEE6do_getES3_S3_" "RSt8ios_baseRSt12_Ios_IostateRy").look_up();
+  EXPECT_TRUE(name.starts_with("std::num_get<char")) << name;
+  EXPECT_EQ(name.size(), 200);
+}
+
 TEST(ElfSymbols, ADamagedFileGivesLittleOrNothing) {
   const Library whole("elf_nextscn");
   std::mt19937 random(1);
   int nameless = 0;
   for (int round = 0; round < 500; ++round) {
     Library damaged = whole;
-    // The headers are at both ends.
+    // Damage the first and last 2,000 bytes, which is where an ELF file has its headers.
     for (int i = 0; i < 20; ++i) {
       const std::size_t place = random() % 2000;
       damaged.bytes[i % 2 == 0 ? place : whole.bytes.size() - 1 - place] =

@@ -1,5 +1,6 @@
-// paths.jsonl has the shapes of public runtimes and bug reports, with made-up ids and names. Its
-// expected values are model-labelled: null is absent, and a key not listed is free.
+// paths.jsonl has cgroup paths in the forms that public runtimes and bug reports show, with made-up
+// ids and names. Its expected values are model-labelled. An expected value of null means that the
+// field must be empty, and a field that is not listed is not checked.
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
@@ -38,7 +39,8 @@ TEST(Layout, ReadsEveryKnownShape) {
   }
 }
 
-// Whatever shape a tenant copies below its own cgroup, the result still leads back to the tenant.
+// A workload can create cgroups below its own, and name them like any runtime's. Whichever known
+// path it copies there, the result must still be traced back to that workload.
 TEST(Layout, NoShapeLetsATenantPassAsAnother) {
   for (const std::string& home : {docker_scope(kA), kPod + '/' + kA, std::string("/lxc/orchard"),
                                   std::string("/system.slice/runner.service")}) {
@@ -73,13 +75,16 @@ TEST(Layout, AUsersOwnUnitIsToldFromTheHosts) {
 
 // Saved events have no `workload_key`, so their key is worked out from the names and the path.
 TEST(Layout, TheKeyInEventsJoinsAChildCgroupToItsWorkloadAsTheAgentDoes) {
+  int checked = 0;
   for (const auto& one : cases()) {
     const Identity parent = identify_path(one["path"].get<std::string>());
     const Identity child = identify_path(parent.cgroup_path + "/worker");
     if (parent.workload_key.empty() || parent.name != child.name) continue;
+    ++checked;
     EXPECT_EQ(key_of(parent) == key_of(child), parent.workload_key == child.workload_key)
         << parent.cgroup_path;
   }
+  EXPECT_GT(checked, 20);
 }
 
 TEST(Layout, KeepsTheOutermostOfThreeContainers) {
