@@ -26,7 +26,7 @@ bpf::CheckResult try_probes(const TraceOptions& options, std::optional<event::St
 }  // namespace
 
 const bpf::CheckResult* Examination::first_fatal() const {
-  const auto found = std::ranges::find(findings, Severity::kFatal, &bpf::CheckResult::verdict);
+  const auto found = std::ranges::find(findings, Severity::kFatal, &bpf::CheckResult::severity);
   return found == findings.end() ? nullptr : &*found;
 }
 

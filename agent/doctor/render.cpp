@@ -17,9 +17,9 @@ using view::Lines;
 using view::Style;
 using Severity = bpf::CheckResult::Severity;
 
-view::Span word_for(Severity verdict) {
-  if (verdict == Severity::kOk) return {"ok", Style::kGood};
-  if (verdict == Severity::kLimited) return {"limited", Style::kWarning};
+view::Span word_for(Severity severity) {
+  if (severity == Severity::kOk) return {"ok", Style::kGood};
+  if (severity == Severity::kLimited) return {"limited", Style::kWarning};
   return {"fatal", Style::kAlarm};
 }
 
@@ -45,7 +45,7 @@ std::string conclusion(const Examination& examination) {
   if (examination.first_fatal() != nullptr)
     return "lockblame cannot trace here until what is fatal is fixed.";
   const auto limits =
-      std::ranges::count(examination.findings, Severity::kLimited, &bpf::CheckResult::verdict);
+      std::ranges::count(examination.findings, Severity::kLimited, &bpf::CheckResult::severity);
   if (limits == 0) return "lockblame can trace this host.";
   return fmt::format("lockblame can trace this host, with {}.",
                      event::format_count(limits, "limit"));
@@ -57,7 +57,7 @@ Json finding_json(const bpf::CheckResult& finding) {
   Json object;
   event::JsonWriter writer(object, {});
   writer.always("check", finding.check);
-  writer.always("verdict", word_for(finding.verdict).text);
+  writer.always("verdict", word_for(finding.severity).text);
   writer.always("detail", finding.detail);
   writer.optional("fix", finding.fix);
   return object;
@@ -69,7 +69,7 @@ std::string to_text(const Examination& examination, const view::Terminal& termin
   const std::size_t width = terminal.width;
   Lines lines;
   for (const bpf::CheckResult& finding : examination.findings) {
-    view::append(lines, entry(word_for(finding.verdict), finding.check, {finding.detail}, width));
+    view::append(lines, entry(word_for(finding.severity), finding.check, {finding.detail}, width));
     if (finding.fix.empty()) continue;
     view::append(lines, entry({}, "", {"fix: " + finding.fix, Style::kWaiter}, width));
   }

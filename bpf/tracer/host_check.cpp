@@ -163,9 +163,9 @@ std::vector<CheckResult> check_host() {
   std::ifstream text("/proc/kallsyms");
   const SymbolTable symbols = SymbolTable::parse(text).first;
   const CheckResult capabilities = check_capabilities();
-  const CheckResult lockdown = check_lockdown(capabilities.verdict == Severity::kOk);
+  const CheckResult lockdown = check_lockdown(capabilities.severity == Severity::kOk);
   const bool is_locked_down =
-      lockdown.verdict != Severity::kOk && !lockdown.detail.starts_with("unknown");
+      lockdown.severity != Severity::kOk && !lockdown.detail.starts_with("unknown");
   findings.insert(findings.end(), {capabilities, lockdown, check_symbols(symbols, is_locked_down),
                                    check_spinlocks(symbols)});
   return findings;
@@ -175,7 +175,8 @@ std::shared_ptr<const Types> require_traceable_host() {
   std::vector<CheckResult> findings{check_capabilities()};
   auto types = check_types(findings);
   for (const CheckResult& finding : findings) {
-    if (finding.verdict == Severity::kFatal) throw CannotTrace(finding.detail + "; " + finding.fix);
+    if (finding.severity == Severity::kFatal)
+      throw CannotTrace(finding.detail + "; " + finding.fix);
   }
   return types;
 }

@@ -20,7 +20,7 @@ struct CheckResult {
   enum class Severity { kOk, kLimited, kFatal };
 
   std::string check;
-  Severity verdict = Severity::kOk;
+  Severity severity = Severity::kOk;
   std::string detail;
   std::string fix;
 };

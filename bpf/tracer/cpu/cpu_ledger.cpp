@@ -29,22 +29,22 @@ double to_two_decimals(double number) {
 }  // namespace
 
 std::uint64_t CpuLedger::workload_of(const lb_runnable& task) const {
-  return task.kernel != 0 ? kKernel : sources_.workload_of(task.cgroup);
+  return task.kernel != 0 ? kKernel : lookups_.workload_of(task.cgroup);
 }
 
 SampledParty CpuLedger::party_of(const lb_runnable& task, std::uint64_t cgroup) const {
-  return {.cgroup = cgroup, .kernel = task.kernel != 0, .task = sources_.process_of(task)};
+  return {.cgroup = cgroup, .kernel = task.kernel != 0, .task = lookups_.process_of(task)};
 }
 
 SampledParty CpuLedger::runner_of(const lb_runnable& task) const {
-  SampledParty runner = party_of(task, sources_.workload_of(task.cgroup));
+  SampledParty runner = party_of(task, lookups_.workload_of(task.cgroup));
   runner.evidence = Evidence::kRan;
   return runner;
 }
 
 CpuHoldUp CpuLedger::limit_of(Address address) const {
   CpuHoldUp hold_up{{CauseKind::kCpuLimit}};
-  if (const auto group = sources_.task_group(address)) {
+  if (const auto group = lookups_.task_group(address)) {
     hold_up.cause.limit = cpu_limit_of(*group);
     if (group->cgroup != 0)
       hold_up.holder = {.cgroup = group->cgroup, .evidence = Evidence::kLimit};
@@ -59,27 +59,27 @@ CpuLedger::Use CpuLedger::use_of(std::uint64_t workload) const {
 
 CpuLedger::HostLoad CpuLedger::note_use(const CpuSnapshot& snapshot, Nanos time) {
   elapsed_ += time;
-  HostLoad moment{.cpus = snapshot.cpus.size()};
-  const auto count = [&](const lb_runnable& task) { ++moment.runnable_threads[workload_of(task)]; };
+  HostLoad load{.cpus = snapshot.cpus.size()};
+  const auto count = [&](const lb_runnable& task) { ++load.runnable_threads[workload_of(task)]; };
   for (const CpuState& cpu : snapshot.cpus) {
     std::ranges::for_each(cpu.waiting, count);
     if (cpu.running) {
       count(*cpu.running);
       uses_[workload_of(*cpu.running)].in_this_window += time;
     } else {
-      ++moment.idle_cpus;
+      ++load.idle_cpus;
     }
   }
   std::ranges::for_each(snapshot.throttled, count);
-  return moment;
+  return load;
 }
 
 void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* runner, Nanos time,
-                       const HostLoad& moment) {
+                       const HostLoad& load) {
   if (waiter.is_counted == 0) return;
   const std::uint64_t workload = workload_of(waiter);
-  CpuWaitKey key{sources_.keeps_cgroups_apart ? waiter.cgroup : workload,
-                 sources_.splits_threads ? waiter.tid : 0, why,
+  CpuWaitKey key{lookups_.keeps_cgroups_apart ? waiter.cgroup : workload,
+                 lookups_.splits_threads ? waiter.tid : 0, why,
                  runner != nullptr ? workload_of(*runner) : waiter.limiting_group};
   if (entries_.size() >= kMostEntries && !entries_.contains(key)) {
     key.thread = 0;
@@ -107,13 +107,13 @@ void CpuLedger::charge(const lb_runnable& waiter, Why why, const lb_runnable* ru
                         runner != nullptr ? use_of(key.other).in_this_window : Nanos{}};
   if (is_new) entry.at_first_wait = entry.at_last_wait;
   sample.totals.total += time;
-  sample.cpu->lost += time / moment.runnable_threads.at(workload);
+  sample.cpu->lost += time / load.runnable_threads.at(workload);
   // `allowed_cpus` reports how many CPUs the waiters may run on, but only if every thread in this
   // sample is restricted to some of the CPUs. After one unrestricted thread, it stays 0.
   unsigned& allowed = sample.cpu->allowed_cpus;
   if (is_new || allowed > 0) allowed = std::max<unsigned>(allowed, waiter.allowed_cpus);
-  if (allowed >= moment.cpus) allowed = 0;
-  entry.idle_cpu_seconds += moment.idle_cpus * seconds_in(time);
+  if (allowed >= load.cpus) allowed = 0;
+  entry.idle_cpu_seconds += load.idle_cpus * seconds_in(time);
 }
 
 void CpuLedger::extend_streaks(const CpuSnapshot& snapshot) {
@@ -136,17 +136,17 @@ void CpuLedger::extend_streaks(const CpuSnapshot& snapshot) {
 }
 
 CpuLedger::WaitingSeen CpuLedger::add(const CpuSnapshot& snapshot, Nanos time) {
-  const HostLoad moment = note_use(snapshot, time);
+  const HostLoad load = note_use(snapshot, time);
   WaitingSeen seen =
       snapshot.throttled.empty() ? WaitingSeen::kNoWaiting : WaitingSeen::kWaitingForOthers;
   for (const lb_runnable& task : snapshot.throttled)
-    charge(task, Why::kThrottled, nullptr, time, moment);
+    charge(task, Why::kThrottled, nullptr, time, load);
   for (const CpuState& cpu : snapshot.cpus) {
     // A task in the queue of an idle CPU has only just been woken, so it does not count as waiting.
     if (!cpu.running) continue;
-    if (cpu.stolen > Nanos{}) charge(*cpu.running, Why::kStolen, nullptr, cpu.stolen, moment);
+    if (cpu.stolen > Nanos{}) charge(*cpu.running, Why::kStolen, nullptr, cpu.stolen, load);
     for (const lb_runnable& task : cpu.waiting) {
-      charge(task, Why::kBehindATask, &*cpu.running, time, moment);
+      charge(task, Why::kBehindATask, &*cpu.running, time, load);
       if (task.kernel != 0) continue;
       const bool is_own = workload_of(task) == workload_of(*cpu.running);
       seen = std::max(seen,
@@ -171,7 +171,7 @@ void CpuLedger::add_facts(const CpuWaitKey& key, CpuWait& entry) const {
   if (key.why != Why::kBehindATask || !entry.sample.holder) return;
   facts.holder_cpus = cpus_used(&WindowProgress::of_holder);
   std::tie(facts.waiter_weight, facts.holder_weight) =
-      competing_weights(entry.waiters_group, entry.holders_group, sources_.task_group);
+      competing_weights(entry.waiters_group, entry.holders_group, lookups_.task_group);
 }
 
 Samples CpuLedger::take(Nanos length) {

@@ -41,7 +41,7 @@ class CpuLedger {
   // to decide how soon to take the next snapshot.
   enum class WaitingSeen { kNoWaiting, kWaitingForOwnThreads, kWaitingForOthers };
 
-  explicit CpuLedger(Lookups sources) : sources_(std::move(sources)) {}
+  explicit CpuLedger(Lookups lookups) : lookups_(std::move(lookups)) {}
 
   // Counts `time` of waiting for each thread that the snapshot shows waiting, as if nothing had
   // changed for that long.
@@ -114,11 +114,11 @@ class CpuLedger {
   [[nodiscard]] Use use_of(std::uint64_t workload) const;
   HostLoad note_use(const CpuSnapshot& snapshot, Nanos time);
   void charge(const lb_runnable& waiter, Why why, const lb_runnable* runner, Nanos time,
-              const HostLoad& moment);
+              const HostLoad& load);
   void extend_streaks(const CpuSnapshot& snapshot);
   void add_facts(const CpuWaitKey& key, CpuWait& entry) const;
 
-  Lookups sources_;
+  Lookups lookups_;
   Nanos elapsed_{};  // how much of the current reporting window the snapshots cover
   std::map<CpuWaitKey, CpuWait> entries_;
   std::unordered_map<std::uint64_t, Use> uses_;        // by workload

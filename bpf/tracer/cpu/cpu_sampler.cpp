@@ -39,7 +39,7 @@ std::ptrdiff_t busy_cpus_in(const CpuSnapshot& snapshot) {
   return std::max<std::ptrdiff_t>(std::ranges::count_if(snapshot.cpus, is_busy), 1);
 }
 
-CpuLedger::Lookups sources_in(const Probes& probes, WorkloadOf workload_of) {
+CpuLedger::Lookups lookups_in(const Probes& probes, WorkloadOf workload_of) {
   const auto task_group = [&probes](Address address) {
     const lb_task_group* group = probes.describe_task_group(address);
     return group != nullptr ? std::optional(*group) : std::nullopt;
@@ -57,7 +57,7 @@ CpuLedger::Lookups sources_in(const Probes& probes, WorkloadOf workload_of) {
 CpuSampler::CpuSampler(const Probes& probes, WorkloadOf workload_of)
     : probes_(probes),
       is_on_(probes.features().contains("cpu_waits")),
-      ledger_(sources_in(probes, std::move(workload_of))) {}
+      ledger_(lookups_in(probes, std::move(workload_of))) {}
 
 Instant CpuSampler::sample(Instant now) {
   if (!is_on_) return Instant::max();

@@ -19,15 +19,15 @@ std::optional<Marks::Slot> Marks::room_for(const lb_sleep& sleep) const {
   const std::size_t to_leave = count == counts_.end() ? 0 : (std::bit_width(count->second) - 1) / 2;
   Slot slot = lb_bucket_of(sleep.tid, buckets_.size() - 1) * LB_BUCKET_SLOTS;
   const Slot end = slot + LB_BUCKET_SLOTS;
-  if (std::distance(owners_.lower_bound(slot), owners_.lower_bound(end)) + to_leave >=
+  if (std::distance(quota_keys_.lower_bound(slot), quota_keys_.lower_bound(end)) + to_leave >=
       LB_BUCKET_SLOTS)
     return std::nullopt;
-  while (owners_.contains(slot)) ++slot;
+  while (quota_keys_.contains(slot)) ++slot;
   return slot;
 }
 
 void Marks::put(Slot slot, const lb_sleep& sleep, std::uint32_t explanation) {
-  ++counts_[owners_[slot] = quota_key_of(sleep)];
+  ++counts_[quota_keys_[slot] = quota_key_of(sleep)];
   marks_[slot] = {.start = sleep.start,
                   .switches = static_cast<__u32>(sleep.switches),
                   .explanation = explanation};
@@ -55,7 +55,7 @@ std::optional<Nanos> Marks::charge(Slot slot, Instant now) {
 std::optional<Instant> Marks::remove(Slot slot) {
   const bool was_open = std::atomic_ref(marks_[slot].charged).exchange(0) != 0;
   std::atomic_ref(tid_in(slot)) = 0;
-  const auto count = counts_.find(owners_.at(slot));
+  const auto count = counts_.find(quota_keys_.at(slot));
   if (--count->second == 0) counts_.erase(count);
   freed_.push_back(slot);
   if (was_open) return std::nullopt;
@@ -63,7 +63,7 @@ std::optional<Instant> Marks::remove(Slot slot) {
 }
 
 void Marks::reuse_freed_slots() {
-  for (const Slot slot : std::exchange(freed_, {})) owners_.erase(slot);
+  for (const Slot slot : std::exchange(freed_, {})) quota_keys_.erase(slot);
 }
 
 }  // namespace lockblame::bpf

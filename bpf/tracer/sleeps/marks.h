@@ -52,7 +52,7 @@ class Marks {
 
   std::span<lb_bucket> buckets_;
   std::span<lb_mark> marks_;
-  std::map<Slot, QuotaKey> owners_;
+  std::map<Slot, QuotaKey> quota_keys_;
   std::map<QuotaKey, std::size_t> counts_;
   std::vector<Slot> freed_;
 };

@@ -24,15 +24,15 @@ struct Appearance {
 };
 
 // In the order of Style.
-constexpr std::array<Appearance, 9> kLooks{{{0, A_NORMAL},
-                                            {0, A_BOLD},
-                                            {0, A_DIM},
-                                            {COLOR_CYAN, A_NORMAL},
-                                            {COLOR_YELLOW, A_NORMAL},
-                                            {COLOR_RED, A_BOLD},
-                                            {COLOR_RED, A_BOLD},
-                                            {COLOR_YELLOW, A_NORMAL},
-                                            {COLOR_GREEN, A_NORMAL}}};
+constexpr std::array<Appearance, 9> kAppearances{{{0, A_NORMAL},
+                                                  {0, A_BOLD},
+                                                  {0, A_DIM},
+                                                  {COLOR_CYAN, A_NORMAL},
+                                                  {COLOR_YELLOW, A_NORMAL},
+                                                  {COLOR_RED, A_BOLD},
+                                                  {COLOR_RED, A_BOLD},
+                                                  {COLOR_YELLOW, A_NORMAL},
+                                                  {COLOR_GREEN, A_NORMAL}}};
 
 SCREEN* open_terminal() {
   // Names are UTF-8 even where sudo or a container has dropped the locale.
@@ -71,8 +71,8 @@ CursesScreen::CursesScreen(bool colour)
   if (!colour_) return;
   start_color();
   use_default_colors();
-  for (const Appearance& look : kLooks) {
-    if (look.colour != 0) init_pair(look.colour, look.colour, -1);
+  for (const Appearance& appearance : kAppearances) {
+    if (appearance.colour != 0) init_pair(appearance.colour, appearance.colour, -1);
   }
 }
 
@@ -91,9 +91,10 @@ void CursesScreen::show(const Lines& lines) {
     move(y++, 0);
     if (line.inverse) hline(' ' | A_REVERSE, COLS);
     for (const Span& span : line.spans) {
-      const Appearance& look = kLooks.at(static_cast<std::size_t>(span.style));
-      if (line.inverse) attr_set(A_REVERSE | (look.attributes & A_BOLD), 0, nullptr);
-      if (!line.inverse) attr_set(look.attributes, colour_ ? look.colour : short{0}, nullptr);
+      const Appearance& appearance = kAppearances.at(static_cast<std::size_t>(span.style));
+      if (line.inverse) attr_set(A_REVERSE | (appearance.attributes & A_BOLD), 0, nullptr);
+      if (!line.inverse)
+        attr_set(appearance.attributes, colour_ ? appearance.colour : short{0}, nullptr);
       addstr(span.text.c_str());
     }
     attr_set(A_NORMAL, 0, nullptr);

@@ -40,7 +40,11 @@ TEST(ElfSymbols, NameAndDemangle) {
 }
 
 TEST(ElfSymbols, CutsALongName) {
-  const std::string name = Library("_ZNKSt7num_getIcSt19istreambuf_iteratorIcSt11char_traitsIcEEE6do_getES3_S3_" "RSt8ios_baseRSt12_Ios_IostateRy").look_up();
+  const std::string name =
+      Library(
+          "_ZNKSt7num_getIcSt19istreambuf_iteratorIcSt11char_traitsIcEEE6do_getES3_S3_"
+          "RSt8ios_baseRSt12_Ios_IostateRy")
+          .look_up();
   EXPECT_TRUE(name.starts_with("std::num_get<char")) << name;
   EXPECT_EQ(name.size(), 200);
 }
