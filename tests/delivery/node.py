@@ -10,7 +10,7 @@ from lab import events
 from lab.events import Event
 from lab.guest import CGROUPS, Value, wait_for
 from lab.kernels import Kernel
-from lab.paths import BUILD, ROOT
+from lab.paths import BUILD, ROOT, package_file
 from lab.systemd_guest import SLOW_S, SystemdGuest
 
 PACKAGING = ROOT / "packaging"
@@ -38,7 +38,7 @@ class Node(SystemdGuest):
 
     `metrics_port` on the host leads to METRICS_ADDRESS in the guest. STORE_HOST:9200 in the guest
     leads to `store_port` on the host, where a test runs OpenSearch. After `set_up`, the guest's
-    /lab has lockblame.deb, lockblame.rpm, lockblame.tar.gz and lockblame-image.tar.
+    /lab has lockblame.deb and lockblame-image.tar.
     """
 
     def __init__(self, kernel: Kernel, more_forwards: Iterable[str] = ()):
@@ -52,9 +52,7 @@ class Node(SystemdGuest):
                          append="net.ifnames=0")
 
     def set_up(self) -> None:
-        for ending in "deb", "rpm", "tar.gz":
-            package = max(BUILD.glob(f"lockblame*.{ending}"), key=lambda file: file.stat().st_mtime)
-            shutil.copy(package, self.shared / f"lockblame.{ending}")
+        shutil.copy(package_file("deb"), self.shared / "lockblame.deb")
         shutil.copy(BUILD / "lockblame-image.tar", self.shared)
         self.run("""rm /run/lab/bin/lockblame  # only what was packaged may run
                     modprobe virtio_net

@@ -125,25 +125,6 @@ def test_an_upgrade_keeps_the_config_and_a_purge_leaves_nothing(service):
     assert service.run("find /etc /usr/bin /usr/share /usr/lib/systemd -name '*lockblame*'") == ""
 
 
-@pytest.mark.parametrize("install, remove", [
-    # Debian's shell is not in rpm's database.
-    ("""test "$(rpm -qp --requires /lab/lockblame.rpm | grep -v ^rpmlib | sort -u)" = /bin/sh
-        rpm --install --nodeps /lab/lockblame.rpm""", "rpm --erase lockblame"),
-    ("tar -xf /lab/lockblame.tar.gz; lockblame-*/install.sh /opt/lockblame",
-     """systemctl disable --now lockblame
-        rm -r /opt/lockblame /etc/{lockblame,systemd/system/lockblame.*,sysusers.d/lockblame.*}"""),
-], ids=["rpm", "tarball"])
-def test_another_package_traces_a_known_wait(node, install, remove):
-    node.run(install)
-    assert start_of_service(node)["lockblame"]["missing"] == []
-    holder, waiter = node.cgroup("holder"), node.cgroup("waiter")
-    waited = node.known_wait(holder, waiter)
-    node.run(f"{remove}; ! pgrep -x lockblame")
-    parties = [f"LOCKBLAME_HOLDER={holder.path}", f"LOCKBLAME_WAITER={waiter.path}"]
-    rows = until(lambda: node.journal(*parties, "LOCKBLAME_TYPE=contention"), "the entry")
-    assert events.total_ns(rows) == pytest.approx(waited, rel=0.1)
-
-
 def test_journalctl_names_a_known_waits_culprit(service, backup):
     waited = service.known_wait(backup, service.docker_container("web"), "file")
     service.run("systemctl stop lockblame")

@@ -16,6 +16,12 @@ def build_for(is_arm64: bool) -> Path:
     return BUILD / "arm64" if is_arm64 else BUILD
 
 
+def package_file(ending: str, is_arm64: bool = False) -> Path:
+    """The package of this kind, such as "deb", that was built last."""
+    return max(build_for(is_arm64).glob(f"lockblame*.{ending}"),
+               key=lambda file: file.stat().st_mtime)
+
+
 def cached(name: str, make: Callable[[Path], None]) -> Path:
     """The cache folder `name`, filled by `make` on first use. A failed attempt leaves nothing."""
     folder = CACHE / name

@@ -3,10 +3,11 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, Sequence
 
 from lab import container_image, initramfs, systemd_image
 from lab.guest import Guest
+from lab.kernels import Kernel
 from lab.paths import BUILD
 
 IMAGE = "localhost/lab:1"  # busybox and lockload
@@ -39,8 +40,13 @@ class SystemdGuest(Guest):
     methods also loads IMAGE into the runtime, and may be called again. Containers get no network.
     """
 
+    def __init__(self, kernel: Kernel, packages: Sequence[str] = systemd_image.CONTAINER_HOST,
+                 **options: Any):
+        super().__init__(kernel, **options)
+        self._packages = packages
+
     def boot_options(self) -> list[str]:
-        drive = f"file={systemd_image.disk()},format=raw,if=virtio,snapshot=on"
+        drive = f"file={systemd_image.disk(self._packages)},format=raw,if=virtio,snapshot=on"
         return ["-initrd", str(self._initramfs()), "-drive", drive,
                 *self.share("modules", self.kernel.modules.parent, writable=False)]
 

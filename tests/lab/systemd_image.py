@@ -4,11 +4,13 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from typing import Sequence
 
 from lab.debian import mirror
 from lab.paths import cached
 
-PACKAGES = """
+PLAIN_HOST = ("systemd-sysv", "udev", "dbus", "kmod", "procps", "rpm")
+CONTAINER_HOST = """
     systemd-sysv udev dbus dbus-user-session libpam-systemd kmod apparmor iptables
     docker.io containerd podman crun catatonit uidmap systemd-container lxc
     busybox-static curl iproute2 procps rpm socat
@@ -42,10 +44,10 @@ def _as_root(*command: object) -> None:
     subprocess.run([*(["sudo"] if os.geteuid() else []), *map(str, command)], check=True)
 
 
-def _build(folder: Path) -> None:
+def _build(folder: Path, packages: Sequence[str]) -> None:
     print("building the systemd guest's disk", flush=True)
     root, image = folder / "root", folder / "disk.ext4"
-    _as_root("mmdebstrap", "--quiet", "--variant=apt", f"--include={','.join(PACKAGES)}",
+    _as_root("mmdebstrap", "--quiet", "--variant=apt", f"--include={','.join(packages)}",
              "bookworm", root, mirror())
     _as_root("chroot", root, "sh", "-ec", SET_UP)
     image.touch()
@@ -53,9 +55,9 @@ def _build(folder: Path) -> None:
     _as_root("rm", "-r", "--one-file-system", root)
 
 
-def disk() -> Path:
-    recipe = hashlib.sha256(f"{PACKAGES}{SET_UP}".encode()).hexdigest()[:8]
-    return cached(f"systemd-{recipe}", _build) / "disk.ext4"
+def disk(packages: Sequence[str]) -> Path:
+    recipe = hashlib.sha256(f"{packages}{SET_UP}".encode()).hexdigest()[:8]
+    return cached(f"systemd-{recipe}", lambda folder: _build(folder, packages)) / "disk.ext4"
 
 
 def _install_kubelet(folder: Path) -> None:
