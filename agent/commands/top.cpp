@@ -47,7 +47,7 @@ struct TopOptions {
 // empty screen could be mistaken for a healthy host.
 std::vector<std::string> evident_blind_spots() {
   for (const bpf::CheckResult& finding : bpf::check_host()) {
-    if (finding.check == "spinlocks" && finding.verdict != bpf::CheckResult::Severity::kOk) {
+    if (finding.check == "spinlocks" && finding.severity != bpf::CheckResult::Severity::kOk) {
       return {finding.detail};
     }
   }
