@@ -60,8 +60,7 @@ Database::Database(const char* tables) : database_(nullptr, sqlite3_close_v2) {
   database_.reset(opened);
   checked(result);
   if (stays_in_memory) execute("PRAGMA temp_store = MEMORY");
-  // Large pages take fewer system calls to write out.
-  execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -1024; BEGIN");
+  execute("PRAGMA journal_mode = OFF; PRAGMA cache_size = -1024; BEGIN");
   execute(tables);
 }
 

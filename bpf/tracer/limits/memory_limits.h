@@ -41,10 +41,10 @@ class MemoryLimits {
     Instant read_at;
     std::optional<Limit> reached;
     Instant reached_at;
-    // The kernel may update its count of refaults (evicted pages that were read in again) only now
-    // and then. So refaults are compared with bytes read over the time since that count last
-    // changed, or since the last comparison. These two fields hold the workload's bytes read, and
-    // the time, at the start of that period.
+    // A workload thrashes if much of what it reads is refaults: evicted pages that are read in
+    // again. The kernel updates its count of those only now and then, so compare() waits until the
+    // count changes, or for kRecent at most. `bytes_read` and `refaults_changed_at` hold the
+    // workload's bytes read, and the time, at the previous comparison.
     std::uint64_t bytes_read = 0;
     Instant refaults_changed_at;
     Instant thrashed_at;

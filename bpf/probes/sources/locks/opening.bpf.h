@@ -24,7 +24,8 @@ static __always_inline bool is_watched(struct task_struct* task, __u32 flags, __
   return (config.kinds >> (flags & 63) & 1) && passes_filters(task, context);
 }
 
-// Starts a wait, whose `self` the caller has set. Gives the index of the lock's history, or -1.
+// Starts a wait. The caller has already described the waiting task in `wait->self`. Gives the index
+// of the lock's record of recent holders (see holders/history.bpf.h), or -1 if it has none.
 // `watched` says whether the waiter passes the user's filters. Waiters that do not pass get here
 // too, because one of them may get the lock and then hold up a waiter that does.
 static __always_inline int open_wait(struct lb_wait* wait, __u64 lock, __u32 flags, __u32 context,
