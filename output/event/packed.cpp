@@ -22,6 +22,10 @@ template <>
 struct IsDetail<Lock> : std::true_type {};
 template <>
 struct IsDetail<Cause> : std::true_type {};
+// These are numbers, but the judge reads them later from the row that it keeps as an example. So
+// the figures of a later row must not overwrite them.
+template <>
+struct IsDetail<CpuFacts> : std::true_type {};
 
 // A base for an `io` argument of the layout() functions. It ignores each field's path and whether
 // it is optional, and passes the value to the subclass's field().

@@ -12,7 +12,7 @@ namespace lockblame::event {
 // `details` and `figures` are stored separately because a workload's events often repeat the same
 // details in each reporting interval, and only their figures change.
 struct Packed {
-  std::string details;  // the parties, what is waited for, and all text
+  std::string details;  // the parties, what is waited for, the use of CPUs, and all text
   std::string figures;  // the times, counts and flags
 };
 
@@ -22,7 +22,7 @@ void pack(const Body& body, Packed& packed);
 void unpack(std::string_view details, std::string_view figures, Body& body);
 
 // Overwrites only the figures of `body`. The body must already hold the details that were packed
-// together with these figures.
+// together with these figures. The part of a row that is a Waiting never changes.
 void unpack_figures(std::string_view figures, Body& body);
 
 }  // namespace lockblame::event

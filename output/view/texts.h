@@ -1,10 +1,10 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 namespace lockblame::view {
 
@@ -28,7 +28,7 @@ class Texts {
 
  private:
   std::deque<std::string> all_;
-  std::unordered_map<std::string_view, Id> ids_;
+  boost::unordered_flat_map<std::string_view, Id, std::hash<std::string_view>> ids_;
   std::size_t bytes_ = 0;
 };
 

@@ -1,4 +1,10 @@
-"""The speed and memory of `lockblame report`: ./dev bench report"""
+"""The speed and memory of `lockblame report`: ./dev bench report
+
+The goal is 50,000 events a second on a core that nothing else uses. On a shared core the same run
+can take twice the CPU time from one minute to the next, so a fixed rate would judge the machine.
+Each run is therefore compared with `jq empty`, which only parses JSON, run just before it. On an
+unshared core jq reads about 50,000 of these events a second, so `report` must keep up with it.
+"""
 import json
 import statistics
 import subprocess
@@ -13,7 +19,7 @@ from views.samples import BUSY_HOST
 
 ROUNDS = 3
 HOSTS = 500
-LEAST_EVENTS_PER_S = 50_000
+YARDSTICK_EVENTS = 30_000
 CASES = [(30_000, 100, "table"), (300_000, 100, "table"), (300_000, 1_000, "table"),
          (300_000, 10_000, "table"), (300_000, 100, "html"), (300_000, 30_000, "html")]
 
@@ -66,37 +72,45 @@ def write_fleet(file: Path, minutes: int) -> int:
     return sum(sent)
 
 
-def measure(file: Path, *options: str) -> tuple[float, int]:
+def measure(*command: str | Path) -> tuple[float, int]:
     """CPU seconds of one run, which has one thread, and its peak resident KiB."""
-    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", LOCKBLAME, "report", *options, file],
+    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command],
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     user, system, peak = done.stderr.split()[-3:]
     return float(user) + float(system), int(peak)
 
 
-def print_line(file: Path, count: int, shape: str, *options: str) -> float:
-    """One line of the table. Gives its events a second."""
-    runs = [measure(file, *options) for _ in range(ROUNDS)]
-    rate = count / statistics.median(seconds for seconds, _ in runs)
-    peak_mib = max(peak for _, peak in runs) / 1024
+def print_line(file: Path, yardstick: Path, count: int, shape: str, *options: str) -> float:
+    """One line of the table. Gives the speed of `report` as a multiple of jq's."""
+    rates, multiples, peaks = [], [], []
+    for _ in range(ROUNDS):
+        jq_seconds, _ = measure("jq", "empty", yardstick)
+        seconds, peak = measure(LOCKBLAME, "report", *options, file)
+        rates.append(count / seconds)
+        multiples.append(rates[-1] / (YARDSTICK_EVENTS / jq_seconds))
+        peaks.append(peak)
     print(f"| {count:,} | {file.stat().st_size / 1e6:,.0f} MB | {shape} | `{' '.join(options)}` "
-          f"| {round(rate, -3):,.0f} | {peak_mib:.0f} MiB |", flush=True)
-    return rate
+          f"| {round(statistics.median(rates), -3):,.0f} | {statistics.median(multiples):.1f} "
+          f"| {max(peaks) / 1024:.0f} MiB |", flush=True)
+    return statistics.median(multiples)
 
 
 def main() -> int:
-    print("| Events | Size | They are of | Options | Events a second | Peak memory |")
-    print("|---|---|---|---|---|---|")
-    rates = []
+    print("| Events | Size | They are of | Options | Events a second | Times jq | Peak memory |")
+    print("|---|---|---|---|---|---|---|")
+    multiples = []
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "events.jsonl"
+        file, yardstick = Path(folder) / "events.jsonl", Path(folder) / "yardstick.jsonl"
+        write_events(yardstick, YARDSTICK_EVENTS, 100)
         for count, waiters, form in CASES:
             write_events(file, count, waiters)
-            rates.append(print_line(file, count, f"{waiters:,} waiters", "--format", form))
+            multiples.append(
+                print_line(file, yardstick, count, f"{waiters:,} waiters", "--format", form))
         for minutes in (10, 60):
             count = write_fleet(file, minutes)
-            rates.append(print_line(file, count, f"{HOSTS} hosts, {minutes} min", "--incidents"))
-    return 0 if min(rates) >= LEAST_EVENTS_PER_S else 1
+            multiples.append(
+                print_line(file, yardstick, count, f"{HOSTS} hosts, {minutes} min", "--incidents"))
+    return 0 if min(multiples) >= 1 else 1
 
 
 if __name__ == "__main__":

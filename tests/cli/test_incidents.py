@@ -30,6 +30,18 @@ def test_two_hosts_with_opposite_culprits_have_an_incident_each():
     assert gists(found) == [("oak", "web", "db", 0.5), ("elm", "db", "web", 0.45)]
 
 
+@pytest.mark.parametrize("at_the_worst, later, culprit", [(3, 0.1, "batch"), (0.1, 3, None)])
+def test_a_holders_use_of_cpus_is_taken_from_the_worst_window(at_the_worst, later, culprit):
+    run = Run(60)
+    for second, lost_s, holder_cpus in ((10, 9, at_the_worst), (20, 6, later), (30, 6, later)):
+        run.add(second, "blocking", interval_ns=10 * SECOND, cause={"kind": "cpu"},
+                wait={"count": 0, "total_ns": lost_s * SECOND}, relation="neighbour",
+                waiter=container("web"), holder=container("batch", evidence="ran"),
+                cpu={"lost_ns": lost_s * SECOND, "waiter_cpus": 0.1, "holder_cpus": holder_cpus})
+    (found,) = incidents(run)
+    assert found.get("culprit") == culprit
+
+
 def test_the_shares_of_replicas_are_not_added_up():
     runs = [Run(60, f"node{n}").held_up(0, 60, "web", 0.2, "backup") for n in range(5)]
     answer = verdict(*runs)

@@ -33,7 +33,9 @@ def test_ten_services_are_told_beside_10000_stuck_threads(guest, figure):
     latest = max(hang["hang"]["duration_ns"] for hang in firsts)
     figure(f"beside 10,000 stuck threads, the last of ten services was told "
            f"{latest / MS - 1000:.0f} ms past --hang; lost: {trace.status['lost']}")
-    assert latest < 3000 * MS
+    # The delay is the agent's work on 10,000 threads, which takes several times as long on an
+    # emulated arm64 CPU. A service that had to queue behind the crowd would wait far longer still.
+    assert latest - 1000 * MS < (6000 if guest.kernel.is_arm64 else 2000) * MS
     assert all(hang["cause"]["kind"] == "fuse" for hang in firsts)
 
 

@@ -167,6 +167,20 @@ TEST(EventProperty, BodiesSurvivePacking) {
   });
 }
 
+// `report` reuses one row for all rows with the same details, while the judge still points to it.
+TEST(EventProperty, ARowsFiguresHoldNothingOfItsWaiting) {
+  expect_always([] {
+    const Body body = Maker{bytes}.body();
+    const auto* row = std::get_if<Row>(&body);
+    if (row == nullptr) return;
+    Packed whole;
+    Packed figures_only;
+    pack(body, whole);
+    pack(Row{{row->awaited}, row->interval, row->folded, row->wait, row->hold}, figures_only);
+    RC_ASSERT(whole.figures == figures_only.figures);
+  });
+}
+
 TEST(EventProperty, AnyBytesGiveValidJsonThatFits) {
   expect_always(
       [] {
