@@ -50,6 +50,10 @@ def test_more_waits_than_a_cpu_has_rows_keep_their_holder_when_they_end_together
         guest.run(f"sleep 12; fsfreeze -u {folder}")
         crowd.result()
     rows = trace.rows({"waiter.name": "crowded.service"})
-    share = events.time_by(rows, "holder.cgroup.id")[freezer.id] / events.total_ns(trace.rows())
-    figure(f"600 cgroups that are let go at once: {share:.1%} on their holder")
+    # After the thaw the crowd also queues for other locks. A row that overflowed has no lock.
+    on_the_freeze = [row for row in trace.rows()
+                     if events.field(row, "lock.name") in ("sb_writers.rw_sem", None)]
+    share = events.time_by(rows, "holder.cgroup.id")[freezer.id] / events.total_ns(on_the_freeze)
+    figure(f"600 cgroups that are let go at once: {share:.1%} on their holder; all waits: "
+           f"{events.time_by(trace.rows(), 'lock.name').most_common(4)}")
     assert share > 0.95

@@ -10,9 +10,10 @@ def test_a_deadlock_names_both_threads(stage, kind):
     shop, = stage.cgroups("shop")
     stage.python(shop, f"""
         first, second = Mutex("{kind}"), Mutex("{kind}")
-        def take(one, other): one.lock(); time.sleep(.3); other.lock()
-        in_thread("orders", lambda: take(first, second))
-        in_thread("stock", lambda: take(second, first))
+        def take(name, one, other, rival, pause):
+            one.lock(); announce(name); wait_for(rival); time.sleep(pause); other.lock()
+        in_thread("orders", lambda: take("orders", first, second, "stock", 0))
+        in_thread("stock", lambda: take("stock", second, first, "orders", .3))
         signal.pause()""")
     stage.ongoing_hang(shop, "program-lock", hang__deadlock=True)
     message = stage.assert_leads(shop, "program-lock", culprit=shop)["message"]
