@@ -1,7 +1,7 @@
 """sample_states.py CGROUP: on SIGTERM, prints the ns that the cgroup's threads spent blocked.
 
-This is an independent check on lockblame's totals: it reads the threads' states from /proc about a
-hundred times a second. It runs at real-time priority and at random intervals, so that the moments
+This is an independent check on lockblame's totals: it reads the threads' states from /proc about
+200 times a second. It runs at real-time priority and at random intervals, so that the moments
 of its samples depend on neither the workload nor the kernel's timers.
 """
 import contextlib
