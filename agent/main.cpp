@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <stdexcept>
+#include <system_error>
 
 #include "agent/commands/command.h"
 #include "agent/options/command_line.h"
@@ -93,6 +94,12 @@ int main(int argc, char** argv) {
     return fail(error, kCannotTrace);
   } catch (const std::bad_alloc&) {
     return fail(std::runtime_error("out of memory"), kFailed);
+  } catch (const std::system_error& error) {
+    // When a thread cannot start, std::thread says only "Resource temporarily unavailable".
+    if (error.what() != std::generic_category().message(EAGAIN)) return fail(error, kFailed);
+    return fail(std::runtime_error("cannot start a thread: the limit on memory or on tasks "
+                                   "(pids.max) has been reached"),
+                kFailed);
   } catch (const std::exception& error) {
     return fail(error, kFailed);
   }

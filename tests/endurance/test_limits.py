@@ -7,6 +7,8 @@ from lab.trace import UNFOLDED, Trace
 
 WAIT_SLOTS = 8192
 LOCK_HISTORIES = 4096
+# The six files that the agent keeps open for each workload while it lives.
+WATCHED_FILES = "(cpu|io|memory).pressure|cpu.stat|cpu.max|memory.current"
 
 
 def recovers(guest, watcher):
@@ -28,8 +30,8 @@ for n in range(3000): os.mkdir(f"{parent}/c{{n}}"); os.rmdir(f"{parent}/c{{n}}")
             proc = f"/proc/{watcher.job.pid}"
             return [int(word) for word in guest.run(
                 f"""awk '/VmRSS/ {{print $2}}' {proc}/status
-                    ls -l {proc}/fd | grep -vcE 'pressure|cpu.stat'
-                    ls -l {proc}/fd | grep -cE 'pressure|cpu.stat'""").split()]
+                    ls -l {proc}/fd | grep -vcE '{WATCHED_FILES}'
+                    ls -l {proc}/fd | grep -cE '{WATCHED_FILES}'""").split()]
 
         # The agent remembers the names of removed cgroups, up to a limit. Its memory grows until
         # the first rounds have reached that limit, so only the last two rounds are compared for
@@ -38,7 +40,7 @@ for n in range(3000): os.mkdir(f"{parent}/c{{n}}"); os.rmdir(f"{parent}/c{{n}}")
         figure(f"KiB and descriptors after each 3,000 cgroups: {rounds}")
         assert rounds[-1][0] < min(rounds[-2][0] + 512, 32 << 10)
         living = int(guest.run("find /sys/fs/cgroup -mindepth 1 -type d | wc -l"))
-        assert rounds[-1][1] == rounds[0][1] and rounds[-1][2] <= 5 * living
+        assert rounds[-1][1] == rounds[0][1] and rounds[-1][2] <= 6 * living
         assert recovers(guest, watcher)
 
 
