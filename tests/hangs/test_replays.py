@@ -32,8 +32,10 @@ def on_the_culprit(rows, grounds, culprit):
 @pytest.mark.parametrize("name", REPLAYS)
 def test_replay(guest, watcher, figure, name):
     right = REPLAYS[name]
-    # That victim waits little, so its start would otherwise weigh too much.
-    how, seconds = (NO_SPINNING, 3 * SECONDS) if name == "netns_churn" else ("", SECONDS)
+    how = NO_SPINNING if name == "netns_churn" else ""
+    # These two victims wait for only a small part of the time. In a short run the sampler would
+    # catch too few of their waits to be accurate, and their start would weigh too much.
+    seconds = 4 * SECONDS if name in ("direct_reads", "netns_churn") else SECONDS
     culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")
     guest.run("python3 -ISc 'import atexit, ctypes, fcntl, mmap, random'")  # off the slow root
     watcher.catch_up()
