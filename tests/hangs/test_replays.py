@@ -13,6 +13,9 @@ SECONDS = 6
 NO_SPINNING = """workers=/sys/devices/virtual/workqueue/cpumask
     trap "echo $(< $workers) > $workers" EXIT; echo 2 > $workers
     VICTIM_SETUP='os.sched_setscheduler(0, 1, os.sched_param(1))' taskset -c 1"""
+# The victim reads at the disk's limit, so that each wait lasts about 5 ms. A read from an idle
+# emulated disk takes under 1 ms, which neither the victim's clock nor the sampler measures well.
+FULL_SPEED_READS = "READS=16"
 # On the CPU of a holder, the sampler could run only once that holder lets go and the victim is
 # awake, so it would miss waits. This keeps it off the CPU that NO_SPINNING uses.
 SAMPLER = "taskset -c 2,3 python3 -IS /run/lab/hangs/sample_states.py"
@@ -32,10 +35,10 @@ def on_the_culprit(rows, grounds, culprit):
 @pytest.mark.parametrize("name", REPLAYS)
 def test_replay(guest, watcher, figure, name):
     right = REPLAYS[name]
-    how = NO_SPINNING if name == "netns_churn" else ""
-    # These two victims wait for only a small part of the time. In a short run the sampler would
-    # catch too few of their waits to be accurate, and their start would weigh too much.
-    seconds = 4 * SECONDS if name in ("direct_reads", "netns_churn") else SECONDS
+    how = {"netns_churn": NO_SPINNING, "direct_reads": FULL_SPEED_READS}.get(name, "")
+    # That victim waits for only a small part of the time. In a short run the sampler would catch
+    # too few of its waits to be accurate, and its start would weigh too much.
+    seconds = 4 * SECONDS if name == "netns_churn" else SECONDS
     culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")
     guest.run("python3 -ISc 'import atexit, ctypes, fcntl, mmap, random'")  # off the slow root
     watcher.catch_up()
