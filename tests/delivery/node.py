@@ -1,6 +1,5 @@
 """A guest with systemd that stands for an operator's machine, on which lockblame is installed."""
 import json
-import shlex
 import shutil
 import time
 from typing import Any, Callable, Iterable
@@ -63,10 +62,6 @@ class Node(SystemdGuest):
         self.write(CONFIG, "".join(f"{key.replace('_', '-')} = {json.dumps(value)}\n"
                                    for key, value in options.items()))
         self.run("systemctl reset-failed; systemctl restart lockblame")
-
-    def journal(self, *matches: str) -> list[Event]:
-        return events.parse(self.run(
-            f"journalctl -ao cat --output-fields=LOCKBLAME_JSON {shlex.join(matches)}"))
 
     def cgroup_of(self, container_id: str) -> str:
         return self.run(f"find {CGROUPS} -name '*{container_id}.scope' ! -name '*conmon*'").strip()

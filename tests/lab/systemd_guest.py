@@ -1,11 +1,13 @@
 """A guest that boots Debian 12 with systemd, and runs real container runtimes on request."""
 import json
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
 from typing import Any, Sequence
 
-from lab import container_image, initramfs, systemd_image
+from lab import container_image, events, initramfs, systemd_image
+from lab.events import Event
 from lab.guest import Guest
 from lab.kernels import Kernel
 from lab.paths import BUILD
@@ -62,6 +64,10 @@ class SystemdGuest(Guest):
     def write(self, path: str, text: str) -> None:
         (self.shared / "upload").write_text(text)
         self.run(f"install -D -m 644 /lab/upload '{path}'")
+
+    def journal(self, *matches: str) -> list[Event]:
+        return events.parse(self.run(
+            f"journalctl -ao cat --output-fields=LOCKBLAME_JSON {shlex.join(matches)}"))
 
     def image_archive(self, name: str, *programs: Path) -> str:
         """Builds an image archive of busybox and `programs`, and returns its path in the guest."""

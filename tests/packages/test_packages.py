@@ -29,31 +29,26 @@ def host():
         assert not KERNEL_COMPLAINT.search(guest.console), guest.console
 
 
-def journal(host, *matches):
-    return events.parse(
-        host.run(f"journalctl -ao cat --output-fields=LOCKBLAME_JSON {' '.join(matches)}"))
-
-
 @pytest.mark.parametrize("ending", COMMANDS)
 def test_it_installs_and_reports_an_incident(host, ending):
     install, remove = COMMANDS[ending]
     shutil.copy(package_file(ending), host.shared / f"lockblame.{ending}")
     host.run(install)
     agent = "_PID=" + host.run("systemctl show lockblame --value --property MainPID").strip()
-    statuses = wait_for(lambda: journal(host, agent, "LOCKBLAME_TYPE=status"), "the first event")
+    statuses = wait_for(lambda: host.journal(agent, "LOCKBLAME_TYPE=status"), "the first event")
     assert statuses[0]["lockblame"]["missing"] == []
 
     played = hold(host, "file", 5000)
     of_the_waiter = (agent, f"LOCKBLAME_WAITER={played.waiter.path}")
-    incident = wait_for(lambda: journal(host, *of_the_waiter, "LOCKBLAME_TYPE=incident"),
+    incident = wait_for(lambda: host.journal(*of_the_waiter, "LOCKBLAME_TYPE=incident"),
                         "the incident")[0]
     assert incident["incident"]["state"] == "ongoing"
     assert (incident["lock"]["name"], incident["culprit"]["name"]) == (
         "inode.i_rwsem", played.holder.path)
 
     host.run(f"{remove}; journalctl --sync; ! pgrep -x lockblame")
-    rows = journal(host, *of_the_waiter, f"LOCKBLAME_HOLDER={played.holder.path}",
-                   "LOCKBLAME_TYPE=contention")
+    rows = host.journal(*of_the_waiter, f"LOCKBLAME_HOLDER={played.holder.path}",
+                        "LOCKBLAME_TYPE=contention")
     assert events.total_ns(rows) == pytest.approx(played.elapsed_ns[0], rel=0.1)
 
 
