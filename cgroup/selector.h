@@ -13,10 +13,10 @@ namespace lockblame::cgroup {
 // an escape, since systemd's unit names are full of them.
 bool fits(const std::string& glob, const std::string& text);
 
-// Chooses workloads by name. For each kind of name (container, pod and so on) that has globs to
-// include, a workload must match at least one of them, and it must match no glob to exclude. A
-// workload that is nested in another, as with Docker inside a container, is chosen whenever the
-// outer one is.
+// Chooses workloads by their names: the container's, the pod's and so on. Each kind of name has
+// globs to include and globs to exclude. If a kind has any globs to include, the workload must
+// match one of them. It must also match none of the globs to exclude. A workload that is nested in
+// another, as with Docker inside a container, is chosen whenever the outer one is.
 class Selector {
  public:
   struct Globs {

@@ -13,11 +13,12 @@ SECONDS = 6
 NO_SPINNING = """workers=/sys/devices/virtual/workqueue/cpumask
     trap "echo $(< $workers) > $workers" EXIT; echo 2 > $workers
     VICTIM_SETUP='os.sched_setscheduler(0, 1, os.sched_param(1))' taskset -c 1"""
-# The victim reads at the disk's limit, so that each wait lasts about 5 ms. A read from an idle
-# emulated disk takes under 1 ms, which neither the victim's clock nor the sampler measures well.
+# The victim reads at the disk's limit, so that each wait lasts a few milliseconds. A read from an
+# idle emulated disk takes under 1 ms, and for such short waits the agent, the victim's clock and
+# the sampler do not agree closely. docs/dev/accuracy.md has that figure.
 FULL_SPEED_READS = "READS=16"
-# On the CPU of a holder, the sampler could run only once that holder lets go and the victim is
-# awake, so it would miss waits. This keeps it off the CPU that NO_SPINNING uses.
+# The sampler has a higher real-time priority than the victim of NO_SPINNING. It stays off that
+# victim's CPU, so that it does not preempt the task that it measures.
 SAMPLER = "taskset -c 2,3 python3 -IS /run/lab/hangs/sample_states.py"
 
 
@@ -36,8 +37,8 @@ def on_the_culprit(rows, grounds, culprit):
 def test_replay(guest, watcher, figure, name):
     right = REPLAYS[name]
     how = {"netns_churn": NO_SPINNING, "direct_reads": FULL_SPEED_READS}.get(name, "")
-    # That victim waits for only a small part of the time. In a short run the sampler would catch
-    # too few of its waits to be accurate, and its start would weigh too much.
+    # The victim of netns_churn waits for only a small part of the time. In a short run the sampler
+    # would catch too few of its waits, and the waits of its start-up would distort the total.
     seconds = 4 * SECONDS if name == "netns_churn" else SECONDS
     culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")
     guest.run("python3 -ISc 'import atexit, ctypes, fcntl, mmap, random'")  # off the slow root

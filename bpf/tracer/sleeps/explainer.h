@@ -21,8 +21,8 @@ class Explainer {
   Explainer(const Probes& probes, const Names& names, LimitFinder& limits, const CpuLedger& cpus,
             WorkloadOf workload_of);
 
-  // Explains a sleep in progress. Since the task is still asleep, its stack can be searched for the
-  // disk, file lock or other object that it waits for.
+  // Works out what a sleeping task is waiting for, and who is behind that. Since the task is still
+  // asleep, its kernel stack can be searched for the disk, file lock or other object concerned.
   std::optional<Explanation> explain(const SavedTask& task);
   // Explains a group of similar finished sleeps, which the probes have added up in `row`.
   // `candidate` is the possible holder that the probes recorded.

@@ -33,7 +33,8 @@ std::uint64_t number() {
 }
 
 std::int64_t below(std::int64_t limit) {
-  // At its full size from the first case on, so that the last values of an enum occur too.
+  // RapidCheck starts with small cases, in which inRange() gives only numbers near 0. Size 100
+  // makes it use the whole range in every case, so that an enum's last values are tested too.
   return *rc::gen::resize(100, rc::gen::inRange<std::int64_t>(0, limit));
 }
 

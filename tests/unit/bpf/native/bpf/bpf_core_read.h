@@ -1,5 +1,6 @@
-// Stands in for libbpf's header of this name. There are no CO-RE relocations here: every type and
-// field in the probes' vmlinux.h exists, at the offset that the C compiler gives it.
+// Replaces libbpf's bpf_core_read.h when the probes are compiled as ordinary C for the unit tests.
+// In a real kernel, libbpf adjusts each field's offset as it loads the probes (CO-RE). Here every
+// type and field in the probes' vmlinux.h exists, at the offset that the C compiler gives it.
 #pragma once
 
 #include <stddef.h>
