@@ -15,6 +15,26 @@ def test_a_dead_nfs_server_is_named_with_its_mount_point(stage):
     stage.assert_time(web, "nfs", by_its_clock)
 
 
+def test_waits_that_are_seen_as_they_begin_name_the_server_too(stage):
+    """A thread starts every 25 ms, so that whenever the agent looks, one wait has just begun."""
+    web, = stage.cgroups("web")
+    with stage.dead_nfs_mount() as mount:
+        clients = stage.python(web, f"""
+            import threading
+            for _ in range(100):
+                threading.Thread(target=os.path.exists, args=["{mount}"]).start()
+                time.sleep(0.025)
+            announce("started")""")
+        stage.wait_for("started")
+        stage.guest.run(f"sleep {SECONDS}")
+    clients.result()
+    stage.watcher.catch_up()
+    hangs = stage.watcher.hangs(of(web, {"cause.kind": "nfs"}))
+    assert {(hang["cause"].get("server"), hang["cause"].get("path")) for hang in hangs} == {
+        ("127.0.0.1", mount)}
+    assert len({hang["hang"]["id"] for hang in hangs}) == 1
+
+
 def test_a_slow_9p_server_is_no_disk(stage):
     server, web = stage.cgroups("server", "web")
     stage.python(server, """

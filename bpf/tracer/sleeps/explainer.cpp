@@ -108,8 +108,9 @@ std::optional<Explanation> Explainer::explain(const SavedTask& task) {
   const Instant now = std::chrono::steady_clock::now();
   const Instant start =
       awaited.request_start != 0 ? Instant(Nanos(awaited.request_start)) : task.asleep_since();
-  if (has_trait(explanation.cause.kind, event::kOnAFileServer) &&
-      (now - start >= kStuck || diagnosis->is_a_pause)) {
+  const bool is_on_a_server = has_trait(explanation.cause.kind, event::kOnAFileServer);
+  explanation.is_provisional = is_on_a_server && now - start < kStuck && !diagnosis->is_a_pause;
+  if (is_on_a_server && !explanation.is_provisional) {
     // A task that is still mounting the file system has no mount to be found. So first take the
     // server's address from its NFS request. add_mount() replaces it if there is a mount.
     explanation.cause.server = awaited.server;

@@ -5,9 +5,8 @@
 namespace lockblame::bpf {
 
 // File locks are identified by path, so that waits for different ranges of one file are one hang.
-// For other causes the path is left out of the hash. A wait for a file server gets its path (the
-// mount point) only after it has lasted a while, and the hash must not change in the middle of a
-// wait.
+// For other causes the path is left out of the hash. One file server can be mounted in several
+// places, and all waits for it are one hang.
 std::uint64_t Explanation::what() const {
   const bool is_by_path = cause.kind == CauseKind::kFileLock;
   const std::string& detail = cause.kind == CauseKind::kOther ? cause.function

@@ -15,6 +15,9 @@ struct Explanation {
   // Set if the kernel may repeat this sleep many times within one system call, so that the sleeps
   // should be joined into one wait: see looping_calls.h.
   bool may_loop = false;
+  // Set for a wait for a file server that has only just begun. Most such waits end at once, so the
+  // costly search for the mount has not been made, and the cause lacks its server and mount point.
+  bool is_provisional = false;
   std::uint64_t request_start = 0;  // when the awaited NFS request began (monotonic ns), or 0
   std::optional<SampledParty> holder;
   std::optional<SampledParty> suspect;

@@ -137,6 +137,7 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
   // from which the cause can still be found.
   const bool has_stack = !saved.frames.empty();
   auto why = explainer_.explain(saved);
+  const bool is_provisional = why && why->is_provisional;
   FollowedSleep followed{{facts.actor, facts.process, LB_NOT_BLOCKED}, sleep.switches, slot};
   BlockedTask& task = followed.task;
   followed.is_untimed = (sleep.sleep_flags & LB_UNTIMED) != 0;
@@ -156,6 +157,9 @@ void OpenSleeps::follow(const lb_sleep& sleep, Marks::Slot slot, Instant now) {
     if (followed.is_in_a_loop) calls_.add(task, facts.call, request);
     if (followed.is_in_a_loop) calls_.extend(sleep.tid, now);
   }
+  // A followed sleep keeps its cause, so one whose server is not known yet is left for the next
+  // scan. If it ends before that, the probes count it at its wake-up.
+  if (is_provisional) return;
   if (now - std::max(start_of(sleep), clock_.started_at()) < kWorthSettling) return;
   const bool is_counted = counted_as(followed, now) != nullptr;
   marks_.put(slot, marked, is_counted ? task.explanation : has_stack ? LB_NOT_BLOCKED : 0);
