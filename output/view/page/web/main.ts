@@ -4,7 +4,7 @@
 import {byId} from './draw/dom';
 import {drawFigures} from './draw/figures';
 import {drawFilters, setUpFilters} from './draw/filters';
-import {drawFlames} from './draw/flames';
+import {drawFlames, flameWidths} from './draw/flames';
 import {drawIncidents} from './draw/incidents';
 import {drawKinds} from './draw/kinds';
 import {drawCauses, drawHosts, drawPressure, drawRows} from './draw/lists';
@@ -26,10 +26,10 @@ function draw(choice: Choice): void {
   const incidents = incidentsIn(choice);
   const stalls = stallsIn(choice);
   const isCulprit = culpritTestFor(incidents);
-  // The timeline and the flame graphs come first because they measure their own width. Measuring
-  // forces the browser to lay out any earlier changes, which is slow.
+  const widths = flameWidths();
+  // The timeline comes first because it too measures its width: see flameWidths().
   drawTimeline(waits, incidents, stalls, choice);
-  drawFlames(waits, choice);
+  drawFlames(waits, choice, widths);
   drawKinds(incidents, choice.kind);
   drawVerdict(waits, incidents, stalls);
   drawFilters(choice);
@@ -50,7 +50,7 @@ drawNotesOnAllEvents();
 setUpFilters();
 finder.oninput = () => {
   amend({find: finder.value});
-  drawFlames(waitsIn(chosen()), chosen());
+  drawFlames(waitsIn(chosen()), chosen(), flameWidths());
 };
 start(draw);
 (byId('stall') ?? byId('incident'))?.scrollIntoView({block: 'center'});

@@ -109,12 +109,18 @@ function drawFound(side: Side, top: Frame, sought: string): void {
           button('found', () => zoom(side, path), {class: 'plain'}, 'Zoom to the heaviest'));
 }
 
-export function drawFlames(waits: Waits, choice: Choice): void {
+// Measuring makes the browser lay out all earlier changes, which is slow. So call this before the
+// page is changed.
+export function flameWidths(): Record<Side, number> {
+  return {waiter: byId('waiter-flames').clientWidth, holder: byId('holder-flames').clientWidth};
+}
+
+export function drawFlames(waits: Waits, choice: Choice, widths: Record<Side, number>): void {
   const sought = soughtIn(choice.find);
   for (const side of ['waiter', 'holder'] as const) {
     const box = byId(`${side}-flames`);
     const top = descend(rootOf(waits, side), choice[`${side}Zoom`]);
-    const least = top.total * NARROWEST_PIXELS / box.clientWidth;
+    const least = top.total * NARROWEST_PIXELS / widths[side];
     const drawing: Drawing = {side, top, least, sought, buttons: [], bottom: ROW_HEIGHT};
     if (top.total > 0) drawFrame(drawing, top, 0, 0, top.name);
     drawWayBack(side, top.path);
