@@ -7,17 +7,7 @@ from lab.replays import REPLAYS
 from lab.scenes import MS, of, running
 from lab.verdicts import agreed_incidents, assert_only_blamed, neighbour_blamed_by
 
-SECONDS = 6
-# A wait for a mutex includes spinning and queueing for a CPU, which the victim's clock leaves out.
-# A real-time victim that shares one CPU with all the holders does neither.
-NO_SPINNING = """workers=/sys/devices/virtual/workqueue/cpumask
-    trap "echo $(< $workers) > $workers" EXIT; echo 2 > $workers
-    VICTIM_SETUP='os.sched_setscheduler(0, 1, os.sched_param(1))' taskset -c 1"""
-# The victim reads at the disk's limit, so that each wait lasts a few milliseconds. A read from an
-# idle emulated disk takes under 1 ms, and for such short waits the agent, the victim's clock and
-# the sampler do not agree closely. docs/dev/accuracy.md has that figure.
-FULL_SPEED_READS = "READS=16"
-# The sampler has a higher real-time priority than the victim of NO_SPINNING. It stays off that
+# The sampler has a higher real-time priority than the victim of netns_churn. It stays off that
 # victim's CPU, so that it does not preempt the task that it measures.
 SAMPLER = "taskset -c 2,3 python3 -IS /run/lab/hangs/sample_states.py"
 
@@ -36,17 +26,14 @@ def on_the_culprit(rows, grounds, culprit):
 @pytest.mark.parametrize("name", REPLAYS)
 def test_replay(guest, watcher, figure, name):
     right = REPLAYS[name]
-    how = {"netns_churn": NO_SPINNING, "direct_reads": FULL_SPEED_READS}.get(name, "")
-    # The victim of netns_churn waits for only a small part of the time. In a short run the sampler
-    # would catch too few of its waits, and the waits of its start-up would distort the total.
-    seconds = 4 * SECONDS if name == "netns_churn" else SECONDS
     culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")
     guest.run("python3 -ISc 'import atexit, ctypes, fcntl, mmap, random'")  # off the slow root
     watcher.catch_up()
     earlier = len(watcher.events)
     with running(guest, f"exec {SAMPLER} {victim}") as sampler:
         wait_for(lambda: sampler.stdout, "the sampler")
-        printed = guest.run(f"{how} /run/lab/hangs/{name}.sh {culprit} {victim} {seconds}")
+        printed = guest.run(
+            f"{right.timed_with} /run/lab/hangs/{name}.sh {culprit} {victim} {right.seconds}")
     by_its_clock, sampled = int(printed), int(sampler.stdout.split()[1])
     watcher.catch_up()
 
@@ -81,6 +68,8 @@ def test_replay(guest, watcher, figure, name):
                     if (each.get("waiter"), each.get("what")) != (culprit.path, "cpu")]
     assert_only_blamed(culprit, findings)
     is_named = neighbour_blamed_by(verdict) is not None
+    if is_named and verdict in findings:
+        assert verdict["waiter"] == victim.path, verdict
     if name == "direct_reads":  # it only reads its own file, in short waits
         assert incidents == []
     elif name != "netns_churn":
