@@ -63,7 +63,7 @@ void Directory::created(Id id, std::string_view path) {
 }
 
 void Directory::removed(Id id) {
-  surveyor_->with_table([&](Table& table, Table::Time now) { table.remove(id, now); });
+  surveyor_->with_table([&](Table& table, Table::Instant now) { table.remove(id, now); });
 }
 
 void Directory::rescan() {
@@ -71,23 +71,26 @@ void Directory::rescan() {
 }
 
 std::shared_ptr<const Identity> Directory::find(Id id) {
-  return surveyor_->with_table([&](Table& table, Table::Time now) { return table.find(id, now); });
+  return surveyor_->with_table(
+      [&](Table& table, Table::Instant now) { return table.find(id, now); });
 }
 
 bool Directory::contains(Id id) const {
-  return surveyor_->with_table([&](Table& table, Table::Time) { return table.contains(id); });
+  return surveyor_->with_table([&](Table& table, Table::Instant) { return table.contains(id); });
 }
 
 std::vector<std::shared_ptr<const Identity>> Directory::living() const {
   std::vector<std::shared_ptr<const Identity>> all;
-  for (auto& row : surveyor_->with_table([](Table& table, Table::Time) { return table.rows(); })) {
+  for (auto& row :
+       surveyor_->with_table([](Table& table, Table::Instant) { return table.rows(); })) {
     if (!row.dead) all.push_back(std::move(row.identity));
   }
   return all;
 }
 
 Directory::Census Directory::census(const Selector& selector) const {
-  const auto rows = surveyor_->with_table([](Table& table, Table::Time) { return table.rows(); });
+  const auto rows =
+      surveyor_->with_table([](Table& table, Table::Instant) { return table.rows(); });
   std::vector<std::shared_ptr<const Identity>> all;
   std::unordered_set<std::string_view> known;
   std::unordered_set<std::string_view> matched;

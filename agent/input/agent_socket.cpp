@@ -31,7 +31,7 @@ void ask_for_history(int socket) {
 
 }  // namespace
 
-AgentSocket::AgentSocket(std::string path, Receiver receiver)
+AgentSocket::AgentSocket(std::string path, EventReceiver receiver)
     : path_(std::move(path)), receiver_(std::move(receiver)) {}
 
 std::error_code AgentSocket::connect() {

@@ -13,7 +13,7 @@ namespace lockblame::agent {
 // minute of history. Reconnects if the connection is lost.
 class AgentSocket {
  public:
-  AgentSocket(std::string path, Receiver receiver);
+  AgentSocket(std::string path, EventReceiver receiver);
   ~AgentSocket() { disconnect(); }
   AgentSocket(const AgentSocket&) = delete;
   AgentSocket& operator=(const AgentSocket&) = delete;
@@ -30,7 +30,7 @@ class AgentSocket {
   void disconnect();
 
   std::string path_;
-  Receiver receiver_;
+  EventReceiver receiver_;
   int descriptor_ = -1;
   std::optional<EventLines> lines_;  // new for each connection, so half a line is forgotten
   std::chrono::steady_clock::time_point retry_;

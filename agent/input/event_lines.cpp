@@ -36,7 +36,7 @@ bool is_blank(std::string_view line) {
 
 }  // namespace
 
-EventLines::EventLines(std::string name, Receiver receiver, std::string unit)
+EventLines::EventLines(std::string name, EventReceiver receiver, std::string unit)
     : name_(std::move(name)),
       unit_(std::move(unit)),
       unwrapper_(std::move(receiver)),

@@ -29,7 +29,7 @@ struct CompressedAfterText : std::runtime_error {
 class EventLines {
  public:
   // `unit` is the word that messages use for a line, such as "record" for the journal.
-  EventLines(std::string name, Receiver receiver, std::string unit = "line");
+  EventLines(std::string name, EventReceiver receiver, std::string unit = "line");
 
   // These functions throw std::invalid_argument, with the line's number, if a line exceeds a limit
   // or has a newer schema. feed() can also throw CompressedAfterText, after which finish() may

@@ -24,7 +24,7 @@ std::string how_far(const std::string& name, const EventLines& lines, int descri
 
 }  // namespace
 
-InputAccount read_file(const std::string& path, const Receiver& receiver) {
+InputAccount read_file(const std::string& path, const EventReceiver& receiver) {
   const std::string name = path == "-" ? "standard input" : path;
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)

@@ -63,7 +63,7 @@ class TrustedWriters {
 
 }  // namespace
 
-InputAccount read_journal(event::Time since, const Receiver& receiver) {
+InputAccount read_journal(event::Time since, const EventReceiver& receiver) {
   std::unique_ptr<FILE, int (*)(FILE*)> entries(popen(journal_command(since).c_str(), "re"),
                                                 pclose);
   EventLines lines("the journal", receiver, "record");

@@ -13,7 +13,6 @@ namespace json = boost::json;
 
 // The handler for Boost.JSON's streaming parser, which calls it for each token.
 struct RecordBuilder {
-  using Error = json::error_code;
   using Text = json::string_view;
 
   static constexpr std::size_t max_object_size = SIZE_MAX;
@@ -26,7 +25,7 @@ struct RecordBuilder {
     std::string key;  // of the value that comes next
   };
 
-  explicit RecordBuilder(JsonRecords::Receiver to) : receiver(std::move(to)) {}
+  explicit RecordBuilder(JsonRecords::RecordReceiver to) : receiver(std::move(to)) {}
 
   bool add(json::value value) {
     if (open.empty() || (open.back().container.is_array() && value.is_structured())) {
@@ -56,31 +55,31 @@ struct RecordBuilder {
     return true;
   }
 
-  bool on_object_begin(Error&) { return begin(json::object()); }
-  bool on_array_begin(Error&) { return begin(json::array()); }
-  bool on_object_end(std::size_t, Error&) { return end(); }
-  bool on_array_end(std::size_t, Error&) { return end(); }
-  bool on_key_part(Text part, std::size_t, Error&) { return extend(part); }
-  bool on_string_part(Text part, std::size_t, Error&) { return extend(part); }
-  bool on_key(Text part, std::size_t, Error&) {
+  bool on_object_begin(json::error_code&) { return begin(json::object()); }
+  bool on_array_begin(json::error_code&) { return begin(json::array()); }
+  bool on_object_end(std::size_t, json::error_code&) { return end(); }
+  bool on_array_end(std::size_t, json::error_code&) { return end(); }
+  bool on_key_part(Text part, std::size_t, json::error_code&) { return extend(part); }
+  bool on_string_part(Text part, std::size_t, json::error_code&) { return extend(part); }
+  bool on_key(Text part, std::size_t, json::error_code&) {
     open.back().key = std::exchange(text, {}).append(part);
     return true;
   }
-  bool on_string(Text part, std::size_t, Error&) {
+  bool on_string(Text part, std::size_t, json::error_code&) {
     return add(json::string(std::exchange(text, {}).append(part)));
   }
-  bool on_int64(std::int64_t number, Text, Error&) { return add(number); }
-  bool on_uint64(std::uint64_t number, Text, Error&) { return add(number); }
-  bool on_double(double number, Text, Error&) { return add(number); }
-  bool on_bool(bool flag, Error&) { return add(flag); }
-  bool on_null(Error&) { return add(nullptr); }
-  static bool on_document_begin(Error&) { return true; }
-  static bool on_document_end(Error&) { return true; }
-  static bool on_number_part(Text, Error&) { return true; }
-  static bool on_comment_part(Text, Error&) { return true; }
-  static bool on_comment(Text, Error&) { return true; }
+  bool on_int64(std::int64_t number, Text, json::error_code&) { return add(number); }
+  bool on_uint64(std::uint64_t number, Text, json::error_code&) { return add(number); }
+  bool on_double(double number, Text, json::error_code&) { return add(number); }
+  bool on_bool(bool flag, json::error_code&) { return add(flag); }
+  bool on_null(json::error_code&) { return add(nullptr); }
+  static bool on_document_begin(json::error_code&) { return true; }
+  static bool on_document_end(json::error_code&) { return true; }
+  static bool on_number_part(Text, json::error_code&) { return true; }
+  static bool on_comment_part(Text, json::error_code&) { return true; }
+  static bool on_comment(Text, json::error_code&) { return true; }
 
-  JsonRecords::Receiver receiver;
+  JsonRecords::RecordReceiver receiver;
   std::vector<OpenContainer> open;
   std::string text;
   std::size_t held = 0;
@@ -102,7 +101,7 @@ struct JsonRecords::Parser : json::basic_parser<RecordBuilder> {
   using basic_parser::basic_parser;
 };
 
-JsonRecords::JsonRecords(Receiver receiver)
+JsonRecords::JsonRecords(RecordReceiver receiver)
     : parser_(std::make_unique<Parser>(lenient_json(), std::move(receiver))) {}
 
 JsonRecords::~JsonRecords() = default;

@@ -20,9 +20,9 @@ void refuse_deep_nesting(boost::json::error_code error);
 // document, without those records, is passed on as the last record.
 class JsonRecords {
  public:
-  using Receiver = std::function<void(const boost::json::value& record, bool is_last)>;
+  using RecordReceiver = std::function<void(const boost::json::value& record, bool is_last)>;
 
-  explicit JsonRecords(Receiver receiver);
+  explicit JsonRecords(RecordReceiver receiver);
   ~JsonRecords();
 
   // The text may hold several documents in a row. Returns false if it is not JSON, and then drops

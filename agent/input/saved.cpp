@@ -29,7 +29,7 @@ void SavedAccount::fail_if_incomplete() const {
 SavedAccount read_saved(const std::vector<std::string>& files,
                         std::optional<event::Time> journal_since, const OrderedReceiver& receiver) {
   OrderedEvents ordered;
-  const Receiver offer = [&ordered](event::Event&& event) {
+  const EventReceiver offer = [&ordered](event::Event&& event) {
     if (!event.uptime) rename_user_units(event);
     ordered.offer(event);
   };

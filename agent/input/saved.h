@@ -12,10 +12,10 @@
 namespace lockblame::agent {
 
 // The path "-" means standard input. The input may be compressed.
-InputAccount read_file(const std::string& path, const Receiver& receiver);
+InputAccount read_file(const std::string& path, const EventReceiver& receiver);
 
 // Reads this host's journal, starting two minutes before `since`.
-InputAccount read_journal(event::Time since, const Receiver& receiver);
+InputAccount read_journal(event::Time since, const EventReceiver& receiver);
 
 struct SavedAccount {
   std::vector<std::string> complaints;

@@ -12,7 +12,7 @@
 
 namespace lockblame::agent {
 
-using Receiver = std::function<void(event::Event&&)>;
+using EventReceiver = std::function<void(event::Event&&)>;
 
 // Finds events inside whatever a container runtime, a log shipper or a log store has wrapped them
 // in. The same rule covers all of them: an event may be nested at any depth in other JSON, be
@@ -30,7 +30,7 @@ class Unwrapper {
     std::string bad_field;     // the first field that was found not to follow the schema
   };
 
-  explicit Unwrapper(Receiver receiver) : receiver_(std::move(receiver)) {}
+  explicit Unwrapper(EventReceiver receiver) : receiver_(std::move(receiver)) {}
 
   bool search(const boost::json::value& value, int depth = 0);
   // Returns nullopt unless the whole text is valid JSON.
@@ -49,7 +49,7 @@ class Unwrapper {
   bool join_piece(std::string_view stream, std::string_view piece, bool is_last, int depth);
   bool note_damage();
 
-  Receiver receiver_;
+  EventReceiver receiver_;
   Counts counts_;
   // The pieces so far of a line that a container runtime has split, for "stdout" and for "stderr".
   std::map<std::string, std::string> pieces_;

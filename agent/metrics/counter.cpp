@@ -35,7 +35,7 @@ bool Counter::has_room_for(const Labels& key) const {
   return own == series_of_waiter_.end() || own->second < kOwnShare;
 }
 
-void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now) {
+void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Instant now) {
   // These labels keep their values even in an overflow series. They have few values, and alerts
   // select by them. Also, values such as the resources `io` and `blocking` can cover the same time,
   // which merging them would count twice.
@@ -56,7 +56,7 @@ void Counter::add(const Labels& values, const Cgroups& cgroups, std::uint64_t st
   series.last_seen = now;
 }
 
-void Counter::expire(const IsAlive& is_alive, Time now) {
+void Counter::expire(const IsAlive& is_alive, Instant now) {
   for (auto& [labels, series] : series_) {
     if (std::ranges::all_of(series.cgroups, is_alive)) series.last_seen = now;
   }

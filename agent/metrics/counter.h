@@ -17,7 +17,7 @@ inline constexpr std::size_t kLongestLabel = 256;
 // A Prometheus counter with a bounded number of series.
 class Counter {
  public:
-  using Time = std::chrono::steady_clock::time_point;
+  using Instant = std::chrono::steady_clock::time_point;
   using Labels = std::vector<std::string>;
 
   using Cgroups = std::vector<std::uint64_t>;
@@ -33,11 +33,11 @@ class Counter {
   // series, the amount goes to an overflow series, in which labels such as `waiter` have the value
   // `(other)`. Once half of `max_series` is used, only a waiter with few series gets a new one, so
   // that one waiter cannot use them all up.
-  void add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Time now);
+  void add(const Labels& values, const Cgroups& cgroups, std::uint64_t steps, Instant now);
 
   // Forgets a series if, for the last kAfterlife, nothing was added to it and one of its cgroups no
   // longer existed.
-  void expire(const IsAlive& is_alive, Time now);
+  void expire(const IsAlive& is_alive, Instant now);
 
   void render(std::string& page) const;
 
@@ -47,7 +47,7 @@ class Counter {
   struct CounterSeries {
     std::uint64_t steps = 0;
     Cgroups cgroups;
-    Time last_seen;
+    Instant last_seen;
   };
 
   Metric metric_;

@@ -53,7 +53,7 @@ std::array<Counter*, 7> Registry::counters() {
           &pressure_seconds_, &incidents_};
 }
 
-void Registry::count(const event::Row& row, std::uint64_t workload, Time now) {
+void Registry::count(const event::Row& row, std::uint64_t workload, Instant now) {
   static const event::Workload kNobody;
   expire(now);
   const auto waiter =
@@ -77,7 +77,7 @@ void Registry::count(const event::Row& row, std::uint64_t workload, Time now) {
   }
 }
 
-void Registry::count(const event::Pressure& pressure, Time now) {
+void Registry::count(const event::Pressure& pressure, Instant now) {
   const event::Workload& workload = pressure.waiter.workload;
   const auto waiter = short_lived_.counted_as(workload, cgroup_of(workload), now);
   const bool has_waited = pressure.lock + pressure.blocking > event::Nanos{};
@@ -97,7 +97,7 @@ void Registry::count(const event::Pressure& pressure, Time now) {
   }
 }
 
-void Registry::count(const event::Event& event, Time now) {
+void Registry::count(const event::Event& event, Instant now) {
   kernel_ = event.kernel;
   if (const auto* stall = std::get_if<event::LongWait>(&event.body)) count_stall(*stall, now);
   if (const auto* incident = std::get_if<event::Incident>(&event.body))
@@ -107,7 +107,7 @@ void Registry::count(const event::Event& event, Time now) {
 }
 
 // A stall has several events, and is counted only at the first of them.
-void Registry::count_stall(const event::LongWait& stall, Time now) {
+void Registry::count_stall(const event::LongWait& stall, Instant now) {
   if (stuck_.note(stall) && !stall.is_hang()) {
     const event::Workload& workload = stall.waiter->workload;
     const auto waiter = short_lived_.counted_as(workload, cgroup_of(workload), now);
@@ -116,20 +116,20 @@ void Registry::count_stall(const event::LongWait& stall, Time now) {
   }
 }
 
-void Registry::count_incident(const event::Incident& incident, Time now) {
+void Registry::count_incident(const event::Incident& incident, Instant now) {
   if (ongoing_incidents_.insert(incident.id).second)
     incidents_.add({incident.waiter.workload.k8s_namespace, what_of(incident.awaited)}, {}, 1, now);
   if (!incident.ongoing) ongoing_incidents_.erase(incident.id);
 }
 
-void Registry::expire(Time now) {
+void Registry::expire(Instant now) {
   if (now < next_expiry_) return;
   next_expiry_ = now + std::chrono::minutes(1);
   for (auto* counter : counters()) counter->expire(is_alive_, now);
   short_lived_.expire(now);
 }
 
-std::string Registry::render(const Present& present, Time now) {
+std::string Registry::render(const Present& present, Instant now) {
   const event::ProbeCost& probes = present.probes;
   expire(now);
   std::string page;

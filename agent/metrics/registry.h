@@ -16,7 +16,7 @@ namespace lockblame::agent {
 // so the metrics keep their detail.
 class Registry {
  public:
-  using Time = Counter::Time;
+  using Instant = Counter::Instant;
 
   Registry(std::size_t max_series, Counter::IsAlive is_alive);
 
@@ -31,22 +31,22 @@ class Registry {
 
   // `workload` is the id of the topmost cgroup of the waiter's workload. The metric series that
   // this row adds to are kept for at least as long as that cgroup exists.
-  void count(const event::Row& row, std::uint64_t workload, Time now);
-  void count(const event::Pressure& pressure, Time now);
-  void count(const event::Event& event, Time now);
+  void count(const event::Row& row, std::uint64_t workload, Instant now);
+  void count(const event::Pressure& pressure, Instant now);
+  void count(const event::Event& event, Instant now);
 
   // Returns the page for /metrics, in Prometheus's text format.
-  std::string render(const Present& present, Time now);
+  std::string render(const Present& present, Instant now);
 
  private:
-  void count_stall(const event::LongWait& stall, Time now);
-  void count_incident(const event::Incident& incident, Time now);
-  void expire(Time now);
+  void count_stall(const event::LongWait& stall, Instant now);
+  void count_incident(const event::Incident& incident, Instant now);
+  void expire(Instant now);
   std::array<Counter*, 7> counters();
 
   Counter::IsAlive is_alive_;
   ShortLived short_lived_{is_alive_};
-  Time next_expiry_;
+  Instant next_expiry_;
   Counter wait_seconds_;
   Counter waits_;
   Counter stalls_;

@@ -17,7 +17,7 @@ bool is_known_only_by_id(const event::Workload& workload) {
 }  // namespace
 
 ShortLived::Counted ShortLived::counted_as(const event::Workload& workload, std::uint64_t cgroup,
-                                           Counter::Time now) {
+                                           Counter::Instant now) {
   if (!workload.container_id.empty() || !workload.pod_uid.empty()) {
     Lifetime& seen = containers_.try_emplace(cgroup, Lifetime{now}).first->second;
     seen.last = now;
@@ -29,7 +29,7 @@ ShortLived::Counted ShortLived::counted_as(const event::Workload& workload, std:
   return {workload.name, workload.k8s_namespace, workload.pod_name, cgroup};
 }
 
-void ShortLived::expire(Counter::Time now) {
+void ShortLived::expire(Counter::Instant now) {
   std::erase_if(containers_, [&](const auto& each) {
     return now - each.second.last > Counter::kAfterlife && !is_alive_(each.first);
   });

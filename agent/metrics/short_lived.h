@@ -21,13 +21,13 @@ class ShortLived {
 
   // A container is counted under the name "(short-lived)" if it is already gone when it is first
   // counted. So is a container that is known only by its id, until it has been seen for a minute.
-  Counted counted_as(const event::Workload& workload, std::uint64_t cgroup, Counter::Time now);
-  void expire(Counter::Time now);
+  Counted counted_as(const event::Workload& workload, std::uint64_t cgroup, Counter::Instant now);
+  void expire(Counter::Instant now);
 
  private:
   struct Lifetime {
-    Counter::Time first;
-    Counter::Time last;
+    Counter::Instant first;
+    Counter::Instant last;
     bool has_own_series = false;
   };
 

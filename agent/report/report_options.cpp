@@ -11,9 +11,9 @@ namespace lockblame::agent {
 namespace {
 
 using Form = Option::Form;
-using Text = const std::string&;
+using Argument = const std::string&;
 
-std::chrono::milliseconds parse_step(Text text) {
+std::chrono::milliseconds parse_step(Argument text) {
   const auto step = std::chrono::floor<std::chrono::milliseconds>(parse_duration(text));
   if (step < std::chrono::milliseconds(100))
     throw std::invalid_argument("a step is at least 100ms");
@@ -21,9 +21,10 @@ std::chrono::milliseconds parse_step(Text text) {
 }
 
 // Wraps each option, so that it also calls `note` with its name and each value that it accepts.
-OptionTable noted(OptionTable table, const std::function<void(Text name, Text value)>& note) {
+OptionTable noted(OptionTable table,
+                  const std::function<void(Argument name, Argument value)>& note) {
   for (Option& option : table) {
-    option.set = [note, name = option.name, set = option.set](Text text) {
+    option.set = [note, name = option.name, set = option.set](Argument text) {
       set(text);
       note(name, text);
     };
@@ -32,17 +33,17 @@ OptionTable noted(OptionTable table, const std::function<void(Text name, Text va
 }
 
 Option globs(std::string name, std::string help, std::vector<std::string>& given) {
-  return {std::move(name), "GLOB", std::move(help), [&given](Text text) { given.push_back(text); },
-          Form::kList};
+  return {std::move(name), "GLOB", std::move(help),
+          [&given](Argument text) { given.push_back(text); }, Form::kList};
 }
 
 OptionTable input_options(ReportOptions& options) {
   return {
       switch_option("journal", "Read this host's journal", options.journal),
       {"duration", "DURATION", "Trace for this long",
-       [&](Text text) { options.duration = parse_duration(text); }},
+       [&](Argument text) { options.duration = parse_duration(text); }},
       {"baseline", "FILE", "Compare with these events, as waiting per second",
-       [&](Text text) { options.baseline = text; }},
+       [&](Argument text) { options.baseline = text; }},
   };
 }
 
@@ -58,7 +59,7 @@ OptionTable report_filter_options(ReportFilters& only) {
       {"relation",
        "WHO",
        "Only waits in which the holder is this to the waiter",
-       [&](Text text) { only.relations.push_back(text); },
+       [&](Argument text) { only.relations.push_back(text); },
        Form::kList,
        "",
        {"self", "pod", "neighbour", "kernel", "unknown"}},
@@ -76,7 +77,7 @@ OptionTable question_options(ReportOptions& options) {
       {"format",
        "FORMAT",
        "What to write",
-       [&](Text text) { options.format = text; },
+       [&](Argument text) { options.format = text; },
        Form::kSingle,
        options.format,
        {"table", "csv", "json", "folded", "html", "pprof"}},
@@ -85,26 +86,26 @@ OptionTable question_options(ReportOptions& options) {
 
 OptionTable table_options(ReportOptions& options) {
   view::Presentation& how = options.presentation;
-  const auto add_key = [&](Text text) {
+  const auto add_key = [&](Argument text) {
     const std::size_t equals = text.find('=');
     if (equals != text.npos) options.step = parse_step(text.substr(equals + 1));
     const analysis::Key key = analysis::parse_key(text.substr(0, equals));
     if (std::ranges::count(options.by, key) == 0) options.by.push_back(key);
   };
-  const auto set_top = [&](Text text) {
+  const auto set_top = [&](Argument text) {
     options.top = parse_number(text, 0, std::numeric_limits<std::uint32_t>::max());
   };
   return {
       {"by", "KEY", "What makes a row; time goes by the minute, or as in time=10s", add_key,
        Form::kList, "waiter,lock,holder", analysis::key_names(), false, "time"},
       {"sort", "ORDER", "The largest of this comes first",
-       [&](Text text) { how.sort = analysis::parse_sort(text); }, Form::kSingle, "total",
+       [&](Argument text) { how.sort = analysis::parse_sort(text); }, Form::kSingle, "total",
        analysis::sort_names()},
       {"top", "N", "Most rows to show; 0 is all", set_top, Form::kSingle, "20 in a table, else 0"},
       {"stacks",
        "WHOSE",
        "Add the stacks of each row's heaviest wait",
-       [&](Text text) { (text == "waiter" ? how.waiter_stacks : how.holder_stacks) = true; },
+       [&](Argument text) { (text == "waiter" ? how.waiter_stacks : how.holder_stacks) = true; },
        Form::kList,
        "",
        {"waiter", "holder"}},
@@ -118,10 +119,10 @@ bool applies_to_saved_events(const std::string& tracing_option) {
 }
 
 OptionTable report_options(ReportOptions& options) {
-  const auto note_filter = [&options](Text name, Text value) {
+  const auto note_filter = [&options](Argument name, Argument value) {
     options.presentation.origin.filters.emplace_back(name, value);
   };
-  const auto note_tracing_option = [&options, note_filter](Text name, Text value) {
+  const auto note_tracing_option = [&options, note_filter](Argument name, Argument value) {
     options.tracing_options_given.insert(name);
     if (applies_to_saved_events(name)) note_filter(name, value);
   };

@@ -44,7 +44,7 @@ ServiceManager::ServiceManager() {
   if (!watched.empty() && watched != std::to_string(getpid())) return;
   period_ =
       std::chrono::microseconds(std::strtoll(variable("WATCHDOG_USEC").c_str(), nullptr, 10) / 3);
-  if (period_.count() > 0) due_ = Time::min();
+  if (period_.count() > 0) due_ = Instant::min();
 }
 
 ServiceManager::~ServiceManager() {
@@ -61,7 +61,7 @@ bool ServiceManager::tell(std::string_view state) {
          errno != EAGAIN;
 }
 
-ServiceManager::Time ServiceManager::alive(Time now) {
+ServiceManager::Instant ServiceManager::alive(Instant now) {
   if (is_ready_untold_) ready();
   if (now >= due_) due_ = now + (tell("WATCHDOG=1") ? period_ : period_ / 10);
   return due_;

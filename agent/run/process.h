@@ -20,7 +20,7 @@ void occupy_closed_standard_streams();
 // Type=notify.
 class ServiceManager {
  public:
-  using Time = std::chrono::steady_clock::time_point;
+  using Instant = std::chrono::steady_clock::time_point;
 
   ServiceManager();
   ServiceManager(const ServiceManager&) = delete;
@@ -30,7 +30,7 @@ class ServiceManager {
   void stopping() { tell("STOPPING=1"); }
 
   // Sends systemd's watchdog a keep-alive message if one is due. Returns when the next is due.
-  Time alive(Time now);
+  Instant alive(Instant now);
 
  private:
   // Sends a notification. Returns false if systemd's socket is full, in which case the caller must
@@ -41,7 +41,7 @@ class ServiceManager {
   int socket_ = -1;
   bool is_ready_untold_ = false;
   std::chrono::microseconds period_{};
-  Time due_ = Time::max();
+  Instant due_ = Instant::max();
 };
 
 }  // namespace lockblame::agent

@@ -17,7 +17,7 @@ void read_annotation(RuntimeNames& names, std::string_view key, std::string_view
 
 }  // namespace
 
-std::optional<RuntimeNames> parse_containerd(std::string_view json, Labels labels) {
+std::optional<RuntimeNames> parse_containerd(std::string_view json, LabelKeys labels) {
   RuntimeNames names{.runtime = "containerd"};
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (is(keys, {"linux", "cgroupsPath"})) names.cgroup = value;

@@ -3,7 +3,7 @@
 
 namespace lockblame::cgroup {
 
-std::optional<RuntimeNames> parse_crio(std::string_view json, Labels labels) {
+std::optional<RuntimeNames> parse_crio(std::string_view json, LabelKeys labels) {
   RuntimeNames names{.runtime = "cri-o"};
   const auto read_label = [&](Keys keys, std::string_view value) {
     if (keys.empty()) return;

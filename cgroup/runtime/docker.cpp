@@ -4,7 +4,7 @@
 
 namespace lockblame::cgroup {
 
-std::optional<RuntimeNames> parse_docker(std::string_view json, Labels labels) {
+std::optional<RuntimeNames> parse_docker(std::string_view json, LabelKeys labels) {
   RuntimeNames names{.runtime = "docker"};
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (is(keys, {"Name"})) names.container = clipped(between("/", value).value_or(value));

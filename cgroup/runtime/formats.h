@@ -33,19 +33,19 @@ struct RuntimeNames {
 using NamesById = std::map<std::string, RuntimeNames, std::less<>>;
 
 // The keys of the container labels that the user asked for with --label. Others are not kept.
-using Labels = std::span<const std::string>;
+using LabelKeys = std::span<const std::string>;
 
 // Parses config.v2.json, the file that Docker keeps for each container.
-std::optional<RuntimeNames> parse_docker(std::string_view json, Labels labels);
+std::optional<RuntimeNames> parse_docker(std::string_view json, LabelKeys labels);
 
 // Podman's containers.json lists all containers with their names. The config.json of one container
 // has its cgroup and labels, but no name.
 NamesById parse_podman_list(std::string_view json);
-std::optional<RuntimeNames> parse_podman_spec(std::string_view json, Labels labels);
+std::optional<RuntimeNames> parse_podman_spec(std::string_view json, LabelKeys labels);
 
 // These two parse the config.json in a container's OCI bundle.
-std::optional<RuntimeNames> parse_containerd(std::string_view json, Labels labels);
-std::optional<RuntimeNames> parse_crio(std::string_view json, Labels labels);
+std::optional<RuntimeNames> parse_containerd(std::string_view json, LabelKeys labels);
+std::optional<RuntimeNames> parse_crio(std::string_view json, LabelKeys labels);
 
 // These read names out of the file names in the kubelet's log folders. The first result is keyed by
 // container id, which may be cut short, and the second by pod uid.
@@ -58,7 +58,7 @@ inline std::string_view clipped(std::string_view value) {
   return value.substr(0, kMaxValueBytes);
 }
 
-inline void keep_label(RuntimeNames& names, Labels labels, const std::string& key,
+inline void keep_label(RuntimeNames& names, LabelKeys labels, const std::string& key,
                        std::string_view value) {
   if (std::ranges::find(labels, key) != labels.end()) names.labels[key] = clipped(value);
 }

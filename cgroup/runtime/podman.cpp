@@ -40,7 +40,7 @@ NamesById parse_podman_list(std::string_view json) {
   return list;
 }
 
-std::optional<RuntimeNames> parse_podman_spec(std::string_view json, Labels labels) {
+std::optional<RuntimeNames> parse_podman_spec(std::string_view json, LabelKeys labels) {
   RuntimeNames names{.runtime = "podman"};
   const bool whole = visit_strings(json, [&](Keys keys, std::string_view value) {
     if (is(keys, {"linux", "cgroupsPath"})) names.cgroup = value;

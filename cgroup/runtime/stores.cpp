@@ -13,10 +13,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* kContainerdTasks = "io.containerd.runtime.v2.task";
 
-using Parser = std::optional<RuntimeNames> (*)(std::string_view, Labels);
+using Parser = std::optional<RuntimeNames> (*)(std::string_view, LabelKeys);
 
 std::optional<RuntimeNames> read_first(std::span<const Folder> roots, const fs::path& file,
-                                       Parser parse, Labels labels) {
+                                       Parser parse, LabelKeys labels) {
   for (const Folder& root : roots) {
     const auto text = root.read(file);
     if (auto names = text ? parse(*text, labels) : std::nullopt) return names;

@@ -50,8 +50,8 @@ class Surveyor {
 
   Work wait_for_work();
   void wake_if_needed();
-  Table::Time next_scan() const;
-  Table::Time next_work() const;
+  Table::Instant next_scan() const;
+  Table::Instant next_work() const;
   void add(Id id, std::string_view path, bool relocate);
   void scan_tree();
   void name_due();
@@ -67,9 +67,10 @@ class Surveyor {
   Table table_;
   std::string blind_spot_;
   bool scan_wanted_ = true;
-  Table::Time earliest_scan_;
-  Table::Time strangers_since_ = Table::Time::max();
-  Table::Time asleep_until_ = Table::Time::min();  // when run() will wake; min() while it is awake
+  Table::Instant earliest_scan_;
+  Table::Instant strangers_since_ = Table::Instant::max();
+  Table::Instant asleep_until_ =
+      Table::Instant::min();  // when run() will wake; min() while it is awake
   int waiting_to_settle_ = 0;
   bool stopped_ = false;
 };

@@ -22,7 +22,7 @@ std::shared_ptr<const Identity> only_id(Id id, bool pending) {
 
 }  // namespace
 
-void Table::add(Identity identity, Time now) {
+void Table::add(Identity identity, Instant now) {
   const Id id = identity.id;
   if (entries_.size() - dead_.size() >= limits_.max_cgroups && !entries_.contains(id)) return;
   TrackedCgroup& entry = entries_[id];
@@ -39,7 +39,7 @@ void Table::add(Identity identity, Time now) {
 
 // An unknown id is recorded as dead too. Otherwise a scan that is under way could still report the
 // cgroup, and it would be added as alive.
-void Table::remove(Id id, Time now) {
+void Table::remove(Id id, Instant now) {
   TrackedCgroup& entry = entries_[id];
   if (entry.dead) return;
   if (!entry.identity || strangers_.erase(id) != 0) entry.identity = only_id(id, false);
@@ -48,7 +48,7 @@ void Table::remove(Id id, Time now) {
   forget_dead(now);
 }
 
-std::shared_ptr<const Identity> Table::find(Id id, Time now) {
+std::shared_ptr<const Identity> Table::find(Id id, Instant now) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) {
     const bool worth_a_scan = id != 0 && strangers_.size() < limits_.max_dead;
@@ -59,14 +59,14 @@ std::shared_ptr<const Identity> Table::find(Id id, Time now) {
   return entry.identity;
 }
 
-bool Table::confirm(const Sighting& seen, Time now) {
+bool Table::confirm(const Sighting& seen, Instant now) {
   const auto found = entries_.find(seen.id);
   if (found == entries_.end()) return false;
   found->second.seen = now;
   return found->second.identity->cgroup_path == seen.path;
 }
 
-void Table::remove_unseen(Time scan_start, Time now) {
+void Table::remove_unseen(Instant scan_start, Instant now) {
   std::vector<Id> gone;
   for (const auto& [id, entry] : entries_) {
     if (!entry.dead && entry.seen < scan_start) gone.push_back(id);
@@ -74,18 +74,18 @@ void Table::remove_unseen(Time scan_start, Time now) {
   for (const Id id : gone) remove(id, now);
 }
 
-std::vector<Sighting> Table::take_due(Time now) {
+std::vector<Sighting> Table::take_due(Instant now) {
   std::vector<Sighting> batch;
   for (; next_due() <= now; due_.erase(due_.begin())) {
     TrackedCgroup& entry = entries_.at(due_.begin()->second);
     entry.due.reset();
-    entry.stale = Time::max();
+    entry.stale = Instant::max();
     batch.push_back({entry.identity->id, entry.identity->cgroup_path});
   }
   return batch;
 }
 
-void Table::set_names(Id id, Naming naming, Time now) {
+void Table::set_names(Id id, Naming naming, Instant now) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) return;
   TrackedCgroup& entry = found->second;
@@ -103,7 +103,7 @@ void Table::set_names(Id id, Naming naming, Time now) {
   }
 }
 
-void Table::forget_dead(Time now) {
+void Table::forget_dead(Instant now) {
   for (; dead_.size() > limits_.max_dead || next_expiry() <= now; dead_.pop_front()) {
     erase(dead_.front().second);
   }
@@ -114,12 +114,12 @@ bool Table::contains(Id id) const {
   return found != entries_.end() && !found->second.dead && !strangers_.contains(id);
 }
 
-Table::Time Table::next_due() const {
-  return due_.empty() ? Time::max() : due_.begin()->first;
+Table::Instant Table::next_due() const {
+  return due_.empty() ? Instant::max() : due_.begin()->first;
 }
 
-Table::Time Table::next_expiry() const {
-  return dead_.empty() ? Time::max() : dead_.front().first;
+Table::Instant Table::next_expiry() const {
+  return dead_.empty() ? Instant::max() : dead_.front().first;
 }
 
 std::vector<Table::KnownCgroup> Table::rows() const {
@@ -129,7 +129,7 @@ std::vector<Table::KnownCgroup> Table::rows() const {
   return rows;
 }
 
-Table::TrackedCgroup& Table::stranger(Id id, Time now) {
+Table::TrackedCgroup& Table::stranger(Id id, Instant now) {
   strangers_.insert(id);
   TrackedCgroup& entry = entries_[id];
   entry.identity = only_id(id, true);
@@ -137,7 +137,7 @@ Table::TrackedCgroup& Table::stranger(Id id, Time now) {
   return entry;
 }
 
-void Table::schedule(Id id, TrackedCgroup& entry, Time when) {
+void Table::schedule(Id id, TrackedCgroup& entry, Instant when) {
   if (entry.due) due_.erase({*entry.due, id});
   entry.due = when;
   due_.emplace(when, id);

@@ -18,7 +18,7 @@ namespace lockblame::cgroup {
 class Table {
  public:
   using Clock = std::chrono::steady_clock;
-  using Time = Clock::time_point;
+  using Instant = Clock::time_point;
 
   struct Limits {
     Clock::duration keep_dead = std::chrono::minutes(5);
@@ -37,42 +37,42 @@ class Table {
 
   // Adds a cgroup with the identity that its path gives. If that identity is `pending` (a runtime's
   // files may have better names), the next take_due() returns the cgroup.
-  void add(Identity identity, Time now);
-  void remove(Id id, Time now);
+  void add(Identity identity, Instant now);
+  void remove(Id id, Instant now);
 
   // Gives a cgroup's identity, which is never null. An unknown id is noted as a "stranger", which
   // makes the Surveyor scan the cgroup tree to find its path. If a known cgroup's names are stale,
   // they become due to be read again.
-  std::shared_ptr<const Identity> find(Id id, Time now);
+  std::shared_ptr<const Identity> find(Id id, Instant now);
 
   // Notes that a scan saw this cgroup. It returns true if the cgroup is already known under this
   // path, and false if the caller must add() it.
-  bool confirm(const Sighting& seen, Time now);
+  bool confirm(const Sighting& seen, Instant now);
   // Marks as dead every cgroup that has not been added or confirmed since `scan_start`.
-  void remove_unseen(Time scan_start, Time now);
+  void remove_unseen(Instant scan_start, Instant now);
 
-  std::vector<Sighting> take_due(Time now);
-  void set_names(Id id, Naming naming, Time now);
-  void forget_dead(Time now);
+  std::vector<Sighting> take_due(Instant now);
+  void set_names(Id id, Naming naming, Instant now);
+  void forget_dead(Instant now);
 
   bool contains(Id id) const;
   bool has_strangers() const { return !strangers_.empty(); }
   // When take_due() or forget_dead() will next have something to do.
-  Time next_due() const;
-  Time next_expiry() const;
+  Instant next_due() const;
+  Instant next_expiry() const;
   std::vector<KnownCgroup> rows() const;
 
  private:
   struct TrackedCgroup : KnownCgroup {
-    Time seen;
-    Time stale = Time::max();  // after this time, find() has the names read again
-    std::optional<Time> due;
+    Instant seen;
+    Instant stale = Instant::max();  // after this time, find() has the names read again
+    std::optional<Instant> due;
     Source source = Source::kPath;
     int failures = 0;
   };
 
-  TrackedCgroup& stranger(Id id, Time now);
-  void schedule(Id id, TrackedCgroup& entry, Time when);
+  TrackedCgroup& stranger(Id id, Instant now);
+  void schedule(Id id, TrackedCgroup& entry, Instant when);
   void erase(Id id);
   [[nodiscard]] std::vector<Id> ancestors_of(const std::string& path) const;
 
@@ -80,8 +80,8 @@ class Table {
   std::unordered_map<Id, TrackedCgroup> entries_;
   std::unordered_map<std::string, Id> ids_by_path_;  // the newest cgroup at each path
   std::set<Id> strangers_;                           // asked for by find(), but with no path yet
-  std::set<std::pair<Time, Id>> due_;
-  std::deque<std::pair<Time, Id>> dead_;  // oldest first
+  std::set<std::pair<Instant, Id>> due_;
+  std::deque<std::pair<Instant, Id>> dead_;  // oldest first
 };
 
 }  // namespace lockblame::cgroup

@@ -4,7 +4,7 @@
 
 namespace lockblame::analysis {
 
-RunIncidents::RunIncidents(Receiver receiver)
+RunIncidents::RunIncidents(IncidentReceiver receiver)
     : receiver_(std::move(receiver)),
       judge_(
           {.on_incident = [this](event::Incident&& incident) { take_judged(std::move(incident)); },

@@ -16,9 +16,9 @@ class RunIncidents {
  public:
   // `victim` is null for a real incident. Otherwise this waiting was only a side effect of another
   // incident, whose waiter is `victim`. See judge/other_side.h.
-  using Receiver = std::function<void(event::Incident&&, const event::Party* victim)>;
+  using IncidentReceiver = std::function<void(event::Incident&&, const event::Party* victim)>;
 
-  explicit RunIncidents(Receiver receiver);
+  explicit RunIncidents(IncidentReceiver receiver);
   RunIncidents(const RunIncidents&) = delete;
   RunIncidents& operator=(const RunIncidents&) = delete;
 
@@ -41,7 +41,7 @@ class RunIncidents {
   void take_judged(event::Incident&& incident);
   void hand_on_recorded();
 
-  Receiver receiver_;
+  IncidentReceiver receiver_;
   Judge judge_;
   // The agent's own incidents by id: those that are ongoing, and those that ended lately.
   std::map<std::string, Recorded> recorded_;

@@ -13,21 +13,21 @@ namespace lockblame::event {
 // Fills a struct from a JSON object. Pass it as `io` to the layout() functions in layout.h.
 class JsonReader {
  public:
-  using Json = boost::json::value;
+  using ParsedJson = boost::json::value;
 
-  explicit JsonReader(const Json& object) : object_(object) {}
+  explicit JsonReader(const ParsedJson& object) : object_(object) {}
 
   // The path of the last field that had the wrong type or range, or was required by essential() but
   // absent. It is empty if all fields were good.
   [[nodiscard]] std::string_view fault() const { return fault_; }
 
   void optional(std::string_view path, auto& value) {
-    const Json* json = find(path);
+    const ParsedJson* json = find(path);
     if (json != nullptr && !decode(*json, value)) fault_ = path;
   }
 
   void essential(std::string_view path, auto& value) {
-    const Json* json = find(path);
+    const ParsedJson* json = find(path);
     if (json == nullptr || !decode(*json, value)) fault_ = path;
   }
 
@@ -45,7 +45,7 @@ class JsonReader {
  private:
   // Finds the field at a dotted path such as "wait.count". An event's objects are small, so
   // comparing each key with the start of the path is faster than splitting the path or hashing.
-  static const Json* find_in(const Json& json, std::string_view path) {
+  static const ParsedJson* find_in(const ParsedJson& json, std::string_view path) {
     if (!json.is_object()) return nullptr;
     for (const auto& field : json.get_object()) {
       const std::string_view key = field.key();
@@ -59,22 +59,22 @@ class JsonReader {
 
   // Treats null as an absent field, because log stores and jq write null for a field that is
   // absent.
-  [[nodiscard]] const Json* find(std::string_view path) const {
-    const Json* found = find_in(object_, path);
+  [[nodiscard]] const ParsedJson* find(std::string_view path) const {
+    const ParsedJson* found = find_in(object_, path);
     return found != nullptr && found->is_null() ? nullptr : found;
   }
 
-  static bool decode(const Json& json, bool& flag) {
+  static bool decode(const ParsedJson& json, bool& flag) {
     flag = json.is_bool() && json.get_bool();
     return json.is_bool();
   }
 
-  static bool decode(const Json& json, std::string& text) {
+  static bool decode(const ParsedJson& json, std::string& text) {
     if (json.is_string()) text = as_text(json.get_string());
     return json.is_string();
   }
 
-  static bool decode(const Json& json, Nanos& duration) {
+  static bool decode(const ParsedJson& json, Nanos& duration) {
     Nanos::rep count = 0;
     const bool valid = decode(json, count);
     duration = Nanos(count);
@@ -83,7 +83,7 @@ class JsonReader {
 
   // Accepts only times from 1970 on that fit a 64-bit count of nanoseconds, so that the difference
   // between two times cannot overflow.
-  static bool decode(const Json& json, Time& time) {
+  static bool decode(const ParsedJson& json, Time& time) {
     constexpr Time kLatest(std::chrono::floor<Time::duration>(Nanos::max()));
     const auto parsed = json.is_string() ? parse_time(json.get_string()) : std::nullopt;
     time = parsed.value_or(Time{});
@@ -92,23 +92,23 @@ class JsonReader {
 
   // An unknown word may be a cause from a later release, so it is read as `other` and not as
   // absent.
-  static bool decode(const Json& json, CauseKind& kind) {
+  static bool decode(const ParsedJson& json, CauseKind& kind) {
     if (json.is_string()) kind = from_word<CauseKind>(json.get_string());
     if (kind == CauseKind::kNone) kind = CauseKind::kOther;
     return json.is_string();
   }
 
   template <class Item>
-  static bool decode(const Json& json, std::vector<Item>& list) {
+  static bool decode(const ParsedJson& json, std::vector<Item>& list) {
     if (!json.is_array()) return false;
     list.reserve(json.get_array().size());
-    for (const Json& item : json.get_array()) {
+    for (const ParsedJson& item : json.get_array()) {
       if (!decode(item, list.emplace_back())) return false;
     }
     return true;
   }
 
-  static bool decode(const Json& json, std::map<std::string, std::string>& labels) {
+  static bool decode(const ParsedJson& json, std::map<std::string, std::string>& labels) {
     if (!json.is_object()) return false;
     for (const auto& label : json.get_object()) {
       if (!decode(label.value(), labels[as_text(label.key())])) return false;
@@ -117,12 +117,12 @@ class JsonReader {
   }
 
   template <class Value>
-  static bool decode(const Json& json, std::optional<Value>& value) {
+  static bool decode(const ParsedJson& json, std::optional<Value>& value) {
     return decode(json, value.emplace());
   }
 
   template <class Value>
-  static bool decode(const Json& json, Value& value) {
+  static bool decode(const ParsedJson& json, Value& value) {
     if constexpr (std::is_arithmetic_v<Value>) {
       boost::json::error_code error;
       value = json.to_number<Value>(error);
@@ -137,7 +137,7 @@ class JsonReader {
     }
   }
 
-  const Json& object_;
+  const ParsedJson& object_;
   std::string_view fault_;
 };
 

@@ -11,12 +11,12 @@ namespace lockblame::view {
 // Gives each text a number, so that one that recurs is kept once. The empty text is 0.
 class Texts {
  public:
-  using Id = std::int64_t;
+  using TextId = std::int64_t;
 
   Texts() { id_of(""); }
   Texts(const Texts&) = delete;
 
-  Id id_of(std::string_view text) {
+  TextId id_of(std::string_view text) {
     if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
     bytes_ += text.size();
     return ids_.emplace(all_.emplace_back(text), ids_.size()).first->second;
@@ -28,7 +28,7 @@ class Texts {
 
  private:
   std::deque<std::string> all_;
-  boost::unordered_flat_map<std::string_view, Id, std::hash<std::string_view>> ids_;
+  boost::unordered_flat_map<std::string_view, TextId, std::hash<std::string_view>> ids_;
   std::size_t bytes_ = 0;
 };
 

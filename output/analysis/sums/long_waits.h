@@ -28,9 +28,9 @@ struct WholeWait {
 // one agent process (a "run") in order, and then those of the next.
 class LongWaitJoiner {
  public:
-  using Receiver = std::function<void(WholeWait&&)>;
+  using WaitReceiver = std::function<void(WholeWait&&)>;
 
-  explicit LongWaitJoiner(Receiver receiver) : receiver_(std::move(receiver)) {}
+  explicit LongWaitJoiner(WaitReceiver receiver) : receiver_(std::move(receiver)) {}
 
   // Add events of every type, since those that are not long waits show how long the agent kept
   // running.
@@ -40,7 +40,7 @@ class LongWaitJoiner {
   void end_run();
 
  private:
-  Receiver receiver_;
+  WaitReceiver receiver_;
   std::map<std::string, WholeWait> open_;  // by id
   event::Time last_event_;
 };

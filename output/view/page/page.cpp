@@ -112,7 +112,7 @@ struct Page::Parts {
   PageStalls stalls{data};
   HolderAliases aliases;
   Texts runs;
-  std::vector<Texts::Id> run_hosts{0};
+  std::vector<Texts::TextId> run_hosts{0};
   StepGrid<WatchedSpan> spans{kMostSpans, step_lengths().front()};
   double windows = 0;
   std::chrono::duration<double> all_windows{};
@@ -128,7 +128,7 @@ Page::Page() : parts_(std::make_unique<Parts>()) {}
 Page::~Page() = default;
 
 void Page::watch(const event::Event& event) {
-  const Texts::Id run = parts_->runs.id_of(event.run_id + '\n' + event.host_name);
+  const Texts::TextId run = parts_->runs.id_of(event.run_id + '\n' + event.host_name);
   if (run == std::ssize(parts_->run_hosts))
     parts_->run_hosts.push_back(parts_->data.texts.id_of(host_of(event)));
   parts_->spans.add(run, event.timestamp, {analysis::period_of(event)});

@@ -24,13 +24,13 @@ struct PageData {
   std::map<std::string, std::vector<std::string>> lists;
   Texts texts;
   // The ids of texts such as "(unknown)", which are not real names.
-  std::set<Texts::Id> placeholders;
+  std::set<Texts::TextId> placeholders;
   Millis step{};
   std::int64_t first_step = 0;
   std::vector<std::string> merged;  // sentences on what was left out to keep the page small
 
-  Texts::Id id_of(const Cell& cell) {
-    const Texts::Id id = texts.id_of(cell.text);
+  Texts::TextId id_of(const Cell& cell) {
+    const Texts::TextId id = texts.id_of(cell.text);
     if (cell.is_placeholder) placeholders.insert(id);
     return id;
   }

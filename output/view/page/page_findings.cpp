@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t kMostIncidents = 5000;
 
-std::vector<Texts::Id> ids_of(const std::vector<std::string>& sentences, Texts& texts) {
-  std::vector<Texts::Id> ids;
+std::vector<Texts::TextId> ids_of(const std::vector<std::string>& sentences, Texts& texts) {
+  std::vector<Texts::TextId> ids;
   ids.reserve(sentences.size());
   for (const std::string& each : sentences) ids.push_back(texts.id_of(event::as_text(each)));
   return ids;
@@ -22,7 +22,7 @@ std::vector<Texts::Id> ids_of(const std::vector<std::string>& sentences, Texts& 
 
 // Returns the id of the text that names the culprit's owner, such as its Deployment, or else the
 // suspect's. Returns 0, the empty text, if the incident has neither.
-Texts::Id other_owner_of(const event::Incident& incident, PageData& data) {
+Texts::TextId other_owner_of(const event::Incident& incident, PageData& data) {
   const auto& named = incident.culprit_or_suspect();
   return named ? data.id_of(cell(Key::kOwner, {.waiter = named})) : 0;
 }
@@ -33,7 +33,7 @@ nlohmann::json incident_on_page(const analysis::HostIncident& each, PageData& da
   const event::Incident& incident = each.incident;
   const event::Waiting waiting = analysis::waiting_of(incident);
   const auto id = [&](Key key) { return data.id_of(cell(key, waiting, {each.host})); };
-  std::vector<Texts::Id> holders{id(Key::kHolder)};
+  std::vector<Texts::TextId> holders{id(Key::kHolder)};
   for (const event::Party& link : incident.via)
     holders.push_back(data.id_of(analysis::name_of(link)));
   std::vector<std::int64_t> periods;

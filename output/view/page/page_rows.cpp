@@ -50,7 +50,7 @@ Cell instance_of(const event::Row& row) {
 
 }  // namespace
 
-Texts::Id PageRows::detail_id(const Cell& detail) {
+Texts::TextId PageRows::detail_id(const Cell& detail) {
   if (detail.is_placeholder) return 0;
   if (details_.bytes() < kMostDetailBytes || details_.contains(detail.text))
     return details_.id_of(detail.text);
@@ -61,7 +61,7 @@ Texts::Id PageRows::detail_id(const Cell& detail) {
 void PageRows::add(const event::Event& event, const event::Row& row) {
   const auto id = [&](Key key, Wording wording = Wording::kStable) {
     const auto [text, is_placeholder] = cell(key, row, {event.host_name}, wording);
-    const Texts::Id found = names_.id_of(text);
+    const Texts::TextId found = names_.id_of(text);
     if (is_placeholder) placeholders_.insert(found);
     return found;
   };
@@ -91,7 +91,7 @@ std::vector<PageRows::RowSeries*> PageRows::ranked() {
   for (RowSeries& each : series_) all.push_back(&each);
   std::ranges::sort(all, [this](const RowSeries* a, const RowSeries* b) {
     if (a->total != b->total) return a->total > b->total;
-    const auto text = [this](Texts::Id id) -> auto& { return names_.all()[id]; };
+    const auto text = [this](Texts::TextId id) -> auto& { return names_.all()[id]; };
     return std::ranges::lexicographical_compare(a->identity, b->identity, {}, text, text);
   });
   return all;
@@ -102,7 +102,7 @@ nlohmann::json PageRows::names_of(const RowNames& identity, PageData& data) cons
                                                     "holderWords", "relation", "cause"};
   nlohmann::json row;
   for (std::size_t part = 0; part < kParts; ++part) {
-    const Texts::Id id = identity[part];
+    const Texts::TextId id = identity[part];
     row[kFields[part]] = data.id_of({names_.all()[id], placeholders_.contains(id)});
   }
   return row;
@@ -113,7 +113,7 @@ nlohmann::json PageRows::names_of(const RowNames& identity, PageData& data) cons
 void PageRows::merge(std::span<RowSeries*> lightest, PageData& data, const Summary& summary) {
   if (lightest.empty()) return;
   placeholders_.insert(names_.id_of(kMerged));
-  std::map<Texts::Id, event::Nanos> by_waiter;
+  std::map<Texts::TextId, event::Nanos> by_waiter;
   for (const RowSeries& each : series_) by_waiter[each.identity[kWaiter]] += each.total;
   std::set<std::tuple<event::Nanos, std::string_view>> heaviest;
   for (const auto& [waiter, total] : by_waiter) {
@@ -169,7 +169,7 @@ void PageRows::write_cells(PageData& data, const Summary& summary) {
 }
 
 void PageRows::write_heaviest(const std::string& column, PageData& data,
-                              const std::function<std::int64_t(Texts::Id)>& number_on_page) {
+                              const std::function<std::int64_t(Texts::TextId)>& number_on_page) {
   const std::string query = fmt::format(
       "SELECT series, (time - 1) / ? AS step, {} AS detail, sum(total) AS weight FROM waits "
       "WHERE detail != 0 GROUP BY series, step, detail ORDER BY weight DESC LIMIT ?",
@@ -189,16 +189,17 @@ void PageRows::write_heaviest(const std::string& column, PageData& data,
 
 void PageRows::write_details(PageData& data) {
   nlohmann::json& stacks = data.fields["stacks"] = nlohmann::json::array();
-  std::map<Texts::Id, std::int64_t> places;
-  const auto place_of_stack = [&](Texts::Id stack) {
+  std::map<Texts::TextId, std::int64_t> places;
+  const auto place_of_stack = [&](Texts::TextId stack) {
     const auto [place, is_new] = places.try_emplace(stack, stacks.size());
     if (is_new) stacks.push_back(frame_ids(details_.all()[stack], data.texts));
     return place->second;
   };
   write_heaviest("waiter", data, place_of_stack);
   write_heaviest("holder", data, place_of_stack);
-  write_heaviest("instance", data,
-                 [&](Texts::Id instance) { return data.texts.id_of(details_.all()[instance]); });
+  write_heaviest("instance", data, [&](Texts::TextId instance) {
+    return data.texts.id_of(details_.all()[instance]);
+  });
   if (has_lost_details_) {
     data.merged.emplace_back(
         "There are more stacks or names of files than a page holds. In the flame graphs, the time "

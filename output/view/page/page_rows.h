@@ -36,24 +36,24 @@ class PageRows {
 
  private:
   enum NamePart { kHost, kWaiter, kLabel, kHolder, kHolderWords, kRelation, kCause, kParts };
-  using RowNames = std::array<Texts::Id, kParts>;
+  using RowNames = std::array<Texts::TextId, kParts>;
 
   struct RowSeries {
     RowNames identity;
-    Texts::Id topic = 0;
+    Texts::TextId topic = 0;
     event::Nanos total{};
     std::int64_t place = 0;  // the index of its row on the page
   };
 
   // Returns the number of a stack or file name in `details_`. Returns 0 if it is not known, or if
   // `details_` is full.
-  Texts::Id detail_id(const Cell& detail);
+  Texts::TextId detail_id(const Cell& detail);
   // `column` is a column of the table `waits`: "waiter" or "holder" for a stack, or "instance" for
   // a file's name. This sums the waiting for each row of the page, step of the timeline and value
   // of that column, and writes the largest sums. `number_on_page` turns a value's id into the
   // number that the page uses for it.
   void write_heaviest(const std::string& column, PageData& data,
-                      const std::function<std::int64_t(Texts::Id)>& number_on_page);
+                      const std::function<std::int64_t(Texts::TextId)>& number_on_page);
   [[nodiscard]] const std::string& name(const RowNames& identity, NamePart part) const;
   [[nodiscard]] std::vector<RowSeries*> ranked();
   [[nodiscard]] nlohmann::json names_of(const RowNames& identity, PageData& data) const;
@@ -63,7 +63,7 @@ class PageRows {
       "CREATE TABLE waits (series, time, total, count, longest, waiter, holder, instance)"};
   scratch::Statement add_wait_ = database_.prepare("INSERT INTO waits VALUES (?,?,?,?,?,?,?,?)");
   Texts names_;
-  std::set<Texts::Id> placeholders_;  // the ids in `names_` of texts such as "(unknown)"
+  std::set<Texts::TextId> placeholders_;  // the ids in `names_` of texts such as "(unknown)"
   Texts details_;
   bool has_lost_details_ = false;
   boost::unordered_flat_map<RowNames, std::int64_t> numbers_;

@@ -44,7 +44,7 @@ class ProfileWriter {
   // Location for each Function. Both use the index of the function's name in the string table as
   // their id.
   std::string finish(const Runs& runs) {
-    for (const Texts::Id name : functions_) {
+    for (const Texts::TextId name : functions_) {
       add_pair(profile_, kFunction, name, name);
       Writer location(profile_, kLocation);
       location.add_int64(kLocationId, name);
@@ -85,14 +85,14 @@ class ProfileWriter {
   }
 
   void add_type(Field field, std::string_view type, std::string_view unit) {
-    const Texts::Id name = texts_.id_of(type);
+    const Texts::TextId name = texts_.id_of(type);
     add_pair(profile_, field, name, texts_.id_of(unit));
   }
 
   std::string bytes_;
   Writer profile_{bytes_};
   Texts texts_;
-  std::set<Texts::Id> functions_;
+  std::set<Texts::TextId> functions_;
 };
 
 }  // namespace

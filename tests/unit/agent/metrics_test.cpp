@@ -33,7 +33,7 @@ class Metrics : public Test {
 
   std::set<std::uint64_t> alive_{1, 2};
   Registry::Present present_{.lost = {.events = 9}, .ongoing_stalls = 3};
-  Registry::Time now_;
+  Registry::Instant now_;
   Registry registry_{2, [this](std::uint64_t cgroup) { return alive_.contains(cgroup); }};
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Table::Time kNever = Table::Time::max();
+constexpr Table::Instant kNever = Table::Instant::max();
 
 class Tables : public testing::Test {
  protected:
@@ -36,7 +36,7 @@ class Tables : public testing::Test {
   std::string name(Id id) { return table_.find(id, now_)->name; }
 
   Table table_{{.keep_dead = 5min, .max_dead = 3, .max_cgroups = 5}};
-  Table::Time now_{1h};
+  Table::Instant now_{1h};
 };
 
 TEST_F(Tables, ACgroupKnowsThoseAboveItNowAndNotTheirForerunners) {
