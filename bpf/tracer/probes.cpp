@@ -89,17 +89,22 @@ void Probes::map(bpf_map* table, std::span<Entry>& view) {
   view = {static_cast<Entry*>(memory), entries};
 }
 
-// lb_begin, which records the start of a lock wait, is attached last. Otherwise it could record a
-// wait whose end is missed, because lb_end is not attached yet.
 void Probes::attach() {
-  const bpf_program* opener = loaded_.skeleton->progs.lb_begin;
+  const auto& programs = loaded_.skeleton->progs;
+  // The probes remember for good whether a cgroup passes the filters. So the cgroups at the
+  // filters' paths must be known before any probe that applies the filters is attached.
+  // lb_cgroup_made comes earlier still, so that a cgroup that is created meanwhile is not missed.
+  attach(programs.lb_cgroup_made);
+  find_cgroups_at_paths(loaded_.skeleton->bss->path_ids, settings_);
   bpf_program* program = nullptr;
   bpf_object__for_each_program(program, loaded_.skeleton->obj) {
     const bool on_a_tracepoint = bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
-    if (on_a_tracepoint && program != opener) attach(program);
+    if (on_a_tracepoint && program != programs.lb_cgroup_made && program != programs.lb_begin)
+      attach(program);
   }
-  find_cgroups_at_paths(loaded_.skeleton->bss->path_ids, settings_);
-  attach(opener);
+  // lb_begin, which records the start of a lock wait, is attached last. Otherwise it could record a
+  // wait whose end is missed, because lb_end is not attached yet.
+  attach(programs.lb_begin);
 }
 
 void Probes::attach(const bpf_program* program) {

@@ -1,10 +1,11 @@
 """The options that choose, split and hide rows."""
+import contextlib
 import re
 
 import pytest
 
 from lab import events
-from lab.scenes import hold, inside, of
+from lab.scenes import hold, inside, of, storm
 from lab.trace import UNFOLDED, Trace
 
 
@@ -24,6 +25,20 @@ def test_a_cgroup_selects_its_later_children_and_no_sibling(guest):
     assert waiters(trace) == {child.path}
     rows = trace.rows({"lock.name": "inode.i_rwsem"})
     assert events.heaviest(rows)["holder"]["cgroup"]["path"] == sibling.path
+
+
+def test_paths_apply_to_cgroups_that_are_busy_while_the_agent_starts(guest):
+    """At a cgroup's first wait, the probes decide for good whether it passes the filters."""
+    parent = guest.cgroup("parent")
+    chosen, excluded = parent.child("chosen"), parent.child("excluded")
+    with contextlib.ExitStack() as agents:
+        with storm(chosen, "pipe"), storm(excluded, "pipe"):
+            choosing = agents.enter_context(Trace(guest, "--cgroup", chosen, *UNFOLDED))
+            excluding = agents.enter_context(
+                Trace(guest, "--cgroup-id", parent.id, "--exclude-cgroup", excluded, *UNFOLDED))
+        for waiter in (chosen, excluded):
+            guest.run(f"lockload hold dir 50 - {waiter}")
+    assert waiters(choosing) == waiters(excluding) == {chosen.path}
 
 
 @pytest.mark.kernels("6.1")
