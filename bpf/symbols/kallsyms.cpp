@@ -81,6 +81,7 @@ std::pair<SymbolTable, SymbolTable> SymbolTable::parse(std::istream& text, Wante
     if (rest.size() < 4 || rest[0] != ' ' || rest[2] != ' ') continue;
     const std::string_view name = rest.substr(3, rest.find('\t', 3) - 3);
     const std::string_view module = rest.substr(3 + name.size());
+    if (!module.empty() && !(module.starts_with("\t[") && module.ends_with(']'))) continue;
     if (module.empty() && wanted == Wanted::kModules) continue;
     kernel.note_spinning(name);
     if (address == 0 || is_clutter(name) || module == "\t[bpf]") continue;

@@ -83,6 +83,8 @@ TEST(Kallsyms, HiddenAddressesAndBrokenLinesGiveNoSymbols) {
       catalog_of(nullptr, "0000000000000000 T _stext\n0000000000000000 T schedule\n\nff\nzz T x\n");
   EXPECT_TRUE(hidden.symbols->empty());
   EXPECT_FALSE(hidden.function_at(1));
+  const Catalog cut_short = catalog_of(nullptr, "a0 T first\t\nb0 T second\t[\nc0 T third\t[xf");
+  EXPECT_TRUE(cut_short.module_symbols->empty());
 }
 
 }  // namespace
