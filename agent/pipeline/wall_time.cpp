@@ -89,13 +89,11 @@ void WallTime::add_after_a_pause(const Poll& look, std::int64_t before) {
     account.thread_time += sample.totals.total;
     missed[&account].in_short_waits += sample.totals.total;
   }
-  for (const bpf::FinishedWait& wait : look.finished) {
-    const bpf::Sample& sample = wait.sample;
-    if (sample.context != event::Context::kTask) continue;
-    Missed& its = missed[&account_of(sample.waiter->cgroup, sample.source)];
+  for (const bpf::WaitPeriod& wait : look.finished) {
+    Missed& its = missed[&account_of(wait.cgroup, wait.source)];
     const std::int64_t from = std::max(instant_of(wait.start), before);
-    const std::int64_t to = std::clamp(instant_of(wait.start + sample.totals.total), from,
-                                       std::max(from, last_instant_));
+    const std::int64_t to =
+        std::clamp(instant_of(wait.start + wait.length), from, std::max(from, last_instant_));
     its.long_waits.emplace_back(from, to);
     its.in_short_waits -= (to - from) * bpf::kInstantGap;
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "bpf/tracer/finished_waits.h"
 #include "bpf/tracer/sample.h"
 
 namespace lockblame::agent {
@@ -22,7 +23,7 @@ class WallTime {
   struct Poll {
     bpf::Instant now;
     const bpf::Samples& drained;
-    std::span<const bpf::FinishedWait> finished;
+    std::span<const bpf::WaitPeriod> finished;
     bpf::Instant listed;
     std::span<const bpf::Pending> pending;  // the waits that were in progress at `listed`
   };

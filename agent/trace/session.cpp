@@ -191,7 +191,7 @@ class Session::Parts {
     // Pressure is not measured under --lock. Waits in progress do not have their lock's name yet,
     // so the filter could not be applied to them.
     if (options_.filters.locks.empty())
-      pressures_.add({drained, samples, long_waits, listed, pending}, cgroups_changed);
+      pressures_.add({drained, samples, long_waits.periods(), listed, pending}, cgroups_changed);
     event::Nanos waited{};
     for (; !samples.empty(); samples.pop_front()) {
       waited += samples.front().totals.total;
@@ -201,7 +201,7 @@ class Session::Parts {
       for (bpf::Sample& sample : tracer_.drain_cpu_waits()) window_.add(std::move(sample));
     }
     for (Stalls* type : {&stalls_, &hangs_}) {
-      for (event::LongWait& stall : type->update(Clock::now(), pending, long_waits))
+      for (event::LongWait& stall : type->update(Clock::now(), pending, long_waits.longest()))
         user_sides_.add(std::move(stall));
     }
     send_stalls(false);

@@ -191,10 +191,11 @@ Samples Tracer::drain_cpu_waits() {
   return parts_->cpus.take(std::chrono::steady_clock::now());
 }
 
-std::vector<FinishedWait> Tracer::drain_long_waits() {
+FinishedWaits Tracer::drain_long_waits() {
   Probes& probes = *parts_->probes;
-  std::vector<FinishedWait> waits = parts_->open_sleeps.take_finished();
-  std::ranges::move(parts_->lock_tries.take_finished(), std::back_inserter(waits));
+  FinishedWaits waits;
+  for (FinishedWait& wait : parts_->open_sleeps.take_finished()) waits.add(std::move(wait));
+  for (FinishedWait& wait : parts_->lock_tries.take_finished()) waits.add(std::move(wait));
   for (const auto& entry :
        parts_->long_waits.read(probes.long_waits, shared(probes.tickets().long_waits))) {
     auto wait = entry.row.key.lane == LB_LANE_OF_SLEEPS
@@ -206,7 +207,7 @@ std::vector<FinishedWait> Tracer::drain_long_waits() {
     wait->inherited = earlier.has_value();
     wait->sample.totals.total += earlier.value_or(Nanos{});
     parts_->add_cause(wait->sample, wait->inherited);
-    waits.push_back(std::move(*wait));
+    waits.add(std::move(*wait));
   }
   return waits;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bpf/symbols/program.h"
+#include "bpf/tracer/finished_waits.h"
 #include "bpf/tracer/sample.h"
 #include "bpf/tracer/settings.h"
 
@@ -59,7 +60,7 @@ class Tracer : public Inspector {
 
   // Each of these returns what has been recorded since it was last called.
   Samples drain_waits();
-  std::vector<FinishedWait> drain_long_waits();
+  FinishedWaits drain_long_waits();
   CgroupChanges drain_cgroup_changes();
 
   // Takes a snapshot of who is waiting for a CPU, if one is due. Call this first whenever the agent

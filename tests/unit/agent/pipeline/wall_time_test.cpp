@@ -30,7 +30,7 @@ class WallTimes : public testing::Test {
 
   std::int64_t counted() { return wall.take()[7].on_locks / bpf::kInstantGap; }
 
-  std::vector<bpf::FinishedWait> long_waits;
+  std::vector<bpf::WaitPeriod> long_waits;
   WallTime wall{[](std::uint64_t cgroup) { return cgroup; }};
 };
 
@@ -63,7 +63,8 @@ TEST_F(WallTimes, ALateLookLosesNothingOfAWaitThatGoesOn) {
 
 TEST_F(WallTimes, WaitsThatCameAndWentWhileTheAgentWasStoppedCountWhole) {
   look(100, {});
-  long_waits = {{finished(1000, 4800), moment(1000)}, {finished(2000, 4000), moment(2000)}};
+  long_waits = {{.cgroup = 7, .start = moment(1000), .length = moment(4800) - moment(1000)},
+                {.cgroup = 7, .start = moment(2000), .length = moment(4000) - moment(2000)}};
   look(10'000, {finished(1000, 4800), finished(2000, 4000), finished(6000, 6050)});
   EXPECT_EQ(counted(), 3850);
 }
