@@ -33,7 +33,7 @@ def test_an_idle_host_writes_under_10_mb_a_day(service):
     before, after = map(int, service.run(f"{size}; sleep 120; {size}", 600).split())
     a_day = (after - before) / 120 * 86400
     print(f"idle: {a_day / 1e6:.1f} MB a day")
-    assert 0 < a_day < 10e6
+    assert 0 < a_day < 10e6, service.run(f"tail -c +{before + 1} {EVENTS_FILE}")
 
 
 def test_max_rows_bounds_what_120_stuck_workloads_write(service):
