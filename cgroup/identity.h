@@ -37,6 +37,8 @@ struct Identity : event::Workload {
 
   // The ids of the cgroups above this one, outermost first and without the root.
   std::vector<Id> ancestors;
+
+  bool operator==(const Identity&) const = default;
 };
 
 }  // namespace lockblame::cgroup

@@ -20,6 +20,11 @@ std::shared_ptr<const Identity> only_id(Id id, bool pending) {
   return std::make_shared<const Identity>(std::move(identity));
 }
 
+Identity with_id(Identity identity, Id id) {
+  identity.id = id;
+  return identity;
+}
+
 }  // namespace
 
 void Table::add(Identity identity, Instant now) {
@@ -29,8 +34,8 @@ void Table::add(Identity identity, Instant now) {
   entry.seen = now;
   if (entry.identity && entry.identity->cgroup_path == identity.cgroup_path) return;
   if (identity.pending) schedule(id, entry, now);
-  if (entry.identity) ids_by_path_.erase(entry.identity->cgroup_path);
-  ids_by_path_[identity.cgroup_path] = id;
+  if (entry.identity) paths_.erase(entry.identity->cgroup_path);
+  paths_[identity.cgroup_path].newest = id;
   identity.ancestors = ancestors_of(identity.cgroup_path);
   entry.identity = std::make_shared<const Identity>(std::move(identity));
   entry.source = Source::kPath;
@@ -44,6 +49,7 @@ void Table::remove(Id id, Instant now) {
   if (entry.dead) return;
   if (!entry.identity || strangers_.erase(id) != 0) entry.identity = only_id(id, false);
   entry.dead = true;
+  share_identity_if_dead(id, entry);
   dead_.emplace_back(now + limits_.keep_dead, id);
   forget_dead(now);
 }
@@ -55,6 +61,8 @@ std::shared_ptr<const Identity> Table::find(Id id, Instant now) {
     return worth_a_scan ? stranger(id, now).identity : only_id(id, false);
   }
   TrackedCgroup& entry = found->second;
+  if (entry.identity->id != id)
+    entry.identity = std::make_shared<const Identity>(with_id(*entry.identity, id));
   if (now >= entry.stale && !entry.due) schedule(id, entry, now);
   return entry.identity;
 }
@@ -80,7 +88,7 @@ std::vector<Sighting> Table::take_due(Instant now) {
     TrackedCgroup& entry = entries_.at(due_.begin()->second);
     entry.due.reset();
     entry.stale = Instant::max();
-    batch.push_back({entry.identity->id, entry.identity->cgroup_path});
+    batch.push_back({due_.begin()->second, entry.identity->cgroup_path});
   }
   return batch;
 }
@@ -96,6 +104,7 @@ void Table::set_names(Id id, Naming naming, Instant now) {
   naming.identity.id = id;
   naming.identity.ancestors = entry.identity->ancestors;
   entry.identity = std::make_shared<const Identity>(std::move(naming.identity));
+  share_identity_if_dead(id, entry);
   entry.source = naming.source;
   entry.unnamed = naming.unnamed;
   if (entry.unnamed && entry.failures < kTimedRetries) {
@@ -143,11 +152,21 @@ void Table::schedule(Id id, TrackedCgroup& entry, Instant when) {
   due_.emplace(when, id);
 }
 
+// A cgroup that is created and removed in a loop would leave thousands of identities that differ
+// only in their ids. So they share one, and find() gives each its own id back.
+void Table::share_identity_if_dead(Id id, TrackedCgroup& entry) {
+  const auto path = paths_.find(entry.identity->cgroup_path);
+  if (!entry.dead || entry.identity->pending || path == paths_.end()) return;
+  std::shared_ptr<const Identity>& last = path->second.last_dead;
+  if (last && with_id(*last, id) == *entry.identity) entry.identity = last;
+  last = entry.identity;
+}
+
 void Table::erase(Id id) {
   const auto found = entries_.find(id);
   if (found->second.due) due_.erase({*found->second.due, id});
-  const auto latest = ids_by_path_.find(found->second.identity->cgroup_path);
-  if (latest != ids_by_path_.end() && latest->second == id) ids_by_path_.erase(latest);
+  const auto latest = paths_.find(found->second.identity->cgroup_path);
+  if (latest != paths_.end() && latest->second.newest == id) paths_.erase(latest);
   entries_.erase(found);
 }
 
@@ -156,9 +175,9 @@ std::vector<Id> Table::ancestors_of(const std::string& path) const {
   std::vector<Id> ids;
   for (std::size_t end = path.find('/', 1); end != std::string::npos && ids.size() < kMost;
        end = path.find('/', end + 1)) {
-    const auto found = ids_by_path_.find(path.substr(0, end));
-    if (found == ids_by_path_.end()) break;
-    ids.push_back(found->second);
+    const auto found = paths_.find(path.substr(0, end));
+    if (found == paths_.end()) break;
+    ids.push_back(found->second.newest);
   }
   return ids;
 }

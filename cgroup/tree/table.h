@@ -28,6 +28,7 @@ class Table {
   };
 
   struct KnownCgroup {
+    // If the cgroup is dead, this can have the id of an earlier cgroup at the same path.
     std::shared_ptr<const Identity> identity;
     bool dead = false;
     bool unnamed = false;
@@ -71,15 +72,21 @@ class Table {
     int failures = 0;
   };
 
+  struct CgroupsAtPath {
+    Id newest = 0;
+    std::shared_ptr<const Identity> last_dead;
+  };
+
   TrackedCgroup& stranger(Id id, Instant now);
   void schedule(Id id, TrackedCgroup& entry, Instant when);
+  void share_identity_if_dead(Id id, TrackedCgroup& entry);
   void erase(Id id);
   [[nodiscard]] std::vector<Id> ancestors_of(const std::string& path) const;
 
   Limits limits_;
   std::unordered_map<Id, TrackedCgroup> entries_;
-  std::unordered_map<std::string, Id> ids_by_path_;  // the newest cgroup at each path
-  std::set<Id> strangers_;                           // asked for by find(), but with no path yet
+  std::unordered_map<std::string, CgroupsAtPath> paths_;
+  std::set<Id> strangers_;  // asked for by find(), but with no path yet
   std::set<std::pair<Instant, Id>> due_;
   std::deque<std::pair<Instant, Id>> dead_;  // oldest first
 };

@@ -39,6 +39,34 @@ class Tables : public testing::Test {
   Table::Instant now_{1h};
 };
 
+TEST_F(Tables, CgroupsThatDiedAtOnePathShareMemoryAndKeepTheirIds) {
+  for (const Id id : {7, 8, 9}) {
+    add(id, "/system.slice/job.service");
+    table_.remove(id, now_);
+  }
+  const auto rows = table_.rows();
+  EXPECT_EQ(rows.at(0).identity, rows.at(1).identity);
+  EXPECT_EQ(rows.at(0).identity, rows.at(2).identity);
+  for (const Id id : {7, 8, 9}) {
+    EXPECT_EQ(table_.find(id, now_)->id, id);
+    EXPECT_EQ(name(id), "job.service");
+  }
+}
+
+TEST_F(Tables, ContainersThatDiedAtOnePathShareOnlyIfTheirNamesAreTheSame) {
+  for (const auto& [id, given] : {std::pair(7, "first"), {8, "second"}, {9, "second"}}) {
+    add(id, "/docker/" + std::string(64, 'a'));
+    table_.remove(id, now_);
+    answer(given);
+  }
+  std::set<const Identity*> distinct;
+  for (const auto& row : table_.rows()) distinct.insert(row.identity.get());
+  EXPECT_EQ(distinct.size(), 2);
+  EXPECT_EQ(name(7), "first");
+  EXPECT_EQ(name(8), "second");
+  EXPECT_EQ(table_.find(9, now_)->id, 9);
+}
+
 TEST_F(Tables, ACgroupKnowsThoseAboveItNowAndNotTheirForerunners) {
   add(2, "/a");
   table_.remove(2, now_);
