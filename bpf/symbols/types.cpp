@@ -71,10 +71,15 @@ Types::Types(btf* source, std::shared_ptr<const Types> base)
   for (std::uint32_t id = first, end = btf__type_cnt(source); id < end; ++id) {
     const btf_type* type = btf__type_by_id(source, id);
     if (!btf_is_struct(type) && !btf_is_datasec(type)) continue;
-    const std::string_view name = btf__name_by_offset(source, type->name_off);
+    const std::string_view name = name_of(id);
     if (name == ".data..percpu") index_per_cpu_variables(id);
-    if (btf_is_struct(type) && !name.empty()) structs_.emplace(name, id);
+    if (btf_is_struct(type) && !name.empty()) structs_.push_back(id);
   }
+  std::ranges::stable_sort(structs_, {}, [this](std::uint32_t id) { return name_of(id); });
+}
+
+std::string_view Types::name_of(std::uint32_t id) const {
+  return btf__name_by_offset(source_.get(), btf__type_by_id(source_.get(), id)->name_off);
 }
 
 void Types::index_per_cpu_variables(std::uint32_t section) {
@@ -97,9 +102,10 @@ std::shared_ptr<const Types> Types::load(const std::string& path,
 }
 
 std::optional<BtfType> Types::find_struct(std::string_view name) const {
-  const auto found = structs_.find(name);
-  if (found == structs_.end()) return std::nullopt;
-  return BtfType(source_.get(), found->second);
+  const auto found = std::ranges::lower_bound(structs_, name, {},
+                                              [this](std::uint32_t id) { return name_of(id); });
+  if (found == structs_.end() || name_of(*found) != name) return std::nullopt;
+  return BtfType(source_.get(), *found);
 }
 
 std::optional<std::uint32_t> Types::enumerator(const char* type, std::string_view name) const {

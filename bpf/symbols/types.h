@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 struct btf;
@@ -70,11 +69,12 @@ class Types {
   [[nodiscard]] std::optional<Member> per_cpu_variable(std::string_view name) const;
 
  private:
+  [[nodiscard]] std::string_view name_of(std::uint32_t id) const;
   void index_per_cpu_variables(std::uint32_t section);
 
   std::shared_ptr<const Types> base_;
   std::unique_ptr<btf, void (*)(btf*)> source_;
-  std::unordered_map<std::string_view, std::uint32_t> structs_;
+  std::vector<std::uint32_t> structs_;  // the ids of the named structs, sorted by name
   std::vector<Member> per_cpu_;
 };
 
