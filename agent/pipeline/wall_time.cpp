@@ -53,9 +53,8 @@ void WallTime::add(const Poll& look) {
     return add_after_a_pause(look, listed_before);
   const std::int64_t earliest = std::max<std::int64_t>(last_instant_ - kRing, 0);
   std::map<Account*, bpf::Instants> marked_in_rows;
-  for (const bpf::Sample& sample : look.drained) {
-    if (!sample.waiter || sample.context != event::Context::kTask) continue;
-    Account& account = account_of(sample.waiter->cgroup, sample.source);
+  for (const SampleTimes& sample : look.drained) {
+    Account& account = account_of(sample.cgroup, sample.source);
     marked_in_rows[&account] |= sample.totals.instants;
     if (const auto& [from, to] = sample.totals.unmarked; from < to)
       account.mark(between(std::max(instant_of(from), earliest), instant_of(to)));
@@ -83,9 +82,8 @@ void WallTime::add_after_a_pause(const Poll& look, std::int64_t before) {
     bpf::Nanos in_short_waits{};
   };
   std::map<Account*, Missed> missed;
-  for (const bpf::Sample& sample : look.drained) {
-    if (!sample.waiter || sample.context != event::Context::kTask) continue;
-    Account& account = account_of(sample.waiter->cgroup, sample.source);
+  for (const SampleTimes& sample : look.drained) {
+    Account& account = account_of(sample.cgroup, sample.source);
     account.thread_time += sample.totals.total;
     missed[&account].in_short_waits += sample.totals.total;
   }

@@ -19,10 +19,17 @@ class WallTime {
     bpf::Nanos thread_time{};
   };
 
+  // The times of one sample whose waiters are tasks. Waits in interrupts hold no workload up.
+  struct SampleTimes {
+    std::uint64_t cgroup = 0;
+    bpf::WaitSource source = bpf::WaitSource::kLock;
+    bpf::Totals totals;
+  };
+
   // The data from one poll of the probes.
   struct Poll {
     bpf::Instant now;
-    const bpf::Samples& drained;
+    std::span<const SampleTimes> drained;
     std::span<const bpf::WaitPeriod> finished;
     bpf::Instant listed;
     std::span<const bpf::Pending> pending;  // the waits that were in progress at `listed`

@@ -75,6 +75,15 @@ int read_in_segments(dl_phdr_info* program, std::size_t /*size*/, void* /*argume
   return 1;
 }
 
+// Unmaps the whole pages in a read-only part of the program, although they are locked. If one is
+// used after all, it is read from the program's file again.
+void drop_from_memory(const void* start, const void* end) {
+  const std::uintptr_t page = getpagesize();
+  const std::uintptr_t first = (reinterpret_cast<std::uintptr_t>(start) + page - 1) / page * page;
+  const std::uintptr_t after = reinterpret_cast<std::uintptr_t>(end) / page * page;
+  if (first < after) madvise(reinterpret_cast<void*>(first), after - first, MADV_DONTNEED_LOCKED);
+}
+
 }  // namespace
 
 void keep_to_one_heap() {
@@ -85,12 +94,15 @@ void keep_to_one_heap() {
   prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }
 
-std::string stay_resident() {
+std::string stay_resident(std::span<const std::byte> used_up) {
   reserve_heap();
   reserve_stack();
   if (mlockall(MCL_CURRENT | MCL_ONFAULT) != 0)
     return "a disk that hangs while memory is short, without CAP_IPC_LOCK or unlimited memlock";
   dl_iterate_phdr(read_in_segments, nullptr);
+  drop_from_memory(used_up.data(), used_up.data() + used_up.size());
+  drop_from_memory(lockblame_spared_code, lockblame_spared_code_end);
+  drop_from_memory(lockblame_spared_data, lockblame_spared_data_end);
   return "";
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 namespace lockblame::agent {
@@ -15,7 +16,8 @@ void keep_to_one_heap();
 // mapping, so it cannot wait for mmap_lock behind a reader of the agent's /proc files. The tracing
 // loop also needs no page from a disk, which might hang. Returns an empty string on success. If
 // memory cannot be locked, returns a description of the resulting blind spot for the status event.
-std::string stay_resident();
+// `used_up` is constant data of the program that start-up has read, and that need not stay.
+std::string stay_resident(std::span<const std::byte> used_up);
 
 // Raises the limit on open files if it can, and returns how many descriptors are left for optional
 // work. Throws if the limit is too low to trace.

@@ -6,6 +6,12 @@ SECTIONS {
     *libcrypto.a:(.text .text.*) *libssl.a:(.text .text.*) *libsqlite3.a:(.text .text.*)
     *libarchive.a:(.text .text.*) *libzstd.a:(.text .text.*) *liblzma.a:(.text .text.*)
     *libncursesw.a:(.text .text.*) *libtinfo.a:(.text .text.*) *libcurl.a:(.text .text.*)
+    *libbz2.a:(.text .text.*) *libelf.a:(.text .text.*)
+    /* The parsers of the command line and of the config file. */
+    *(.text._ZN3CLI* .text._ZNK3CLI*) *:toml.cpp.o(.text .text._ZN4toml* .text._ZNK4toml*)
+    /* The code of `report` and `top`. Their templates and inline functions are in sections of other
+       names. Those are not spared, since the tracing loop may use the same ones. */
+    *:unity_view_cxx.cxx.o(.text) *:unity_page_cxx.cxx.o(.text) *:unity_input_cxx.cxx.o(.text)
     lockblame_spared_code_end = .;
   }
 } INSERT BEFORE .text;
@@ -14,7 +20,9 @@ SECTIONS {
   .rodata.spared : {
     lockblame_spared_data = .;
     *libcrypto.a:(.rodata .rodata.*) *libssl.a:(.rodata .rodata.*) *libsqlite3.a:(.rodata .rodata.*)
-    *libtinfo.a:(.rodata .rodata.*) *libcurl.a:(.rodata .rodata.*)
+    *libtinfo.a:(.rodata .rodata.*) *libcurl.a:(.rodata .rodata.*) *libelf.a:(.rodata .rodata.*)
+    *libarchive.a:(.rodata .rodata.*) *libzstd.a:(.rodata .rodata.*) *liblzma.a:(.rodata .rodata.*)
+    *libncursesw.a:(.rodata .rodata.*)
     *:page_template.cpp.o(.rodata .rodata.*)
     lockblame_spared_data_end = .;
   }

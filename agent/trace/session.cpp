@@ -11,6 +11,7 @@
 #include "agent/trace/probe_settings.h"
 #include "agent/trace/reserves.h"
 #include "agent/trace/status.h"
+#include "bpf/tracer/loader.h"
 #include "output/analysis/judge/judge.h"
 
 namespace lockblame::agent {
@@ -60,7 +61,7 @@ class Session::Parts {
       : options_(options), listener_(std::move(listener)) {
     directory_.rescan();  // finds cgroups that changed before the probes were attached
     directory_.wait_until_settled(kPatienceForNames);
-    if (options.is_unattended) memory_blind_spot_ = stay_resident();
+    if (options.is_unattended) memory_blind_spot_ = stay_resident(bpf::object_file_of_probes());
     send_status(event::Phase::kStarted);
   }
 
@@ -136,11 +137,7 @@ class Session::Parts {
  private:
   void send(event::Event&& event) {
     listener_.on_event(event);
-    show_to_judge(std::move(event));
-  }
-
-  void show_to_judge(event::Event&& event) {
-    judge_.add(std::make_shared<const event::Event>(std::move(event)));
+    judge_.add(std::move(event));
   }
 
   // Incidents are also found in the kernel's pressure figures. So there can be one for a CPU
@@ -183,7 +180,14 @@ class Session::Parts {
     const auto pending = tracer_.pending(window_over);
     const auto listed = Clock::now();
     if (window_over) tracer_.settle(pending);
-    bpf::Samples samples = tracer_.drain_waits();
+    event::Nanos waited{};
+    std::vector<WallTime::SampleTimes> times;
+    tracer_.drain_waits([&](bpf::Sample&& sample) {
+      waited += sample.totals.total;
+      if (sample.waiter && sample.context == event::Context::kTask)
+        times.push_back({sample.waiter->cgroup, sample.source, sample.totals});
+      window_.add(std::move(sample));
+    });
     const auto long_waits = tracer_.drain_long_waits();
     const auto drained = Clock::now();
     const bool cgroups_changed = follow_cgroups();
@@ -191,12 +195,7 @@ class Session::Parts {
     // Pressure is not measured under --lock. Waits in progress do not have their lock's name yet,
     // so the filter could not be applied to them.
     if (options_.filters.locks.empty())
-      pressures_.add({drained, samples, long_waits.periods(), listed, pending}, cgroups_changed);
-    event::Nanos waited{};
-    for (; !samples.empty(); samples.pop_front()) {
-      waited += samples.front().totals.total;
-      window_.add(std::move(samples.front()));
-    }
+      pressures_.add({drained, times, long_waits.periods(), listed, pending}, cgroups_changed);
     if (window_over) {
       for (bpf::Sample& sample : tracer_.drain_cpu_waits()) window_.add(std::move(sample));
     }
@@ -221,7 +220,7 @@ class Session::Parts {
       if (!measured.is_worth_an_event) return;
       event::Event event = envelope_.wrap(std::move(measured.pressure), end, false);
       if (options_.max_rows == 0 || sent++ < options_.max_rows) listener_.on_event(event);
-      show_to_judge(std::move(event));
+      judge_.add(std::move(event));
     });
   }
 
@@ -269,7 +268,7 @@ class Session::Parts {
     });
     if (!is_crowded) return;
     fold.for_each_row(0, present, [this](event::Row&& row) {
-      show_to_judge(envelope_.wrap(std::move(row), closed_->end, false));
+      judge_.add(envelope_.wrap(std::move(row), closed_->end, false));
     });
   }
 

@@ -123,6 +123,12 @@ std::optional<Features> most_that_load(const Features& all, const TryFeatures& l
   return accepted;
 }
 
+std::span<const std::byte> object_file_of_probes() {
+  std::size_t size = 0;
+  const void* bytes = lockblame_bpf__elf_bytes(&size);
+  return {static_cast<const std::byte*>(bytes), size};
+}
+
 Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus) {
   if (std::getenv("LIBBPF_LOG_LEVEL") == nullptr) libbpf_set_print(nullptr);
   Loaded latest;

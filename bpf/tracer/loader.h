@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string_view>
 
 #include "bpf/probes/tables.h"
@@ -34,6 +35,9 @@ using TryFeatures = std::function<bool(const Features&)>;
 // loads, so that only the features that the kernel refuses are lost. Returns nothing if the probes
 // do not load even with no features.
 std::optional<Features> most_that_load(const Features& all, const TryFeatures& loads);
+
+// The compiled probes, as they are embedded in this program. They are needed only for loading.
+std::span<const std::byte> object_file_of_probes();
 
 // Throws CannotTrace if the kernel refuses the probes even with no optional features.
 Loaded load_probes(const lb_config& config, const Types& types, unsigned cpus);

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <vector>
 
 namespace lockblame::bpf {
 
@@ -24,14 +23,13 @@ std::optional<Entry> read_entry(std::span<Entry> ring, std::uint32_t ticket) {
 template <class Entry>
 class RingReader {
  public:
-  // Returns the entries written since the last call. `issued` is how many entries the probes have
-  // begun to write in all, which is also the newest entry's ticket.
-  std::vector<Entry> read(std::span<Entry> ring, std::uint32_t issued) {
+  // Calls `visit` with each entry written since the last call. `issued` is how many entries the
+  // probes have begun to write in all, which is also the newest entry's ticket.
+  void read(std::span<Entry> ring, std::uint32_t issued, const auto& visit) {
     if (issued - last_ > ring.size()) {
       lost_ += issued - last_ - ring.size();
       last_ = issued - ring.size();
     }
-    std::vector<Entry> entries;
     for (; last_ != issued; ++last_) {
       const auto entry = read_entry(ring, last_ + 1);
       // A probe may still be writing this entry. Stop here, and count the entry as lost only if it
@@ -40,10 +38,9 @@ class RingReader {
         awaited_ = last_ + 1;
         break;
       }
-      if (entry) entries.push_back(*entry);
+      if (entry) visit(*entry);
       lost_ += entry ? 0 : 1;
     }
-    return entries;
   }
 
   [[nodiscard]] std::uint64_t lost() const { return lost_; }

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -93,9 +94,10 @@ struct Sample {
   [[nodiscard]] bool is_for_a_lock() const { return source == WaitSource::kLock; }
 };
 
-// This is a deque because one call of Tracer::drain_waits() can return a megabyte of samples. A
-// vector would leave its outgrown buffers on the heap, which the agent never returns to the kernel.
+// This is a deque because one poll can find a megabyte of samples. A vector would leave its
+// outgrown buffers on the heap, which the agent never returns to the kernel.
 using Samples = std::deque<Sample>;
+using SampleReceiver = std::function<void(Sample&&)>;
 
 // A wait in progress.
 struct Pending {

@@ -168,19 +168,23 @@ Tracer::~Tracer() {
   parts_->probes->detach();
 }
 
-Samples Tracer::drain_waits() {
+void Tracer::drain_waits(const SampleReceiver& receiver) {
   const Instant now = std::chrono::steady_clock::now();
-  Samples samples = std::exchange(parts_->charged, {});
+  parts_->throttled_holders.forget_old(now);
+  const auto hand_over = [&](Sample&& sample) {
+    parts_->throttled_holders.add_limit(sample);
+    receiver(std::move(sample));
+  };
+  for (Samples& charged = parts_->charged; !charged.empty(); charged.pop_front())
+    hand_over(std::move(charged.front()));
   std::vector<lb_row> sleeps;
   for (const lb_row& row : parts_->rows.drain()) {
     row.key.lane == LB_LANE_OF_SLEEPS ? sleeps.push_back(row)
-                                      : samples.push_back(parts_->decoder.finished(row));
+                                      : hand_over(parts_->decoder.finished(row));
   }
-  parts_->throttled_holders.add_limits(samples, now);
-  parts_->finished_sleeps.decode(sleeps, now, samples);
+  parts_->finished_sleeps.decode(sleeps, now, receiver);
   parts_->explanations.forget_unused(now);
   parts_->limits.forget_unused(now);
-  return samples;
 }
 
 Instant Tracer::sample_cpus() {
@@ -196,19 +200,19 @@ FinishedWaits Tracer::drain_long_waits() {
   FinishedWaits waits;
   for (FinishedWait& wait : parts_->open_sleeps.take_finished()) waits.add(std::move(wait));
   for (FinishedWait& wait : parts_->lock_tries.take_finished()) waits.add(std::move(wait));
-  for (const auto& entry :
-       parts_->long_waits.read(probes.long_waits, shared(probes.tickets().long_waits))) {
+  const auto add = [&](const lb_long_wait& entry) {
     auto wait = entry.row.key.lane == LB_LANE_OF_SLEEPS
                     ? parts_->finished_sleeps.decode(entry, std::chrono::steady_clock::now())
                     : FinishedWait{parts_->decoder.finished(entry.row), Instant(Nanos(entry.start)),
                                    entry.row.address};
-    if (!wait) continue;
+    if (!wait) return;
     const auto earlier = parts_->inherited.earlier_part(wait->start, entry.row.waiter.process.tid);
     wait->inherited = earlier.has_value();
     wait->sample.totals.total += earlier.value_or(Nanos{});
     parts_->add_cause(wait->sample, wait->inherited);
     waits.add(std::move(*wait));
-  }
+  };
+  parts_->long_waits.read(probes.long_waits, shared(probes.tickets().long_waits), add);
   return waits;
 }
 
@@ -217,8 +221,7 @@ CgroupChanges Tracer::drain_cgroup_changes() {
   auto& reader = parts_->cgroup_changes;
   const std::uint64_t lost_before = reader.lost();
   CgroupChanges found;
-  for (const auto& entry :
-       reader.read(probes.cgroup_changes, shared(probes.tickets().cgroup_changes))) {
+  const auto add = [&found](const lb_cgroup_change& entry) {
     const std::string_view path = entry.path;
     // The tracepoint truncates a path that is too long, and a truncated path could be mistaken for
     // another cgroup's. So report the list as incomplete instead.
@@ -227,7 +230,8 @@ CgroupChanges Tracer::drain_cgroup_changes() {
     } else {
       found.changes.push_back({entry.id, entry.created != 0, std::string(path)});
     }
-  }
+  };
+  reader.read(probes.cgroup_changes, shared(probes.tickets().cgroup_changes), add);
   found.incomplete = found.incomplete || reader.lost() != lost_before;
   return found;
 }

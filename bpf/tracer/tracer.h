@@ -58,8 +58,9 @@ class Tracer : public Inspector {
   Tracer(const TracerSettings& settings, RunElsewhere run_elsewhere, WorkloadOf workload_of);
   ~Tracer() override;
 
-  // Each of these returns what has been recorded since it was last called.
-  Samples drain_waits();
+  // Each of these gives what has been recorded since it was last called. drain_waits() hands over
+  // each sample as soon as it is decoded, because all of them together can take megabytes.
+  void drain_waits(const SampleReceiver& receiver);
   FinishedWaits drain_long_waits();
   CgroupChanges drain_cgroup_changes();
 

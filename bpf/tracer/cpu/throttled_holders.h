@@ -16,16 +16,18 @@ class ThrottledHolders {
     seen_[holders_cgroup] = {std::move(limit), now};
   }
 
-  void add_limits(Samples& samples, Instant now) {
+  void forget_old(Instant now) {
     using namespace std::chrono_literals;
     std::erase_if(seen_, [now](const auto& each) { return now - each.second.second > 1s; });
-    for (Sample& sample : samples) {
-      // A hold that was interrupted by throttling is far longer than an ordinary one, so the limit
-      // is not added to a sample whose holds were all short.
-      if (!sample.lock || !sample.holder || sample.holds.max < 10ms) continue;
-      const auto found = seen_.find(sample.holder->cgroup);
-      if (found != seen_.end()) found->second.first.give_to(*sample.holder);
-    }
+  }
+
+  void add_limit(Sample& sample) {
+    using namespace std::chrono_literals;
+    // A hold that was interrupted by throttling is far longer than an ordinary one, so the limit is
+    // not added to a sample whose holds were all short.
+    if (!sample.lock || !sample.holder || sample.holds.max < 10ms) return;
+    const auto found = seen_.find(sample.holder->cgroup);
+    if (found != seen_.end()) found->second.first.give_to(*sample.holder);
   }
 
  private:

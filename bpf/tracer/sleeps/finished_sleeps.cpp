@@ -52,7 +52,8 @@ std::optional<Explanation> FinishedSleeps::explain(const lb_row& row, Stack stac
   return explainer_.explain(row, std::move(stack), std::move(candidate));
 }
 
-void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& samples) {
+void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now,
+                            const SampleReceiver& receiver) {
   if (frames_.size() > kMostStacksKept) frames_.clear();
   for (const lb_row& row : rows) keep_stack(row);
   std::vector<lb_row> due;
@@ -60,9 +61,10 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
   due.insert(due.end(), rows.begin(), rows.end());
   for (const lb_row& row : due) {
     if (row.key.detail >= LB_WAITER_ONLY) {
-      Sample& sample = samples.emplace_back(Sample{
-          .context = Context::kTask, .totals = totals_of(row), .source = WaitSource::kSleep});
+      Sample sample{
+          .context = Context::kTask, .totals = totals_of(row), .source = WaitSource::kSleep};
       if (row.key.detail == LB_WAITER_ONLY) sample.waiter = sleeper_of(row);
+      receiver(std::move(sample));
       continue;
     }
     Stack stack = stack_of(row);
@@ -74,9 +76,9 @@ void FinishedSleeps::decode(std::span<const lb_row> rows, Instant now, Samples& 
         awaiting_symbols_.size() < kMostAwaitingSymbols) {
       awaiting_symbols_.push_back(row);
     } else if (const auto explanation = explain(row, std::move(stack), now)) {
-      disk_users_.add_suspect(
-          samples.emplace_back(explanation->sample(sleeper_of(row), totals_of(row))),
-          explanation->busy_disk);
+      Sample sample = explanation->sample(sleeper_of(row), totals_of(row));
+      disk_users_.add_suspect(sample, explanation->busy_disk);
+      receiver(std::move(sample));
     }
   }
 }

@@ -14,7 +14,7 @@ class FinishedSleeps {
   FinishedSleeps(const Probes& probes, const Names& names, Explainer& explainer,
                  Explanations& explanations, const DiskUsers& disk_users);
 
-  void decode(std::span<const lb_row> rows, Instant now, Samples& samples);
+  void decode(std::span<const lb_row> rows, Instant now, const SampleReceiver& receiver);
   std::optional<FinishedWait> decode(const lb_long_wait& wait, Instant now);
 
   [[nodiscard]] std::uint64_t lost_stacks() const { return lost_stacks_; }

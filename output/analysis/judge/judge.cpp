@@ -54,13 +54,25 @@ WindowEvidence& Judge::window_ending(Moment end) {
   return window->second.evidence;
 }
 
-void Judge::add(const std::shared_ptr<const event::Event>& event) {
+// Makes the decisions that were due before the event was sent, and returns when it was sent.
+Moment Judge::advance_to(const event::Event& event) {
   // Cap the time, so that adding a duration to it cannot overflow.
-  const Moment sent{std::min(event->steady_time(), Nanos::max() - 4 * kLongestTime),
-                    event->timestamp};
-  if (run_ == 0) run_ = run_of(*event);
+  const Moment sent{std::min(event.steady_time(), Nanos::max() - 4 * kLongestTime),
+                    event.timestamp};
+  if (run_ == 0) run_ = run_of(event);
   advance(sent.steady);
-  latest_ = sent;
+  return latest_ = sent;
+}
+
+void Judge::add(event::Event&& event) {
+  auto* row = std::get_if<event::Row>(&event.body);
+  if (row == nullptr) return add(std::make_shared<const event::Event>(std::move(event)));
+  const auto kept = std::make_shared<const event::Row>(std::move(*row));
+  window_ending(advance_to(event)).add(*kept, kept);
+}
+
+void Judge::add(const std::shared_ptr<const event::Event>& event) {
+  const Moment sent = advance_to(*event);
   if (const auto* row = std::get_if<event::Row>(&event->body)) {
     window_ending(sent).add(*row, {event, row});
   } else if (const auto* pressure = std::get_if<event::Pressure>(&event->body)) {

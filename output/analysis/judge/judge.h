@@ -34,6 +34,9 @@ class Judge {
   // a second late. The judge may keep the pointer, but it reads a Row's times and counts only
   // during this call, so the caller may overwrite those afterwards.
   void add(const std::shared_ptr<const event::Event>& event);
+  // The same for an event that nobody else needs. Of a Row's event only the Row is kept, which
+  // takes far less memory.
+  void add(event::Event&& event);
 
   // Tells the judge that all events before the steady time `now` have been added, so that it can
   // make the decisions that are due.
@@ -75,6 +78,7 @@ class Judge {
     WindowEvidence evidence;
   };
 
+  Moment advance_to(const event::Event& event);
   WindowEvidence& window_ending(Moment end);
   void note_end(const Subject& subject, FollowedSubject& followed, std::optional<Stretch> stretch);
   void judge_windows(Nanos ending_by);

@@ -10,10 +10,17 @@ struct Entry {
   std::uint32_t ticket = 0;
 };
 
+std::vector<Entry> read_all(RingReader<Entry>& reader, std::span<Entry> ring,
+                            std::uint32_t issued) {
+  std::vector<Entry> entries;
+  reader.read(ring, issued, [&](const Entry& entry) { entries.push_back(entry); });
+  return entries;
+}
+
 TEST(Ring, AnOverrunIsCountedAndTheNewestSurvive) {
   std::vector<Entry> ring{{8}, {9}, {10}, {7}};
   RingReader<Entry> reader;
-  const auto entries = reader.read(ring, 10);
+  const auto entries = read_all(reader, ring, 10);
   ASSERT_EQ(entries.size(), 4);
   EXPECT_EQ(entries[0].ticket, 7);
   EXPECT_EQ(reader.lost(), 6);
@@ -22,11 +29,11 @@ TEST(Ring, AnOverrunIsCountedAndTheNewestSurvive) {
 TEST(Ring, AnUnfinishedEntryGetsOneMoreChance) {
   std::vector<Entry> ring{{0}, {0}, {2}, {0}};
   RingReader<Entry> reader;
-  EXPECT_TRUE(reader.read(ring, 3).empty());
+  EXPECT_TRUE(read_all(reader, ring, 3).empty());
   ring[1].ticket = 1;
-  EXPECT_EQ(reader.read(ring, 3).size(), 2);
+  EXPECT_EQ(read_all(reader, ring, 3).size(), 2);
   EXPECT_EQ(reader.lost(), 0);
-  EXPECT_TRUE(reader.read(ring, 3).empty());
+  EXPECT_TRUE(read_all(reader, ring, 3).empty());
   EXPECT_EQ(reader.lost(), 1);
 }
 

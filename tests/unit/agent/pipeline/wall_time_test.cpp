@@ -11,8 +11,8 @@ class WallTimes : public testing::Test {
  protected:
   static bpf::Instant moment(int instant) { return bpf::Instant(instant * bpf::kInstantGap); }
 
-  static bpf::Sample finished(int after, int until) {
-    bpf::Sample sample{.waiter = bpf::SampledParty{7}, .context = event::Context::kTask};
+  static WallTime::SampleTimes finished(int after, int until) {
+    WallTime::SampleTimes sample{.cgroup = 7};
     sample.totals.total = (until - after) * bpf::kInstantGap;
     for (int i = std::max(after, until - 256) + 1; i <= until; ++i)
       sample.totals.instants.set(i % 512);
@@ -20,7 +20,8 @@ class WallTimes : public testing::Test {
     return sample;
   }
 
-  void look(int at, const bpf::Samples& drained, const std::vector<int>& waiting_since = {}) {
+  void look(int at, const std::vector<WallTime::SampleTimes>& drained,
+            const std::vector<int>& waiting_since = {}) {
     std::vector<bpf::Pending> pending;
     pending.reserve(waiting_since.size());
     for (const int since : waiting_since)
