@@ -20,18 +20,18 @@ def test_a_stopped_receiver_is_the_suspect_and_docker_is_not_blamed(host, transp
     unit = f"receiver-{transport}.service"
     host.use_docker()
     host.run(f"""systemd-run --unit {unit} socat -u {listen} OPEN:/dev/null; sleep 2
-                 docker {RUN} --detach --name web --log-driver syslog \\
+                 docker {RUN} --detach --name chatter --log-driver syslog \\
                      --log-opt syslog-address={address} {IMAGE} {CHATTER}""", SLOW_S)
     try:
         with Trace(host) as trace:
             host.run(f"systemctl kill --signal STOP {unit}")
-            trace.wait_for({"type": "incident", "waiter.name": "web", "cause.kind": "pipe"})
+            trace.wait_for({"type": "incident", "waiter.name": "chatter", "cause.kind": "pipe"})
             host.run("sleep 5")
     finally:
-        host.run(f"systemctl kill --signal KILL {unit}; docker rm --force web", SLOW_S)
-    incidents = trace.incidents({"waiter.name": "web", "cause.kind": "pipe"})
+        host.run(f"systemctl kill --signal KILL {unit}; docker rm --force chatter", SLOW_S)
+    incidents = trace.incidents({"waiter.name": "chatter", "cause.kind": "pipe"})
     assert [each["message"] for each in incidents if "culprit" in each] == []
     assert incidents[-1]["suspect"]["name"] == unit, incidents[-1]["message"]
     links = [link["name"] for link in incidents[-1]["via"]]
     assert links == ["containerd.service", "docker.service"]
-    assert trace.verdict()["waiter"] == "web"
+    assert trace.verdict()["waiter"] == "chatter"
