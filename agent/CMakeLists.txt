@@ -13,6 +13,7 @@ if(NOT LOCKBLAME_SANITIZE)
   # module. main.cpp stops those modules from being loaded, so the warnings are turned off.
   target_link_options(lockblame PRIVATE -static-pie LINKER:--gc-sections,--no-warnings
     LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/trace/reserves.ld)
+  set_property(TARGET lockblame PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/trace/reserves.ld)
   # Pack the program's relocations, which otherwise take 0.7 MiB of resident memory. A linker that
   # cannot pack them ignores this option.
   target_link_options(lockblame PRIVATE LINKER:-z,pack-relative-relocs)

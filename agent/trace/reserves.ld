@@ -7,8 +7,8 @@ SECTIONS {
     *libarchive.a:(.text .text.*) *libzstd.a:(.text .text.*) *liblzma.a:(.text .text.*)
     *libncursesw.a:(.text .text.*) *libtinfo.a:(.text .text.*) *libcurl.a:(.text .text.*)
     *libbz2.a:(.text .text.*) *libelf.a:(.text .text.*)
-    /* The parsers of the command line and of the config file. */
-    *(.text._ZN3CLI* .text._ZNK3CLI*) *:toml.cpp.o(.text .text._ZN4toml* .text._ZNK4toml*)
+    /* The parser of the command line. That of TOML is not spared, since it also reads the advice. */
+    *(.text._ZN3CLI* .text._ZNK3CLI*)
     /* The code of `report` and `top`. Their templates and inline functions are in sections of other
        names. Those are not spared, since the tracing loop may use the same ones. */
     *:unity_view_cxx.cxx.o(.text) *:unity_page_cxx.cxx.o(.text) *:unity_input_cxx.cxx.o(.text)
