@@ -9,6 +9,9 @@ mount_disk() {
   dir=$(mktemp -d); trap 'umount -R "$dir"; rmdir "$dir"' EXIT
   mkfs.ext4 -qF -b 4096 -N 4096 -E nodiscard,lazy_itable_init,lazy_journal_init /dev/vda 512M >&2
   mount -o "noinit_itable,$1" /dev/vda "$dir"
+  # mkfs and mount have just read from the disk in the root cgroup. The agent counts recent reads
+  # with a half-life of 0.5 s, so wait until those no longer make the root cgroup a suspect.
+  sleep 3
 }
 
 # limit_io CGROUP LIMITS: sets the cgroup's io.max for the slow disk.
