@@ -19,7 +19,9 @@ class WallTime {
     bpf::Nanos thread_time{};
   };
 
-  // The times of one sample whose waiters are tasks. Waits in interrupts hold no workload up.
+  // The part of a bpf::Sample that this class needs: which cgroup waited, whether for a lock, and
+  // for how long. The caller leaves out the waits of interrupt handlers, because those do not
+  // belong to any workload.
   struct SampleTimes {
     std::uint64_t cgroup = 0;
     bpf::WaitSource source = bpf::WaitSource::kLock;

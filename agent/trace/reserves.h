@@ -16,7 +16,8 @@ void keep_to_one_heap();
 // mapping, so it cannot wait for mmap_lock behind a reader of the agent's /proc files. The tracing
 // loop also needs no page from a disk, which might hang. Returns an empty string on success. If
 // memory cannot be locked, returns a description of the resulting blind spot for the status event.
-// `used_up` is constant data of the program that start-up has read, and that need not stay.
+// `used_up` is read-only data in the program's file that only start-up needs, such as the compiled
+// probes. Its pages are dropped from memory.
 std::string stay_resident(std::span<const std::byte> used_up);
 
 // Raises the limit on open files if it can, and returns how many descriptors are left for optional

@@ -24,13 +24,17 @@ class FinishedWaits {
  public:
   void add(FinishedWait wait);
 
-  // The longest wait of each cgroup for each lock or cause.
+  // If one cgroup had several waits for the same lock, or for the same cause such as a disk, this
+  // list has only the longest of them.
   [[nodiscard]] std::span<const FinishedWait> longest() const { return longest_; }
-  // All of the waits, except those in interrupts.
+  // The start and length of every wait that was added. Waits of interrupt handlers are left out,
+  // because they do not belong to any cgroup's tasks.
   [[nodiscard]] std::span<const WaitPeriod> periods() const { return periods_; }
 
  private:
-  // The waiter's cgroup, and the wait's `what`, `inherited` and is_hang().
+  // Waits with the same key compete for one place in `longest_`. The key is made of the waiter's
+  // cgroup, the id of what it waited for, whether the wait began before the agent started, and
+  // whether the wait is reported as a hang or as a stall.
   using WaitKey = std::tuple<std::uint64_t, std::uint64_t, bool, bool>;
 
   std::map<WaitKey, std::size_t> index_in_longest_;

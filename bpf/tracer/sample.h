@@ -94,8 +94,9 @@ struct Sample {
   [[nodiscard]] bool is_for_a_lock() const { return source == WaitSource::kLock; }
 };
 
-// This is a deque because one poll can find a megabyte of samples. A vector would leave its
-// outgrown buffers on the heap, which the agent never returns to the kernel.
+// This is a deque because the list can grow to a megabyte. A growing vector copies itself into ever
+// larger buffers and frees the old ones. The agent never gives freed memory back to the kernel, so
+// those buffers would add to its resident memory for good.
 using Samples = std::deque<Sample>;
 using SampleReceiver = std::function<void(Sample&&)>;
 

@@ -23,8 +23,9 @@ class ThrottledHolders {
 
   void add_limit(Sample& sample) {
     using namespace std::chrono_literals;
-    // A hold that was interrupted by throttling is far longer than an ordinary one, so the limit is
-    // not added to a sample whose holds were all short.
+    // A task that runs out of CPU quota while it holds a lock keeps that lock for many
+    // milliseconds. If the holder never kept this sample's lock for that long, its CPU limit did
+    // not cause these waits, and so is not named.
     if (!sample.lock || !sample.holder || sample.holds.max < 10ms) return;
     const auto found = seen_.find(sample.holder->cgroup);
     if (found != seen_.end()) found->second.first.give_to(*sample.holder);

@@ -27,7 +27,8 @@ function draw(choice: Choice): void {
   const stalls = stallsIn(choice);
   const isCulprit = culpritTestFor(incidents);
   const widths = flameWidths();
-  // The timeline comes first because it too measures its width: see flameWidths().
+  // drawTimeline() reads the width of its box, which is slow once other elements have changed. So
+  // the timeline is drawn before everything else.
   drawTimeline(waits, incidents, stalls, choice);
   drawFlames(waits, choice, widths);
   drawKinds(incidents, choice.kind);

@@ -109,8 +109,9 @@ function drawFound(side: Side, top: Frame, sought: string): void {
           button('found', () => zoom(side, path), {class: 'plain'}, 'Zoom to the heaviest'));
 }
 
-// Measuring makes the browser lay out all earlier changes, which is slow. So call this before the
-// page is changed.
+// Returns the width in pixels of each flame graph. If any element has changed since the page was
+// last drawn, reading a width makes the browser work out the page's layout again, which is slow. So
+// call this before changing any element.
 export function flameWidths(): Record<Side, number> {
   return {waiter: byId('waiter-flames').clientWidth, holder: byId('holder-flames').clientWidth};
 }
