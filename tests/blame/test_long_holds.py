@@ -59,6 +59,9 @@ def test_a_reader_of_its_own_memory_is_proved_while_it_holds(guest, watcher, fig
 @pytest.mark.kernels("6.12")
 def test_two_thousand_locks_at_once(guest, watcher, figure):
     culprit, victim = guest.cgroup("culprit"), guest.cgroup("victim")
+    # All the holders let go at once. At equal priority, each waiter would then queue for a CPU
+    # behind 2,000 holders, and that time, which is nobody's hold, grows with the machine's load.
+    guest.run(f"echo 1 > {culprit}/cpu.idle")
     guest.run(f"/run/lab/wrong-blame/many_locks.sh {culprit} {victim} 8", timeout=600)
     watcher.catch_up()
     rows = watcher.rows(of(victim, {"lock.kind": "mutex"}))
