@@ -7,8 +7,10 @@
 #include <err.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,22 +25,33 @@ static void move_to_new_cgroup(pid_t process, const char* prefix, long number) {
   close(members);
 }
 
+// A barrier lets the whole crowd go at once. A pipe could too, but the crowd would then queue for
+// the pipe's mutex, and on a slow machine that wait is long enough to be an incident of its own.
+static pthread_barrier_t* make_gate(long processes) {
+  pthread_barrier_t* gate =
+      mmap(NULL, sizeof *gate, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (gate == MAP_FAILED) err(1, "mmap");
+  pthread_barrierattr_t shared;
+  pthread_barrierattr_init(&shared);
+  pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
+  if (pthread_barrier_init(gate, &shared, processes) != 0) errx(2, "COUNT is out of range");
+  return gate;
+}
+
 int main(int argc, char** argv) {
   if (argc != 4) errx(2, "usage: crowd CGROUP_PREFIX COUNT FILE");
-  int gate[2];
-  if (pipe(gate) != 0) err(1, "pipe");
-  for (long number = 0; number < strtol(argv[2], NULL, 10); number++) {
+  const long count = strtol(argv[2], NULL, 10);
+  pthread_barrier_t* gate = make_gate(count + 1);
+  for (long number = 0; number < count; number++) {
     const pid_t child = fork();
     if (child < 0) err(1, "fork");
     if (child == 0) {
-      // The read returns when the parent closes its end, which lets the whole crowd go at once.
-      char nothing = 0;
-      close(gate[1]);
-      _exit(read(gate[0], &nothing, 1) != 0 || open(argv[3], O_WRONLY | O_CREAT, 0644) < 0);
+      pthread_barrier_wait(gate);
+      _exit(open(argv[3], O_WRONLY | O_CREAT, 0644) < 0);
     }
     move_to_new_cgroup(child, argv[1], number);
   }
-  close(gate[1]);
+  pthread_barrier_wait(gate);
   int failures = 0;
   for (int status = 0; wait(&status) > 0;) failures += status != 0;
   return failures > 0;
