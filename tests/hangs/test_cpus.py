@@ -17,11 +17,18 @@ def trace(guest):
     return Trace(guest, own_pids=True)
 
 
-def spin(guest, cgroup, name, cpus, threads=1):
+@pytest.fixture
+def long_enough(guest):
+    """The seconds that a scene must last for the agent's samples to give a time or a share within a
+    few per cent. An emulated arm64 CPU is slower, so the agent takes fewer samples there."""
+    return 60 if guest.kernel.is_arm64 else 20
+
+
+def spin(guest, cgroup, name, cpus, threads=1, seconds=SECONDS):
     """Starts processes that use all the CPU time that they can get."""
     return guest.start(f"""taskset -cp {",".join(map(str, cpus))} $$ > /dev/null
         echo -n {name} > /proc/$$/comm; echo $$ > {cgroup}/cgroup.procs; SECONDS=0
-        for _ in $(seq {threads}); do while ((SECONDS <= {SECONDS})); do :; done & done; wait""")
+        for _ in $(seq {threads}); do while ((SECONDS <= {seconds})); do :; done & done; wait""")
 
 
 def assert_agrees(figure, what, rows, by_its_clock):
@@ -31,10 +38,10 @@ def assert_agrees(figure, what, rows, by_its_clock):
     assert all(row["cause"]["estimated"] for row in rows)
 
 
-def test_a_hog_is_the_culprit_and_the_weights_are_given(guest, trace, figure):
+def test_a_hog_is_the_culprit_and_the_weights_are_given(guest, trace, figure, long_enough):
     hog, victim = guest.cgroup("hog"), guest.cgroup("victim")
     with trace:
-        by_its_clock = int(guest.run(f"{HANGS}/cpu_neighbour.sh {hog} {victim} {SECONDS}"))
+        by_its_clock = int(guest.run(f"{HANGS}/cpu_neighbour.sh {hog} {victim} {long_enough}"))
     verdict = trace.verdict()
     assert_agrees(figure, "without a CPU", trace.cpu_waits(of(victim)), by_its_clock)
     assert (verdict["waiter"], verdict["what"], verdict.get("culprit"), verdict["incidents"]) == (
@@ -45,7 +52,7 @@ def test_a_hog_is_the_culprit_and_the_weights_are_given(guest, trace, figure):
 
 
 @pytest.mark.parametrize("whose", ["its own", "its parent's"])
-def test_a_quota_is_the_cause_with_its_value(guest, trace, figure, whose):
+def test_a_quota_is_the_cause_with_its_value(guest, trace, figure, long_enough, whose):
     neighbour, limited = guest.cgroup("neighbour"), guest.cgroup("limited")
     victim = limited
     if whose == "its parent's":
@@ -53,7 +60,7 @@ def test_a_quota_is_the_cause_with_its_value(guest, trace, figure, whose):
         victim = limited.child("app.service")
     with trace:
         by_its_clock = int(guest.run(
-            f"LIMITED={limited} {HANGS}/cpu_quota.sh {neighbour} {victim} {SECONDS}"))
+            f"LIMITED={limited} {HANGS}/cpu_quota.sh {neighbour} {victim} {long_enough}"))
     rows = trace.cpu_waits(of(victim, {"cause.kind": "cpu-limit"}))
     assert_agrees(figure, f"under {whose} quota", rows, by_its_clock)
     assert {(row["cause"]["limit"], row["holder"]["cgroup"]["id"], row["holder"]["evidence"])
@@ -63,12 +70,13 @@ def test_a_quota_is_the_cause_with_its_value(guest, trace, figure, whose):
     assert f"Raise or remove `{limited}/cpu.max`" in verdict["message"]
 
 
-def test_two_hogs_share_the_blame_as_a_full_trace_does(guest, trace, figure):
+def test_two_hogs_share_the_blame_as_a_full_trace_does(guest, trace, figure, long_enough):
     large, small, bystander, victim = map(guest.cgroup, ("large", "small", "bystander", "victim"))
     guest.run(f"echo 300 > {large}/cpu.weight; echo 20 > {victim}/cpu.weight")
     with trace, switches.traced(guest, cpu=3):
-        jobs = [spin(guest, large, "large", [3]), spin(guest, small, "small", [3]),
-                spin(guest, victim, "victim", [3]), spin(guest, bystander, "bystander", [1])]
+        jobs = [spin(guest, cgroup, name, [cpu], seconds=long_enough)
+                for cgroup, name, cpu in [(large, "large", 3), (small, "small", 3),
+                                          (victim, "victim", 3), (bystander, "bystander", 1)]]
         for job in jobs:
             job.result()
     truth = switches.seconds_behind(guest, "victim")
