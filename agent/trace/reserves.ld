@@ -1,5 +1,9 @@
 /* Sets apart the code and constants that the tracing loop never uses, so that reserves.cpp need not
-   keep them in memory. */
+   keep them in memory.
+
+   Do not list the code of one of lockblame's own object files here, even if only `report` needs it.
+   The compiler puts private copies of inline functions into that code, and a template that the
+   tracing loop also uses may call those copies. */
 SECTIONS {
   .text.spared : {
     lockblame_spared_code = .;
@@ -9,9 +13,6 @@ SECTIONS {
     *libbz2.a:(.text .text.*) *libelf.a:(.text .text.*)
     /* The parser of the command line. That of TOML is not spared, since it also reads the advice. */
     *(.text._ZN3CLI* .text._ZNK3CLI*)
-    /* The code of `report` and `top`. Their templates and inline functions are in sections of other
-       names. Those are not spared, since the tracing loop may use the same ones. */
-    *:unity_view_cxx.cxx.o(.text) *:unity_page_cxx.cxx.o(.text) *:unity_input_cxx.cxx.o(.text)
     lockblame_spared_code_end = .;
   }
 } INSERT BEFORE .text;

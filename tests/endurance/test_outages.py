@@ -1,5 +1,6 @@
 """An outage can starve the agent itself of memory, CPU or disk. It must go on reporting."""
 import json
+import subprocess
 import time
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from lab import events
 from lab.guest import wait_for
 from lab.incidents import INCIDENTS
+from lab.paths import LOCKBLAME
 from lab.replays import REPLAYS
 from lab.scenes import MS, Watcher, hold, inside, of, running
 from lab.trace import UNFOLDED, Trace
@@ -24,6 +26,15 @@ manager.bind("/run/deaf")
 with contextlib.suppress(BlockingIOError):
     while True: sender.sendto(b"x", socket.MSG_DONTWAIT, "/run/deaf")
 print("full", flush=True); time.sleep(3600)'"""
+# Given a process and two offsets in its program, this prints the offset of each whole page between
+# them that is in memory. The top bit of a page's entry in `pagemap` says that it is.
+PAGES_IN_MEMORY = """python3 -ISc 'import os, sys
+pid, first, last = map(int, sys.argv[1:])
+program = os.readlink(f"/proc/{pid}/exe")
+base = next(int(line.split("-")[0], 16) for line in open(f"/proc/{pid}/maps") if program in line)
+pagemap = os.open(f"/proc/{pid}/pagemap", os.O_RDONLY)
+for page in range(first // 4096 + 1, last // 4096):
+    if os.pread(pagemap, 8, (base // 4096 + page) * 8)[7] & 0x80: print(hex(page * 4096))'"""
 
 
 def joining(cgroup):
@@ -40,6 +51,18 @@ def reports_a_stall_while_it_lasts(guest, trace):
     stall = trace.wait_for(of(played.waiter, {"type": "stall", "lock.kind": "mutex"}))
     return (stall["stall"]["state"], stall["holder"]["cgroup"]["id"]) == (
         "ongoing", played.holder.id)
+
+
+def spared_pages_in_use(guest, trace):
+    """The pages that agent/trace/reserves.ld lets go from memory, but that the agent has used.
+
+    It had to read each of them from disk, and would have waited for ever if the disk had hung.
+    """
+    symbols = subprocess.check_output(["nm", "--defined-only", LOCKBLAME], text=True)
+    offsets = {name: int(offset, 16) for offset, _, name in map(str.split, symbols.splitlines())}
+    return [page for part in ("lockblame_spared_code", "lockblame_spared_data")
+            for page in guest.run(f"{PAGES_IN_MEMORY} {trace.job.pid} "
+                                  f"{offsets[part]} {offsets[part + '_end']}").split()]
 
 
 def longest_window_s(trace):
@@ -72,6 +95,7 @@ def test_an_ordinary_stall_faults_in_no_page(guest):
         before = guest.run(faults)
         assert reports_a_stall_while_it_lasts(guest, watcher)
         watcher.catch_up()
+        assert spared_pages_in_use(guest, watcher) == []
         assert guest.run(faults) == before
 
 
@@ -178,6 +202,7 @@ def test_inside_each_incident_and_short_of_memory_and_cpu(guest, figure):
             trace.wait_for(of(victim))
         assert not hog.done
         assert reports_a_stall_while_it_lasts(guest, trace)
+        assert spared_pages_in_use(guest, trace) == []
     figure(f"inside every incident the longest window was {longest_window_s(trace):.1f} s")
     assert longest_window_s(trace) < 5
 
