@@ -38,12 +38,13 @@ class ClockSteps {
   std::vector<ClockStep> finish();
 
  private:
+  // A gap between the times of two consecutive events, which may be a step of the clock.
   struct Jump {
     std::uint64_t seq;
     Millis length;
-    // A lower bound on the time that really passed during the jump. If the event after the jump
-    // sums up a reporting window, then at least that window's length has passed since the previous
-    // window ended.
+    // The least time that really passed between the two events, whatever the clock did. For
+    // example, if the first came 2 s into a reporting window of 5 s, and the second sums that
+    // window up, then 3 s have passed.
     Millis least_true_length;
   };
 

@@ -27,7 +27,8 @@ std::optional<FullOutput> full_output(const Places& places, Address file, const 
 // so the full socket's address is searched for on the task's stack.
 std::optional<FullOutput> awaited_unix_socket(const Places& places, const StackWords& stack);
 
-// Whether a file that was found by the output's `reader_key` really reads from that output.
+// Whether an open file is the reading end of this output. A search by FullOutput::reader_key can
+// also find other files, such as the writing end of the same pipe, so check each one with this.
 bool is_reader_of(const Places& places, const FullOutput& output, const lb_open_file& file);
 
 }  // namespace lockblame::bpf

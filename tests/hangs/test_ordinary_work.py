@@ -85,8 +85,9 @@ def test_postgresql_under_pgbench(guest, data, figure):
 def test_redis_syncing_alone_on_its_disk(guest, data):
     server, client = guest.cgroup("redis"), guest.cgroup("client")
     socket = f"{data}/redis.sock"
-    # This program is the server if it is given that name. The package redis-server would also
-    # start a service on the builder's machine.
+    # redis-check-rdb is the same program as the Redis server, and acts as the server when its name
+    # is redis-server. `inside` runs the command with `exec`, whose option -a sets that name. The
+    # package redis-server is not used, since it would start a service on the builder's machine.
     redis = (f"-a redis-server redis-check-rdb --port 0 --unixsocket {socket} --dir {data} "
              "--appendonly yes --appendfsync always")
     benchmark = f"redis-benchmark -s {socket} -t set -c 4 -q"

@@ -261,8 +261,9 @@ void OpenSleeps::charge(Instant now, std::vector<Pending>& pending, Samples& sam
       is_over = !is_still_in(task.actor.task, sleep.switches);
       if (!is_over) sleep.last_seen = now;
     }
-    // If the wait looks intended (`why` is null), pass a time of 0 so that none of it is recorded
-    // as counted. Part of it may yet turn out to be a problem, and must be counted then.
+    // charge() counts the sleep up to `until`, and never counts the same time twice. A wait that
+    // looks intended (`why` is null) may yet turn out to be a problem, and must be counted then. So
+    // for such a wait `until` is 0, which counts nothing now.
     const Instant until = why == nullptr ? Instant{} : sleep.is_untimed ? sleep.last_seen : now;
     const std::optional<Nanos> due = is_over ? std::nullopt : marks_.charge(sleep.slot, until);
     each = due ? std::next(each) : end(each, now);

@@ -266,8 +266,9 @@ Nanos Timeline::end_due(Nanos judged_until, Nanos window_delay) const {
   // lately, wait for the next window's events. They show whether the waiting goes on.
   const bool awaits_rows =
       until > judged_until || short_waits_until_ + threshold::kLongestPause >= judged_until;
-  // A gap of up to kLongestPause does not end an incident. If no window is awaited, allow kLongWait
-  // more, because a long wait that begins in the gap is not reported until it has lasted that long.
+  // A gap of up to kLongestPause does not end an incident. Events about a wait that begins in the
+  // gap arrive late, so allow for that too: short waits are reported when their window closes, and
+  // a long wait is first reported once it has lasted kLongWait.
   return std::max(
       due, until + threshold::kLongestPause + (awaits_rows ? window_delay : threshold::kLongWait));
 }

@@ -34,8 +34,9 @@ event::LongWait join(const event::LongWait& earlier, event::LongWait later) {
   auto* lock = std::get_if<event::Lock>(&later.awaited);
   if (lock != nullptr && lock->path.empty() && earlier.lock() != nullptr)
     lock->path = earlier.lock()->path;
-  // A stall's `ended` event names a holder only if one was seen unlocking after most of the wait.
-  // If it names none, keep the holder from the earlier event, provided that it led to a root cause.
+  // A stall's `ended` event names a holder only if the probes saw a task unlock, and that task had
+  // held the lock for most of the wait. If it names none, keep the earlier event's holder, provided
+  // that the earlier event also said what was keeping that holder from unlocking (its root cause).
   if (!later.ongoing && !later.holder && earlier.root_cause) {
     later.holder = earlier.holder;
     later.relation = earlier.relation;
