@@ -23,6 +23,8 @@ def test_a_known_hold(guest, known):
     assert found.held_by[holder] > 0.95 * found.waited_ns
     assert found.waited_ns == pytest.approx(hearing.reported_ns, rel=0.01)
     assert (found.precision, found.recall) == (None, 0)
+    visible = [history.without_holds_while_starved() for history in hearing.histories]
+    assert score(visible, victim, {}).held_by[holder] == found.held_by[holder]
     assert score(hearing.histories, victim, hearing.blamed).precision > 0.99
 
 

@@ -20,10 +20,9 @@ CASES = {name: (incident.lock, f"incidents/{name}.sh") for name, incident in INC
     "ps_hangs": ("mm_struct.mmap_lock", "hangs/ps_hangs.sh"),
 }
 # An agent that blamed nobody would never be wrong, so recall has a minimum too: 80%, except in
-# these cases. A spinlock does not record its owner (zone_lock). The agent cannot see who takes a
-# lock while the next waiter in line has no CPU (starved_waiter). A wait for an RCU grace period has
+# these cases. A spinlock does not record its owner (zone_lock). A wait for an RCU grace period has
 # no holder (grace_period).
-LEAST_RECALL = {"zone_lock": 0, "starved_waiter": 0.6, "grace_period": 0}
+LEAST_RECALL = {"zone_lock": 0, "grace_period": 0}
 
 
 def percent(share):
@@ -50,4 +49,11 @@ def test_score(guest, judge, figure, case):
     assert found.waits > 0 and hearing.reported_ns > 0
     assert found.on_strangers_ns == 0
     assert found.precision is None or found.precision >= 0.99
+    if case == "starved_waiter":
+        # The agent cannot see who takes a lock while the next waiter in line has no CPU. How much
+        # of the holding falls in those periods is chance, so recall is judged on the other holds.
+        assert any(history.starved for history in hearing.histories)
+        visible = [history.without_holds_while_starved() for history in hearing.histories]
+        found = score(visible, int(victim.id), hearing.blamed)
+        figure(f"{case}: recall {percent(found.recall)} while the next waiter had a CPU")
     assert (found.recall or 0) >= LEAST_RECALL.get(case, 0.8)

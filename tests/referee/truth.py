@@ -7,7 +7,7 @@ which it may have been.
 """
 import enum
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Iterable
 
 from referee.record import LostRecords, Record
@@ -19,6 +19,9 @@ SPINNING_WAITS = {1, 3, 5}  # contention_begin's flags for a spinlock and for an
 # The contention events have the address of a lock, but lockdep's events have that of the `dep_map`
 # inside it. They are taken to mean the same lock if the second is less than this many bytes later.
 LARGEST_LOCK = 1024
+# A woken waiter soon either gets the lock, or sleeps and is woken again. If neither is seen for
+# this long on a busy lock, the waiter is taken to have had no CPU.
+STARVED_NS = 100_000_000
 
 # Whoever takes a lock: (thread id, 0, 0) for a thread, or else (0, CPU, kind of interrupt).
 Runner = tuple[int, int, int]
@@ -48,6 +51,18 @@ class Stretch:
 class History:
     holds: list[Stretch] = field(default_factory=list)
     waits: list[Stretch] = field(default_factory=list)
+    # The start and end of each period in which a waiter had been woken but had no CPU.
+    starved: list[tuple[int, int]] = field(default_factory=list)
+
+    def without_holds_while_starved(self) -> "History":
+        """Leaves out the holds that began and ended while a woken waiter had no CPU.
+
+        Their releases wake nobody, so the agent has no evidence of them. A hold whose release does
+        wake the waiter lasts until the period's end, and is kept.
+        """
+        return replace(self, holds=[
+            hold for hold in self.holds
+            if not any(start < hold.start and hold.latest < end for start, end in self.starved)])
 
 
 @dataclass
@@ -63,6 +78,7 @@ class _Attempt:
     hold: Stretch | None = None
     wait: Stretch | None = None
     waits_at: int | None = None
+    woken: int | None = None  # the time of the last wake-up during its wait
 
 
 class _Replay:
@@ -101,6 +117,10 @@ class _Replay:
         else:
             released = self._released_by_writer if attempt.shared else self._released
             hold.earliest = min(max(attempt.asked, released[attempt.lock]), hold.start)
+
+    def _note_if_starved(self, waiter: _Attempt, now: int) -> None:
+        if waiter.woken and now - waiter.woken > STARVED_NS:
+            self.locks[waiter.lock].starved.append((waiter.woken, now))
 
     def task_newtask(self, runner: Runner, record: Record) -> None:
         child, parent = record.fields["pid"], runner[0]
@@ -151,13 +171,17 @@ class _Replay:
             attempt.hold.latest = record.time
 
     def sched_waking(self, runner: Runner, record: Record) -> None:
-        """Extends a hold's possible end to when its holder wakes a task that waits for that lock.
+        """Notes that a waiter was woken, and extends the possible end of its waker's hold to now.
 
         Until that wake-up, the sleeping waiter is still held up by the task that has released it.
         """
         attempt = self._releasing.get(runner)
         for waiter in self._attempts[record.fields["pid"], 0, 0][-1:]:
-            if attempt and attempt.hold and waiter.lock == attempt.lock and waiter.waits_at:
+            if not waiter.waits_at:
+                continue
+            self._note_if_starved(waiter, record.time)
+            waiter.woken = record.time
+            if attempt and attempt.hold and waiter.lock == attempt.lock:
                 attempt.hold.latest = record.time
 
     def contention_begin(self, runner: Runner, record: Record) -> None:
@@ -174,6 +198,7 @@ class _Replay:
             if attempt.wait and attempt.waits_at == record.fields["lock_addr"]:
                 attempt.wait.end, attempt.waits_at = record.time, None
                 self.locks[attempt.lock].waits.append(attempt.wait)
+                self._note_if_starved(attempt, record.time)
                 attempt.won = None if record.fields["ret"] else record.time
                 if self._kind is Kind.PER_CPU:
                     self._begin_hold(runner, attempt, record)
