@@ -64,7 +64,7 @@ def test_two_thousand_locks_at_once(guest, watcher, figure):
     guest.run(f"echo 1 > {culprit}/cpu.idle")
     guest.run(f"/run/lab/wrong-blame/many_locks.sh {culprit} {victim} 8", timeout=600)
     watcher.catch_up()
-    rows = watcher.rows(of(victim, {"lock.kind": "mutex"}))
+    rows = watcher.rows(of(victim, {"lock.kind": "mutex"})) + watcher.rows_without_a_lock(victim)
     figure(f"2,000 locks: {share_of(culprit, rows):.1%} on their holder; the rest: "
            f"{events.time_by(rows, 'unknown_reason').most_common()[1:4]}")
     assert events.count(rows) >= 2000 and share_of(culprit, rows) >= 0.95

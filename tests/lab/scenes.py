@@ -90,3 +90,10 @@ class Watcher(Trace):
 
     def rows_of(self, cgroup: Cgroup, lock: str) -> list[Event]:
         return self.rows(of(cgroup, {"lock.name": lock}))
+
+    def rows_without_a_lock(self, cgroup: Cgroup) -> list[Event]:
+        """When the probes' table of rows is full, some waits keep their waiter but not their lock.
+
+        Which waits do so depends on how the locks' addresses hash, so it changes from run to run.
+        """
+        return [row for row in self.rows(of(cgroup)) if "lock" not in row]
