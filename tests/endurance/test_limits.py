@@ -69,6 +69,7 @@ def test_more_locks_than_histories(guest):
     # When the probes' table of rows is full, a row can lose its lock's address. A pipe's mutex is
     # then named after its slab cache, as "&kmalloc...". Selecting by name leaves out the other
     # waits that the threads have as they exit, whose rows may then name no lock at all.
+    # A few of the pipes' waits can be in those rows too, so only the count includes them.
     names = ("pipe_inode_info.mutex", "&kmalloc")
     rows = [row for row in watcher.rows(of(waiter))
             if (events.field(row, "lock.name") or "").startswith(names)]

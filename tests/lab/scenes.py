@@ -96,4 +96,4 @@ class Watcher(Trace):
 
         Which waits do so depends on how the locks' addresses hash, so it changes from run to run.
         """
-        return [row for row in self.rows(of(cgroup)) if "lock" not in row]
+        return self.rows(of(cgroup, {"lock": None}))
