@@ -75,6 +75,11 @@ def test_replay(guest, watcher, figure, name):
     elif name != "netns_churn":
         assert verdict["waiter"] == victim.path, verdict
         assert is_named == bool(right.grounds or right.root_cause), verdict
+    if right.grounds == "writes":  # the incident counts the waits of all the disk's causes
+        in_incidents = sum(each["duration_ns"] * each["share"] for each in incidents
+                           if each["waiter"] == victim.path)
+        figure(f"{name}: its incidents count {in_incidents / total:.2f} of that")
+        assert named * 0.8 < in_incidents < total * 1.1, incidents
     if name == "frozen_fs":
         stall = watcher.stalls(of(victim, {"holder.evidence": "freeze"}))[0]
         assert stall["cause"].items() >= {"kind": "frozen-fs", "device": "vda"}.items()

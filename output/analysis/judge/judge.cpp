@@ -27,12 +27,13 @@ constexpr Nanos kRepeatGap = event::kHeartbeat - 1s;
 
 // A hash of what an incident says, such as who is blamed and which advice applies, without its
 // figures. An ongoing incident is sent again when the hash changes.
-std::uint64_t gist_of(const Harm& harm, const Connections& connections) {
+std::uint64_t gist_of(const Harm& harm, const Connections& connections, bool has_parts) {
   std::size_t gist = static_cast<std::size_t>(harm.blame.outcome);
   for (const event::WorkloadKey key : parties_to(harm)) boost::hash_combine(gist, key);
   const event::Party* holder = harm.blame.holder;
   boost::hash_combine(gist, holder != nullptr ? key_of(holder->workload) : 0);
   boost::hash_combine(gist, harm.stretch.is_deadlock);
+  boost::hash_combine(gist, has_parts);
   boost::hash_combine(gist, connections.is_side_effect);
   boost::hash_combine(gist, connections.behind_the_holder != nullptr);
   boost::hash_combine(gist, advice_name_for(harm.blame, connections.culprits_limit));
@@ -124,10 +125,13 @@ void Judge::decide(Nanos now, bool is_last) {
   std::vector<Candidate> candidates;
   const auto add_candidate = [&candidates](const Subject& subject, Stretch stretch,
                                            Reported& reported) {
+    reported.ongoing_parts.clear();  // gather_parts() finds them afresh
     if (reported.id.empty() && !stretch.is_significant()) return;
     Blame blame = find_blame(stretch.seen);
     candidates.push_back({{subject, std::move(stretch), std::move(blame)}, &reported});
   };
+  // The waiting of these has stopped. Each is ended below, unless a part of its incident goes on.
+  std::vector<std::pair<Subject, FollowedSubject*>> stopped;
   for (auto& [subject, followed] : followed_) {
     Timeline& timeline = followed.timeline;
     timeline.forget_silent_waits(now);
@@ -135,7 +139,7 @@ void Judge::decide(Nanos now, bool is_last) {
     if (!stretch) continue;
     const Nanos end_due = timeline.end_due(judged_until_, window_length_ + kWindowDelay);
     if (is_last ? !stretch->is_stuck_now : end_due <= now) {
-      note_end(subject, followed, timeline.end());
+      stopped.emplace_back(subject, &followed);
     } else {
       schedule(end_due);
       add_candidate(subject, std::move(*stretch), followed.reported);
@@ -143,7 +147,10 @@ void Judge::decide(Nanos now, bool is_last) {
   }
   for (auto& [subject, stretch, reported] : ended_)
     add_candidate(subject, std::move(stretch), reported);
+  for (const auto& [subject, followed] : stopped)
+    add_candidate(subject, followed->timeline.as_ended(), followed->reported);
   connect(candidates, now);
+  gather_parts(candidates);
   // Report the ended incidents first. When a new holder takes over, one incident ends and the next
   // begins, and the listener should get them in that order.
   for (const bool is_over : {true, false}) {
@@ -152,6 +159,11 @@ void Judge::decide(Nanos now, bool is_last) {
     }
   }
   ended_.clear();
+  for (const auto& [subject, followed] : stopped) {
+    if (!followed->reported.ongoing_parts.empty()) continue;
+    followed->timeline.end();
+    followed->reported = {};
+  }
   std::erase_if(followed_, [&](const auto& each) {
     return each.second.timeline.is_spent(now, judged_until_);
   });
@@ -196,6 +208,38 @@ void Judge::connect(std::vector<Candidate>& candidates, Nanos now) {
   }
 }
 
+// Records, for each incident about a busy disk, the waits under other causes that connect() has
+// made a part of it. While a part goes on, so does the incident. Waits that already have an
+// incident of their own are counted in that one only.
+void Judge::gather_parts(std::vector<Candidate>& candidates) {
+  for (const Candidate& part : candidates) {
+    const Candidate* whole = &part;
+    while (whole->reported->id.empty() && whole->other_side_of != nullptr &&
+           is_on_the_same_busy_disk(*whole, *whole->other_side_of))
+      whole = whole->other_side_of;
+    if (whole == &part) continue;
+    const auto add_ended = [&sum = whole->reported->ended_parts](const Stretch& ended) {
+      if (sum) return sum->include(ended);
+      sum = std::make_unique<Stretch>(ended);
+    };
+    if (const auto its_own = std::move(part.reported->ended_parts)) add_ended(*its_own);
+    if (part.stretch.is_over) {
+      add_ended(part.stretch);
+    } else {
+      whole->reported->ongoing_parts.push_back(part.subject);
+    }
+  }
+  for (Candidate& each : candidates) each.stretch.is_over &= each.reported->ongoing_parts.empty();
+}
+
+Stretch Judge::with_parts(Stretch stretch, const Reported& reported, Nanos now) const {
+  if (reported.ended_parts) stretch.include(*reported.ended_parts);
+  for (const Subject& subject : reported.ongoing_parts) {
+    if (const auto part = followed_.at(subject).timeline.current(now)) stretch.include(*part);
+  }
+  return stretch;
+}
+
 void Judge::tell(const Candidate& each, Nanos now, bool is_last) {
   const Stretch& stretch = each.stretch;
   Reported& reported = *each.reported;
@@ -209,7 +253,7 @@ void Judge::tell(const Candidate& each, Nanos now, bool is_last) {
     const Nanos outlived_by = stretch.is_stuck_now ? threshold::kLongWait : window_length_;
     if (stretch.until - outlived_by <= reported.explained_at) {
       if (is_final && listener_.on_other_side)
-        listener_.on_other_side(describe(each, reported), *reported.victim->waiter);
+        listener_.on_other_side(describe(each, reported, now), *reported.victim->waiter);
       return;
     }
     if (!is_final && now < stretch.began + kOpeningDelay)
@@ -217,11 +261,12 @@ void Judge::tell(const Candidate& each, Nanos now, bool is_last) {
     reported.connections.is_side_effect = false;
     reported.id = new_id(each);
   }
-  const std::uint64_t gist = gist_of(each, reported.connections);
+  const bool has_parts = reported.ended_parts || !reported.ongoing_parts.empty();
+  const std::uint64_t gist = gist_of(each, reported.connections, has_parts);
   if (is_new || is_final || gist != reported.gist || now >= reported.last_sent + kRepeatGap) {
     reported.gist = gist;
     reported.last_sent = now;
-    if (is_final || listener_.wants_updates) listener_.on_incident(describe(each, reported));
+    if (is_final || listener_.wants_updates) listener_.on_incident(describe(each, reported, now));
   }
   if (!is_final) schedule(reported.last_sent + kRepeatGap);
 }
@@ -234,10 +279,11 @@ std::string Judge::new_id(const Harm& harm) const {
   return fmt::format("{:016x}", id);
 }
 
-event::Incident Judge::describe(const Harm& harm, const Reported& reported) const {
-  event::Incident incident = to_incident(harm.stretch, harm.blame, reported.connections);
+event::Incident Judge::describe(const Harm& harm, const Reported& reported, Nanos now) const {
+  const Stretch stretch = with_parts(harm.stretch, reported, now);
+  event::Incident incident = to_incident(stretch, harm.blame, reported.connections);
   incident.id = reported.id.empty() ? new_id(harm) : reported.id;
-  incident.until = latest_.wall_at(harm.stretch.until);
+  incident.until = latest_.wall_at(stretch.until);
   return incident;
 }
 
@@ -248,7 +294,7 @@ std::vector<event::Incident> Judge::ongoing() const {
     Stretch stretch = *followed.timeline.current(now_);
     Blame blame = find_blame(stretch.seen);
     incidents.push_back(
-        describe({subject, std::move(stretch), std::move(blame)}, followed.reported));
+        describe({subject, std::move(stretch), std::move(blame)}, followed.reported, now_));
   }
   return incidents;
 }

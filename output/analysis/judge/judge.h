@@ -61,6 +61,10 @@ class Judge {
     // or lock's incident, and so to need no incident of its own.
     Nanos explained_at = Nanos::min();
     std::shared_ptr<const event::Waiting> victim;
+    // The waiter's waits for the same busy disk under other causes, which this incident counts too:
+    // the sum of those that have ended, and the keys in `followed_` of those that go on.
+    std::unique_ptr<Stretch> ended_parts;
+    std::vector<Subject> ongoing_parts;
   };
 
   struct FollowedSubject {
@@ -84,10 +88,13 @@ class Judge {
   void judge_windows(Nanos ending_by);
   void decide(Nanos now, bool is_last);
   static void connect(std::vector<Candidate>& candidates, Nanos now);
+  static void gather_parts(std::vector<Candidate>& candidates);
+  [[nodiscard]] Stretch with_parts(Stretch stretch, const Reported& reported, Nanos now) const;
   void tell(const Candidate& each, Nanos now, bool is_last);
   void schedule(Nanos time);
   [[nodiscard]] std::string new_id(const Harm& harm) const;
-  [[nodiscard]] event::Incident describe(const Harm& harm, const Reported& reported) const;
+  [[nodiscard]] event::Incident describe(const Harm& harm, const Reported& reported,
+                                         Nanos now) const;
 
   IncidentListener listener_;
   event::RunKey run_ = 0;

@@ -85,9 +85,9 @@ void Observations::add_long_wait(const std::shared_ptr<const event::LongWait>& w
 
 void Observations::operator+=(const Observations& more) {
   using All = Observations;
-  for (const auto time :
-       {&All::total, &All::behind_itself, &All::behind_others, &All::behind_kernel,
-        &All::without_a_cpu, &All::in_long_waits, &All::caused, &All::all_waiting}) {
+  for (const auto time : {&All::total, &All::behind_itself, &All::behind_others,
+                          &All::behind_kernel, &All::without_a_cpu, &All::in_long_waits,
+                          &All::caused, &All::all_waiting, &All::part_of_time_blocked}) {
     add_time(this->*time, more.*time);
   }
   row.offer(more.row);

@@ -65,6 +65,11 @@ struct Observations {
   Nanos caused{};
   Nanos all_waiting{};
 
+  // For a cause on a disk: its part of the wall time in which the waiter was blocked. Time in which
+  // different threads waited for different causes is shared out, so these parts can be added up. It
+  // is zero without pressure events, which give that wall time.
+  Nanos part_of_time_blocked{};
+
   Parties holders;
   Parties suspects;
 

@@ -68,13 +68,6 @@ bool is_culprits_own_waiting(const Harm& harm, const Harm& other) {
           !harm.blame.has_several_holders);
 }
 
-// Whether both are waits for a disk with the same suspect. One busy disk shows up as several
-// causes, such as the journal and file data, and should give only one incident.
-bool is_behind_the_same_writer(const Harm& harm, const Harm& other) {
-  return has_trait(cause_of(harm), event::kOnADisk) && are_alike(cause_of(harm), cause_of(other)) &&
-         are_one(harm.blame.suspect, other.blame.suspect);
-}
-
 // Whether `harm` is waiting for a disk that is really due to the memory or I/O limit in `other`.
 // The agent cannot attribute every such wait to the limit. A thrashing workload also waits for
 // pages that the agent did not see being evicted, and some reads wait before the agent has found
@@ -127,6 +120,14 @@ bool is_the_same_lock_without_its_name(const Harm& harm, const Harm& other) {
          vague->slab == named->slab && vague->kind == named->kind;
 }
 
+// Whether `harm` is only the part of the waiting in `other` that lost its lock's name. If it is
+// over twice as large it is no mere remainder, and leaving it out would hide most of the time lost.
+bool is_the_unnamed_remainder(const Harm& harm, const Harm& other) {
+  const bool is_unnamed =
+      (is_folded(harm) && !is_folded(other)) || is_the_same_lock_without_its_name(harm, other);
+  return is_unnamed && harm.stretch.held_up <= 2 * other.stretch.held_up;
+}
+
 }  // namespace
 
 std::vector<WorkloadKey> parties_to(const Harm& harm) {
@@ -136,12 +137,18 @@ std::vector<WorkloadKey> parties_to(const Harm& harm) {
   return keys;
 }
 
+bool is_on_the_same_busy_disk(const Harm& harm, const Harm& other) {
+  return harm.subject.waiter == other.subject.waiter && harm.blame.holder == nullptr &&
+         other.blame.holder == nullptr && has_trait(cause_of(harm), event::kOnADisk) &&
+         are_alike(cause_of(harm), cause_of(other)) &&
+         are_one(harm.blame.suspect, other.blame.suspect);
+}
+
 bool is_other_side(const Harm& harm, const Harm& other) {
   if (harm.stretch.is_deadlock || harm.subject == other.subject) return false;
   if (harm.subject.waiter == other.subject.waiter) {
-    return is_behind_the_same_writer(harm, other) || is_behind_the_same_freeze(harm, other) ||
-           is_the_rest_of_a_limit(harm, other) || (is_folded(harm) && !is_folded(other)) ||
-           is_the_same_lock_without_its_name(harm, other) ||
+    return is_on_the_same_busy_disk(harm, other) || is_behind_the_same_freeze(harm, other) ||
+           is_the_rest_of_a_limit(harm, other) || is_the_unnamed_remainder(harm, other) ||
            is_behind_its_own_stuck_task(harm, other);
   }
   // The root cgroup and the kernel's threads are collections of unrelated tasks, so another

@@ -23,9 +23,15 @@ struct Stretch {
   bool is_deadlock = false;
   bool is_inherited = false;
   bool is_over = false;
+  // The thread time of the waits that include() has added. They are not in `seen`.
+  Nanos included_waiting{};
 
   [[nodiscard]] Nanos duration() const { return until - began; }
   [[nodiscard]] bool is_significant() const;
+
+  // Adds the times of `part`, in which the same workload waited for another cause on a disk. It
+  // does not change who is blamed.
+  void include(const Stretch& part);
 };
 
 }  // namespace lockblame::analysis

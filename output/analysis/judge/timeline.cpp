@@ -281,10 +281,15 @@ void Timeline::forget_silent_waits(Nanos now) {
   });
 }
 
-Stretch Timeline::end() {
+Stretch Timeline::as_ended() const {
   Stretch last = *current(stretch_->until);
   last.is_over = true;
   last.is_stuck_now = false;
+  return last;
+}
+
+Stretch Timeline::end() {
+  Stretch last = as_ended();
   last_stretch_until_ = last.until;
   stretch_.reset();
   return last;

@@ -43,6 +43,9 @@ class Timeline {
   // Treats an ongoing wait as ended if no event has confirmed it for kLongestSilence, since its
   // `ended` event was probably lost.
   void forget_silent_waits(Nanos now);
+  // as_ended() gives the current period of waiting as it would be if it ended now. end() also ends
+  // it.
+  [[nodiscard]] Stretch as_ended() const;
   Stretch end();
 
   // Whether the timeline can be discarded, because nothing is going on and the windows in which the

@@ -194,6 +194,24 @@ void WindowEvidence::add_memory_pressure() {
   });
 }
 
+void WindowEvidence::share_out_time_blocked() {
+  const auto is_on_a_disk = [](const WindowFinding& finding) {
+    const event::Cause* cause = finding.seen.row.wait->cause();
+    return cause != nullptr && has_trait(cause->kind, event::kOnADisk);
+  };
+  boost::container::flat_map<event::WorkloadKey, Nanos> on_disks;
+  for (const auto& [subject, finding] : findings_) {
+    if (is_on_a_disk(finding)) add_time(on_disks[subject.waiter], finding.wall_time);
+  }
+  for (auto& [subject, finding] : findings_) {
+    const auto pressure = pressures_.find(subject.waiter);
+    if (pressure == pressures_.end() || !is_on_a_disk(finding)) continue;
+    const Nanos blocked = std::min(pressure->second.blocked, length_);
+    finding.seen.part_of_time_blocked =
+        scaled(finding.wall_time, std::min(share_of(blocked, on_disks[subject.waiter]), 1.0));
+  }
+}
+
 void WindowEvidence::add_other_waiters() {
   std::map<Subject, Nanos> caused;  // by holder and lock
   boost::container::flat_map<event::WorkloadKey, Nanos> all_waiting;
@@ -244,6 +262,7 @@ std::map<Subject, WindowFinding> WindowEvidence::take_findings() {
     const Nanos measured = is_lock ? pressure->second.on_locks : pressure->second.blocked;
     if (measured > Nanos{}) finding.wall_time = std::min({measured, finding.seen.total, length_});
   }
+  share_out_time_blocked();
   add_other_waiters();
   add_waits_for_own_threads();
   choose_between_cpu_rows_and_pressure();

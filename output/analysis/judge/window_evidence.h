@@ -51,6 +51,7 @@ class WindowEvidence {
   void lower_the_threshold_of_explained_cpu_waits();
   void add_thrashing();
   void add_memory_pressure();
+  void share_out_time_blocked();
   void add_other_waiters();
 
   Nanos length_{};

@@ -286,7 +286,7 @@ event::Incident to_incident(const Stretch& stretch, const Blame& blame,
                            .began = stretch.began_by_the_clock,
                            .duration = stretch.duration(),
                            .share = share_held_up(stretch),
-                           .waiting = std::max(blame.whole, held_up),
+                           .waiting = std::max(blame.whole + stretch.included_waiting, held_up),
                            .deadlock = stretch.is_deadlock,
                            .is_side_effect = connections.is_side_effect,
                            .awaited = awaited_in(blame),
@@ -296,6 +296,8 @@ event::Incident to_incident(const Stretch& stretch, const Blame& blame,
                            .finding = {event::as_text(harm_sentence(stretch, blame)),
                                        event::as_text(blame_sentences(stretch, blame, connections)),
                                        advice.likely_cause, advice.what_to_do}};
+  if (stretch.included_waiting > Nanos{})
+    incident.finding.harm += " That includes its other waits for the disk.";
   incident.finding.harm += delay_sentence(blame);
   if (stretch.is_deadlock)
     incident.finding.blame.insert(0, "This is a deadlock: the holders wait for each other. ");

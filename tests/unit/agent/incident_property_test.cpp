@@ -28,23 +28,38 @@ std::string any_name() {
   return std::array{"web", "db", "backup", "cron"}.at(below(4));
 }
 
-void add_short_waits(Events& events) {
+// Makes the waiting one of web's for a disk that backup keeps busy. Its causes share an incident.
+void put_on_the_busy_disk(event::Waiting& waiting) {
+  using enum event::CauseKind;
+  waiting = {.awaited = event::Cause{std::array{kPage, kJournal, kWriteback}.at(below(3))},
+             .waiter = party("web"),
+             .suspect = party("backup")};
+  waiting.suspect->basis = event::Basis::kWrites;
+}
+
+void add_short_waits(Events& events, bool is_on_a_disk) {
   event::Row waits =
       short_waits(any_name(), below(2) == 0 ? "a" : "b", any_name(), 100ms * (1 + below(90)));
+  if (is_on_a_disk) put_on_the_busy_disk(waits);
   for (int window = below(15), left = 1 + below(4); left > 0; --left) {
     const event::Time end = kNoon + 10s * ++window;
     events.push_back(at(end, waits));
-    if (below(2) == 0)
-      events.push_back(at(end, event::Pressure{10s, *waits.waiter, waits.wait.total}));
+    event::Pressure pressure{10s, *waits.waiter};
+    (is_on_a_disk ? pressure.blocking : pressure.lock) = waits.wait.total;
+    if (below(2) == 0) events.push_back(at(end, pressure));
   }
 }
 
-void add_stall(Events& events) {
+void add_stall(Events& events, bool is_on_a_disk) {
   const event::Time start = kNoon + 1ms * below(140'000);
   const auto length = 200ms + 1ms * below(30'000);
   event::LongWait wait = stall(std::to_string(events.size()), true, {});
   wait.waiter = party(any_name());
   if (below(3) == 0) wait.root_cause = party("s3fs");
+  if (is_on_a_disk) {
+    put_on_the_busy_disk(wait);
+    wait.root_cause.reset();
+  }
   for (auto age = 100ms; age < length; age = 2 * age + 900ms) {
     wait.duration = age;
     events.push_back(at(start + age, wait));
@@ -69,8 +84,9 @@ Events as_a_run(Events events, bool has_uptime, std::chrono::minutes quiet = {})
 
 Events any_waiting() {
   Events events;
+  const bool has_a_busy_disk = below(3) == 0;
   for (int left = 1 + below(6); left > 0; --left)
-    below(2) == 0 ? add_short_waits(events) : add_stall(events);
+    (below(2) == 0 ? add_short_waits : add_stall)(events, has_a_busy_disk && below(4) > 0);
   return events;
 }
 

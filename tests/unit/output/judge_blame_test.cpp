@@ -263,6 +263,23 @@ TEST(OtherSide, RowsThatLostTheirLocksNameMakeNoSecondIncident) {
   EXPECT_EQ(judged({named, woken}).size(), 2);
 }
 
+TEST(OtherSide, ASmallIncidentDoesNotHideFarMoreWaitingOnLocksThatLostTheirNames) {
+  event::Row named = short_waits("web", "", "backup", 1s);
+  named.awaited = event::Lock{"inode.i_rwsem", "member", "rwsem", "write", "ext4_inode_cache"};
+  event::Row nameless = row("web", "", "", 9s);
+  nameless.awaited =
+      event::Lock{"&ext4_inode_cache+8", "slab", "rwsem", "write", "ext4_inode_cache"};
+  event::Row folded = row("web", "", "", 9s);
+  folded.awaited = event::Lock{};
+  folded.folded = true;
+  for (const event::Row& larger : {nameless, folded}) {
+    const auto found = judged({named, larger});
+    ASSERT_EQ(found.size(), 2);
+    EXPECT_EQ(found[0].share, 0.9);
+    EXPECT_FALSE(found[0].culprit);
+  }
+}
+
 TEST(Severity, AWorkloadLeadsOverTheRootCgroupAndInterruptsHaveNoIncident) {
   event::Row interrupt = row("/", "rq.lock", "db", 2s);
   interrupt.waiter->context = event::Context::kHardirq;
